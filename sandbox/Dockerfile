@@ -1,0 +1,20 @@
+# The default sandbox. The daemon is not in the image: the server sends it at each start.
+ARG BASE=node:24-bookworm-slim
+FROM ${BASE}
+USER root
+
+# Sandboxes run without root, so the agent cannot install system packages later. A base that already has these
+# commands is left as it is, and then the build needs no network.
+RUN for tool in git rg python3 curl ps; do command -v "$tool" >/dev/null || lacking=yes; done; \
+    if [ -n "$lacking" ]; then \
+      apt-get update \
+      && apt-get install -y --no-install-recommends \
+        git ripgrep python3 python3-pip python3-venv curl ca-certificates procps make g++ unzip \
+      && rm -rf /var/lib/apt/lists/*; \
+    fi
+
+# A new volume takes its owner from these folders. The label tells the server that it need not set the owner itself.
+RUN (getent passwd 1000 >/dev/null || useradd --uid 1000 --user-group --no-create-home agent) \
+    && mkdir -p /sandbox/workspace /sandbox/home /sandbox/state \
+    && chown -R 1000:1000 /sandbox
+LABEL stoa.layout=1

@@ -1,0 +1,103 @@
+import { createHash } from "node:crypto";
+import { constants } from "node:fs";
+import * as fs from "node:fs/promises";
+import { basename, dirname, join, resolve, sep } from "node:path";
+import type { Readable } from "node:stream";
+import { CallError, type Incoming } from "../channel.ts";
+import { MAX_FILE_BYTES } from "../limits.ts";
+import { encodeLossless } from "../lossless.ts";
+import type { Params } from "../protocol.ts";
+import type { Layout } from "./layout.ts";
+
+const MAX_LINK_HOPS = 40;
+
+/** An absolute path for what a tool was given. In a confined sandbox it must, with links followed, lie inside. */
+export async function locate(layout: Layout, path: string): Promise<string> {
+  const absolute = resolve(
+    layout.workspace,
+    path.replace(/^~(?=\/|$)/, () => join(layout.root, "home")),
+  );
+  if (layout.confined && !isInside(layout.root, await followLinks(absolute))) {
+    throw new CallError("outside", `${path} leads outside the workspace`);
+  }
+  return absolute;
+}
+
+export function isInside(folder: string, path: string) {
+  return `${path}${sep}`.startsWith(`${folder}${sep}`);
+}
+
+/** Like `realpath`, but also for a path that does not exist yet and for a link to one. */
+export async function followLinks(path: string, hops = 0): Promise<string> {
+  const real = await fs.realpath(path).catch(() => undefined);
+  if (real) return real;
+  if (hops > MAX_LINK_HOPS) throw new CallError("ELOOP", `${path} is a loop of links`);
+  const parent = await followLinks(dirname(path), hops);
+  const target = await fs.readlink(path).catch(() => undefined);
+  if (target === undefined) return join(parent, basename(path));
+  // Not `resolve`: it would fold "link/.." away before the link is followed.
+  return followLinks(target.startsWith(sep) ? target : `${parent}${sep}${target}`, hops + 1);
+}
+
+export async function readFile(layout: Layout, { path }: Params["file.read"], { stream }: Incoming) {
+  const absolute = encodeLossless(await locate(layout, path));
+  await requireOrdinaryFile(absolute, path);
+  stream.write(await fs.readFile(absolute));
+}
+
+/** Writes in place, which keeps the file's mode, owner, hard links and attributes, and goes through a link. */
+export async function writeFile(layout: Layout, { path, size, expectedHash }: Params["file.write"], call: Incoming) {
+  const bytes = await collect(call.stream);
+  if (bytes.length !== size) throw new CallError("failed", "The content did not arrive whole");
+  const located = await locate(layout, path);
+  const absolute = encodeLossless(located);
+  if (expectedHash) await requireOrdinaryFile(absolute, path);
+  else await fs.mkdir(encodeLossless(dirname(located)), { recursive: true });
+
+  const file = await fs.open(absolute, constants.O_RDWR | constants.O_CREAT | constants.O_NONBLOCK, 0o666);
+  try {
+    const before = expectedHash ? await file.readFile() : Buffer.alloc(0);
+    if (expectedHash && createHash("sha256").update(before).digest("hex") !== expectedHash) {
+      throw new CallError("changed", `${path} changed while it was being edited. Read it and try again.`);
+    }
+    await overwrite(file, bytes).catch(async (error) => {
+      // On a full disk the old content still fits, since nothing has been truncated yet.
+      await overwrite(file, before);
+      throw error;
+    });
+  } finally {
+    await file.close();
+  }
+}
+
+export async function restoreFile(layout: Layout, { path, mode }: Params["file.restore"], call: Incoming) {
+  const bytes = await collect(call.stream);
+  const folder = await locate(layout, dirname(path));
+  const absolute = encodeLossless(join(folder, basename(path)));
+  await fs.rm(absolute, { force: true, recursive: true });
+  if (mode === null) return;
+  await fs.mkdir(encodeLossless(folder), { recursive: true });
+  if (mode === "120000") await fs.symlink(bytes, absolute);
+  else await fs.writeFile(absolute, bytes, { mode: mode === "100755" ? 0o777 : 0o666 });
+}
+
+async function overwrite(file: fs.FileHandle, bytes: Buffer) {
+  for (let at = 0; at < bytes.length; ) at += (await file.write(bytes, at, bytes.length - at, at)).bytesWritten;
+  await file.truncate(bytes.length);
+}
+
+async function requireOrdinaryFile(absolute: Buffer, path: string) {
+  const stats = await fs.stat(absolute);
+  if (stats.isDirectory()) throw new CallError("EISDIR", `${path} is a folder, not a file`);
+  if (!stats.isFile()) throw new CallError("invalid", `${path} is a device, pipe or socket, not a file`);
+  if (stats.size > MAX_FILE_BYTES) {
+    const limit = MAX_FILE_BYTES / 2 ** 20;
+    throw new CallError("too_large", `${path} has ${stats.size} bytes; the file tools open up to ${limit} MB`);
+  }
+}
+
+async function collect(stream: Readable) {
+  const chunks: Buffer[] = [];
+  for await (const chunk of stream.iterator({ destroyOnReturn: false })) chunks.push(chunk);
+  return Buffer.concat(chunks);
+}

@@ -1,0 +1,69 @@
+import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+export type Layout = {
+  root: string;
+  workspace: string;
+  /** The daemon's own files: checkpoints and the shell's saved state. */
+  state: string;
+  checkpoints: string;
+  confined: boolean;
+  proxyUrl: string;
+  /** What every command starts with. */
+  env: Record<string, string>;
+};
+
+/** Nobody is at the keyboard, so no program may page, open an editor or prompt. */
+const UNATTENDED = {
+  TERM: "dumb",
+  PAGER: "cat",
+  GIT_PAGER: "cat",
+  MANPAGER: "cat",
+  EDITOR: "true",
+  VISUAL: "true",
+  GIT_EDITOR: "true",
+  GIT_SEQUENCE_EDITOR: "true",
+  GIT_TERMINAL_PROMPT: "0",
+  DEBIAN_FRONTEND: "noninteractive",
+  PIP_NO_INPUT: "1",
+  PYTHONUNBUFFERED: "1",
+  npm_config_yes: "true",
+  npm_config_update_notifier: "false",
+};
+
+/** Commits need an identity, and a workspace's own git configuration still overrides this one. */
+const GIT_CONFIG = "[user]\n\tname = Stoa agent\n\temail = agent@stoa.invalid\n[init]\n\tdefaultBranch = main\n";
+
+export function createLayout(givenRoot: string, confined: boolean, proxyPort: number): Layout {
+  for (const name of ["workspace", "home", "state"]) mkdirSync(join(givenRoot, name), { recursive: true });
+  const root = realpathSync(givenRoot);
+  const home = join(root, "home");
+  const proxyUrl = `http://127.0.0.1:${proxyPort}`;
+  const local = "localhost,127.0.0.1,::1";
+  if (!existsSync(join(home, ".gitconfig"))) writeFileSync(join(home, ".gitconfig"), GIT_CONFIG);
+  return {
+    root,
+    workspace: join(root, "workspace"),
+    state: join(root, "state"),
+    checkpoints: join(root, "state", "checkpoints.git"),
+    confined,
+    proxyUrl,
+    env: {
+      LANG: "C.UTF-8",
+      ...(process.env as Record<string, string>),
+      ...UNATTENDED,
+      HOME: home,
+      PATH: `${home}/.local/bin:${process.env.PATH}`,
+      npm_config_prefix: `${home}/.local`,
+      // Without this, a workspace that has no .git would find whatever repository lies above the sandbox's folder.
+      GIT_CEILING_DIRECTORIES: root,
+      NODE_USE_ENV_PROXY: "1",
+      HTTP_PROXY: proxyUrl,
+      HTTPS_PROXY: proxyUrl,
+      NO_PROXY: local,
+      http_proxy: proxyUrl,
+      https_proxy: proxyUrl,
+      no_proxy: local,
+    },
+  };
+}

@@ -1,0 +1,72 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+
+/** Each command carries this variable, so that children which left its process group can still be found. */
+export const MARKER = "STOA_COMMAND";
+const GRACE_MS = 1000;
+
+const daemonTag = `${process.pid}.${Date.now().toString(36)}.`;
+const groups = new Set<number>();
+let commandCount = 0;
+
+export type Family = { pid: number; marker: string };
+
+export function newMarker() {
+  return `${daemonTag}${++commandCount}.`;
+}
+
+export function track(pid: number) {
+  groups.add(pid);
+}
+
+/** Whether any process is left in the command's own group. */
+export function groupIsAlive(pid: number) {
+  if (signal(-pid, 0)) return true;
+  groups.delete(pid);
+  return false;
+}
+
+/** Ends a command and all that it started: politely, then by force. */
+export async function endFamily({ pid, marker }: Family) {
+  await end([pid], marker);
+}
+
+export async function endAllProcesses() {
+  await end([...groups], daemonTag);
+}
+
+async function end(leaders: number[], marker: string) {
+  const send = (name: NodeJS.Signals | 0) =>
+    [...leaders.map((pid) => -pid), ...marked(marker)].filter((pid) => signal(pid, name)).length > 0;
+  for (const name of ["SIGTERM", "SIGKILL"] as const) {
+    const deadline = Date.now() + GRACE_MS;
+    let alive = send(name);
+    while (alive && Date.now() < deadline) {
+      await sleep(10);
+      alive = send(name === "SIGKILL" ? name : 0);
+    }
+    if (!alive) break;
+  }
+  for (const pid of leaders) groups.delete(pid);
+}
+
+function signal(pid: number, name: NodeJS.Signals | 0) {
+  try {
+    return process.kill(pid, name);
+  } catch {
+    return false;
+  }
+}
+
+function marked(marker: string): number[] {
+  if (process.platform !== "linux") return [];
+  return readdirSync("/proc")
+    .map(Number)
+    .filter((pid) => {
+      try {
+        return pid > 0 && readFileSync(`/proc/${pid}/environ`, "latin1").includes(`${MARKER}=${marker}`);
+      } catch {
+        return false;
+      }
+    });
+}

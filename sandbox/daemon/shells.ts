@@ -1,0 +1,132 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { closeSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { constants } from "node:os";
+import { join, resolve } from "node:path";
+import type { Readable } from "node:stream";
+import { CallError } from "../channel.ts";
+import type { Layout } from "./layout.ts";
+import { Pipes } from "./pipes.ts";
+import { type Family, MARKER, newMarker, track } from "./processes.ts";
+import { SHELL_SCRIPT } from "./shell-script.ts";
+
+const MAX_STATE_BYTES = 1024 * 1024;
+
+export type Shell = Family & {
+  child: ChildProcess;
+  /** stdout and stderr, in the order they were written. */
+  output: Readable;
+  /** The shell's exit code; 128 plus the signal if one ended it. Its children may live on. */
+  exited: Promise<number>;
+  /** The folder and state that the shell reported as it ended, if it did. */
+  report(): { cwd: string; state: Buffer } | undefined;
+};
+
+/**
+ * Each command gets a shell and a process group of its own, so that it can be ended whole and cannot wedge the next
+ * one. The folder, variables and functions carry over through files, which also outlive the sandbox's sleep.
+ */
+export class Shells {
+  readonly #layout: Layout;
+  readonly #pipes: Pipes;
+  readonly #stateFile: string;
+  readonly #cwdFile: string;
+  #state: Buffer | undefined;
+  #cwd: string;
+  /** Started ahead of need, which takes bash's start-up off the step's time. */
+  #spare: Shell | undefined;
+
+  constructor(layout: Layout) {
+    this.#layout = layout;
+    this.#pipes = new Pipes(layout.state);
+    this.#stateFile = join(layout.state, "shell.sh");
+    this.#cwdFile = join(layout.state, "cwd");
+    try {
+      this.#cwd = readFileSync(this.#cwdFile, "utf8");
+    } catch {
+      this.#cwd = layout.workspace;
+    }
+  }
+
+  get cwd() {
+    return isFolder(this.#cwd) ? this.#cwd : this.#layout.workspace;
+  }
+
+  start(mode: "foreground" | "background", command: string, workdir?: string): Shell {
+    if (command.includes("\0")) throw new CallError("invalid", "A command cannot contain a NUL character");
+    const folder = workdir ? resolve(this.#layout.workspace, workdir) : this.cwd;
+    if (!isFolder(folder)) throw new CallError("ENOENT", `workdir ${folder} is not a folder`);
+    const spare = this.#spare;
+    this.#spare = undefined;
+    const shell = spare?.child.exitCode === null && !spare.child.signalCode ? spare : this.#spawn();
+    shell.child.stdin?.write(`${mode}\0${folder}\0${command}\0`);
+    return shell;
+  }
+
+  /** Carries a finished command's state over to the next one, and readies a shell for it. */
+  remember(shell: Shell, { keepCwd }: { keepCwd: boolean }) {
+    setImmediate(() => {
+      try {
+        this.#spare ??= this.#spawn();
+      } catch {
+        // The next command tries again, and reports the cause.
+      }
+    });
+    const report = shell.report();
+    if (!report) return;
+    if (!this.#state?.equals(report.state)) writeFileSync(this.#stateFile, report.state);
+    this.#state = report.state;
+    if (keepCwd && report.cwd !== this.#cwd) {
+      this.#cwd = report.cwd;
+      writeFileSync(this.#cwdFile, report.cwd);
+    }
+  }
+
+  #spawn(): Shell {
+    const { reader, writeFd } = this.#pipes.open();
+    const marker = newMarker();
+    const env: Record<string, string> = { ...this.#layout.env, [MARKER]: marker };
+    const child = spawn("bash", ["--noprofile", "--norc", "-c", SHELL_SCRIPT, "bash", this.#stateFile], {
+      cwd: this.#layout.root,
+      env: env as NodeJS.ProcessEnv,
+      stdio: ["pipe", writeFd, writeFd, "pipe"],
+      detached: true,
+    });
+    closeSync(writeFd);
+    child.on("error", () => {});
+    if (child.pid === undefined) {
+      reader.resume();
+      throw new CallError("failed", "bash could not be started: it is missing, or the sandbox is out of processes");
+    }
+    track(child.pid);
+    child.stdin?.on("error", () => {});
+
+    let reported = Buffer.alloc(0);
+    child.stdio[3]?.on("data", (chunk: Buffer) => {
+      if (reported.length < MAX_STATE_BYTES) reported = Buffer.concat([reported, chunk]);
+    });
+    child.stdio[3]?.on("error", () => {});
+    return {
+      pid: child.pid,
+      marker,
+      child,
+      output: reader,
+      exited: new Promise((done) =>
+        child.once("exit", (code, signal) => done(code ?? 128 + (signal ? constants.signals[signal] : 0))),
+      ),
+      report() {
+        const cwdEnd = reported.indexOf(0);
+        const stateEnd = reported.indexOf(0, cwdEnd + 1);
+        if (stateEnd < 0) return undefined;
+        return { cwd: reported.toString("utf8", 0, cwdEnd), state: reported.subarray(cwdEnd + 1, stateEnd) };
+      },
+    };
+  }
+}
+
+function isFolder(path: string) {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}

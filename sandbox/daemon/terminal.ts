@@ -1,0 +1,67 @@
+import type { Readable } from "node:stream";
+import { setImmediate as nextLoopTurn } from "node:timers/promises";
+import type { Incoming } from "../channel.ts";
+import { OUTPUT_KEPT_BYTES } from "../limits.ts";
+import type { Params, Result } from "../protocol.ts";
+import type { Jobs } from "./jobs.ts";
+import { endFamily, groupIsAlive } from "./processes.ts";
+import type { Shells } from "./shells.ts";
+import { Tail } from "./tail.ts";
+
+/** How long to go on reading after the shell has ended, when something it started still holds the output open. */
+const LINGER_MS = 100;
+
+export async function runCommand(
+  shells: Shells,
+  jobs: Jobs,
+  { command, workdir, timeoutMs }: Params["shell.run"],
+  { stream, signal }: Incoming,
+): Promise<Result<"shell.run">> {
+  const startedIn = shells.cwd;
+  const shell = shells.start("foreground", command, workdir);
+  const tail = new Tail();
+  let headRoom = OUTPUT_KEPT_BYTES;
+  const forward = (chunk: Buffer) => {
+    const head = chunk.subarray(0, headRoom);
+    headRoom -= head.length;
+    if (head.length > 0) stream.write(head);
+    if (head.length < chunk.length) tail.add(chunk.subarray(head.length));
+  };
+  shell.output.on("data", forward);
+
+  let timer: NodeJS.Timeout | undefined;
+  const ending = await new Promise<Result<"shell.run">["ending"]>((resolve) => {
+    void shell.exited.then(() => resolve("exited"));
+    timer = setTimeout(resolve, timeoutMs, "timeout");
+    signal.addEventListener("abort", () => resolve("cancelled"));
+  });
+  clearTimeout(timer);
+  if (ending !== "exited") await endFamily(shell);
+  await drained(shell.output);
+  if (!shell.report()) await nextLoopTurn();
+  shell.output.off("data", forward);
+  shells.remember(shell, { keepCwd: !workdir });
+
+  const stillRuns = ending === "exited" && (groupIsAlive(shell.pid) || !shell.output.readableEnded);
+  const { bytes, omitted } = tail.since(0);
+  if (bytes.length > 0) stream.write(bytes);
+  return {
+    ending,
+    exitCode: ending === "exited" ? await shell.exited : null,
+    movedTo: shells.cwd === startedIn ? undefined : shells.cwd,
+    omittedBytes: omitted,
+    leftRunning: stillRuns ? jobs.adopt(shell, command) : undefined,
+  };
+}
+
+function drained(output: Readable) {
+  return new Promise<void>((resolve) => {
+    if (output.readableEnded) return resolve();
+    // Timers run before I/O, so on a busy machine the pipe gets one more turn.
+    const timer = setTimeout(() => setImmediate(resolve), LINGER_MS);
+    output.once("end", () => {
+      clearTimeout(timer);
+      resolve();
+    });
+  });
+}

@@ -1,0 +1,107 @@
+import { createWriteStream, existsSync } from "node:fs";
+import * as fs from "node:fs/promises";
+import { arch, type } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { extract } from "tar-stream";
+import { CallError, type Incoming } from "../channel.ts";
+import { encodeLossless } from "../lossless.ts";
+import type { Params, Result } from "../protocol.ts";
+import { followLinks, isInside } from "./files.ts";
+import { git, spawnGit } from "./git.ts";
+import type { Layout } from "./layout.ts";
+
+const PROGRAMS = "git node npm pnpm yarn python3 pip uv go cargo java mvn ruby php dotnet make gcc rg curl".split(" ");
+const LISTED_ENTRIES = 60;
+
+export async function unpackWorkspace(layout: Layout, { initGit }: Params["workspace.unpack"], { stream }: Incoming) {
+  const { workspace, env } = layout;
+  await empty(workspace);
+  const archive = extract();
+  stream.pipe(archive);
+  const made = new Set([workspace]);
+  const makeFolder = async (folder: string) => {
+    if (!made.has(folder)) await fs.mkdir(encodeLossless(folder), { recursive: true });
+    made.add(folder);
+  };
+  const links: { path: string; target: string }[] = [];
+  for await (const entry of archive) {
+    const { name, type: kind, mode = 0o644, linkname, mtime } = entry.header;
+    // The server escapes names, since a tar header cannot hold every name as text.
+    const path = join(workspace, JSON.parse(name));
+    if (!isInside(workspace, path)) throw new CallError("outside", `${name} lies outside the workspace`);
+    if (kind === "file") {
+      await makeFolder(dirname(path));
+      await pipeline(entry, createWriteStream(encodeLossless(path), { mode: (mode & 0o777) | 0o600 }));
+      if (mtime) await fs.utimes(encodeLossless(path), mtime, mtime);
+      continue;
+    }
+    if (kind === "directory") await makeFolder(path);
+    if (kind === "symlink" && linkname) links.push({ path, target: JSON.parse(linkname) });
+    if (kind === "link" && linkname) {
+      const original = join(workspace, JSON.parse(linkname));
+      await makeFolder(dirname(path));
+      if (isInside(workspace, original)) await fs.copyFile(encodeLossless(original), encodeLossless(path));
+    }
+    entry.resume();
+  }
+  // Links are made last, so that nothing is ever written through one.
+  for (const { path, target } of links) {
+    if (!isInside(workspace, await followLinks(dirname(path)))) continue;
+    await makeFolder(dirname(path));
+    await fs.symlink(encodeLossless(target), encodeLossless(path));
+  }
+  if (!initGit) return;
+  for (const args of ["init --quiet", "add --all", "commit --quiet --allow-empty --message=Start"]) {
+    await git(args.split(" "), { cwd: workspace, env });
+  }
+}
+
+export async function cloneWorkspace(
+  layout: Layout,
+  { url, branch, commit }: Params["workspace.clone"],
+  { stream, signal }: Incoming,
+): Promise<Result<"workspace.clone">> {
+  const cwd = layout.workspace;
+  await empty(cwd);
+  // "localhost" in a project's URL means the server's, so nothing bypasses the proxy here.
+  const env = { ...layout.env, NO_PROXY: "", no_proxy: "" };
+  const args = ["clone", "--progress", ...(branch ? [`--branch=${branch}`] : []), "--", url, "."];
+  const { child, exited } = spawnGit(args, { cwd, env, signal });
+  let lastWords = "";
+  child.stderr.on("data", (chunk: Buffer) => {
+    lastWords = (lastWords + chunk).slice(-2000);
+    stream.write(chunk);
+  });
+  if ((await exited) !== 0) {
+    const errors = lastWords.split(/[\r\n]+/).filter((line) => /^(fatal|error|remote):/.test(line));
+    throw new CallError("git", errors.slice(-3).join("\n") || "git clone was interrupted");
+  }
+  if (commit) await git(["reset", "--quiet", "--hard", commit], { cwd, env }).catch(() => {});
+  const head = await git(["rev-parse", "HEAD"], { cwd, env }).catch(() => "");
+  return { commit: head.trim() || undefined };
+}
+
+export async function describeWorkspace({ workspace, env }: Layout): Promise<Result<"workspace.describe">> {
+  const read = (path: string) => fs.readFile(path, "utf8").catch(() => "");
+  const [release, head, listing] = await Promise.all([
+    read("/etc/os-release"),
+    read(join(workspace, ".git", "HEAD")),
+    fs.readdir(workspace, { withFileTypes: true }),
+  ]);
+  const entries = listing.filter(({ name }) => name !== ".git").map((e) => (e.isDirectory() ? `${e.name}/` : e.name));
+  const folders = (env.PATH ?? "").split(delimiter);
+  return {
+    system: `${/^PRETTY_NAME="?([^"\n]*)/m.exec(release)?.[1] ?? type()}, ${arch()}`,
+    programs: PROGRAMS.filter((name) => folders.some((folder) => existsSync(join(folder, name)))).map((name) =>
+      name === "node" ? `node ${process.versions.node}` : name,
+    ),
+    branch: head ? (/^ref: refs\/heads\/(.{1,200})/.exec(head)?.[1] ?? "(detached)") : undefined,
+    entries: entries.sort().slice(0, LISTED_ENTRIES),
+    entryCount: entries.length,
+  };
+}
+
+async function empty(folder: string) {
+  for (const name of await fs.readdir(folder)) await fs.rm(join(folder, name), { recursive: true, force: true });
+}

@@ -1,0 +1,3 @@
+import { setUp } from "./stages.js";
+
+await setUp({ force: true });

@@ -1,0 +1,22 @@
+/** Why a turn ended. Scripts read these names, so the set only grows. */
+const IN_WORDS = {
+  completed: "The agent finished.",
+  interrupted: "Stopped.",
+  budget: "The agent used all the steps of one turn. Tell it to continue if there is more to do.",
+  truncated: "The model reached its limit on the length of one reply. Tell it to continue.",
+  refusal: "The model declined to answer.",
+  context_overflow:
+    "The conversation no longer fits the model's window. Choose a model with a larger one, or start a new session.",
+  model_error: "The model could not be used.",
+  sandbox_error: "The sandbox could not be prepared.",
+  shutdown: "Stoa was shut down during this turn. Its work so far is kept.",
+  crashed: "Stoa ended unexpectedly during this turn. Its work so far is kept.",
+  internal_error: "Stoa ran into a fault of its own. The work so far is kept.",
+} as const;
+
+export type ExitReason = keyof typeof IN_WORDS;
+export type Exit = { reason: ExitReason; message: string; detail?: string };
+
+export function exit(reason: ExitReason, detail?: string): Exit {
+  return { reason, message: IN_WORDS[reason], detail };
+}

@@ -1,0 +1,47 @@
+import { createInterface } from "node:readline/promises";
+import type { Actor } from "../../accounts/access.ts";
+import type { Core } from "../../main.ts";
+import type { HostAnswer, SessionEvent } from "../../sessions/events.ts";
+import { note } from "./printers.ts";
+
+const NOBODY = "Nobody can answer during this run. Make the most reasonable choice, and say which you made.";
+const HOST_ANSWERS: Record<string, HostAnswer> = { o: "once", y: "once", p: "project" };
+
+/** Answers what a turn asks: from the keyboard if there is one, and otherwise at once, so that a script never hangs. */
+export function answerer(
+  { sessions }: Core,
+  actor: Actor,
+  id: string,
+  { grant, interactive }: { grant: boolean; interactive: boolean },
+) {
+  let last: Promise<unknown> = Promise.resolve();
+
+  async function answer(event: SessionEvent) {
+    if (event.type === "question.asked") {
+      const { question, choices, callId } = event;
+      note([`\n? ${question}`, ...choices.map((choice, i) => `  ${i + 1}. ${choice}`)].join("\n"));
+      const typed = interactive ? await ask("> ") : "";
+      await sessions.answerQuestion(actor, id, callId, choices[Number(typed) - 1] ?? (typed || NOBODY));
+    } else if (event.type === "host.requested") {
+      const typed = grant
+        ? "o"
+        : interactive
+          ? await ask(`\nAllow ${event.host}? [o]nce, for the [p]roject, [N]o: `)
+          : "";
+      if (!grant && !interactive) note(`${event.host} is not on the allow-list and was denied. --yes would allow it.`);
+      await sessions.answerHost(actor, id, event.host, HOST_ANSWERS[typed.slice(0, 1).toLowerCase()] ?? "deny");
+    }
+  }
+
+  // One at a time, since there is one keyboard. An answer that comes after the turn has ended is of no matter.
+  return (event: SessionEvent) => {
+    last = last.then(() => answer(event)).catch(() => {});
+  };
+}
+
+async function ask(prompt: string) {
+  // Without `terminal`, Ctrl-C stays a signal and stops the turn.
+  const lines = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
+  const closed = new Promise<string>((resolve) => lines.once("close", () => resolve("")));
+  return (await Promise.race([lines.question(prompt), closed]).finally(() => lines.close())).trim();
+}

@@ -1,0 +1,9 @@
+export const EXIT = {
+  completed: 0,
+  /** The turn ended for another reason. */
+  notCompleted: 1,
+  /** Bad usage or settings, or no model or sandbox. */
+  notStarted: 2,
+  /** The turn completed, but --apply could not write everything. */
+  notApplied: 3,
+} as const;

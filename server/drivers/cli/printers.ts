@@ -1,0 +1,92 @@
+import type { ToolCall } from "../../models/model.ts";
+import type { SessionEvent, Update } from "../../sessions/events.ts";
+
+type Printer = { print(update: Update): void; finish(): void };
+
+/** A model's text must not be able to move the cursor or retitle the window. */
+function inert(text: string) {
+  return text.replace(/(?![\n\t])\p{Cc}/gu, "");
+}
+
+export function note(text: string) {
+  process.stderr.write(`${inert(text)}\n`);
+}
+
+/** `turn.ended` is held back until the end, so that it is the last line even when --apply follows it. */
+export function jsonPrinter(): Printer {
+  let held: SessionEvent | undefined;
+  const write = (event: SessionEvent) => process.stdout.write(`${JSON.stringify(event)}\n`);
+  const finish = () => {
+    if (held) write(held);
+    held = undefined;
+  };
+  return {
+    finish,
+    print({ events }) {
+      for (const event of events) {
+        if (event.type === "message.queued" || event.type === "turn.started") finish();
+        if (event.type === "turn.ended") held = event;
+        else write(event);
+      }
+    },
+  };
+}
+
+/** The agent's words go to stdout as they stream. All else goes to stderr. */
+export function textPrinter(): Printer {
+  const calls = new Map<string, ToolCall>();
+  let streamed = "";
+  let stage = "";
+  const endReply = (whole: string) => {
+    if (whole.trim()) process.stdout.write(`${inert(whole.slice(streamed.length))}\n`);
+    streamed = "";
+  };
+
+  function printEvent(event: SessionEvent) {
+    if (event.type === "assistant.replied") {
+      endReply(event.text);
+      for (const call of event.calls) calls.set(call.id, call);
+    } else if (event.type === "tool.started") {
+      note(`  · ${describe(calls.get(event.callId))}`);
+    } else if (event.type === "tool.finished" && !event.ok) {
+      const exitCode = event.view?.kind === "command" ? event.view.exitCode : null;
+      note(`    ✗ ${event.errors[0]?.split("\n")[0] ?? `exit code ${exitCode}`}`);
+    } else if (event.type === "model.failed") {
+      endReply(streamed);
+      if (event.retryInMs !== undefined) note(`${event.message} Retrying in ${Math.ceil(event.retryInMs / 1000)} s.`);
+    } else if (event.type === "notice.added" && event.about === "sandbox") note(event.text);
+    else if (event.type === "host.refused") note(event.reason);
+    else if (event.type === "checkpoint.failed") note(`A checkpoint failed: ${event.message}`);
+    else if (event.type === "turn.ended" && event.reason !== "completed")
+      note([event.message, event.detail].filter(Boolean).join("\n"));
+  }
+
+  return {
+    finish() {},
+    print({ events, live }) {
+      for (const { key, text, replace } of live) {
+        if (key === "text" && !replace) {
+          process.stdout.write(inert(text));
+          streamed += text;
+        }
+        const [title = ""] = text.split("\n");
+        if (key === "stage" && title && title !== stage) {
+          stage = title;
+          note(`${title}…`);
+        }
+      }
+      events.forEach(printEvent);
+    },
+  };
+}
+
+function describe(call: ToolCall | undefined) {
+  try {
+    const { command, pattern, path, action } = JSON.parse(call?.arguments ?? "");
+    return `${call?.name} ${String(command ?? pattern ?? path ?? action ?? "")
+      .split("\n")[0]
+      ?.slice(0, 160)}`;
+  } catch {
+    return call?.name;
+  }
+}

@@ -1,0 +1,56 @@
+import { readFileSync } from "node:fs";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import type { Core } from "../../main.ts";
+import { packagePath } from "../../package-root.ts";
+import { Problem } from "../../problem.ts";
+import { EXIT } from "./exit-codes.ts";
+
+/** Returns the exit code. Each command loads only what it needs, so that `stoa run` does not pay for the web server. */
+export async function runCli(argv: string[], openCore: () => Promise<Core>): Promise<number> {
+  let code: number = EXIT.completed;
+  const program = new Command("stoa")
+    .description("Run coding agents in sandboxes, from a browser or a script.")
+    .version(JSON.parse(readFileSync(packagePath("package.json"), "utf8")).version)
+    .showHelpAfterError("(add --help for usage)")
+    .exitOverride();
+
+  program
+    .command("serve")
+    .description("serve the web IDE")
+    .option("--port <N>", "port to listen on; 0 picks a free one", parsePort, 3000)
+    .option("--host <H>", "address to listen on; 0.0.0.0 serves the network", "127.0.0.1")
+    .addOption(new Option("--dev").hideHelp())
+    .action(async (options) => {
+      const { serveUntilStopped } = await import("./serve.ts");
+      await serveUntilStopped(await openCore(), options);
+    });
+
+  program
+    .command("run")
+    .description("run one task in a sandbox; needs no running server")
+    .argument("<task>", "what the agent should do")
+    .option("--dir <PATH>", "copy this folder in as the workspace (default: an empty one)")
+    .option("--apply", "write the changes back, refusing any file that changed meanwhile")
+    .option("--json", "print one event a line")
+    .option("--yes", "grant approvals, such as a host that is not on the allow-list")
+    .option("--session <ID>", "continue this session")
+    .action(async (task, options) => {
+      const { runTask } = await import("./run.ts");
+      code = await runTask(openCore, task, options);
+    });
+
+  try {
+    await program.parseAsync(argv);
+    return code;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.completed : EXIT.notStarted;
+    console.error(error instanceof Problem ? `stoa: ${error.message}` : error);
+    return EXIT.notStarted;
+  }
+}
+
+function parsePort(text: string) {
+  if (!/^\d+$/.test(text) || Number(text) > 65535)
+    throw new InvalidArgumentError("A port is a number from 0 to 65535.");
+  return Number(text);
+}

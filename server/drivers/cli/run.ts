@@ -1,0 +1,111 @@
+import { resolve } from "node:path";
+import type { Actor } from "../../accounts/access.ts";
+import type { Core } from "../../main.ts";
+import { messageOf, Problem } from "../../problem.ts";
+import { checkFolder } from "../../projects/folder.ts";
+import type { EventOf } from "../../sessions/events.ts";
+import { messageSchema } from "../../sessions/sessions.ts";
+import { answerer } from "./answers.ts";
+import { EXIT } from "./exit-codes.ts";
+import { jsonPrinter, note, textPrinter } from "./printers.ts";
+import { onStopSignal } from "./signals.ts";
+
+type Options = { dir?: string; apply?: boolean; json?: boolean; yes?: boolean; session?: string };
+
+export async function runTask(openCore: () => Promise<Core>, task: string, options: Options): Promise<number> {
+  const fault = messageSchema.safeParse(task).error?.issues[0]?.message;
+  if (fault) throw new Problem("invalid", fault);
+  if (options.dir === "" || options.session === "")
+    throw new Problem("invalid", "--dir and --session cannot be empty.");
+  if (options.apply && !options.dir && !options.session)
+    throw new Problem("invalid", "--apply needs --dir, the folder to write the changes to.");
+
+  const core = await openCore();
+  const printer = options.json ? jsonPrinter() : textPrinter();
+  try {
+    const actor = await core.users.localActor();
+    const { id, after } = await (options.session
+      ? resume(core, actor, options.session, options)
+      : create(core, actor, options));
+    const answer = answerer(core, actor, id, {
+      grant: !!options.yes,
+      interactive: !options.json && !!process.stdin.isTTY,
+    });
+    let ended: EventOf<"turn.ended"> | undefined;
+    await core.viewing.watch(actor, id, after, (update) => {
+      printer.print(update);
+      for (const event of update.events) {
+        answer(event);
+        if (event.type === "turn.ended") ended = event;
+      }
+    });
+    if ((await core.directory.get(actor, id)).runtime === "host")
+      note("The host runtime has no isolation: the agent's commands run on this machine.");
+
+    await core.sessions.send(actor, id, { text: task });
+    const stop = () => void core.sessions.stop(actor, id).catch(() => {});
+    onStopSignal(stop);
+    // Nobody is reading any more, as after `| head`.
+    process.stdout.on("error", stop);
+    await core.sessions.settled(actor, id);
+
+    const code = ended?.reason === "completed" ? EXIT.completed : EXIT.notCompleted;
+    if (!options.json) await listChanges(core, actor, id);
+    if (options.apply && code !== EXIT.completed) note("Nothing was applied, because the turn did not complete.");
+    const isApplied = !options.apply || code !== EXIT.completed || (await apply(core, actor, id));
+    if (!options.json) note(`Continue with: stoa run --session ${id}${options.apply ? " --apply" : ""} "…"`);
+    return isApplied ? code : EXIT.notApplied;
+  } finally {
+    await core.close();
+    printer.finish();
+  }
+}
+
+async function create(core: Core, actor: Actor, { dir }: Options) {
+  // Asked first, so that a missing model leaves no project behind.
+  await core.models.get(undefined);
+  const project = await core.projects.create(
+    actor,
+    dir ? { kind: "folder", path: resolve(dir) } : { kind: "empty", name: "Scratch" },
+  );
+  const id = await core.sessions.create(actor, { projectId: project.id });
+  return { id, after: 0 };
+}
+
+async function resume(core: Core, actor: Actor, id: string, { dir, apply }: Options) {
+  const { projectId } = await core.directory.find(actor, "session.drive", id);
+  const { source } = await core.projects.byId(projectId);
+  const folder = source.kind === "folder" ? source.path : undefined;
+  if (dir && (await checkFolder(resolve(dir), core.home)) !== folder) {
+    throw new Problem(
+      "invalid",
+      `Session ${id} already has a workspace${folder ? `, copied from ${folder}` : ""}. Leave out --dir.`,
+    );
+  }
+  if (apply && !folder)
+    throw new Problem("invalid", `Session ${id} did not start from a folder, so --apply has none to write to.`);
+  const after = await core.viewing.lastSeq(actor, id);
+  if (core.environment.STOA_MODEL) await core.sessions.selectModel(actor, id);
+  return { id, after };
+}
+
+async function listChanges(core: Core, actor: Actor, id: string) {
+  const { files } = await core.viewing.changes(actor, id);
+  if (files.length > 0)
+    note(
+      `\nChanged in the session:\n${files.map(({ path, added, removed }) => `  ${path}  +${added} -${removed}`).join("\n")}`,
+    );
+}
+
+async function apply(core: Core, actor: Actor, id: string): Promise<boolean> {
+  try {
+    const { applied, refused } = await core.sessions.apply(actor, id);
+    note(`Applied ${applied.length} ${applied.length === 1 ? "file" : "files"}.`);
+    for (const { path, reason } of refused)
+      note(`Refused ${path}: ${reason}. The agent's version is kept in session ${id}.`);
+    return refused.length === 0;
+  } catch (error) {
+    note(messageOf(error));
+    return false;
+  }
+}

@@ -1,0 +1,28 @@
+import type { Core } from "../../main.ts";
+import { isLoopback } from "../http/guard.ts";
+import { type ServeOptions, serve } from "../http/serve.ts";
+import { onStopSignal } from "./signals.ts";
+
+export async function serveUntilStopped(core: Core, options: ServeOptions) {
+  if (core.migrations.length > 0) console.log(`✓ Migrated the database (${core.migrations.join(", ")})`);
+  // One session's stray failure must not end everyone's turns.
+  process.on("unhandledRejection", (err) =>
+    core.logger.error({ err }, "A promise was rejected and nothing handled it"),
+  );
+  const { url, close } = await serve(core, options);
+  const stopped = new Promise(onStopSignal);
+
+  const token = await core.users.setupToken();
+  const lines = [`Stoa is running at ${url}`, `Its data is in ${core.home}`];
+  if (!isLoopback(options.host))
+    lines.push(`It listens on ${options.host} without TLS. Put a proxy that has TLS in front of it.`);
+  if (core.environment.STOA_SANDBOX === "host")
+    lines.push("STOA_SANDBOX=host: agents run on this machine with no isolation.");
+  // The token follows a #, so it reaches no proxy's log.
+  if (token) lines.push("", "Open this one-time link to create the first admin:", "", `  ${url}/setup#${token}`);
+  console.log(`\n${lines.join("\n")}\n`);
+
+  await stopped;
+  console.log("Stopping…");
+  await close();
+}

@@ -1,0 +1,136 @@
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { createHTTPHandler } from "@trpc/server/adapters/standalone";
+import { createSignIn } from "../../accounts/sign-in.ts";
+import type { Core } from "../../main.ts";
+import { packagePath } from "../../package-root.ts";
+import { messageOf, Problem, type ProblemKind } from "../../problem.ts";
+import { formatAuthority } from "../../workspace/egress/rules.ts";
+import { attachSockets } from "../socket/sockets.ts";
+import { appRouter } from "../trpc/router.ts";
+import { createGuard, securityHeaders } from "./guard.ts";
+import { ROUTES } from "./routes.ts";
+
+const MAX_JSON_BYTES = 2 * 2 ** 20;
+const MAX_SIGN_IN_BYTES = 16 * 1024;
+/** How soon a turn is ended after another process, such as `stoa run`, died in the middle of it. */
+const SWEEP_MS = 10_000;
+
+const STATUS: Record<ProblemKind, number> = {
+  invalid: 400,
+  signed_out: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  too_large: 413,
+  unavailable: 503,
+};
+
+export type ServeOptions = { port: number; host: string; dev?: boolean };
+
+/** One port for the pages, tRPC, sign-in, uploads and Socket.IO. Resolves once all of them answer. */
+export async function serve(core: Core, { port, host, dev = false }: ServeOptions) {
+  const server = createServer();
+  // An archive on a slow line takes longer than Node's default of five minutes.
+  server.requestTimeout = 60 * 60_000;
+  await once(server.listen(port, host), "listening").catch((error) => {
+    const why =
+      error.code === "EADDRINUSE" ? "the port is in use. Stop what is using it, or pass --port." : messageOf(error);
+    throw new Problem("unavailable", `Stoa cannot listen on ${formatAuthority({ host, port })}: ${why}`);
+  });
+  const publicUrl = core.environment.STOA_PUBLIC_URL;
+  const shownHost = /^(0\.0\.0\.0|::|127\.0\.0\.1)$/.test(host) ? "localhost" : host;
+  const url = new URL(
+    publicUrl ?? `http://${formatAuthority({ host: shownHost, port: (server.address() as AddressInfo).port })}`,
+  ).origin;
+
+  const guard = createGuard({ host, publicUrl });
+  const signIn = createSignIn({ ...core, url });
+  const pages = loadPages(dev);
+  const trpc = createHTTPHandler({
+    router: appRouter,
+    basePath: "/api/trpc/",
+    maxBodySize: MAX_JSON_BYTES,
+    maxBatchSize: 50,
+    createContext: async ({ req }) => ({ core, actor: await signIn.actorOf(req.headers) }),
+    onError: ({ error, path }) =>
+      error.code === "INTERNAL_SERVER_ERROR" && core.logger.error({ err: error.cause, path }, "A call failed"),
+  });
+
+  async function route(request: IncomingMessage, response: ServerResponse) {
+    const refusal = guard(request);
+    if (refusal) throw new Problem("forbidden", refusal);
+    response.setHeaders(new Map(Object.entries(securityHeaders({ dev }))));
+    const address = new URL(`http://stoa/${request.url?.replace(/^\/+/, "")}`);
+    const { pathname } = address;
+    if (pathname.startsWith("/api/trpc/")) return trpc(request, response);
+    if (pathname.startsWith("/api/auth/")) {
+      const tooLarge =
+        request.headers["transfer-encoding"] || Number(request.headers["content-length"]) > MAX_SIGN_IN_BYTES;
+      if (tooLarge)
+        throw new Problem("too_large", "A sign-in request must state its length, which can be up to 16 KB.");
+      return signIn.handle(request, response);
+    }
+    if (!pathname.startsWith("/api/")) return (await pages).handle(request, response);
+
+    const found = ROUTES.find(({ method, path }) => method === request.method && path.test(pathname));
+    if (!found) throw new Problem("not_found", "There is no such route.");
+    const actor = await signIn.actorOf(request.headers);
+    if (!actor) throw new Problem("signed_out", "Sign in first.");
+    return found.handle({
+      core,
+      actor,
+      request,
+      response,
+      url: address,
+      parts: found.path.exec(pathname)?.slice(1) ?? [],
+    });
+  }
+
+  server.on("request", (request, response) =>
+    route(request, response).catch((error) => {
+      if (!(error instanceof Problem) && !request.destroyed) core.logger.error({ err: error }, "A request failed");
+      if (response.headersSent) return void response.destroy();
+      const [status, message] =
+        error instanceof Problem
+          ? [STATUS[error.kind], error.message]
+          : [500, "Stoa ran into a fault. Its log has the details."];
+      response.writeHead(status, { "content-type": "text/plain; charset=utf-8" }).end(message);
+    }),
+  );
+  const sockets = attachSockets(server, { core, signIn, guard, dev });
+  const sweep = (containers: boolean) =>
+    core.sweep({ containers }).catch((err) => core.logger.warn({ err }, "A sweep failed"));
+  let sweeping = sweep(true);
+  const sweeper = setInterval(() => {
+    sweeping = sweeping.then(() => sweep(false));
+  }, SWEEP_MS);
+
+  async function close() {
+    clearInterval(sweeper);
+    server.close();
+    await sweeping;
+    // Viewers stay connected until their turns have ended, so that they see why.
+    await core.close();
+    void sockets.close();
+    server.closeAllConnections();
+  }
+  await pages.catch(async (error) => {
+    await close();
+    throw error;
+  });
+  return { url, close };
+}
+
+async function loadPages(dev: boolean) {
+  if (!dev && !existsSync(packagePath(".next", "BUILD_ID"))) {
+    throw new Problem("unavailable", "The web app has not been built. Run `npm run build`.");
+  }
+  process.env.NEXT_TELEMETRY_DISABLED = "1";
+  const { default: next } = await import("next");
+  const app = next({ dev, dir: packagePath(), quiet: !dev });
+  await app.prepare();
+  return { handle: app.getRequestHandler() };
+}

@@ -1,0 +1,22 @@
+import { z } from "zod";
+import { MAX_UPLOAD_BYTES, newProjectSchema, projectNameSchema } from "../../projects/projects.ts";
+import { NETWORK_PRESETS } from "../../workspace/egress/presets.ts";
+import { networkSchema } from "../../workspace/egress/rules.ts";
+import { procedure, router } from "./procedures.ts";
+
+export const projectsRouter = router({
+  list: procedure("signed-in").query(({ ctx }) => ctx.core.projects.list(ctx.actor)),
+  options: procedure("signed-in").query(() => ({ networkPresets: NETWORK_PRESETS, maxUploadBytes: MAX_UPLOAD_BYTES })),
+
+  create: procedure("project.create")
+    .input(newProjectSchema)
+    .mutation(({ ctx, input }) => ctx.core.projects.create(ctx.actor, input)),
+
+  update: procedure("project.manage")
+    .input(z.object({ id: z.string(), name: projectNameSchema.optional(), network: networkSchema.optional() }))
+    .mutation(({ ctx, input }) => ctx.core.projects.update(ctx.actor, input.id, input)),
+
+  delete: procedure("project.manage")
+    .input(z.object({ id: z.string() }))
+    .mutation(({ ctx, input }) => ctx.core.projects.delete(ctx.actor, input.id)),
+});

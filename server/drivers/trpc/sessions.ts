@@ -1,0 +1,70 @@
+import { z } from "zod";
+import { demoModel } from "../../demo/demo-model.ts";
+import { DEMO_PROMPT } from "../../demo/script.ts";
+import { messageSchema, titleSchema } from "../../sessions/sessions.ts";
+import { procedure, router } from "./procedures.ts";
+
+const key = z.string().min(1).max(300);
+const session = z.object({ id: key });
+const read = procedure("session.read").input(session);
+const drive = procedure("session.drive").input(session);
+const manage = procedure("session.manage").input(session);
+
+const queueChange = z.discriminatedUnion("action", [
+  z.object({ action: z.literal("edit"), text: messageSchema }),
+  z.object({ action: z.literal("steer") }),
+  z.object({ action: z.literal("withdraw") }),
+]);
+
+export const sessionsRouter = router({
+  list: procedure("signed-in")
+    .input(z.object({ archived: z.boolean() }))
+    .query(({ ctx, input }) => ctx.core.directory.list(ctx.actor, input)),
+
+  start: procedure("project.use")
+    .input(z.object({ projectId: key, modelId: key.optional(), text: messageSchema }))
+    .mutation(async ({ ctx: { core, actor }, input }) => {
+      const id = await core.sessions.create(actor, input);
+      await core.sessions.send(actor, id, { text: input.text });
+      return { id };
+    }),
+
+  startDemo: procedure("project.create").mutation(async ({ ctx: { core, actor } }) => {
+    const project = await core.projects.createDemo(actor);
+    const id = await core.sessions.create(actor, { projectId: project.id, modelId: demoModel.info.id });
+    await core.sessions.send(actor, id, { text: DEMO_PROMPT });
+    return { id };
+  }),
+
+  get: read.query(({ ctx, input }) => ctx.core.directory.get(ctx.actor, input.id)),
+  changes: read.query(({ ctx, input }) => ctx.core.viewing.changes(ctx.actor, input.id)),
+  text: read
+    .input(z.object({ hash: key }))
+    .query(({ ctx, input }) => ctx.core.viewing.text(ctx.actor, input.id, input.hash)),
+  markRead: read.mutation(({ ctx, input }) => ctx.core.directory.markRead(ctx.actor, input.id)),
+
+  send: drive
+    .input(z.object({ text: messageSchema, messageId: key.optional(), steer: z.boolean().optional() }))
+    .mutation(({ ctx, input }) => ctx.core.sessions.send(ctx.actor, input.id, input)),
+  changeQueued: drive
+    .input(z.object({ messageId: key, change: queueChange }))
+    .mutation(({ ctx, input }) => ctx.core.sessions.changeQueued(ctx.actor, input.id, input.messageId, input.change)),
+  stop: drive.mutation(({ ctx, input }) => ctx.core.sessions.stop(ctx.actor, input.id)),
+  answerQuestion: drive
+    .input(z.object({ callId: key, answer: messageSchema }))
+    .mutation(({ ctx, input }) => ctx.core.sessions.answerQuestion(ctx.actor, input.id, input.callId, input.answer)),
+  answerHost: drive
+    .input(z.object({ host: key, answer: z.enum(["once", "project", "deny"]) }))
+    .mutation(({ ctx, input }) => ctx.core.sessions.answerHost(ctx.actor, input.id, input.host, input.answer)),
+  selectModel: drive
+    .input(z.object({ modelId: key }))
+    .mutation(({ ctx, input }) => ctx.core.sessions.selectModel(ctx.actor, input.id, input.modelId)),
+
+  rename: manage
+    .input(z.object({ title: titleSchema }))
+    .mutation(({ ctx, input }) => ctx.core.sessions.rename(ctx.actor, input.id, input.title)),
+  archive: manage
+    .input(z.object({ archived: z.boolean() }))
+    .mutation(({ ctx, input }) => ctx.core.sessions.archive(ctx.actor, input.id, input.archived)),
+  delete: manage.mutation(({ ctx, input }) => ctx.core.sessions.delete(ctx.actor, input.id)),
+});

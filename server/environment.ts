@@ -1,0 +1,59 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { z } from "zod";
+import { Problem } from "./problem.ts";
+
+const httpUrl = z.url({ protocol: /^https?$/, error: "must be a URL that starts with http:// or https://" });
+const wholeNumber = (min: number, max: number) => {
+  const error = `must be a whole number from ${min} to ${max}`;
+  return z.coerce.number({ error }).int(error).min(min, error).max(max, error);
+};
+const image = z.string().regex(/^\w[\w./:@-]*$/, "must be an image name, such as node:24-bookworm");
+const oneOf = <const T extends [string, ...string[]]>(...names: T) =>
+  z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(names, `must be one of: ${names.join(", ")}`));
+
+/** Every variable that Stoa reads for itself. docs/configuration.md describes them. */
+const schema = z.object({
+  STOA_HOME: z
+    .string()
+    .default(join(homedir(), ".stoa"))
+    .transform((path) => resolve(path.replace(/^~(?=[/\\]|$)/, homedir))),
+  STOA_PUBLIC_URL: httpUrl.optional(),
+  STOA_LOG_LEVEL: oneOf("debug", "info", "warn", "error", "silent").default("warn"),
+  STOA_MODEL: z.string().optional(),
+  OPENAI_BASE_URL: httpUrl.default("https://api.openai.com/v1"),
+  OPENAI_API_KEY: z
+    .string()
+    .regex(/^[!-~]+$/, "must be printable ASCII with no spaces")
+    .optional(),
+  STOA_CONTEXT_WINDOW: wholeNumber(1024, 100_000_000).optional(),
+  // A large local model on a CPU can read a long prompt for minutes before its first token.
+  STOA_MODEL_TIMEOUT: wholeNumber(1, 86_400).default(600),
+  STOA_STEP_BUDGET: wholeNumber(1, 100_000).default(90),
+  STOA_SANDBOX: oneOf("docker", "bubblewrap", "host").optional(),
+  STOA_SANDBOX_IMAGE: image.optional(),
+  STOA_SANDBOX_BASE_IMAGE: image.optional(),
+  STOA_SANDBOX_MEMORY_MB: wholeNumber(128, 1_048_576).default(4096),
+  STOA_SANDBOX_CPUS: wholeNumber(1, 1024).default(2),
+  // Long enough to read a diff and answer without losing a dev server.
+  STOA_SANDBOX_IDLE: wholeNumber(1, 604_800).default(900),
+});
+
+export type Environment = z.infer<typeof schema>;
+
+/** An empty variable counts as unset, and space around a value (a .env file saved with CRLF) is dropped. */
+export function readEnvironment(variables: Record<string, string | undefined>): Environment {
+  const given = Object.fromEntries(
+    Object.keys(schema.shape).map((name) => [name, variables[name]?.trim() || undefined]),
+  );
+  const parsed = schema.safeParse(given);
+  if (parsed.success) return parsed.data;
+  const faults = new Map(parsed.error.issues.map(({ path, message }) => [String(path[0]), message]));
+  const lines = [...faults].map(([name, message]) =>
+    name === "OPENAI_API_KEY" ? `${name} ${message}.` : `${name} ${message}, but is "${given[name]}".`,
+  );
+  throw new Problem("invalid", lines.join("\n"));
+}

@@ -1,0 +1,89 @@
+import { mkdirSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import { destination, pino } from "pino";
+import { Users } from "./accounts/users.ts";
+import { demoModel } from "./demo/demo-model.ts";
+import type { Environment } from "./environment.ts";
+import { Models } from "./models/models.ts";
+import { packagePath } from "./package-root.ts";
+import { messageOf, Problem } from "./problem.ts";
+import { Projects } from "./projects/projects.ts";
+import { Diffs } from "./sessions/changes/diffs.ts";
+import { Directory } from "./sessions/directory.ts";
+import { Feed } from "./sessions/feed.ts";
+import { Holder } from "./sessions/holder.ts";
+import { Blobs } from "./sessions/log/blobs.ts";
+import { Leases } from "./sessions/log/leases.ts";
+import type { Parts } from "./sessions/parts.ts";
+import { Sessions } from "./sessions/sessions.ts";
+import { Viewing } from "./sessions/viewing.ts";
+import { openDatabase } from "./store/database.ts";
+import { migrate } from "./store/migrate.ts";
+import { Secrets } from "./store/secrets.ts";
+import { Settings } from "./store/settings.ts";
+import { BUILT_IN_TOOLS } from "./tools/built-in.ts";
+import { ToolRegistry } from "./tools/registry.ts";
+import { BubblewrapRuntime } from "./workspace/runtimes/bubblewrap.ts";
+import { DockerRuntime } from "./workspace/runtimes/docker.ts";
+import { HostRuntime } from "./workspace/runtimes/host.ts";
+import { Runtimes } from "./workspace/runtimes/runtimes.ts";
+
+export type Core = ReturnType<typeof createCore>;
+
+/** The one place where Stoa's parts are constructed and joined. Every driver is handed the result. */
+export function createCore(environment: Environment) {
+  const home = prepareHome(environment.STOA_HOME);
+  const logger = pino({ level: environment.STOA_LOG_LEVEL }, destination({ fd: 2, sync: true }));
+  const secrets = new Secrets(join(home, "secret.key"));
+  const migrations = migrate(join(home, "stoa.db"), packagePath("prisma", "migrations"));
+  const db = openDatabase(join(home, "stoa.db"));
+  const settings = new Settings(db);
+
+  const docker = new DockerRuntime({
+    installation: secrets.derive("installation").toString("hex", 0, 8),
+    image: environment.STOA_SANDBOX_IMAGE,
+    baseImage: environment.STOA_SANDBOX_BASE_IMAGE,
+    memoryMb: environment.STOA_SANDBOX_MEMORY_MB,
+    cpus: environment.STOA_SANDBOX_CPUS,
+  });
+  const folder = join(home, "sandboxes");
+  const all = [docker, new BubblewrapRuntime(folder, [home, packagePath()]), new HostRuntime(folder)];
+  const runtimes = new Runtimes(all, settings, environment.STOA_SANDBOX);
+  const models = new Models({ db, secrets, settings, environment, demo: demoModel });
+  const projects = new Projects(db, settings, home);
+
+  const blobs = new Blobs(db);
+  const feed = new Feed(db);
+  const parts: Parts = {
+    ...{ db, settings, blobs, feed, models, projects, runtimes, logger, home },
+    leases: new Leases(db),
+    tools: new ToolRegistry(BUILT_IN_TOOLS),
+    stepBudget: environment.STOA_STEP_BUDGET,
+    idleMs: environment.STOA_SANDBOX_IDLE * 1000,
+  };
+  const holder = new Holder(parts);
+  const directory = new Directory(db);
+
+  return {
+    ...{ environment, home, migrations, logger, db, secrets, settings, runtimes, models, projects, directory },
+    users: new Users(db),
+    sessions: new Sessions(parts, holder, directory),
+    viewing: new Viewing(directory, feed, new Diffs(db, blobs)),
+    sweep: (what: { containers: boolean }) => holder.sweep(what),
+    /** Ends running turns with the reason "shutdown", and puts every sandbox to sleep. */
+    async close() {
+      await holder.shutDown();
+      await models.close();
+      await db.$disconnect();
+    },
+  };
+}
+
+function prepareHome(path: string) {
+  try {
+    mkdirSync(path, { recursive: true, mode: 0o700 });
+    return realpathSync(path);
+  } catch (error) {
+    throw new Problem("invalid", `STOA_HOME (${path}) cannot be used: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,55 @@
+import type OpenAI from "openai";
+import { Problem } from "../problem.ts";
+import { classify, inWords } from "./failures.ts";
+import type { Model } from "./model.ts";
+
+const LIST_TIMEOUT_MS = 15_000;
+/** A local server may first have to load the model. */
+const TEST_TIMEOUT_MS = 120_000;
+
+export type ListedModel = { name: string; contextWindow?: number };
+
+/** The window, where a server gives it: OpenRouter, vLLM and llama.cpp each in a field of its own. */
+type Listing = { id?: unknown; context_length?: unknown; max_model_len?: unknown; meta?: { n_ctx?: unknown } };
+
+export async function listModels(client: OpenAI): Promise<ListedModel[]> {
+  const answer = await client
+    .get<{ data?: Listing[] | null }>("/models", { timeout: LIST_TIMEOUT_MS })
+    .catch((error) => {
+      throw new Problem("unavailable", inWords(classify(error, false), client.apiKey ?? undefined).message);
+    });
+  // Ollama answers with null when it has no model yet.
+  const listed = answer?.data === null ? [] : answer?.data;
+  if (!Array.isArray(listed)) {
+    throw new Problem(
+      "unavailable",
+      `${client.baseURL}/models did not answer with a list of models. Most addresses end in /v1.`,
+    );
+  }
+  return listed
+    .filter(({ id }) => typeof id === "string")
+    .map(({ id, context_length, max_model_len, meta }) => ({
+      name: String(id),
+      contextWindow: Number(context_length ?? max_model_len ?? meta?.n_ctx) || undefined,
+    }))
+    .sort((a, b) => a.name.localeCompare(b.name));
+}
+
+/** Makes one real request, which shows that the key works, the reply streams, and whether the model calls tools. */
+export async function testModel(model: Model): Promise<{ ms: number; callsTools: boolean }> {
+  const startedAt = performance.now();
+  const parameters = { type: "object", properties: { word: { type: "string" } }, required: ["word"] };
+  const outcome = await model.reply(
+    {
+      system: "You are being connected to an application. Do as the user asks.",
+      tools: [{ name: "confirm", description: "Confirms that the connection works.", parameters }],
+      messages: [{ role: "user", text: 'Call the confirm tool with the word "ready".' }],
+    },
+    { signal: AbortSignal.timeout(TEST_TIMEOUT_MS), onDelta() {} },
+  );
+  if (!outcome.ok) throw new Problem("unavailable", outcome.failure.message);
+  if (outcome.reply.finish === "interrupted") {
+    throw new Problem("unavailable", `The model did not finish a short reply in ${TEST_TIMEOUT_MS / 1000} s.`);
+  }
+  return { ms: Math.round(performance.now() - startedAt), callsTools: outcome.reply.calls.length > 0 };
+}

@@ -1,0 +1,53 @@
+import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { pack } from "tar-stream";
+import { Problem } from "../problem.ts";
+
+/** What a workspace may start with. */
+const MAX_ENTRIES = 300_000;
+const MAX_BYTES = 4 * 2 ** 30;
+
+/** One thing in a folder or an archive. `path` is relative, with forward slashes. */
+export type Entry = { path: string; mode?: number; mtime?: Date } & (
+  | { kind: "file"; size: number; open(): Promise<Readable | Buffer> }
+  | { kind: "directory" }
+  | { kind: "symlink" | "link"; target: string }
+);
+
+/** Throws once the entries that it has been shown pass the limits. */
+export function sizeGuard() {
+  let [count, bytes] = [0, 0];
+  return (entry: Entry) => {
+    bytes += entry.kind === "file" ? entry.size : 0;
+    if (++count > MAX_ENTRIES || bytes > MAX_BYTES) {
+      const limits = `${MAX_ENTRIES.toLocaleString("en")} files and ${MAX_BYTES / 2 ** 30} GB`;
+      throw new Problem("too_large", `A project can hold up to ${limits}. Leave out dependencies and build output.`);
+    }
+  };
+}
+
+/** The tar stream that the daemon's `workspace.unpack` reads. Names are JSON strings, which can hold any name. */
+export function packEntries(entries: AsyncIterable<Entry> | Iterable<Entry>): Readable {
+  const archive = pack();
+  const output = Readable.from(archive, { objectMode: false });
+  const guard = sizeGuard();
+  (async () => {
+    for await (const entry of entries) {
+      guard(entry);
+      const header = { name: JSON.stringify(entry.path), type: entry.kind, mode: entry.mode, mtime: entry.mtime };
+      const linkname = "target" in entry ? JSON.stringify(entry.target) : undefined;
+      const body = entry.kind === "file" ? await entry.open() : Buffer.alloc(0);
+      if (Buffer.isBuffer(body)) {
+        await new Promise<void>((resolve, reject) => {
+          archive
+            .entry({ ...header, linkname }, body, (error) => (error ? reject(error) : resolve()))
+            .on("error", reject);
+        });
+      } else if (entry.kind === "file") {
+        await pipeline(body, archive.entry({ ...header, size: entry.size }) as unknown as NodeJS.WritableStream);
+      }
+    }
+    archive.finalize();
+  })().catch((error) => output.destroy(error));
+  return output;
+}

@@ -1,0 +1,43 @@
+import { z } from "zod";
+
+/** Where a project's files come from. Each session gets a copy of its own. */
+export type Source =
+  | { kind: "git"; url: string; branch?: string }
+  | { kind: "archive"; fileName: string }
+  | { kind: "folder"; path: string }
+  | { kind: "empty" }
+  | { kind: "demo" };
+
+/** Takes a repository's address as people paste it, and gives the URL to clone over HTTP. */
+export const gitUrlSchema = z
+  .string()
+  .trim()
+  .max(2000)
+  .transform((typed, context) => {
+    const fail = (message: string) => {
+      context.addIssue(message);
+      return z.NEVER;
+    };
+    const text = typed
+      .replace(/^git clone\s+/, "")
+      .replace(/^ssh:\/\/[\w.-]+@([\w.-]+)(?::\d+)?\//, "https://$1/")
+      .replace(/^[\w.-]+@([\w.-]+):\/?/, "https://$1/")
+      .replace(/^(?=[\w-]+(\.[\w-]+)+(:\d+)?\/)/, "https://");
+    const url = URL.canParse(text) && !/\s/.test(text) ? new URL(text) : undefined;
+    if (!url || !/^https?:$/.test(url.protocol))
+      return fail("Enter a repository's URL, such as https://github.com/owner/name.");
+    if (url.username || url.password)
+      return fail("Leave the user name and token out of the URL: the sandbox could read them.");
+    // A forge's page for a branch, a file or a pull request names its repository first.
+    const path = url.pathname
+      .replace(/\/-\/.*$/, "")
+      .replace(/^(\/[^/]+\/[^/]+)\/(?:tree|blob|pull|issues)\/.*$/, "$1");
+    return `${url.origin}${path.replace(/\/+$/, "")}`;
+  });
+
+export const branchSchema = z
+  .string()
+  .trim()
+  .max(200)
+  .regex(/^(?!-)[^\s~^:?*[\\]*$/, "That is not a valid branch name.")
+  .transform((name) => name || undefined);

@@ -1,0 +1,135 @@
+import type { Database } from "../store/database.ts";
+import type { LiveKey, LiveUpdate, SessionEvent, Update } from "./events.ts";
+import { readEvents } from "./log/read-events.ts";
+
+/** Tokens are gathered for about two frames before they are sent. */
+const GATHER_MS = 30;
+/** Of a running command's output, viewers get this much of the end. Its result holds the rest. */
+const LIVE_OUTPUT_CHARS = 16_000;
+/** How often the log is read for a session that another process, such as `stoa run`, may be writing. */
+const POLL_MS = 1000;
+
+type Watcher = { cursor: number; send(update: Update): void; catchingUp: boolean; missed: boolean };
+type Live = { values: Map<LiveKey, string>; unsent: Map<LiveKey, LiveUpdate>; timer?: NodeJS.Timeout };
+
+/** Brings each viewer every event once and in order, from wherever it left off, and then what is live. */
+export class Feed {
+  readonly #db: Database;
+  readonly #watchers = new Map<string, Set<Watcher>>();
+  /** Has an entry for each session that this process holds. */
+  readonly #live = new Map<string, Live>();
+  readonly #listWatchers = new Set<(session: { id: string; ownerId: string }) => void>();
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  /** `ready` resolves once all that was stored before the call has been sent. */
+  watch(id: string, after: number, send: (update: Update) => void): { ready: Promise<void>; stop(): void } {
+    const watcher: Watcher = { cursor: after, send, catchingUp: false, missed: false };
+    const watchers = this.#watchers.get(id) ?? new Set();
+    this.#watchers.set(id, watchers.add(watcher));
+    const poll = setInterval(() => this.#live.has(id) || this.#catchUp(id, watcher).catch(() => {}), POLL_MS).unref();
+    return {
+      ready: this.#catchUp(id, watcher),
+      stop: () => {
+        clearInterval(poll);
+        watcher.send = () => {};
+        if (watchers.delete(watcher) && watchers.size === 0) this.#watchers.delete(id);
+      },
+    };
+  }
+
+  async lastSeq(sessionId: string): Promise<number> {
+    const last = await this.#db.event.findFirst({
+      where: { sessionId },
+      orderBy: { seq: "desc" },
+      select: { seq: true },
+    });
+    return last?.seq ?? 0;
+  }
+
+  watchList(listener: (session: { id: string; ownerId: string }) => void): () => void {
+    this.#listWatchers.add(listener);
+    return () => this.#listWatchers.delete(listener);
+  }
+
+  listChanged(session: { id: string; ownerId: string }) {
+    for (const listener of this.#listWatchers) listener(session);
+  }
+
+  hold(id: string) {
+    this.#live.set(id, { values: new Map(), unsent: new Map() });
+  }
+
+  release(id: string) {
+    this.#send(id, []);
+    this.#live.delete(id);
+  }
+
+  /** An event that makes live text permanent clears it in the same update, so that a viewer never shows both. */
+  publish(id: string, events: SessionEvent[]) {
+    for (const event of events) for (const key of supersededBy(event)) this.show(id, { key, text: "", replace: true });
+    this.#send(id, events);
+  }
+
+  show(id: string, { key, text, replace }: LiveUpdate) {
+    const live = this.#live.get(id);
+    if (!live || (!text && !live.values.has(key))) return;
+    const joined = replace ? text : (live.values.get(key) ?? "") + text;
+    const overflows = key.startsWith("output:") && joined.length > 2 * LIVE_OUTPUT_CHARS;
+    const value = overflows ? joined.slice(-LIVE_OUTPUT_CHARS) : joined;
+    if (value) live.values.set(key, value);
+    else live.values.delete(key);
+
+    const unsent = live.unsent.get(key);
+    const whole = replace || overflows || unsent?.replace;
+    live.unsent.set(key, whole ? { key, text: value, replace: true } : { key, text: (unsent?.text ?? "") + text });
+    live.timer ??= setTimeout(() => this.#send(id, []), GATHER_MS);
+  }
+
+  #send(id: string, events: SessionEvent[]) {
+    const state = this.#live.get(id);
+    const live = [...(state?.unsent.values() ?? [])];
+    if (state) {
+      clearTimeout(state.timer);
+      state.timer = undefined;
+      state.unsent.clear();
+    }
+    for (const watcher of this.#watchers.get(id) ?? []) {
+      const fresh = events.filter(({ seq }) => seq > watcher.cursor);
+      if (watcher.catchingUp) watcher.missed ||= fresh.length > 0;
+      else if (fresh[0] && fresh[0].seq > watcher.cursor + 1) this.#catchUp(id, watcher).catch(() => {});
+      else if (fresh.length + live.length > 0) this.#deliver(watcher, { events: fresh, live });
+    }
+  }
+
+  async #catchUp(id: string, watcher: Watcher) {
+    if (watcher.catchingUp) return;
+    watcher.catchingUp = true;
+    try {
+      do {
+        watcher.missed = false;
+        for await (const events of readEvents(this.#db, id, { after: watcher.cursor }))
+          this.#deliver(watcher, { events, live: [] });
+      } while (watcher.missed);
+      // What is still unsent is part of the values below, and must not reach this watcher a second time.
+      this.#send(id, []);
+    } finally {
+      watcher.catchingUp = false;
+    }
+    const live = [...(this.#live.get(id)?.values ?? [])].map(([key, text]) => ({ key, text, replace: true }));
+    if (live.length > 0) watcher.send({ events: [], live });
+  }
+
+  #deliver(watcher: Watcher, update: Update) {
+    watcher.cursor = update.events.at(-1)?.seq ?? watcher.cursor;
+    watcher.send(update);
+  }
+}
+
+function supersededBy(event: SessionEvent): LiveKey[] {
+  if (event.type === "tool.finished") return [`output:${event.callId}`];
+  const endsReply = event.type === "assistant.replied" || event.type === "model.failed" || event.type === "turn.ended";
+  return endsReply ? ["text", "reasoning", "calling"] : [];
+}

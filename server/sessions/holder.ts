@@ -1,0 +1,115 @@
+import { Problem } from "../problem.ts";
+import { RENEW_MS } from "./log/leases.ts";
+import { OpenSession } from "./open-session.ts";
+import type { Parts, SessionRow } from "./parts.ts";
+
+type Held = {
+  session: Promise<OpenSession>;
+  fence?: number;
+  /** Commands that are using the session right now. */
+  users: number;
+  renewal?: NodeJS.Timeout;
+  idleTimer?: NodeJS.Timeout;
+  closing?: Promise<void>;
+};
+
+/** Opens sessions as commands need them, keeps their leases, and lets each go once it has been idle. */
+export class Holder {
+  readonly #parts: Parts;
+  readonly #held = new Map<string, Held>();
+  #isShutDown = false;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  async with<T>(row: SessionRow, command: (session: OpenSession) => Promise<T> | T): Promise<T> {
+    while (this.#held.get(row.id)?.closing) await this.#held.get(row.id)?.closing;
+    if (this.#isShutDown) throw new Problem("unavailable", "Stoa is shutting down. Try again when it is back.");
+    const held = this.#held.get(row.id) ?? this.#open(row);
+    held.users++;
+    try {
+      return await command(await held.session);
+    } finally {
+      held.users--;
+      void this.#restWhenIdle(row.id, held);
+    }
+  }
+
+  /** `last` runs after the session has closed and before its lease is given up. */
+  close(id: string, { last, keepLease }: { last?: () => Promise<void>; keepLease?: boolean } = {}): Promise<void> {
+    const held = this.#held.get(id);
+    if (!held) return Promise.resolve();
+    if (held.closing) return held.closing.then(last);
+    const closed = this.#close(id, held, last, keepLease);
+    held.closing = closed.catch((error) =>
+      this.#parts.logger.error({ err: error, session: id }, "A session did not close cleanly"),
+    );
+    return last ? closed : held.closing;
+  }
+
+  async shutDown() {
+    this.#isShutDown = true;
+    await Promise.all([...this.#held.keys()].map((id) => this.close(id)));
+  }
+
+  /** Ends the turns that dead processes left open, and removes their containers. */
+  async sweep({ containers }: { containers: boolean }) {
+    const { db, leases, runtimes, logger } = this.#parts;
+    for (const row of await db.session.findMany({ where: { id: { in: await leases.abandoned() } } })) {
+      if (this.#held.has(row.id)) continue;
+      await this.with(row, async (session) => {
+        if (!session.sandbox.isAwake) await runtimes.get(row.runtime).stop(row.id);
+      }).catch((error) => logger.warn({ err: error, session: row.id }, "A session could not be recovered"));
+    }
+    if (containers) await runtimes.sweep((id) => leases.isHeld(id));
+  }
+
+  #open(row: SessionRow): Held {
+    const { leases, feed } = this.#parts;
+    const open = async () => {
+      const fence = await leases.acquire(row.id);
+      held.fence = fence;
+      held.renewal = setInterval(() => this.#renew(row.id, held, fence).catch(() => {}), RENEW_MS).unref();
+      feed.hold(row.id);
+      const session = await OpenSession.open(row, fence, this.#parts, {
+        onIdle: () => void this.#restWhenIdle(row.id, held),
+        // The lease is left to run out, so that a sweep ends the turn once the database works again.
+        abandon: () => void this.close(row.id, { keepLease: true }),
+      });
+      await session.runner.recover();
+      return session;
+    };
+    const held: Held = { users: 0, session: open() };
+    this.#held.set(row.id, held);
+    return held;
+  }
+
+  async #renew(id: string, held: Held, fence: number) {
+    const standing = await this.#parts.leases.renew(id, fence);
+    if (standing === "held" || held.closing) return;
+    if (standing === "lost" || ((await held.session).runner.isIdle && held.users === 0)) await this.close(id);
+  }
+
+  async #restWhenIdle(id: string, held: Held) {
+    const session = await held.session.catch(() => undefined);
+    const isIdle = () => !held.closing && held.users === 0 && (session?.runner.isIdle ?? true);
+    if (!isIdle()) return;
+    clearTimeout(held.idleTimer);
+    if (!session || session.sandbox.isAsleep || session.log.state.archived) return this.close(id);
+    held.idleTimer = setTimeout(() => isIdle() && this.close(id), this.#parts.idleMs).unref();
+  }
+
+  async #close(id: string, held: Held, last?: () => Promise<void>, keepLease = false) {
+    try {
+      await (await held.session.catch(() => undefined))?.close();
+      await last?.();
+    } finally {
+      clearTimeout(held.idleTimer);
+      clearInterval(held.renewal);
+      this.#parts.feed.release(id);
+      if (held.fence !== undefined && !keepLease) await this.#parts.leases.release(id, held.fence).catch(() => {});
+      this.#held.delete(id);
+    }
+  }
+}

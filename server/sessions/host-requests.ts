@@ -1,0 +1,98 @@
+import type { Actor } from "../accounts/access.ts";
+import { Problem } from "../problem.ts";
+import type { Projects } from "../projects/projects.ts";
+import type { Settings } from "../store/settings.ts";
+import { type Decision, decide } from "../workspace/egress/decide.ts";
+import { resolveByDns } from "../workspace/egress/dial.ts";
+import type { Verdict } from "../workspace/egress/proxy.ts";
+import { ruleFor, type Target } from "../workspace/egress/rules.ts";
+import type { HostAnswer } from "./events.ts";
+import type { Draft, SessionLog } from "./log/session-log.ts";
+
+/** A connection waits this long for a person, so that after a prompt answer its command simply goes on. */
+const HOLD_MS = 120_000;
+/** Bounds what a script that tries host after host can add to the conversation. */
+const MAX_HOSTS_NOTED = 30;
+
+const ANSWER_IN_WORDS: Record<HostAnswer, string> = {
+  once: "has allowed it for this turn. Run the command again if it failed.",
+  project: "has allowed it for this project. Run the command again if it failed.",
+  deny: "has denied it. Do without it, or explain why it is needed.",
+};
+
+/** Decides each of a sandbox's connections, and turns a host that is not on the list into a request to a person. */
+export class HostRequests {
+  /** The host being cloned from, which is reachable only while that lasts. */
+  cloningFrom: Target | undefined;
+  readonly #log: SessionLog;
+  readonly #projectId: string;
+  readonly #parts: { projects: Projects; settings: Settings };
+
+  constructor(log: SessionLog, projectId: string, parts: { projects: Projects; settings: Settings }) {
+    this.#log = log;
+    this.#projectId = projectId;
+    this.#parts = parts;
+  }
+
+  async admit(target: Target): Promise<Verdict> {
+    const host = ruleFor(target);
+    let decision = await this.#decide(target);
+    if (decision.verdict === "ask") {
+      const text = `A command tried to reach ${host}, which is not on the project's allow-list. The user has been asked.`;
+      await this.#noteOnce(host, [{ type: "host.requested", host }, notice(text)]);
+      await this.#log.until(({ hosts }) => hosts.get(host) !== "asked", AbortSignal.timeout(HOLD_MS));
+      decision = await this.#decide(target);
+    }
+    if (decision.verdict === "ask")
+      return { verdict: "refuse", cause: "denied", reason: `${host} is not on this project's allow-list.` };
+    if (decision.verdict === "refuse") {
+      const { reason } = decision;
+      await this.#noteOnce(
+        host,
+        [{ type: "host.refused", host, reason }, notice(`A connection to ${host} was refused. ${reason}`)],
+        true,
+      );
+    }
+    return decision;
+  }
+
+  async answer(actor: Actor, host: string, answer: HostAnswer) {
+    const requireAsked = () => {
+      if (this.#log.state.hosts.get(host) !== "asked")
+        throw new Problem("conflict", "This request has already been answered.");
+    };
+    requireAsked();
+    if (answer === "project") await this.#parts.projects.allowHost(actor, this.#projectId, host);
+    await this.#log.append(actor.id, () => {
+      requireAsked();
+      return [
+        { type: "host.answered", host, answer },
+        notice(`The user was asked about ${host} and ${ANSWER_IN_WORDS[answer]}`),
+      ];
+    });
+  }
+
+  async #decide(target: Target): Promise<Decision> {
+    const { network } = await this.#parts.projects.byId(this.#projectId);
+    const privateAddresses = await this.#parts.settings.get("privateAddresses");
+    const once =
+      network.mode === "closed" ? [] : [...this.#log.state.hosts].filter(([, standing]) => standing === "once");
+    const granted = [...once.map(([host]) => host), ...(this.cloningFrom ? [ruleFor(this.cloningFrom)] : [])];
+    return decide(target, { network, granted, privateAddresses }, resolveByDns);
+  }
+
+  /** `evenIfAllowed` is for a name that a person allowed and that then resolved to a private address. */
+  #noteOnce(host: string, drafts: Draft[], evenIfAllowed = false) {
+    return this.#log.append("system", ({ hosts }) => {
+      const standing = hosts.get(host);
+      const isNews = standing
+        ? evenIfAllowed && (standing === "once" || standing === "project")
+        : hosts.size < MAX_HOSTS_NOTED;
+      return isNews ? drafts : [];
+    });
+  }
+}
+
+function notice(text: string): Draft {
+  return { type: "notice.added", about: "network", text, author: "system" };
+}

@@ -1,0 +1,54 @@
+import { createHash } from "node:crypto";
+import { promisify } from "node:util";
+import { deflate, inflate } from "node:zlib";
+import type { Database } from "../../store/database.ts";
+
+/** A transaction holds up every other write, so large sets go in several. */
+const BATCH = 100;
+
+export function hashOf(bytes: Buffer): string {
+  return createHash("sha256").update(bytes).digest("hex");
+}
+
+/** Long outputs and the contents of changed files, stored once each and readable only through a session that has them. */
+export class Blobs {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  /** Returns their hashes, in order. */
+  async save(sessionId: string, contents: Buffer[]): Promise<string[]> {
+    const hashes = contents.map(hashOf);
+    const unique = [...new Map(hashes.map((hash, i) => [hash, contents[i] as Buffer]))];
+    for (let start = 0; start < unique.length; start += BATCH) {
+      const batch = await Promise.all(
+        unique
+          .slice(start, start + BATCH)
+          .map(async ([hash, bytes]) => ({ hash, deflated: await promisify(deflate)(bytes) })),
+      );
+      await this.#db.$transaction(async (tx) => {
+        const where = { hash: { in: batch.map(({ hash }) => hash) } };
+        const known = await tx.blob.findMany({ where, select: { hash: true, sessions: { where: { sessionId } } } });
+        const sessionsOf = new Map(known.map(({ hash, sessions }) => [hash, sessions]));
+        await tx.blob.createMany({ data: batch.filter(({ hash }) => !sessionsOf.has(hash)) });
+        const unlinked = batch.filter(({ hash }) => !sessionsOf.get(hash)?.length);
+        await tx.sessionBlob.createMany({ data: unlinked.map(({ hash }) => ({ sessionId, hash })) });
+      });
+    }
+    return hashes;
+  }
+
+  /** `hash` may be shortened to its first twelve characters or more. */
+  async load(sessionId: string, hash: string): Promise<Buffer | undefined> {
+    if (!/^[0-9a-f]{12,64}$/.test(hash)) return undefined;
+    const where = { sessionId, hash: { gte: hash, lt: `${hash}g` } };
+    const row = await this.#db.sessionBlob.findFirst({ where, include: { blob: true } });
+    return row ? promisify(inflate)(row.blob.deflated) : undefined;
+  }
+
+  async removeUnused() {
+    await this.#db.blob.deleteMany({ where: { sessions: { none: {} } } });
+  }
+}

@@ -1,0 +1,99 @@
+import { readlinkSync } from "node:fs";
+import { hostname } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Problem } from "../../problem.ts";
+import type { Database } from "../../store/database.ts";
+import { newId } from "../../store/ids.ts";
+
+const LASTS_MS = 12_000;
+export const RENEW_MS = 2000;
+/** Long enough for an idle holder to notice that it is wanted and put its sandbox to sleep. */
+const HANDOVER_MS = 4 * RENEW_MS;
+
+type Leased = { leaseHolder: string | null; leaseExpiresAt: Date | null };
+
+export function noSuchSession() {
+  return new Problem("not_found", "This session does not exist. It may have been deleted.");
+}
+
+/** Says which process may append to a session. Each new holder raises the fence, which shuts out the one before. */
+export class Leases {
+  readonly #db: Database;
+  readonly #machine = machineName();
+  readonly #holder = `${this.#machine} ${process.pid} ${newId()}`;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  /** Returns the fence. */
+  async acquire(id: string): Promise<number> {
+    for (const deadline = Date.now() + HANDOVER_MS; ; await sleep(100)) {
+      const row = await this.#db.session.findUnique({ where: { id } });
+      if (!row) throw noSuchSession();
+      if (row.leaseHolder === this.#holder || !this.#isLive(row)) {
+        const { count } = await this.#db.session.updateMany({
+          where: { id, fence: row.fence },
+          data: { fence: row.fence + 1, leaseHolder: this.#holder, leaseExpiresAt: expiry(), leaseWanted: false },
+        });
+        if (count === 1) return row.fence + 1;
+      } else if (row.status !== "idle" || Date.now() > deadline) {
+        throw new Problem(
+          "conflict",
+          "Another Stoa process is running this session. Wait for its turn to end, or stop it there.",
+        );
+      } else if (!row.leaseWanted) {
+        await this.#db.session.updateMany({ where: { id }, data: { leaseWanted: true } });
+      }
+    }
+  }
+
+  async renew(id: string, fence: number): Promise<"held" | "wanted" | "lost"> {
+    const [row] = await this.#db.session.updateManyAndReturn({
+      where: { id, fence },
+      data: { leaseExpiresAt: expiry() },
+      select: { leaseWanted: true },
+    });
+    return !row ? "lost" : row.leaseWanted ? "wanted" : "held";
+  }
+
+  async release(id: string, fence: number) {
+    await this.#db.session.updateMany({ where: { id, fence }, data: { leaseHolder: null, leaseExpiresAt: null } });
+  }
+
+  async isHeld(id: string) {
+    const row = await this.#db.session.findUnique({ where: { id } });
+    return !!row && this.#isLive(row);
+  }
+
+  /** The sessions whose holder died. */
+  async abandoned(): Promise<string[]> {
+    const rows = await this.#db.session.findMany({ where: { leaseHolder: { not: null } } });
+    return rows.filter((row) => !this.#isLive(row)).map(({ id }) => id);
+  }
+
+  /** A holder on this machine whose process is gone need not be waited for. */
+  #isLive({ leaseHolder, leaseExpiresAt }: Leased) {
+    if (!leaseHolder || !leaseExpiresAt || leaseExpiresAt.getTime() < Date.now()) return false;
+    const [machine, pid] = leaseHolder.split(" ");
+    try {
+      return machine !== this.#machine || process.kill(Number(pid), 0);
+    } catch (error) {
+      return (error as NodeJS.ErrnoException).code !== "ESRCH";
+    }
+  }
+}
+
+function expiry() {
+  return new Date(Date.now() + LASTS_MS);
+}
+
+/** Containers can share a host name and still not see each other's processes. */
+function machineName() {
+  const name = encodeURIComponent(hostname());
+  try {
+    return `${name}/${readlinkSync("/proc/self/ns/pid")}`;
+  } catch {
+    return name;
+  }
+}

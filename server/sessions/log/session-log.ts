@@ -1,0 +1,103 @@
+import { Problem } from "../../problem.ts";
+import { appendEvents } from "../../store/append-events.ts";
+import type { Database } from "../../store/database.ts";
+import type { EventBody, SessionEvent } from "../events.ts";
+import { SessionState } from "../state.ts";
+import { readEvents } from "./read-events.ts";
+
+/** An event on its way in. Without an `author` of its own it takes the append's. */
+export type Draft = EventBody & { author?: string };
+
+export class LeaseLost extends Problem {
+  constructor() {
+    super("conflict", "Another Stoa process has taken this session over.");
+  }
+}
+
+type Listeners = { onEvents(events: SessionEvent[]): void; onSummaryChanged(): void };
+
+/** The writable log of a session that this process holds, with its fold. */
+export class SessionLog {
+  readonly state = new SessionState();
+  readonly #db: Database;
+  readonly #id: string;
+  readonly #fence: number;
+  readonly #listeners: Listeners;
+  readonly #waiters = new Set<() => void>();
+  #queue: Promise<unknown> = Promise.resolve();
+  #summary = "";
+
+  static async open(db: Database, id: string, fence: number, listeners: Listeners) {
+    const log = new SessionLog(db, id, fence, listeners);
+    for await (const events of readEvents(db, id)) for (const event of events) log.state.apply(event);
+    return log;
+  }
+
+  private constructor(db: Database, id: string, fence: number, listeners: Listeners) {
+    this.#db = db;
+    this.#id = id;
+    this.#fence = fence;
+    this.#listeners = listeners;
+  }
+
+  /**
+   * Stores the events, all or none, and resolves once they are on disk. Appends take turns: a function is called
+   * when its turn comes, so what it checks in the state still holds when its events are stored.
+   */
+  append(author: string, drafts: Draft[] | ((state: SessionState) => Draft[])): Promise<void> {
+    const appended = this.#queue.then(() => this.#append(author, Array.isArray(drafts) ? drafts : drafts(this.state)));
+    this.#queue = appended.catch(() => {});
+    return appended;
+  }
+
+  /** Resolves when the state meets the condition, or the signal aborts. */
+  until(condition: (state: SessionState) => boolean, signal: AbortSignal): Promise<void> {
+    return new Promise((resolve) => {
+      const check = () => {
+        if (!signal.aborted && !condition(this.state)) return;
+        this.#waiters.delete(check);
+        signal.removeEventListener("abort", check);
+        resolve();
+      };
+      this.#waiters.add(check);
+      signal.addEventListener("abort", check);
+      check();
+    });
+  }
+
+  async #append(defaultAuthor: string, drafts: Draft[]) {
+    if (drafts.length === 0) return;
+    const at = new Date();
+    const entries = drafts.map(({ type, author = defaultAuthor, ...data }, i) => ({
+      type,
+      seq: this.state.lastSeq + 1 + i,
+      author,
+      data,
+    }));
+    const rows = entries.map((entry) => ({ ...entry, at, data: JSON.stringify(entry.data) }));
+    if (!(await appendEvents(this.#db, this.#id, this.#fence, rows))) throw new LeaseLost();
+
+    const events = entries.map(
+      ({ type, seq, author, data }) =>
+        ({ type, sessionId: this.#id, seq, at: at.toISOString(), author, ...data }) as SessionEvent,
+    );
+    for (const event of events) this.state.apply(event);
+    try {
+      await this.#summarise(at);
+    } finally {
+      this.#listeners.onEvents(events);
+      for (const check of this.#waiters) check();
+    }
+  }
+
+  /** Keeps the session's row, which lists read, in step with its log. Most events change nothing there. */
+  async #summarise(activeAt: Date) {
+    const { title, status, archived, lastTurnSeq, inTurn } = this.state;
+    const summary = JSON.stringify([title, status, archived, lastTurnSeq]);
+    if (summary === this.#summary) return;
+    const data = { title, status, archived, lastTurnSeq, ...(inTurn && { activeAt }) };
+    await this.#db.session.updateMany({ where: { id: this.#id, fence: this.#fence }, data });
+    this.#summary = summary;
+    this.#listeners.onSummaryChanged();
+  }
+}

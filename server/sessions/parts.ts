@@ -1,0 +1,29 @@
+import type { Logger } from "pino";
+import type { Models } from "../models/models.ts";
+import type { Projects } from "../projects/projects.ts";
+import type { Database } from "../store/database.ts";
+import type { Settings } from "../store/settings.ts";
+import type { ToolRegistry } from "../tools/registry.ts";
+import type { Runtimes } from "../workspace/runtimes/runtimes.ts";
+import type { Feed } from "./feed.ts";
+import type { Blobs } from "./log/blobs.ts";
+import type { Leases } from "./log/leases.ts";
+
+/** What sessions are built from. main.ts constructs each once. */
+export type Parts = {
+  db: Database;
+  settings: Settings;
+  blobs: Blobs;
+  leases: Leases;
+  feed: Feed;
+  models: Models;
+  projects: Projects;
+  runtimes: Runtimes;
+  tools: ToolRegistry;
+  logger: Logger;
+  home: string;
+  stepBudget: number;
+  idleMs: number;
+};
+
+export type SessionRow = { id: string; ownerId: string; projectId: string; runtime: string };

@@ -1,0 +1,35 @@
+import { Problem } from "../problem.ts";
+import type { Draft } from "./log/session-log.ts";
+import type { SessionState } from "./state.ts";
+import { titleFrom } from "./title.ts";
+
+/* The rules of the message queue, as functions from a session's state to the events to append. */
+
+const MAX_QUEUED = 50;
+
+export type QueueChange = { action: "edit"; text: string } | { action: "steer" } | { action: "withdraw" };
+
+export function enqueue(state: SessionState, message: { messageId: string; text: string; steer: boolean }): Draft[] {
+  if (state.messageIds.has(message.messageId)) return [];
+  if (state.queue.size >= MAX_QUEUED)
+    throw new Problem("too_large", `${MAX_QUEUED} messages are queued, which is the limit.`);
+  const drafts: Draft[] = [{ type: "message.queued", ...message }];
+  if (!state.title) drafts.push({ type: "session.renamed", title: titleFrom(message.text), author: "system" });
+  if (state.archived) drafts.push({ type: "session.archived", archived: false });
+  return drafts;
+}
+
+export function changeQueued(state: SessionState, messageId: string, change: QueueChange): Draft[] {
+  if (!state.queue.has(messageId))
+    throw new Problem("conflict", "That message has left the queue: the agent already has it, or it was withdrawn.");
+  if (change.action === "edit") return [{ type: "message.edited", messageId, text: change.text }];
+  return [{ type: change.action === "steer" ? "message.steered" : "message.withdrawn", messageId }];
+}
+
+/** Steering messages go in at the next step. The others each start a turn of their own, in order. */
+export function deliver(state: SessionState, at: "turn" | "step"): Draft[] {
+  const queued = [...state.queue];
+  const steering = queued.filter(([, { steer }]) => steer);
+  const due = steering.length > 0 || at === "step" ? steering : queued.slice(0, 1);
+  return due.map(([messageId, { text, author }]) => ({ type: "message.delivered", messageId, text, author }));
+}

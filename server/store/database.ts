@@ -1,0 +1,64 @@
+import { PrismaBetterSqlite3 } from "@prisma/adapter-better-sqlite3";
+import { PrismaClient } from "./generated/client.ts";
+
+export type Database = PrismaClient;
+
+/** How long a write waits for another process (a server beside `stoa run`) to finish its own. */
+export const BUSY_TIMEOUT_MS = 10_000;
+
+export function openDatabase(file: string): Database {
+  return new PrismaClient({ adapter: new QueuedSqlite({ url: file, timeout: BUSY_TIMEOUT_MS }) });
+}
+
+/**
+ * The adapter has one connection, on which a lone statement would join whichever transaction is open, and be
+ * acknowledged and then rolled back with it. Here statements and transactions take turns.
+ */
+class QueuedSqlite extends PrismaBetterSqlite3 {
+  override async connect() {
+    const connection = await super.connect();
+    await connection.executeScript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST");
+
+    let last: Promise<void> = Promise.resolve();
+    const takeTurn = async () => {
+      const previous = last;
+      let release = () => {};
+      last = new Promise((resolve) => {
+        release = resolve;
+      });
+      await previous;
+      return release;
+    };
+    const inTurn =
+      <Query, Result>(run: (query: Query) => Promise<Result>) =>
+      async (query: Query) => {
+        const release = await takeTurn();
+        return run(query).finally(release);
+      };
+
+    const { executeScript } = connection;
+    const begin = connection.startTransaction.bind(connection);
+    connection.queryRaw = inTurn(connection.queryRaw.bind(connection));
+    connection.executeRaw = inTurn(connection.executeRaw.bind(connection));
+    connection.startTransaction = async (level) => {
+      const release = await takeTurn();
+      const transaction = await begin(level).catch((error) => {
+        release();
+        throw error;
+      });
+      for (const name of ["commit", "rollback"] as const) {
+        const end = transaction[name].bind(transaction);
+        transaction[name] = () => end().finally(release);
+      }
+      // A transaction that reads first cannot wait for another process's write; one that takes the lock first can.
+      try {
+        await executeScript.call(connection, "COMMIT; BEGIN IMMEDIATE");
+      } catch (error) {
+        await transaction.rollback();
+        throw error;
+      }
+      return transaction;
+    };
+    return connection;
+  }
+}

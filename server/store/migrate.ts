@@ -1,0 +1,72 @@
+import { mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import Sqlite from "better-sqlite3";
+import { messageOf, Problem } from "../problem.ts";
+import { BUSY_TIMEOUT_MS } from "./database.ts";
+
+/**
+ * Applies the migrations that the database lacks, all or none, after copying it to `backups/`.
+ * Returns their names. It needs no schema engine: a migration is a folder with a `migration.sql`.
+ */
+export function migrate(file: string, folder: string): string[] {
+  const known = readdirSync(folder)
+    .filter((name) => /^\d/.test(name))
+    .sort();
+  let db: Sqlite.Database | undefined;
+  try {
+    db = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS });
+    return bringUpToDate(db, file, folder, known);
+  } catch (error) {
+    if (error instanceof Problem) throw error;
+    throw new Problem(
+      "unavailable",
+      `The database ${file} could not be prepared, and is unchanged: ${messageOf(error)}`,
+    );
+  } finally {
+    db?.close();
+  }
+}
+
+function bringUpToDate(db: Sqlite.Database, file: string, folder: string, known: string[]) {
+  enterWalMode(db);
+  // Prisma's migrations rebuild tables, and SQLite ignores this pragma inside a transaction.
+  db.pragma("foreign_keys = OFF");
+  db.exec('CREATE TABLE IF NOT EXISTS "_migration" ("name" TEXT PRIMARY KEY, "appliedAt" TEXT NOT NULL)');
+  const pending = () => {
+    const applied = db.prepare('SELECT "name" FROM "_migration"').pluck().all() as string[];
+    if (applied.some((name) => !known.includes(name))) {
+      throw new Problem("conflict", `${file} was written by a newer Stoa. Upgrade Stoa, or restore a backup.`);
+    }
+    return known.filter((name) => !applied.includes(name));
+  };
+
+  const lacking = pending();
+  if (lacking.length === 0) return [];
+  if (lacking.length < known.length) {
+    const backups = join(dirname(file), "backups");
+    mkdirSync(backups, { recursive: true });
+    db.prepare("VACUUM INTO ?").run(join(backups, `before-${lacking[0]}-${Date.now()}.db`));
+  }
+  const apply = db.transaction(() => {
+    // Asked again under the lock, since another process may be starting too.
+    const names = pending();
+    for (const name of names) {
+      db.exec(readFileSync(join(folder, name, "migration.sql"), "utf8"));
+      db.prepare('INSERT INTO "_migration" VALUES (?, ?)').run(name, new Date().toISOString());
+    }
+    return names;
+  });
+  return apply.immediate();
+}
+
+/** This switch does not honour the busy timeout, so two processes that create the database together need retries. */
+function enterWalMode(db: Sqlite.Database) {
+  for (const deadline = Date.now() + BUSY_TIMEOUT_MS; ; ) {
+    try {
+      return void db.pragma("journal_mode = WAL");
+    } catch (error) {
+      if ((error as { code?: string }).code !== "SQLITE_BUSY" || Date.now() > deadline) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
+    }
+  }
+}

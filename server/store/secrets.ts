@@ -1,0 +1,60 @@
+import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
+import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { Problem } from "../problem.ts";
+
+const CIPHER = "aes-256-gcm";
+
+/** The installation's key file, and what is derived from it. */
+export class Secrets {
+  readonly #file: string;
+  readonly #key: Buffer;
+
+  constructor(file: string) {
+    this.#file = file;
+    if (!existsSync(file)) createKeyFile(file);
+    const hex = readFileSync(file, "utf8").trim();
+    if (!/^[0-9a-f]{64}$/i.test(hex)) {
+      throw new Problem("invalid", `${file} is damaged. Restore it, or delete it and enter the model keys again.`);
+    }
+    this.#key = Buffer.from(hex, "hex");
+  }
+
+  /** 32 bytes that are stable for this installation and tell nothing about those for another purpose. */
+  derive(purpose: string): Buffer {
+    return Buffer.from(hkdfSync("sha256", this.#key, "", purpose, 32));
+  }
+
+  seal(text: string): string {
+    const nonce = randomBytes(12);
+    const cipher = createCipheriv(CIPHER, this.derive("seal"), nonce);
+    const sealed = Buffer.concat([cipher.update(text), cipher.final()]);
+    return `v1.${Buffer.concat([nonce, cipher.getAuthTag(), sealed]).toString("base64url")}`;
+  }
+
+  unseal(sealed: string): string {
+    try {
+      const bytes = Buffer.from(sealed.slice("v1.".length), "base64url");
+      const decipher = createDecipheriv(CIPHER, this.derive("seal"), bytes.subarray(0, 12));
+      decipher.setAuthTag(bytes.subarray(12, 28));
+      return Buffer.concat([decipher.update(bytes.subarray(28)), decipher.final()]).toString();
+    } catch {
+      throw new Problem(
+        "invalid",
+        `A stored key was encrypted with another ${this.#file}. Enter it again in Settings.`,
+      );
+    }
+  }
+}
+
+/** Linked into place, so that two processes starting together agree on one whole key. */
+function createKeyFile(file: string) {
+  const draft = `${file}.${process.pid}`;
+  writeFileSync(draft, `${randomBytes(32).toString("hex")}\n`, { mode: 0o600, flush: true });
+  try {
+    linkSync(draft, file);
+  } catch (error) {
+    if (!existsSync(file)) throw error;
+  } finally {
+    rmSync(draft);
+  }
+}

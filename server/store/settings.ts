@@ -1,0 +1,30 @@
+import type { Database } from "./database.ts";
+
+/** What an admin sets in the browser, as opposed to the process's environment. */
+type Values = {
+  defaultModelId: string | null;
+  runtime: "docker" | "bubblewrap" | "host" | null;
+  privateAddresses: string[];
+  /** Workspaces of deleted sessions that could not be removed at the time. */
+  pendingRemovals: { runtime: string; id: string }[];
+};
+
+const DEFAULTS: Values = { defaultModelId: null, runtime: null, privateAddresses: [], pendingRemovals: [] };
+
+export class Settings {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  async get<Key extends keyof Values>(key: Key): Promise<Values[Key]> {
+    const row = await this.#db.setting.findUnique({ where: { key } });
+    return row ? JSON.parse(row.value) : DEFAULTS[key];
+  }
+
+  async set<Key extends keyof Values>(key: Key, given: Values[Key]) {
+    const value = JSON.stringify(given);
+    await this.#db.setting.upsert({ where: { key }, create: { key, value }, update: { value } });
+  }
+}

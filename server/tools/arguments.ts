@@ -1,0 +1,64 @@
+import { z } from "zod";
+import type { ToolCall, ToolSpec } from "../models/model.ts";
+import { Problem } from "../problem.ts";
+import type { Tool } from "./tool.ts";
+
+type Properties = Record<string, { type?: string }>;
+
+export function specOf({ name, description, schema }: Tool): ToolSpec {
+  const { $schema: _, ...parameters } = z.toJSONSchema(schema, {
+    io: "input",
+    // Bounds are enforced with a clear error. In the prompt they would only cost tokens.
+    override({ jsonSchema }) {
+      for (const key of ["minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems"])
+        delete jsonSchema[key];
+    },
+  });
+  return { name, description, parameters };
+}
+
+/** A call's arguments, checked. What is wrong is thrown in words that the model can act on. */
+export function parseArguments(tool: Tool, spec: ToolSpec, call: ToolCall): unknown {
+  const given = parseJson(call.arguments.trim() || "{}");
+  if (call.cutOff) {
+    throw new Problem(
+      "invalid",
+      "Your reply ran out of tokens inside this call, so it was not run. Send less at once: write a long file in parts.",
+    );
+  }
+  if (typeof given !== "object" || given === null || Array.isArray(given)) {
+    throw new Problem(
+      "invalid",
+      "The arguments are not one complete JSON object, so the call was not run. If they were cut off, send less at once.",
+    );
+  }
+  const properties = spec.parameters.properties as Properties;
+  const parsed = tool.schema.safeParse(forgive(given, properties), {
+    error: (issue) => (issue.input === undefined ? "is required" : undefined),
+  });
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.slice(0, 5).map(({ path, message }) => `${path.join(".")}: ${message}`);
+  throw new Problem(
+    "invalid",
+    `Bad arguments (${faults.join("; ")}). ${tool.name} takes: ${Object.keys(properties).join(", ")}.`,
+  );
+}
+
+/** Models send null for "not given", and numbers, booleans and lists as strings. None of that is ambiguous. */
+function forgive(given: object, properties: Properties) {
+  const entries = Object.entries(given).filter(([, value]) => value !== null);
+  return Object.fromEntries(
+    entries.map(([key, value]) => {
+      const wantsOther = typeof value === "string" && (properties[key]?.type ?? "string") !== "string";
+      return [key, wantsOther ? (parseJson(value) ?? parseJson(value.toLowerCase()) ?? value) : value];
+    }),
+  );
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,60 @@
+import { StringDecoder } from "node:string_decoder";
+import { z } from "zod";
+import { INTERRUPTED } from "./registry.ts";
+import { OUTPUT_MAX_CHARS, readOutput } from "./text/command-output.ts";
+import { defineTool, succeeded } from "./tool.ts";
+
+export const timeoutSchema = z.number().positive().max(3600, "is in seconds, and at most 3600");
+
+export const terminal = defineTool({
+  name: "terminal",
+  toolset: "terminal",
+  readOnly: false,
+  maxChars: OUTPUT_MAX_CHARS,
+  description:
+    "Run a bash command and get its output and exit code. The current folder and variables carry over to the next call. " +
+    "There is no keyboard, so pass the flags that avoid prompts. Long output is shortened for you and stays readable, so do not pipe to head or tail. " +
+    "For a server or watcher set background=true, then use process.",
+  schema: z.object({
+    command: z.string().min(1).max(1_000_000),
+    timeout: timeoutSchema.default(180).describe("Seconds until the command is killed."),
+    workdir: z.string().max(4096).optional().describe("Folder for this command only, relative to the workspace."),
+    background: z.boolean().default(false).describe("Return at once, with a job id."),
+  }),
+  async run({ command, timeout, workdir, background }, { sandbox, signal, onOutput }) {
+    if (background) {
+      const { bytes: _, ...job } = await sandbox.call("job.start", { command, workdir }, { signal });
+      return succeeded(`Started ${job.id} in the background. Check on it with process.`, {
+        kind: "jobs",
+        jobs: [job],
+        output: "",
+      });
+    }
+
+    const decoder = new StringDecoder();
+    const timeoutMs = timeout * 1000;
+    const { bytes, omittedBytes, ending, exitCode, movedTo, leftRunning } = await sandbox.call(
+      "shell.run",
+      { command, workdir, timeoutMs },
+      { signal, deadlineMs: timeoutMs + 15_000, onData: (chunk) => onOutput(decoder.write(chunk)) },
+    );
+    const { plain, coloured } = readOutput(bytes, omittedBytes, "middle");
+    const notes = [
+      ending === "exited" &&
+        `[exit code ${exitCode}${exitCode === 137 ? ": killed, perhaps for running out of memory" : ""}]`,
+      movedTo && `[the current folder is now ${movedTo}]`,
+      leftRunning && `[processes that it left running are now ${leftRunning.id}; see the process tool]`,
+    ];
+    const errors = {
+      exited: [],
+      cancelled: [INTERRUPTED],
+      timeout: [`Killed after ${timeout} s. Raise timeout, or set background=true if it is not meant to end.`],
+    }[ending];
+    return {
+      ok: exitCode === 0,
+      payload: [plain, ...notes].filter(Boolean).join("\n"),
+      errors,
+      view: { kind: "command", output: coloured, exitCode, ending },
+    };
+  },
+});

@@ -1,0 +1,64 @@
+import type { z } from "zod";
+import type { Job, Result } from "../../sandbox/protocol.ts";
+import type { Calls } from "../workspace/sandbox.ts";
+
+export type Toolset = "terminal" | "file" | "todo" | "clarify";
+
+export type Todo = { id: string; content: string; status: "pending" | "in_progress" | "completed" | "cancelled" };
+
+/** What the interface draws for a result, apart from what the model reads. */
+export type ToolView =
+  | { kind: "command"; output: string; exitCode: number | null; ending: "exited" | "timeout" | "cancelled" }
+  | { kind: "jobs"; jobs: Job[]; output: string }
+  | { kind: "file"; path: string; firstLine: number; lastLine: number; totalLines: number }
+  /** `patch` is a unified diff, absent if it is too large to show. */
+  | { kind: "edit"; path: string; created: boolean; added: number; removed: number; patch?: string }
+  | { kind: "hits"; lines: Result<"search.content">["lines"]; more: boolean }
+  | { kind: "paths"; paths: string[]; more: boolean }
+  | { kind: "todos"; todos: Todo[] };
+
+/** The model reads `payload` and then `errors`. Whether a call failed is `ok`, and never a matter of its text. */
+export type ToolResult = {
+  ok: boolean;
+  payload: string;
+  errors: string[];
+  view?: ToolView;
+  /** The hash of the whole payload, when only part of it fitted. */
+  stored?: string;
+};
+
+export type ToolContext = {
+  sandbox: Calls;
+  signal: AbortSignal;
+  onOutput(text: string): void;
+  /** Resolves with a person's answer, and rejects on Stop. */
+  ask(question: string, choices: string[]): Promise<string>;
+  todos(): Todo[];
+  outputs: { save(text: string): Promise<string>; load(hashPrefix: string): Promise<string | undefined> };
+};
+
+export type Tool<Schema extends z.ZodType = z.ZodType> = {
+  name: string;
+  toolset: Toolset;
+  description: string;
+  schema: Schema;
+  /** Such calls run together, and need no checkpoint. */
+  readOnly: boolean;
+  /** The most characters of payload that the model is given at once. */
+  maxChars: number;
+  /** Asked once, when a session's tool list is frozen. `programs` are those found in its sandbox. */
+  isAvailable?(session: { programs: string[] }): boolean;
+  run(args: z.output<Schema>, context: ToolContext): Promise<ToolResult>;
+};
+
+export function defineTool<Schema extends z.ZodType>(tool: Tool<Schema>): Tool {
+  return tool;
+}
+
+export function succeeded(payload: string, view?: ToolView): ToolResult {
+  return { ok: true, payload, errors: [], view };
+}
+
+export function failed(...errors: string[]): ToolResult {
+  return { ok: false, payload: "", errors };
+}

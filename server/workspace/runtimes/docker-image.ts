@@ -1,0 +1,99 @@
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { Readable } from "node:stream";
+import { stripVTControlCharacters } from "node:util";
+import type Docker from "dockerode";
+import { pack } from "tar-stream";
+import { packagePath } from "../../package-root.ts";
+import { messageOf, Problem } from "../../problem.ts";
+
+export type ImageChoice = {
+  /** An image to use as it is. */
+  image?: string;
+  /** What to build sandbox/Dockerfile on, in place of its own default. */
+  baseImage?: string;
+};
+
+type Progress = { stream?: string; status?: string; progress?: string; error?: string };
+
+/** The image that sandboxes run: built or pulled on first use, once for all the sessions that wait for it. */
+export class DockerImage {
+  readonly name: string;
+  readonly #docker: Docker;
+  readonly #choice: ImageChoice;
+  readonly #dockerfile = readFileSync(packagePath("sandbox", "Dockerfile"), "utf8");
+  readonly #watchers = new Set<(stage: string) => void>();
+  #fetching: Promise<void> | undefined;
+
+  constructor(docker: Docker, choice: ImageChoice) {
+    this.#docker = docker;
+    this.#choice = choice;
+    const version = createHash("sha256")
+      .update(`${this.#dockerfile}${choice.baseImage ?? ""}`)
+      .digest("hex");
+    this.name = choice.image ?? `stoa-sandbox:${version.slice(0, 12)}`;
+  }
+
+  async ensure(onStage: (stage: string) => void): Promise<Docker.ImageInspectInfo> {
+    const inspect = () => this.#docker.getImage(this.name).inspect();
+    try {
+      return await inspect();
+    } catch (error) {
+      if ((error as { statusCode?: number }).statusCode !== 404) throw error;
+    }
+    this.#watchers.add(onStage);
+    this.#fetching ??= this.#fetch().finally(() => {
+      this.#fetching = undefined;
+      this.#watchers.clear();
+    });
+    await this.#fetching;
+    return inspect();
+  }
+
+  async #fetch() {
+    const { image } = this.#choice;
+    const title = image ? `Pulling ${image}` : "Building the sandbox image (first use only)";
+    const report = (stage: string) => {
+      for (const watcher of this.#watchers) watcher(stage);
+    };
+    report(title);
+    try {
+      const progress = await (image ? this.#docker.pull(image) : this.#build());
+      let step = "";
+      const onProgress = ({ stream, status, progress: bar }: Progress) => {
+        const text = stripVTControlCharacters(
+          stream ?? `${status ?? ""} ${bar?.replace(/^\[.*\]\s*/, "") ?? ""}`,
+        ).trim();
+        step = /^Step (\d+\/\d+)/.exec(text)?.[1] ?? step;
+        if (text) report(`${title}${step && `, step ${step}`}\n${text.split("\n").at(-1)?.slice(0, 200)}`);
+      };
+      const messages = await new Promise<Progress[]>((resolve, reject) =>
+        this.#docker.modem.followProgress(progress, (error, all) => (error ? reject(error) : resolve(all)), onProgress),
+      );
+      const failure = messages.find((message) => message.error);
+      if (failure) throw new Error(failure.error);
+    } catch (error) {
+      const advice = image
+        ? "Check STOA_SANDBOX_IMAGE."
+        : "The build needs the network once; or set STOA_SANDBOX_IMAGE to an image that has Node, git and bash.";
+      throw new Problem(
+        "unavailable",
+        `The sandbox image could not be ${image ? "pulled" : "built"}: ${messageOf(error).trim()}\n${advice}`,
+      );
+    }
+  }
+
+  #build() {
+    const context = pack();
+    context.entry({ name: "Dockerfile" }, this.#dockerfile);
+    context.finalize();
+    const { baseImage } = this.#choice;
+    const buildargs: Record<string, string> = baseImage ? { BASE: baseImage } : {};
+    // Docker passes these to the build's commands and keeps them out of the image.
+    for (const name of ["http_proxy", "https_proxy", "no_proxy"]) {
+      const value = process.env[name] ?? process.env[name.toUpperCase()];
+      if (value) buildargs[name] = value;
+    }
+    return this.#docker.buildImage(Readable.from(context), { t: this.name, buildargs, forcerm: true });
+  }
+}

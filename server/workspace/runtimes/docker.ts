@@ -1,0 +1,206 @@
+import { type Duplex, PassThrough, Readable } from "node:stream";
+import Docker from "dockerode";
+import { pack } from "tar-stream";
+import { messageOf, Problem } from "../../problem.ts";
+import { DockerImage, type ImageChoice } from "./docker-image.ts";
+import { type Attachment, ISOLATED, lastWords, type Runtime, SANDBOX_UID, type StartOptions } from "./runtime.ts";
+
+export type DockerOptions = ImageChoice & {
+  /** Marks this installation's containers and volumes, so that it never touches anyone else's. */
+  installation: string;
+  memoryMb: number;
+  cpus: number;
+};
+
+const MAX_PROCESSES = 2048;
+const PROBE_TIMEOUT_MS = 4000;
+
+/** One volume for each session, which lasts, and one container for each time it is awake. */
+export class DockerRuntime implements Runtime {
+  readonly name = "docker";
+  readonly #docker = new Docker();
+  readonly #options: DockerOptions;
+  readonly #image: DockerImage;
+  #engineCpus: number | undefined;
+
+  constructor(options: DockerOptions) {
+    this.#options = options;
+    this.#image = new DockerImage(this.#docker, options);
+  }
+
+  async probe() {
+    try {
+      const { Version } = await new Docker({ timeout: PROBE_TIMEOUT_MS }).version();
+      return { available: true, detail: `Docker ${Version}` };
+    } catch (error) {
+      return { available: false, detail: explain(error) };
+    }
+  }
+
+  async start(id: string, options: StartOptions): Promise<Attachment> {
+    try {
+      return await this.#start(id, options);
+    } catch (error) {
+      await this.stop(id).catch(() => {});
+      throw error instanceof Problem ? error : new Problem("unavailable", explain(error));
+    }
+  }
+
+  async list() {
+    const containers = await this.#containers();
+    return [...new Set(containers.flatMap(({ Labels }) => Labels["stoa.session"] ?? []))];
+  }
+
+  async stop(id: string) {
+    for (const { Id } of await this.#containers(id)) await this.#removeContainer(Id);
+  }
+
+  async remove(id: string) {
+    await this.stop(id);
+    await this.#docker.getVolume(volumeName(id)).remove().catch(unlessGone);
+  }
+
+  async #start(id: string, { nodeArgs, onStage, signal }: StartOptions): Promise<Attachment> {
+    const [image] = await Promise.all([
+      unlessAborted(
+        this.#image.ensure((stage) => signal.aborted || onStage(stage)),
+        signal,
+      ),
+      this.stop(id),
+    ]);
+    this.#engineCpus ??= (await this.#docker.info()).NCPU as number;
+    onStage("Starting the container");
+    const container = await this.#docker.createContainer(this.#describe(id, nodeArgs, this.#engineCpus));
+    if (!image.Config.Labels?.["stoa.layout"]) await container.putArchive(ownedFolders(), { path: ISOLATED.root });
+
+    const socket = await this.#attach(container.id);
+    const [stdout, stderr] = [new PassThrough(), new PassThrough()];
+    const words = lastWords(stderr);
+    this.#docker.modem.demuxStream(socket, stdout, stderr);
+    for (const event of ["end", "close", "error"]) socket.once(event, () => stdout.end());
+    await container.start().catch((error) => {
+      socket.destroy();
+      throw error;
+    });
+    return {
+      input: stdout,
+      output: socket,
+      hello: ISOLATED,
+      stop: async () => {
+        const state = await container.inspect().then(
+          ({ State }) => State,
+          () => undefined,
+        );
+        await this.#removeContainer(container.id).catch(() => {});
+        socket.destroy();
+        if (!state) return "its container or the Docker engine went away";
+        if (state.OOMKilled) return `it ran out of its ${this.#options.memoryMb} MB of memory`;
+        return (state.Running ? "its daemon ended" : `it exited with code ${state.ExitCode}`) + words();
+      },
+    };
+  }
+
+  #describe(id: string, nodeArgs: string[], engineCpus: number): Docker.ContainerCreateOptions {
+    const { installation, memoryMb, cpus } = this.#options;
+    const Labels = { "stoa.installation": installation, "stoa.session": id };
+    return {
+      name: `stoa-${id}-${Date.now().toString(36)}`,
+      Image: this.#image.name,
+      Entrypoint: ["node"],
+      Cmd: nodeArgs,
+      User: `${SANDBOX_UID}:${SANDBOX_UID}`,
+      Hostname: "sandbox",
+      WorkingDir: "/",
+      Labels,
+      // When the server dies its attachment closes, and with it stdin, and the daemon exits.
+      OpenStdin: true,
+      StdinOnce: true,
+      AttachStdin: true,
+      Healthcheck: { Test: ["NONE"] },
+      HostConfig: {
+        NetworkMode: "none",
+        CapDrop: ["ALL"],
+        SecurityOpt: ["no-new-privileges"],
+        Init: true,
+        Memory: memoryMb * 2 ** 20,
+        MemorySwap: memoryMb * 2 ** 20,
+        NanoCpus: Math.min(cpus, engineCpus) * 1e9,
+        PidsLimit: MAX_PROCESSES,
+        // stdout is the channel, which the engine would otherwise copy to its disk.
+        LogConfig: { Type: "none", Config: {} },
+        Mounts: [
+          {
+            Type: "volume",
+            Source: volumeName(id),
+            Target: ISOLATED.root,
+            VolumeOptions: { Labels, NoCopy: false, DriverConfig: { Name: "local", Options: {} } },
+          },
+        ],
+      },
+    };
+  }
+
+  /** dockerode's own `attach` also sends its options as the request's body, which can reach the container's stdin. */
+  #attach(containerId: string) {
+    return new Promise<Duplex>((resolve, reject) => {
+      const path = `/containers/${containerId}/attach?`;
+      const options = { stream: true, stdin: true, stdout: true, stderr: true };
+      const request = {
+        path,
+        options,
+        method: "POST",
+        file: Buffer.alloc(0),
+        isStream: true,
+        hijack: true,
+        statusCodes: { 200: true },
+      };
+      this.#docker.modem.dial(request, (error, socket) => (error ? reject(error) : resolve(socket as Duplex)));
+    });
+  }
+
+  #containers(id?: string) {
+    const label = [`stoa.installation=${this.#options.installation}`, ...(id ? [`stoa.session=${id}`] : [])];
+    return this.#docker.listContainers({ all: true, filters: { label } });
+  }
+
+  async #removeContainer(id: string) {
+    // `v` removes volumes that an image declares for itself, never a named one.
+    await this.#docker.getContainer(id).remove({ force: true, v: true }).catch(unlessGone);
+  }
+}
+
+function volumeName(id: string) {
+  return `stoa-${id}`;
+}
+
+/** A new volume belongs to root unless the image says otherwise, and the sandbox has no root to change that. */
+function ownedFolders() {
+  const archive = pack();
+  for (const name of ["workspace", "home", "state"]) {
+    archive.entry({ name, type: "directory", mode: 0o755, uid: SANDBOX_UID, gid: SANDBOX_UID });
+  }
+  archive.finalize();
+  return Readable.from(archive);
+}
+
+function unlessGone(error: { statusCode?: number; message: string }) {
+  if (error.statusCode !== 404 && !error.message.includes("already in progress")) throw error;
+}
+
+/** Other sessions may be waiting for the same work, so Stop leaves it running. */
+function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    signal.addEventListener("abort", () => reject(signal.reason));
+    work.then(resolve, reject);
+    signal.throwIfAborted();
+  });
+}
+
+function explain(error: unknown): string {
+  const { code, address } = error as { code?: string; address?: string };
+  const at = address ? ` at ${address}` : "";
+  if (code === "EACCES") return `This user may not use the Docker engine${at}. Add it to the docker group.`;
+  if (code === "ENOENT" || code === "ECONNREFUSED")
+    return `No Docker engine answers${at}. Start Docker, or set DOCKER_HOST.`;
+  return `Docker: ${messageOf(error).trim()}`;
+}

@@ -1,0 +1,50 @@
+import type { Readable, Writable } from "node:stream";
+import type { Params } from "../../../sandbox/protocol.ts";
+
+export const RUNTIME_NAMES = ["docker", "bubblewrap", "host"] as const;
+export type RuntimeName = (typeof RUNTIME_NAMES)[number];
+
+export type Availability = { available: boolean; detail: string };
+
+export type StartOptions = {
+  /** The arguments for `node`. The process reads the daemon's bundle from stdin. */
+  nodeArgs: string[];
+  /** Progress in words, for a start that takes long. */
+  onStage(stage: string): void;
+  signal: AbortSignal;
+};
+
+/** A started process, with its stdin and stdout held. */
+export type Attachment = {
+  input: Readable;
+  output: Writable;
+  hello: Params["hello"];
+  /** Ends everything in the sandbox and keeps its files. Says in words how the process had ended. */
+  stop(): Promise<string>;
+};
+
+/** Where sandboxes run. All else goes over the channel, so this is all that a new runtime has to provide. */
+export interface Runtime {
+  readonly name: RuntimeName;
+  probe(): Promise<Availability>;
+  start(id: string, options: StartOptions): Promise<Attachment>;
+  /** The ids of this installation's sandboxes that have a process or a container, whoever started it. */
+  list(): Promise<string[]>;
+  /** Ends what `list` found, and keeps the files. */
+  stop(id: string): Promise<void>;
+  /** Ends the sandbox and deletes its files. */
+  remove(id: string): Promise<void>;
+}
+
+/** The inside of a sandbox that has a file system and a loopback interface of its own. */
+export const ISOLATED: Params["hello"] = { root: "/sandbox", confined: false, proxyPort: 3128 };
+export const SANDBOX_UID = 1000;
+
+/** Keeps the last words of a process, to say why it ended. */
+export function lastWords(stderr: Readable): () => string {
+  let words = "";
+  stderr.on("data", (chunk: Buffer) => {
+    words = (words + chunk).slice(-1000);
+  });
+  return () => (words.trim() ? `: ${words.trim()}` : "");
+}

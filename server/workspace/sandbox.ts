@@ -1,0 +1,102 @@
+import type { Duplex } from "node:stream";
+import type { Method, Params, Result } from "../../sandbox/protocol.ts";
+import { type Answer, type CallOptions, Daemon } from "./daemon.ts";
+import type { Runtime } from "./runtimes/runtime.ts";
+
+export type SandboxState = "asleep" | "starting" | "running";
+
+/** What tools and checkpoints need of a sandbox. */
+export type Calls = { call<M extends Method>(method: M, params: Params[M], options?: CallOptions): Promise<Answer<M>> };
+
+export type SandboxHooks = {
+  /** Runs at each start, before any other call: fills the workspace if it is empty. */
+  prepare(daemon: Calls, hello: Result<"hello">, signal: AbortSignal): Promise<void>;
+  onProxyConnection(connection: Duplex): void;
+  onState(state: SandboxState): void;
+  onStage(stage: string): void;
+  /** It ended without being asked to. */
+  onDeath(cause: string): void;
+};
+
+/** One session's sandbox. It starts when a call needs it, and again after it has slept or died. */
+export class Sandbox implements Calls {
+  readonly #runtime: Runtime;
+  readonly #id: string;
+  readonly #hooks: SandboxHooks;
+  #daemon: Daemon | undefined;
+  #starting: { daemon: Promise<Daemon>; cancel: AbortController } | undefined;
+  #lastEnded: Promise<unknown> = Promise.resolve();
+  /** The workspace's path inside the sandbox, once it has been awake. */
+  workspace = "";
+
+  constructor(runtime: Runtime, id: string, hooks: SandboxHooks) {
+    this.#runtime = runtime;
+    this.#id = id;
+    this.#hooks = hooks;
+  }
+
+  get isAwake() {
+    return this.#daemon?.isAlive ?? false;
+  }
+
+  get isAsleep() {
+    return !this.isAwake && !this.#starting;
+  }
+
+  async call<M extends Method>(method: M, params: Params[M], options: CallOptions = {}) {
+    return (await this.wake(options.signal)).call(method, params, options);
+  }
+
+  async wake(signal?: AbortSignal): Promise<Calls> {
+    if (this.#daemon?.isAlive) return this.#daemon;
+    signal?.throwIfAborted();
+    if (!this.#starting) {
+      const cancel = new AbortController();
+      const daemon = this.#start(cancel.signal).finally(() => {
+        this.#starting = undefined;
+      });
+      this.#starting = { daemon, cancel };
+    }
+    const { daemon, cancel } = this.#starting;
+    const onAbort = () => cancel.abort();
+    signal?.addEventListener("abort", onAbort);
+    return daemon.finally(() => signal?.removeEventListener("abort", onAbort));
+  }
+
+  /** Ends all its processes and keeps its files. */
+  async sleep() {
+    this.#starting?.cancel.abort();
+    await this.#starting?.daemon.catch(() => {});
+    const daemon = this.#daemon;
+    this.#daemon = undefined;
+    await daemon?.stop();
+    await this.#lastEnded;
+  }
+
+  async #start(signal: AbortSignal) {
+    const { prepare, onProxyConnection, onState, onStage, onDeath } = this.#hooks;
+    await this.#lastEnded;
+    onState("starting");
+    onStage("Starting the sandbox");
+    let started: Daemon | undefined;
+    try {
+      const { daemon, hello } = await Daemon.start(this.#runtime, this.#id, { onProxyConnection, onStage, signal });
+      started = daemon;
+      this.workspace = hello.workspace;
+      await prepare(daemon, hello, signal);
+      this.#daemon = daemon;
+      this.#lastEnded = daemon.ended.then((cause) => {
+        onState("asleep");
+        if (this.#daemon === daemon) onDeath(cause);
+      });
+      onState("running");
+      return daemon;
+    } catch (error) {
+      await started?.stop();
+      onState("asleep");
+      throw error;
+    } finally {
+      onStage("");
+    }
+  }
+}

@@ -1,0 +1,86 @@
+import { expect, onTestFinished, vi } from "vitest";
+import { readEnvironment } from "../../server/environment.ts";
+import { createCore } from "../../server/main.ts";
+import { folderWith } from "./files.ts";
+import { startScriptedModel } from "./scripted-model.ts";
+
+export const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 20 });
+
+/** The real core on a fresh database, with a scripted model behind real HTTP. */
+export async function openCore(variables = {}) {
+  const model = await startScriptedModel();
+  const environment = readEnvironment({
+    STOA_HOME: folderWith(),
+    STOA_SANDBOX: "host",
+    STOA_SANDBOX_BASE_IMAGE: process.env.STOA_SANDBOX_BASE_IMAGE,
+    STOA_MODEL: "scripted",
+    OPENAI_BASE_URL: model.url,
+    ...variables,
+  });
+  const core = createCore(environment);
+  const actor = await core.users.localActor();
+  const stops = [];
+
+  /** A session whose workspace starts with these files, or from a project. */
+  async function session(files = {}, project = undefined) {
+    const folder = project ? undefined : typeof files === "string" ? files : folderWith(files);
+    const projectId = (project ?? (await core.projects.create(actor, { kind: "folder", path: folder }))).id;
+    const id = await core.sessions.create(actor, { projectId });
+    const events = [];
+    const live = {};
+    stops.push(
+      await core.viewing.watch(actor, id, 0, (update) => {
+        events.push(...update.events);
+        for (const { key, text, replace } of update.live) live[key] = (replace ? "" : (live[key] ?? "")) + text;
+      }),
+    );
+    const of = (type) => events.filter((event) => event.type === type);
+    const self = {
+      ...{ id, projectId, folder, events, live, of },
+      send: (text = "Go", options = {}) => core.sessions.send(actor, id, { text, ...options }),
+      stop: () => core.sessions.stop(actor, id),
+      seen: (type, count = 1) => eventually(() => of(type)[count - 1] ?? expect.fail(`no ${type} yet`)),
+      changes: () => core.viewing.changes(actor, id),
+      async ended() {
+        await core.sessions.settled(actor, id);
+        expect(model.rejections).toEqual([]);
+        return of("turn.ended").at(-1);
+      },
+      /** Plays the steps as one turn, and gives its end. */
+      async turn(...steps) {
+        model.play(...steps);
+        await self.send();
+        return self.ended();
+      },
+      /** Makes the calls in one reply, and gives their results. */
+      async calls(...calls) {
+        expect(await self.turn({ calls }, { text: "Done." })).toMatchObject({ reason: "completed" });
+        return of("tool.finished").slice(-calls.length);
+      },
+      call: async (name, args) => (await self.calls([name, args]))[0],
+      sh: (command, options = {}) => self.call("terminal", { command, ...options }),
+      /** A file's exact bytes, read by the shell. */
+      async bytes(path) {
+        const { payload } = await self.sh(`base64 < '${path}'`, { workdir: "." });
+        return Buffer.from(payload.replace("[exit code 0]", ""), "base64");
+      },
+    };
+    return self;
+  }
+
+  async function close() {
+    for (const stop of stops) stop();
+    for (const { id, ownerId } of await core.db.session.findMany())
+      await core.sessions.delete({ ...actor, id: ownerId }, id);
+    await core.close();
+    model.close();
+  }
+  return { core, actor, model, session, close };
+}
+
+/** The same, for the length of one test. */
+export async function coreForTest(variables = {}) {
+  const opened = await openCore(variables);
+  onTestFinished(opened.close);
+  return opened;
+}

@@ -1,0 +1,67 @@
+import { execFileSync } from "node:child_process";
+import { accessSync, constants, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { BubblewrapRuntime } from "../../server/workspace/runtimes/bubblewrap.ts";
+import { DockerRuntime } from "../../server/workspace/runtimes/docker.ts";
+
+const SUITES = {
+  docker: "the Docker runtime's contract and container suites, and the browser's main job",
+  bubblewrap: "the bubblewrap runtime's contract suite",
+  chromium: "the browser suites",
+};
+
+/** Finds out what this machine can test, says what it cannot, and under CI refuses to go on without any of it. */
+export default async function setUp(project) {
+  const scratch = mkdtempSync(join(tmpdir(), "stoa-test-"));
+  process.env.STOA_TEST_SCRATCH = scratch;
+  const docker = new DockerRuntime({
+    installation: "warm-up",
+    memoryMb: 256,
+    cpus: 1,
+    baseImage: process.env.STOA_SANDBOX_BASE_IMAGE,
+  });
+  const chromium = findChromium();
+  const found = {
+    docker: await docker.probe(),
+    bubblewrap: await new BubblewrapRuntime(scratch, []).probe(),
+    chromium: { available: !!chromium, detail: "It is not on PATH. CHROMIUM_PATH can name it." },
+  };
+  const skipped = Object.entries(found)
+    .filter(([, { available }]) => !available)
+    .map(([name, { detail }]) => `Skipped without ${name}: ${SUITES[name]}. ${detail}`)
+    .join("\n");
+  if (skipped && process.env.CI === "true") throw new Error(`Under CI a skipped suite is a failure.\n${skipped}`);
+
+  if (found.docker.available) {
+    // Builds the image now, so that no test's time limit has to cover it.
+    const onStage = (stage) => /^Building/.test(stage) && !stage.includes("\n") && console.log(stage);
+    await (
+      await docker.start("warm-up", { nodeArgs: ["--version"], onStage, signal: new AbortController().signal })
+    ).stop();
+    await docker.remove("warm-up");
+  }
+  project.provide("machine", { docker: found.docker.available, bubblewrap: found.bubblewrap.available, chromium });
+
+  return () => {
+    execFileSync("chmod", ["-R", "u+rwX", scratch]);
+    rmSync(scratch, { recursive: true, force: true });
+    if (skipped) console.log(`\n${skipped}\n`);
+  };
+}
+
+export function findChromium() {
+  const onPath = (process.env.PATH ?? "")
+    .split(delimiter)
+    .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)));
+  return [process.env.CHROMIUM_PATH, ...onPath, "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"].find(
+    (path) => {
+      try {
+        accessSync(path, constants.X_OK);
+        return true;
+      } catch {
+        return false;
+      }
+    },
+  );
+}

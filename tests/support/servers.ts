@@ -1,0 +1,52 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { buffer } from "node:stream/consumers";
+import { folderWith, git } from "./files.ts";
+
+/** An HTTP server on loopback. `seen` lists the URLs that it was asked for. */
+export async function startHttp(handler) {
+  const seen = [];
+  const server = createServer((request, response) => {
+    seen.push(request.url);
+    handler(request, response);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const authority = `127.0.0.1:${server.address().port}`;
+  const close = () => {
+    server.closeAllConnections();
+    server.close();
+  };
+  return { server, seen, authority, port: server.address().port, url: `http://${authority}`, close };
+}
+
+/** Serves a repository by git's smart HTTP protocol, through git's own backend. */
+export async function startGitServer(repository, name) {
+  const projects = folderWith();
+  git(projects, "clone", "--quiet", "--bare", repository, `${name}.git`);
+  const http = await startHttp(async (request, response) => {
+    const [path, query = ""] = request.url.split("?");
+    const env = {
+      PATH: process.env.PATH,
+      GIT_PROJECT_ROOT: projects,
+      GIT_HTTP_EXPORT_ALL: "1",
+      PATH_INFO: path,
+      QUERY_STRING: query,
+      REQUEST_METHOD: request.method,
+      CONTENT_TYPE: request.headers["content-type"] ?? "",
+      HTTP_CONTENT_ENCODING: request.headers["content-encoding"] ?? "",
+    };
+    const backend = spawn("git", ["http-backend"], { env });
+    request.pipe(backend.stdin.on("error", () => {}));
+    const output = await buffer(backend.stdout);
+    const end = output.indexOf("\r\n\r\n");
+    const headers = Object.fromEntries(
+      output
+        .toString("latin1", 0, end)
+        .split("\r\n")
+        .map((line) => line.split(": ")),
+    );
+    response.writeHead(Number.parseInt(headers.Status ?? "200", 10), headers).end(output.subarray(end + 4));
+  });
+  return { ...http, repositoryUrl: `${http.url}/${name}.git` };
+}
