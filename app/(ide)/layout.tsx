@@ -1,0 +1,1 @@
+export { Shell as default } from "@/app/_features/shell/shell.tsx";

@@ -1,0 +1,1 @@
+export { NewSessionPage as default } from "@/app/_features/sessions/new-session-page.tsx";

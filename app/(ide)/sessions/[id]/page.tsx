@@ -1,0 +1,1 @@
+export { SessionPage as default } from "@/app/_features/sessions/session-page.tsx";

@@ -1,0 +1,1 @@
+export { SettingsLayout as default } from "@/app/_features/shell/settings-layout.tsx";

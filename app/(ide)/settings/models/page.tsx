@@ -1,0 +1,1 @@
+export { ModelsPage as default } from "@/app/_features/models/models-page.tsx";

@@ -1,0 +1,1 @@
+export { ProjectPage as default } from "@/app/_features/projects/project-page.tsx";

@@ -1,0 +1,1 @@
+export { ProjectsPage as default } from "@/app/_features/projects/projects-page.tsx";

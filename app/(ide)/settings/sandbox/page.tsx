@@ -1,0 +1,1 @@
+export { SandboxPage as default } from "@/app/_features/sandbox/sandbox-page.tsx";

@@ -1,0 +1,88 @@
+import { useMutation } from "@tanstack/react-query";
+import { Clock, CornerDownRight, Pencil, X } from "lucide-react";
+import { use, useState } from "react";
+import { Button, IconButton } from "@/app/_ui/button.tsx";
+import { useTRPC } from "../connection/trpc.ts";
+import { isPlainEnter } from "./composer.tsx";
+import { SessionId } from "./session-id.ts";
+import type { Queued } from "./transcript.ts";
+
+export function Queue({ queue, isRunning }: { queue: Queued[]; isRunning: boolean }) {
+  // An edit lives here, so that its text is not lost if the message leaves the queue in the middle of it.
+  const [editing, setEditing] = useState<Queued>();
+  const id = use(SessionId);
+  const trpc = useTRPC();
+  const change = useMutation(trpc.sessions.changeQueued.mutationOptions());
+  const send = useMutation(trpc.sessions.send.mutationOptions());
+  const hasLeft = !!editing && !queue.some(({ messageId }) => messageId === editing.messageId);
+  const shown = hasLeft ? [...queue, editing] : queue;
+  if (shown.length === 0) return null;
+
+  const done = { onSuccess: () => setEditing(undefined) };
+  const save = ({ messageId, text }: Queued) =>
+    hasLeft
+      ? send.mutate({ id, text }, done)
+      : change.mutate({ id, messageId, change: { action: "edit", text } }, done);
+  return (
+    <ul
+      aria-label="Queued messages"
+      className="mx-2 max-h-[30dvh] divide-y overflow-y-auto rounded-t-lg border border-b-0 bg-panel"
+    >
+      {shown.map((message) => {
+        const { messageId, text, steer } = message;
+        return editing?.messageId === messageId ? (
+          <li key={messageId} className="grid gap-2 p-2">
+            <textarea
+              aria-label="Queued message"
+              // biome-ignore lint/a11y/noAutofocus: the person has just asked to edit it
+              autoFocus
+              value={editing.text}
+              onChange={(event) => setEditing({ ...editing, text: event.target.value })}
+              onKeyDown={(event) => {
+                if (event.key === "Escape") setEditing(undefined);
+                if (!isPlainEnter(event)) return;
+                event.preventDefault();
+                save(editing);
+              }}
+              className="field-sizing-content w-full resize-none rounded-md border border-edge bg-raised px-2.5 py-1.5"
+            />
+            <div className="flex items-center justify-end gap-2">
+              {hasLeft && <span className="mr-auto text-faint text-xs">The agent already has the earlier text.</span>}
+              <Button small look="quiet" onClick={() => setEditing(undefined)}>
+                Cancel
+              </Button>
+              <Button small onClick={() => save(editing)}>
+                {hasLeft ? "Send as a new message" : "Save"}
+              </Button>
+            </div>
+          </li>
+        ) : (
+          <li key={messageId} className="flex items-center gap-1 py-1 pr-1 pl-3">
+            {steer ? <CornerDownRight className="size-3.5! text-accent" /> : <Clock className="size-3.5! text-faint" />}
+            <span title={text} className="ml-1 grow truncate">
+              {text}
+            </span>
+            {steer && isRunning ? (
+              <span className="shrink-0 px-2 text-faint text-xs">At the next step</span>
+            ) : (
+              <Button
+                small
+                look="quiet"
+                title={isRunning ? "Give it to the agent at its next step" : undefined}
+                onClick={() => change.mutate({ id, messageId, change: { action: "steer" } })}
+              >
+                {isRunning ? "Steer" : "Send now"}
+              </Button>
+            )}
+            <IconButton icon={Pencil} label="Edit" onClick={() => setEditing(message)} className="*:size-3.5!" />
+            <IconButton
+              icon={X}
+              label="Withdraw"
+              onClick={() => change.mutate({ id, messageId, change: { action: "withdraw" } })}
+            />
+          </li>
+        );
+      })}
+    </ul>
+  );
+}

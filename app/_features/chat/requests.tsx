@@ -1,0 +1,74 @@
+import { useMutation } from "@tanstack/react-query";
+import { Globe, MessageCircleQuestionMark } from "lucide-react";
+import { use } from "react";
+import { Button } from "@/app/_ui/button.tsx";
+import { Callout } from "@/app/_ui/states.tsx";
+import type { HostAnswer } from "@/server/sessions/events.ts";
+import { useTRPC } from "../connection/trpc.ts";
+import { Markdown } from "./markdown.tsx";
+import { Note } from "./notes.tsx";
+import { SessionId } from "./session-id.ts";
+import type { QuestionItem } from "./transcript.ts";
+
+const HOST_ANSWERS: Record<HostAnswer, { button: string; done: string }> = {
+  once: { button: "Allow once", done: "allowed for one turn" },
+  project: { button: "Allow for the project", done: "added to the project's allow-list" },
+  deny: { button: "Deny", done: "denied" },
+};
+
+export function HostRequest({ host, answer }: { host: string; answer?: HostAnswer }) {
+  const id = use(SessionId);
+  const trpc = useTRPC();
+  const reply = useMutation(
+    trpc.sessions.answerHost.mutationOptions({ meta: { refreshes: [trpc.projects.list.queryFilter()] } }),
+  );
+  if (answer) {
+    return (
+      <Note icon={Globe}>
+        {host} was {HOST_ANSWERS[answer].done}.
+      </Note>
+    );
+  }
+  const buttons = (["once", "project", "deny"] as const).map((one) => (
+    <Button key={one} small disabled={reply.isPending} onClick={() => reply.mutate({ id, host, answer: one })}>
+      {HOST_ANSWERS[one].button}
+    </Button>
+  ));
+  return (
+    <Callout tone="warn" icon={Globe} action={buttons}>
+      A command wants to reach <b className="font-semibold">{host}</b>, which is not on the project's allow-list.
+    </Callout>
+  );
+}
+
+export function Question({ callId, question, choices, answer, isOpen }: QuestionItem) {
+  const id = use(SessionId);
+  const reply = useMutation(useTRPC().sessions.answerQuestion.mutationOptions());
+  return (
+    <div className={`flex gap-2.5 rounded-lg border p-3 ${isOpen ? "border-warn/35 bg-warn/8" : ""}`}>
+      <MessageCircleQuestionMark className={`mt-1 ${isOpen ? "text-warn" : "text-faint"}`} />
+      <div className="grid min-w-0 grow grid-cols-1 gap-2">
+        <Markdown text={question} />
+        {isOpen ? (
+          <div className="flex flex-wrap items-center gap-2">
+            {[...new Set(choices)].map((choice) => (
+              <Button
+                key={choice}
+                disabled={reply.isPending}
+                onClick={() => reply.mutate({ id, callId, answer: choice })}
+                className="h-auto! min-h-8 max-w-full whitespace-normal! py-1 text-left"
+              >
+                {choice}
+              </Button>
+            ))}
+            <span className="text-faint text-xs">{choices.length > 0 ? "Or type" : "Type"} your answer below.</span>
+          </div>
+        ) : (
+          <p className="wrap-anywhere whitespace-pre-wrap text-soft">
+            {answer === undefined ? "Not answered." : `Answer: ${answer}`}
+          </p>
+        )}
+      </div>
+    </div>
+  );
+}

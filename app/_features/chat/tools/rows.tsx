@@ -1,0 +1,102 @@
+import clsx from "clsx";
+import { Brain, ChevronRight, type LucideIcon } from "lucide-react";
+import { memo, type ReactNode, useState } from "react";
+import { Spinner } from "@/app/_ui/button.tsx";
+import { LineCounts } from "@/app/_ui/code.tsx";
+import { formatDuration, plural } from "@/app/_ui/format.ts";
+import type { CallItem } from "../transcript.ts";
+import { describeCall } from "./describe.ts";
+import { CallView } from "./views.tsx";
+
+type RowProps = {
+  icon: LucideIcon;
+  verb: string;
+  target?: string;
+  aside?: ReactNode;
+  isOpen: boolean;
+  onToggle(): void;
+};
+
+export function Row({ icon: Icon, verb, target, aside, isOpen, onToggle }: RowProps) {
+  return (
+    <button
+      type="button"
+      aria-expanded={isOpen}
+      onClick={onToggle}
+      className="group -mx-1.5 flex h-7 w-[calc(100%+0.75rem)] items-center gap-2 rounded-md px-1.5 text-left text-soft hover:bg-tint"
+    >
+      <Icon className="text-faint" />
+      <span className={target ? "shrink-0" : "truncate"}>{verb}</span>
+      {target && <span className="truncate font-mono text-ink text-xs">{target}</span>}
+      <ChevronRight
+        className={clsx(
+          "size-3! text-faint transition-transform",
+          isOpen ? "rotate-90" : "opacity-0 group-hover:opacity-100 group-focus-visible:opacity-100",
+        )}
+      />
+      <span className="ml-auto flex shrink-0 items-center gap-2.5 text-faint text-xs tabular-nums">{aside}</span>
+    </button>
+  );
+}
+
+export const Call = memo(function Call({ call, output }: { call: CallItem; output?: string }) {
+  const [choice, setChoice] = useState<boolean>();
+  // A command opens while it prints, and the plan is worth seeing unasked.
+  const isOpen = choice ?? (!!output || call.result?.view?.kind === "todos");
+  const { icon, verb, target } = describeCall(call);
+  return (
+    <div>
+      <Row
+        icon={icon}
+        verb={verb}
+        target={target}
+        aside={<Status call={call} />}
+        isOpen={isOpen}
+        onToggle={() => setChoice(!isOpen)}
+      />
+      {isOpen && (
+        <div className="mt-1 mb-2 divide-y overflow-hidden rounded-lg border empty:hidden sm:ml-6">
+          <CallView call={call} output={output} />
+        </div>
+      )}
+    </div>
+  );
+});
+
+function Status({ call: { startedAt, result } }: { call: CallItem }) {
+  if (!result) return startedAt ? <Spinner /> : "waiting";
+  const { ok, view, ms } = result;
+  const ending =
+    view?.kind === "command" &&
+    { exited: `exit ${view.exitCode}`, timeout: "timed out", cancelled: "stopped" }[view.ending];
+  return (
+    <>
+      {!ok && <span className="font-medium text-bad">{ending || (startedAt ? "failed" : "not run")}</span>}
+      {view?.kind === "edit" && <LineCounts {...view} />}
+      {view?.kind === "hits" &&
+        `${plural(view.lines.filter(({ hit }) => hit).length, "hit")}${view.more ? " and more" : ""}`}
+      {view?.kind === "paths" && `${plural(view.paths.length, "file")}${view.more ? " and more" : ""}`}
+      {view?.kind === "file" &&
+        (view.lastLine - view.firstLine + 1 < view.totalLines
+          ? `lines ${view.firstLine}–${view.lastLine}`
+          : plural(view.totalLines, "line"))}
+      {view?.kind === "jobs" && view.jobs.length === 1 && `${view.jobs[0]?.id} ${view.jobs[0]?.status}`}
+      {startedAt && <span className="min-w-11 text-right max-sm:hidden">{formatDuration(ms)}</span>}
+    </>
+  );
+}
+
+export function Thought({ text, isLive }: { text: string; isLive?: boolean }) {
+  const [choice, setChoice] = useState<boolean>();
+  const isOpen = choice ?? !!isLive;
+  return (
+    <div>
+      <Row icon={Brain} verb="Reasoning" isOpen={isOpen} onToggle={() => setChoice(!isOpen)} />
+      {isOpen && (
+        <div className="mt-1 mb-2 ml-2 flex max-h-64 flex-col-reverse overflow-y-auto border-l pl-4">
+          <p className="wrap-anywhere whitespace-pre-wrap text-soft">{text.trim()}</p>
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,191 @@
+import clsx from "clsx";
+import { Circle, CircleCheck, CircleDot, CircleSlash } from "lucide-react";
+import { Fragment, type ReactNode, use } from "react";
+import { Code } from "@/app/_ui/code.tsx";
+import type { ToolView } from "@/server/tools/tool.ts";
+import { SessionId } from "../session-id.ts";
+import type { CallItem } from "../transcript.ts";
+import { Output } from "./output.tsx";
+
+type ViewOf<Kind> = Extract<ToolView, { kind: Kind }>;
+
+/** An opened call: what was asked, what came of it, and what went wrong. */
+export function CallView({ call: { name, args, result }, output }: { call: CallItem; output?: string }) {
+  const sessionId = use(SessionId);
+  return (
+    <>
+      {name === "terminal" && typeof args.command === "string" && (
+        <pre className="wrap-anywhere max-h-48 overflow-y-auto whitespace-pre-wrap px-3 py-2 text-xs">
+          <span className="select-none text-faint">{typeof args.workdir === "string" && `${args.workdir} `}$ </span>
+          {args.command}
+        </pre>
+      )}
+      {output && <Output text={output} />}
+      {result?.view ? (
+        <View view={result.view} payload={result.payload} />
+      ) : (
+        result?.payload && <Output text={result.payload} />
+      )}
+      {result && !result.ok && !result.view && name !== "terminal" && <Arguments args={args} />}
+      {result?.errors.map((error) => (
+        <p key={error} className="wrap-anywhere whitespace-pre-wrap px-3 py-2 text-bad text-xs">
+          {error}
+        </p>
+      ))}
+      {result?.stored && (
+        <Caption>
+          The agent was given the start and the end.{" "}
+          <a
+            href={`/api/sessions/${sessionId}/text/${result.stored}`}
+            target="_blank"
+            rel="noreferrer"
+            className="text-accent underline underline-offset-2"
+          >
+            Open the whole output
+          </a>
+        </Caption>
+      )}
+    </>
+  );
+}
+
+function View({ view, payload }: { view: ToolView; payload: string }) {
+  switch (view.kind) {
+    case "command":
+      return (
+        <>
+          {view.output.trim() && <Output text={view.output} />}
+          {view.exitCode !== null && <Caption>Exit code {view.exitCode}</Caption>}
+        </>
+      );
+    case "jobs":
+      return <Jobs {...view} />;
+    case "file":
+      return (
+        <Listing>
+          {payload
+            .split("\n")
+            .map((row) =>
+              /^\d+\|/.test(row) ? (
+                <Line key={row} number={Number.parseInt(row, 10)} text={row.slice(row.indexOf("|") + 1)} />
+              ) : (
+                <Line key={row} text={row} isFaint />
+              ),
+            )}
+        </Listing>
+      );
+    case "edit":
+      if (!view.patch || view.added + view.removed === 0) return <Caption>{payload}</Caption>;
+      return (
+        <div className="max-h-96 overflow-y-auto">
+          <Code kind="patch" text={view.patch} />
+        </div>
+      );
+    case "hits":
+      return view.lines.length > 0 ? <Hits {...view} /> : <Caption>{payload}</Caption>;
+    case "paths":
+      return view.paths.length > 0 ? (
+        <Listing>
+          {view.paths.map((path) => (
+            <p key={path} className="truncate px-3">
+              {path}
+            </p>
+          ))}
+        </Listing>
+      ) : (
+        <Caption>{payload}</Caption>
+      );
+    case "todos":
+      return <Todos {...view} />;
+  }
+}
+
+function Caption({ children }: { children: ReactNode }) {
+  return <p className="wrap-anywhere px-3 py-1.5 text-faint text-xs">{children}</p>;
+}
+
+function Listing({ children }: { children: ReactNode }) {
+  return <div className="max-h-72 overflow-y-auto bg-panel py-2 font-mono text-xs">{children}</div>;
+}
+
+function Line({ number, text, isFaint }: { number?: number; text: string; isFaint?: boolean }) {
+  return (
+    <p className="flex gap-3 pr-3">
+      <span className="w-10 shrink-0 select-none text-right text-faint">{number}</span>
+      <span className={clsx("wrap-anywhere min-w-0 whitespace-pre-wrap", isFaint && "text-faint")}>{text}</span>
+    </p>
+  );
+}
+
+function Hits({ lines }: ViewOf<"hits">) {
+  return (
+    <Listing>
+      {lines.map(({ path, line, text, cut, hit }, i) => (
+        <Fragment key={`${path}:${line}`}>
+          {path !== lines[i - 1]?.path && <p className="truncate px-3 not-first:pt-2 font-medium font-sans">{path}</p>}
+          <Line number={line} text={cut ? `…${text}…` : text} isFaint={!hit} />
+        </Fragment>
+      ))}
+    </Listing>
+  );
+}
+
+function Jobs({ jobs, output }: ViewOf<"jobs">) {
+  return (
+    <>
+      {output.trim() && <Output text={output} />}
+      {jobs.length === 0 && <Caption>There are no background jobs.</Caption>}
+      {jobs.map(({ id, command, status, exitCode }) => (
+        <Caption key={id}>
+          {id}, {exitCode === null ? status : `exit code ${exitCode}`}: <code className="text-ink">{command}</code>
+        </Caption>
+      ))}
+    </>
+  );
+}
+
+const TODO_ICONS = { pending: Circle, in_progress: CircleDot, completed: CircleCheck, cancelled: CircleSlash };
+
+function Todos({ todos }: ViewOf<"todos">) {
+  if (todos.length === 0) return <Caption>The list is empty.</Caption>;
+  return (
+    <ul className="grid gap-1 px-3 py-2">
+      {todos.map(({ id, content, status }) => {
+        const Icon = TODO_ICONS[status];
+        return (
+          <li
+            key={`${id} ${content}`}
+            className={clsx(
+              "flex gap-2",
+              (status === "completed" || status === "cancelled") && "text-faint",
+              status === "cancelled" && "line-through",
+            )}
+          >
+            <Icon
+              role="img"
+              aria-label={status.replace("_", " ")}
+              className={clsx("mt-[3px] size-3.5!", status === "in_progress" ? "text-accent" : "text-faint")}
+            />
+            <span className="wrap-anywhere min-w-0">{content}</span>
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
+
+/** What a failed call asked for, since no view of its result says so. */
+function Arguments({ args }: { args: CallItem["args"] }) {
+  const shown = Object.entries(args).filter(([, value]) => typeof value !== "object");
+  if (shown.length === 0) return null;
+  return (
+    <dl className="grid max-h-72 grid-cols-[auto_1fr] gap-x-3 gap-y-1 overflow-y-auto bg-panel px-3 py-2 text-xs">
+      {shown.map(([name, value]) => (
+        <Fragment key={name}>
+          <dt className="text-faint">{name}</dt>
+          <dd className="wrap-anywhere whitespace-pre-wrap font-mono">{String(value).slice(0, 5000)}</dd>
+        </Fragment>
+      ))}
+    </dl>
+  );
+}

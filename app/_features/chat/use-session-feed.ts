@@ -1,0 +1,51 @@
+import { useEffect, useState } from "react";
+import type { LiveKey, Update } from "@/server/sessions/events.ts";
+import { useConnection } from "../connection/socket.tsx";
+import { EMPTY_TRANSCRIPT, foldEvents, type Transcript } from "./transcript.ts";
+
+export type Live = Partial<Record<LiveKey, string>>;
+export type SessionFeed = { transcript: Transcript; live: Live; isLoaded: boolean; error?: string };
+
+/** A session as it happens. After any break in the connection it resumes from the last event that it has. */
+export function useSessionFeed(sessionId: string): SessionFeed {
+  const { socket } = useConnection();
+  const [feed, setFeed] = useState<SessionFeed>({ transcript: EMPTY_TRANSCRIPT, live: {}, isLoaded: false });
+
+  useEffect(() => {
+    let after = 0;
+    const watch = () => {
+      // The server sends what is live afresh once it has caught up.
+      setFeed((now) => ({ ...now, live: {} }));
+      socket.emit("session.watch", { sessionId, after }, ({ error }) =>
+        setFeed((now) => ({ ...now, isLoaded: true, error })),
+      );
+    };
+    const onUpdate = (update: Update & { sessionId: string }) => {
+      // Updates of an earlier watch on this socket can still be on their way.
+      if (update.sessionId !== sessionId || (update.events[0]?.seq ?? 0) > after + 1) return;
+      after = Math.max(after, update.events.at(-1)?.seq ?? 0);
+      setFeed((now) => ({
+        ...now,
+        transcript: foldEvents(now.transcript, update.events),
+        live: foldLive(now.live, update),
+      }));
+    };
+    socket.on("connect", watch).on("session.update", onUpdate);
+    if (socket.connected) watch();
+    return () => {
+      socket.off("connect", watch).off("session.update", onUpdate);
+      if (socket.connected) socket.emit("session.unwatch", sessionId);
+    };
+  }, [socket, sessionId]);
+
+  return feed;
+}
+
+function foldLive(before: Live, { live: updates }: Update): Live {
+  const live = { ...before };
+  for (const { key, text, replace } of updates) {
+    live[key] = (replace ? "" : (live[key] ?? "")) + text;
+    if (!live[key]) delete live[key];
+  }
+  return live;
+}

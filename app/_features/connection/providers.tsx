@@ -1,0 +1,52 @@
+"use client";
+import { MutationCache, QueryCache, QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { Toaster, toast } from "sonner";
+import { inWords } from "@/app/_ui/states.tsx";
+import { useTheme } from "@/app/_ui/use-theme.ts";
+import { createClient, TRPCProvider } from "./trpc.ts";
+
+declare module "@tanstack/react-query" {
+  interface Register {
+    /** A failed mutation shows a toast, unless its form shows the error `inline`. `refreshes` names stale queries. */
+    mutationMeta: { inline?: boolean; refreshes?: { queryKey: readonly unknown[] }[] };
+  }
+}
+
+function createQueryClient() {
+  const onSignedOut = (error: Error) => {
+    if ((error as { data?: { code?: string } }).data?.code === "UNAUTHORIZED")
+      void client.invalidateQueries({ queryKey: [["account"]] });
+  };
+  const client: QueryClient = new QueryClient({
+    // The server may be on this very machine, so being "offline" says nothing about reaching it.
+    defaultOptions: {
+      queries: { retry: false, networkMode: "always", staleTime: 2000 },
+      mutations: { networkMode: "always" },
+    },
+    queryCache: new QueryCache({ onError: onSignedOut }),
+    mutationCache: new MutationCache({
+      onSuccess: (_data, _variables, _result, { meta }) =>
+        Promise.all(meta?.refreshes?.map((filter) => client.invalidateQueries(filter)) ?? []),
+      onError(error, _variables, _result, { meta }) {
+        onSignedOut(error);
+        if (!meta?.inline) toast.error(inWords(error));
+      },
+    }),
+  });
+  return client;
+}
+
+export function Providers({ children }: { children: ReactNode }) {
+  const [queryClient] = useState(createQueryClient);
+  const [trpcClient] = useState(createClient);
+  const [theme] = useTheme();
+  return (
+    <QueryClientProvider client={queryClient}>
+      <TRPCProvider trpcClient={trpcClient} queryClient={queryClient}>
+        {children}
+      </TRPCProvider>
+      <Toaster theme={theme} position="top-center" style={{ fontFamily: "inherit" }} />
+    </QueryClientProvider>
+  );
+}

@@ -1,0 +1,49 @@
+import { useQueryClient } from "@tanstack/react-query";
+import { createContext, type ReactNode, use, useEffect, useState } from "react";
+import { io, type Socket } from "socket.io-client";
+import type { ClientEvents, ServerEvents } from "@/server/drivers/socket/sockets.ts";
+import { useTRPC } from "./trpc.ts";
+
+type Connection = { socket: Socket<ServerEvents, ClientEvents>; isOffline: boolean };
+
+const ConnectionContext = createContext<Connection | null>(null);
+
+export function useConnection() {
+  return use(ConnectionContext) as Connection;
+}
+
+/** One socket for the page. It starts by polling and upgrades, so it also works behind a proxy that drops WebSockets. */
+export function ConnectionProvider({ children }: { children: ReactNode }) {
+  const [socket] = useState(
+    () => io({ path: "/api/socket", autoConnect: false, reconnectionDelayMax: 3000 }) as Connection["socket"],
+  );
+  const [isOffline, setOffline] = useState(false);
+  const queries = useQueryClient();
+  const trpc = useTRPC();
+
+  useEffect(() => {
+    let retry: number | undefined;
+    const onLost = () => {
+      setOffline(true);
+      if (socket.active) return;
+      // The server turned it away. If that was for want of a sign-in, asking again leads to the sign-in page.
+      void queries.invalidateQueries(trpc.account.status.queryFilter());
+      retry = window.setTimeout(() => socket.connect(), 3000);
+    };
+    socket.on("connect", () => setOffline(false));
+    socket.on("disconnect", onLost).on("connect_error", onLost);
+    socket.io.on("reconnect", () => void queries.invalidateQueries({ predicate: (query) => !query.isStatic() }));
+    socket.on("sessions.changed", () => {
+      for (const filter of [trpc.sessions.list.pathFilter(), trpc.sessions.get.pathFilter()])
+        void queries.invalidateQueries(filter);
+    });
+    socket.connect();
+    return () => {
+      clearTimeout(retry);
+      socket.io.off("reconnect");
+      socket.off("disconnect").off("connect_error").off("sessions.changed").disconnect();
+    };
+  }, [socket, queries, trpc]);
+
+  return <ConnectionContext value={{ socket, isOffline }}>{children}</ConnectionContext>;
+}

@@ -1,0 +1,148 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
+import { Button } from "@/app/_ui/button.tsx";
+import { Field, Form, Segments } from "@/app/_ui/field.tsx";
+import { formatDuration } from "@/app/_ui/format.ts";
+import { Callout, Failure, inWords, Pending } from "@/app/_ui/states.tsx";
+import type { Connection } from "@/server/models/models.ts";
+import type { ModelPreset } from "@/server/models/presets.ts";
+import { type Outputs, useTRPC } from "../connection/trpc.ts";
+import { ModelList } from "./model-list.tsx";
+
+type Props = { existing?: Connection; onSaved(): void };
+
+export function ModelForm(props: Props) {
+  const presets = useQuery(useTRPC().models.presets.queryOptions());
+  return presets.data ? <Fields {...props} presets={presets.data} /> : <Pending query={presets} />;
+}
+
+function Fields({ existing, onSaved, presets }: Props & { presets: Outputs["models"]["presets"] }) {
+  const trpc = useTRPC();
+  const [draft, setDraft] = useState({
+    preset: existing?.preset ?? ("openai" as ModelPreset),
+    baseUrl: existing?.baseUrl ?? (presets.openai.baseUrl as string),
+    apiKey: "",
+    model: existing?.name ?? "",
+    window: String(existing?.contextWindow ?? ""),
+  });
+  const { preset, baseUrl, apiKey, model, window } = draft;
+  const meta = { inline: true };
+  const listing = useMutation(trpc.models.listAt.mutationOptions({ meta }));
+  const test = useMutation(trpc.models.test.mutationOptions({ meta }));
+  const save = useMutation(
+    trpc.models.save.mutationOptions({
+      meta: { ...meta, refreshes: [trpc.models.list.queryFilter()] },
+      onSuccess: onSaved,
+    }),
+  );
+
+  const keepsKey = existing?.hasKey && existing.baseUrl === baseUrl;
+  const needsKey = presets[preset].needsKey && !keepsKey;
+  const input = {
+    id: existing?.id,
+    preset,
+    baseUrl,
+    apiKey,
+    model,
+    contextWindow: window ? Number(window) : undefined,
+  };
+  const edit = (change: Partial<typeof draft>) => {
+    setDraft({ ...draft, ...change });
+    test.reset();
+    save.reset();
+  };
+
+  // Asked when a field is left, never as it is typed: half an address is someone else's, and would get the key.
+  const list = () => {
+    const isAsked = listing.variables?.baseUrl === baseUrl && listing.variables.apiKey === apiKey && !listing.isError;
+    if (!baseUrl || (needsKey && !apiKey)) listing.reset();
+    else if (!isAsked) listing.mutate({ id: existing?.id, baseUrl, apiKey });
+  };
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a preset's address is whole, so it is asked at once
+  useEffect(list, [preset]);
+
+  const testAndSave = () => test.mutate(input, { onSuccess: ({ callsTools }) => callsTools && save.mutate(input) });
+  const isDoubtful = test.isError || test.data?.callsTools === false;
+  return (
+    <Form onSubmit={() => (test.data?.callsTools ? save.mutate(input) : testAndSave())}>
+      <Segments
+        label="Provider"
+        value={preset}
+        options={Object.entries(presets).map(([value, { label }]) => ({ value: value as ModelPreset, label }))}
+        onChange={(next) => edit({ preset: next, baseUrl: presets[next].baseUrl, apiKey: "", model: "", window: "" })}
+      />
+      <Field
+        label="Address"
+        required
+        value={baseUrl}
+        placeholder="https://models.example.com/v1"
+        autoCapitalize="off"
+        onChange={(event) => edit({ baseUrl: event.target.value })}
+        onBlur={list}
+      />
+      <Field
+        label="API key"
+        type="password"
+        autoComplete="new-password"
+        required={needsKey}
+        value={apiKey}
+        placeholder={keepsKey ? "Leave empty to keep the saved key" : needsKey ? "" : "Only if the server asks for one"}
+        hint="Stored encrypted, and never shown again."
+        onChange={(event) => edit({ apiKey: event.target.value })}
+        onBlur={list}
+      />
+      <div className="grid grid-cols-[1fr_8rem] gap-x-3 gap-y-2">
+        <Field
+          label="Model"
+          required
+          autoComplete="off"
+          autoCapitalize="off"
+          value={model}
+          placeholder="Pick one, or type its name"
+          onChange={(event) => edit({ model: event.target.value })}
+        />
+        <Field
+          label="Context window"
+          type="number"
+          min={1024}
+          value={window}
+          placeholder="Optional"
+          onChange={(event) => edit({ window: event.target.value })}
+        />
+        <div className="col-span-2 text-faint text-xs empty:hidden">
+          {listing.isPending && "Asking the server for its models…"}
+          {listing.error && <p className="wrap-anywhere text-bad">No list of models. {inWords(listing.error)}</p>}
+          {listing.data && (
+            <ModelList
+              models={listing.data}
+              typed={model}
+              onPick={({ name, contextWindow }) => edit({ model: name, window: String(contextWindow ?? "") })}
+            />
+          )}
+        </div>
+      </div>
+      <Failure error={save.error ?? test.error} />
+      {test.data && (
+        <Callout tone={test.data.callsTools ? "good" : "warn"}>
+          It answered in {formatDuration(test.data.ms)}
+          {test.data.callsTools
+            ? " and called a tool."
+            : ", but did not call the tool that it was asked to. An agent needs a model that calls tools."}
+        </Callout>
+      )}
+      <div className="flex justify-end gap-2">
+        {isDoubtful && (
+          <Button look="quiet" onClick={() => save.mutate(input)}>
+            Save anyway
+          </Button>
+        )}
+        <Button disabled={!model || test.isPending} onClick={() => test.mutate(input)}>
+          Test
+        </Button>
+        <Button type="submit" look="primary" busy={test.isPending || save.isPending}>
+          {test.isPending ? "Testing" : existing ? "Save" : "Connect"}
+        </Button>
+      </div>
+    </Form>
+  );
+}

@@ -1,0 +1,156 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { Button } from "@/app/_ui/button.tsx";
+import { Dialog } from "@/app/_ui/dialog.tsx";
+import { Field, Form, Segments } from "@/app/_ui/field.tsx";
+import { formatBytes } from "@/app/_ui/format.ts";
+import { Callout, Failure } from "@/app/_ui/states.tsx";
+import { useAccount } from "../account/sign-in.ts";
+import { useTRPC } from "../connection/trpc.ts";
+import { uploadArchive } from "./upload-archive.ts";
+
+const KINDS = [
+  { value: "git", label: "Git URL" },
+  { value: "archive", label: "Archive" },
+  { value: "folder", label: "Server folder" },
+  { value: "empty", label: "Empty" },
+] as const;
+
+type Kind = (typeof KINDS)[number]["value"];
+type Props = { onAdded(project: { id: string }): void };
+
+export function AddProject({ onAdded, onClose }: Props & { onClose(): void }) {
+  const mayCopyFolder = useAccount().data?.user?.may.copyFolder;
+  const [kind, setKind] = useState<Kind>("git");
+  return (
+    <Dialog title="Add a project" onClose={onClose}>
+      <div className="grid grid-cols-1 gap-4">
+        <Segments<Kind>
+          label="Source"
+          value={kind}
+          options={KINDS.filter(({ value }) => value !== "folder" || mayCopyFolder)}
+          onChange={setKind}
+        />
+        {kind === "archive" ? (
+          <ArchiveForm onAdded={onAdded} />
+        ) : (
+          <SourceForm key={kind} kind={kind} onAdded={onAdded} />
+        )}
+      </div>
+    </Dialog>
+  );
+}
+
+function SourceForm({ kind, onAdded }: Props & { kind: Exclude<Kind, "archive"> }) {
+  const trpc = useTRPC();
+  const mayList = useAccount().data?.user?.may.manageSettings;
+  const create = useMutation(
+    trpc.projects.create.mutationOptions({
+      meta: { inline: true, refreshes: [trpc.projects.list.queryFilter()] },
+      onSuccess: onAdded,
+    }),
+  );
+  const list = useMutation(
+    trpc.sandbox.listPrivateAddress.mutationOptions({
+      onSuccess: () => create.variables && create.mutate(create.variables),
+    }),
+  );
+  const entry = mayList ? create.error?.data?.privateEntry : undefined;
+  return (
+    <Form
+      onSubmit={(value) =>
+        create.mutate({ kind, url: value("url"), branch: value("branch"), path: value("path"), name: value("name") })
+      }
+    >
+      {kind === "git" && (
+        <>
+          <Field
+            label="Repository URL"
+            name="url"
+            required
+            autoFocus
+            autoCapitalize="off"
+            placeholder="https://github.com/owner/name"
+            hint="A public repository. Each session gets a fresh clone."
+          />
+          <Field label="Branch" name="branch" autoCapitalize="off" placeholder="The default branch" />
+        </>
+      )}
+      {kind === "folder" && (
+        <Field
+          label="Path on the server"
+          name="path"
+          required
+          autoCapitalize="off"
+          placeholder="~/code/my-app"
+          hint="Each session gets a copy of all that is in it, ignored files too. The folder itself is left as it is."
+        />
+      )}
+      {kind === "empty" && (
+        <Field
+          label="Name"
+          name="name"
+          required
+          maxLength={100}
+          hint="Each session starts in an empty git repository."
+        />
+      )}
+      {entry ? (
+        <Callout
+          tone="warn"
+          action={
+            <Button small busy={list.isPending} onClick={() => list.mutate({ entry, listed: true })}>
+              List it and add
+            </Button>
+          }
+        >
+          {entry} is a private address, which sandboxes cannot reach until an admin lists it.
+        </Callout>
+      ) : (
+        <Failure error={create.error} />
+      )}
+      <Button type="submit" look="primary" busy={create.isPending} className="justify-self-end">
+        Add project
+      </Button>
+    </Form>
+  );
+}
+
+function ArchiveForm({ onAdded }: Props) {
+  const trpc = useTRPC();
+  const limit = useQuery(trpc.projects.options.queryOptions()).data?.maxUploadBytes;
+  const [sent, setSent] = useState(0);
+  const upload = useMutation({
+    async mutationFn(file: File) {
+      if (limit && file.size > limit)
+        throw new Error(
+          `${file.name} is ${formatBytes(file.size)}, and an archive can be up to ${formatBytes(limit)}.`,
+        );
+      setSent(0);
+      return uploadArchive(file, setSent);
+    },
+    meta: { inline: true, refreshes: [trpc.projects.list.queryFilter()] },
+    onSuccess: onAdded,
+  });
+  return (
+    <Form onSubmit={(_, form) => upload.mutate(new FormData(form).get("archive") as File)}>
+      <Field
+        label="Archive file"
+        name="archive"
+        type="file"
+        required
+        accept=".zip,.tar,.gz,.tgz"
+        hint={`A zip, tar or tar.gz${limit ? ` of up to ${formatBytes(limit)}` : ""}.`}
+        className="[&_input]:file:mr-3 [&_input]:file:h-full [&_input]:file:font-medium [&_input]:file:text-accent"
+      />
+      <Failure error={upload.error} />
+      <Button type="submit" look="primary" busy={upload.isPending} className="justify-self-end">
+        {!upload.isPending
+          ? "Add project"
+          : sent < 1
+            ? `Uploading, ${Math.floor(sent * 100)}%`
+            : "Checking the archive"}
+      </Button>
+    </Form>
+  );
+}

@@ -1,0 +1,141 @@
+"use client";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { FolderX } from "lucide-react";
+import { useParams, useRouter } from "next/navigation";
+import { useState } from "react";
+import { toast } from "sonner";
+import { Button } from "@/app/_ui/button.tsx";
+import { ConfirmDelete } from "@/app/_ui/dialog.tsx";
+import { EntryList } from "@/app/_ui/entry-list.tsx";
+import { Choice, Field, Form } from "@/app/_ui/field.tsx";
+import { Section } from "@/app/_ui/layout.tsx";
+import { Empty, Failure, Pending } from "@/app/_ui/states.tsx";
+import type { Project } from "@/server/projects/projects.ts";
+import type { PresetName } from "@/server/workspace/egress/presets.ts";
+import { useTRPC } from "../connection/trpc.ts";
+import { describeSource, useProjects } from "./sources.ts";
+
+const MODES = [
+  {
+    mode: "allowlist",
+    label: "Allow-list",
+    hint: "The hosts below. For any other, you are asked in the conversation.",
+  },
+  { mode: "open", label: "Open", hint: "Any public host. An agent that is misled could send the code anywhere." },
+  { mode: "closed", label: "Closed", hint: "Nothing, and nobody is asked." },
+] as const;
+
+export function ProjectPage() {
+  const { id } = useParams<{ id: string }>();
+  const trpc = useTRPC();
+  const router = useRouter();
+  const projects = useProjects();
+  const refreshes = [trpc.projects.list.queryFilter(), trpc.sessions.list.pathFilter()];
+  const rename = useMutation(
+    trpc.projects.update.mutationOptions({ meta: { refreshes }, onSuccess: () => void toast.success("Renamed.") }),
+  );
+  const remove = useMutation(
+    trpc.projects.delete.mutationOptions({
+      meta: { inline: true, refreshes },
+      onSuccess: () => router.replace("/settings/projects"),
+    }),
+  );
+  const [isDeleting, setDeleting] = useState(false);
+
+  const project = projects.data?.find((one) => one.id === id);
+  if (!projects.data || (!remove.isIdle && !project)) return <Pending query={projects} />;
+  if (!project) return <Empty icon={FolderX} title="There is no such project" />;
+  return (
+    <>
+      <Section title={project.name} lead={describeSource(project.source)}>
+        <Form className="flex items-end gap-2" onSubmit={(value) => rename.mutate({ id, name: value("name") })}>
+          <Field label="Name" name="name" required maxLength={100} defaultValue={project.name} className="grow" />
+          <Button type="submit">Rename</Button>
+        </Form>
+      </Section>
+      <Section
+        title="Network"
+        lead="What this project's sandboxes may reach. A change holds from the next connection on."
+      >
+        <NetworkSettings project={project} />
+      </Section>
+      <Section
+        title="Delete the project"
+        lead="Possible once its sessions are deleted."
+        action={<Button onClick={() => setDeleting(true)}>Delete</Button>}
+      />
+      {isDeleting && (
+        <ConfirmDelete
+          title="Delete this project?"
+          onClose={() => setDeleting(false)}
+          onConfirm={() => remove.mutate({ id })}
+          busy={remove.isPending}
+          error={remove.error}
+        >
+          Stoa forgets {project.name} and its network settings
+          {project.source.kind === "archive" ? ", and deletes the uploaded archive" : ""}.
+        </ConfirmDelete>
+      )}
+    </>
+  );
+}
+
+function NetworkSettings({ project: { id, network: saved } }: { project: Project }) {
+  const trpc = useTRPC();
+  const presets = useQuery(trpc.projects.options.queryOptions()).data?.networkPresets;
+  const update = useMutation(
+    trpc.projects.update.mutationOptions({
+      scope: { id },
+      meta: { inline: true, refreshes: [trpc.projects.list.queryFilter()] },
+    }),
+  );
+  const network = (update.isPending && update.variables.network) || saved;
+  const change = (part: Partial<Project["network"]>) => update.mutateAsync({ id, network: { ...network, ...part } });
+  const set = (part: Partial<Project["network"]>) => void change(part).catch(() => {});
+  const toggle = (name: PresetName) =>
+    set({
+      presets: network.presets.includes(name)
+        ? network.presets.filter((one) => one !== name)
+        : [...network.presets, name],
+    });
+  return (
+    <>
+      <div role="radiogroup" aria-label="Network mode" className="grid gap-3">
+        {MODES.map(({ mode, label, hint }) => (
+          <Choice
+            key={mode}
+            name="mode"
+            label={label}
+            hint={hint}
+            checked={network.mode === mode}
+            onChange={() => set({ mode })}
+          />
+        ))}
+      </div>
+      {network.mode === "allowlist" && (
+        <>
+          <div className="grid gap-3 rounded-lg border p-3 sm:grid-cols-2">
+            {Object.entries(presets ?? {}).map(([name, { label, hosts }]) => (
+              <Choice
+                key={name}
+                type="checkbox"
+                label={label}
+                hint={hosts.join(", ")}
+                checked={network.presets.includes(name as PresetName)}
+                onChange={() => toggle(name as PresetName)}
+              />
+            ))}
+          </div>
+          <EntryList
+            label="Another host"
+            placeholder="example.com, *.example.com or example.com:8443"
+            entries={[...new Set(network.hosts)]}
+            onAdd={(host) => change({ hosts: [...network.hosts, host] })}
+            onRemove={(host) => set({ hosts: network.hosts.filter((one) => one !== host) })}
+          />
+        </>
+      )}
+      <Failure error={update.error} />
+    </>
+  );
+}

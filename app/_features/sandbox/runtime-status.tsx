@@ -1,0 +1,75 @@
+import { useQuery } from "@tanstack/react-query";
+import { Container, ShieldOff } from "lucide-react";
+import Link from "next/link";
+import { Button, buttonClass } from "@/app/_ui/button.tsx";
+import { Badge, Callout, Failure } from "@/app/_ui/states.tsx";
+import { useTRPC } from "../connection/trpc.ts";
+
+export const RUNTIMES = {
+  docker: { label: "Docker", meaning: "Each session gets a container and a volume of its own." },
+  bubblewrap: {
+    label: "bubblewrap",
+    meaning: "Each session gets Linux namespaces of its own, with no limit on memory or CPU.",
+  },
+  host: {
+    label: "Host",
+    meaning: "An agent can read and change all that the server's user can, Stoa's own data included.",
+  },
+};
+
+export function NoIsolation() {
+  return (
+    <Badge warn title={RUNTIMES.host.meaning}>
+      <ShieldOff className="size-3!" />
+      No isolation
+    </Badge>
+  );
+}
+
+/** Which runtime new sessions get. With `onlyTrouble`, it says nothing while that is one that isolates. */
+export function RuntimeStatus({ onlyTrouble }: { onlyTrouble?: boolean }) {
+  const report = useQuery(useTRPC().sandbox.runtimes.queryOptions());
+  if (!report.data)
+    return report.error ? (
+      <Failure error={report.error} />
+    ) : onlyTrouble ? null : (
+      <Callout>Looking for a sandbox runtime…</Callout>
+    );
+
+  const { runtimes, current, chosen } = report.data;
+  const settings = (
+    <Link href="/settings/sandbox" className={buttonClass("plain", true)}>
+      Sandbox settings
+    </Link>
+  );
+  if (current === "host") {
+    return (
+      <Callout tone="warn" icon={ShieldOff} action={settings}>
+        <b className="font-semibold">New sessions run on the host, with no isolation.</b> {RUNTIMES.host.meaning}
+      </Callout>
+    );
+  }
+  if (current) {
+    return onlyTrouble ? null : (
+      <Callout tone="good" icon={Container}>
+        <b className="font-semibold">Found {runtimes.find(({ name }) => name === current)?.detail}.</b>{" "}
+        {RUNTIMES[current].meaning}
+      </Callout>
+    );
+  }
+  const tried = runtimes.filter(({ name }) => (chosen ? name === chosen : name !== "host"));
+  const actions = (
+    <>
+      <Button small busy={report.isFetching} onClick={() => report.refetch()}>
+        Check again
+      </Button>
+      {settings}
+    </>
+  );
+  return (
+    <Callout tone="warn" action={actions}>
+      <b className="font-semibold">No sandbox runtime was found.</b>
+      {tried.map(({ name, detail }) => `\n${RUNTIMES[name].label}: ${detail}`)}
+    </Callout>
+  );
+}

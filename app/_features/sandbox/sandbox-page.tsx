@@ -1,0 +1,108 @@
+"use client";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { Button } from "@/app/_ui/button.tsx";
+import { EntryList } from "@/app/_ui/entry-list.tsx";
+import { Choice } from "@/app/_ui/field.tsx";
+import { Section } from "@/app/_ui/layout.tsx";
+import { Badge, Callout, Failure, Pending } from "@/app/_ui/states.tsx";
+import { useTRPC } from "../connection/trpc.ts";
+import { NoIsolation, RUNTIMES } from "./runtime-status.tsx";
+
+export function SandboxPage() {
+  return (
+    <>
+      <Section title="Runtime" lead="Where new sessions run. A session keeps the runtime that it started on.">
+        <RuntimeChoice />
+      </Section>
+      <Section
+        title="Private addresses"
+        lead="Sandboxes cannot reach private, loopback or link-local addresses unless they are listed here. A project must still allow the host."
+      >
+        <PrivateAddresses />
+      </Section>
+    </>
+  );
+}
+
+function RuntimeChoice() {
+  const trpc = useTRPC();
+  const report = useQuery(trpc.sandbox.runtimes.queryOptions());
+  const choose = useMutation(
+    trpc.sandbox.chooseRuntime.mutationOptions({ meta: { refreshes: [trpc.sandbox.runtimes.queryFilter()] } }),
+  );
+  const [isAskingForHost, setAskingForHost] = useState(false);
+  if (!report.data) return <Pending query={report} />;
+
+  const { runtimes, current, fixedByEnvironment } = report.data;
+  const chosen = choose.isPending ? choose.variables.name : report.data.chosen;
+  const pick = (name: typeof chosen) => {
+    setAskingForHost(false);
+    choose.mutate({ name });
+  };
+  return (
+    <fieldset disabled={fixedByEnvironment} aria-label="Runtime" className="grid min-w-0 gap-3">
+      {fixedByEnvironment && <Callout>STOA_SANDBOX sets the runtime. Unset it to choose one here.</Callout>}
+      <Choice
+        name="runtime"
+        label="Automatic"
+        hint="Docker if an engine answers, or else bubblewrap. Never the host."
+        checked={chosen === null}
+        onChange={() => pick(null)}
+      />
+      {runtimes.map(({ name, available, detail }) => (
+        <Choice
+          key={name}
+          name="runtime"
+          checked={chosen === name}
+          disabled={!available}
+          onChange={() => (name === "host" ? setAskingForHost(true) : pick(name))}
+          label={
+            <>
+              {RUNTIMES[name].label}
+              {name === "host" && <NoIsolation />}
+              {name === current && <Badge>In use</Badge>}
+              {!available && <Badge>Not available</Badge>}
+            </>
+          }
+          hint={available && name !== "host" ? `${detail}. ${RUNTIMES[name].meaning}` : detail}
+        />
+      ))}
+      {isAskingForHost && (
+        <Callout
+          tone="warn"
+          action={
+            <Button small onClick={() => pick("host")}>
+              Run without isolation
+            </Button>
+          }
+        >
+          {RUNTIMES.host.meaning} It can also bypass the network allow-list. Only admins can use such sessions.
+        </Callout>
+      )}
+    </fieldset>
+  );
+}
+
+function PrivateAddresses() {
+  const trpc = useTRPC();
+  const listed = useQuery(trpc.sandbox.privateAddresses.queryOptions());
+  const change = useMutation(
+    trpc.sandbox.listPrivateAddress.mutationOptions({
+      meta: { inline: true, refreshes: [trpc.sandbox.privateAddresses.queryFilter()] },
+    }),
+  );
+  if (!listed.data) return <Pending query={listed} />;
+  return (
+    <>
+      <EntryList
+        label="Private address"
+        placeholder="git.internal, 10.0.0.5:3000 or 10.0.0.0/8"
+        entries={listed.data}
+        onAdd={(entry) => change.mutateAsync({ entry, listed: true })}
+        onRemove={(entry) => change.mutate({ entry, listed: false })}
+      />
+      <Failure error={change.error} />
+    </>
+  );
+}

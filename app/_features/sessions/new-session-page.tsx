@@ -1,0 +1,120 @@
+"use client";
+import { useMutation } from "@tanstack/react-query";
+import { FolderGit2, Plus } from "lucide-react";
+import Link from "next/link";
+import { useRouter } from "next/navigation";
+import { useState } from "react";
+import { useStored } from "@/app/_ui/browser-state.ts";
+import { Button, buttonClass } from "@/app/_ui/button.tsx";
+import { Menu, MenuDivider, MenuItem, Picker } from "@/app/_ui/menu.tsx";
+import { Callout, Failure, Pending } from "@/app/_ui/states.tsx";
+import { Composer } from "../chat/composer.tsx";
+import { useTRPC } from "../connection/trpc.ts";
+import { ModelPicker, useModels } from "../models/model-picker.tsx";
+import { AddProject } from "../projects/add-project.tsx";
+import { SOURCE_ICONS, useProjects } from "../projects/sources.ts";
+import { RuntimeStatus } from "../sandbox/runtime-status.tsx";
+import { DemoButton } from "../setup/demo-button.tsx";
+import { TopBar } from "../shell/shell.tsx";
+
+export function NewSessionPage() {
+  const trpc = useTRPC();
+  const router = useRouter();
+  const [projects, models] = [useProjects(), useModels()];
+  const [projectId, setProjectId] = useStored("project");
+  const [modelId, setModelId] = useState<string>();
+  const [isAdding, setAdding] = useState(false);
+  const start = useMutation(
+    trpc.sessions.start.mutationOptions({
+      meta: { inline: true },
+      onSuccess: ({ id }) => router.push(`/sessions/${id}`),
+    }),
+  );
+  if (!projects.data || !models.data) return <Pending query={projects.data ? models : projects} />;
+
+  const own = projects.data.filter(({ source }) => source.kind !== "demo");
+  const project = projects.data.find(({ id }) => id === projectId) ?? own[0];
+  const model = models.data.find(({ id }) => id === modelId) ?? models.data[0];
+  const send = async (text: string) => {
+    if (!project) setAdding(true);
+    else await start.mutateAsync({ projectId: project.id, modelId: model?.id, text });
+    return !!project;
+  };
+  const projectName = project?.name ?? "Choose a project";
+  return (
+    <>
+      <title>New session · Stoa</title>
+      <TopBar bare />
+      <div className="min-h-0 grow overflow-y-auto px-4 pt-[14dvh] pb-8">
+        <div className="mx-auto grid max-w-2xl grid-cols-1 gap-3">
+          <h1 className="mb-2 text-center font-semibold text-xl tracking-tight">What should the agent work on?</h1>
+          <Composer
+            draftKey="draft.new"
+            placeholder="Describe a bug to fix, a feature to build, or a question about the code"
+            tall
+            disabled={!model}
+            onSend={send}
+          >
+            <Menu
+              trigger={
+                <Picker
+                  icon={project ? SOURCE_ICONS[project.source.kind] : FolderGit2}
+                  aria-label={`Project: ${projectName}`}
+                >
+                  {projectName}
+                </Picker>
+              }
+            >
+              {projects.data.map(({ id, name, source }) => (
+                <MenuItem
+                  key={id}
+                  icon={SOURCE_ICONS[source.kind]}
+                  checked={id === project?.id}
+                  onSelect={() => setProjectId(id)}
+                >
+                  {name}
+                </MenuItem>
+              ))}
+              {projects.data.length > 0 && <MenuDivider />}
+              <MenuItem icon={Plus} onSelect={() => setAdding(true)}>
+                Add a project
+              </MenuItem>
+            </Menu>
+            <ModelPicker current={model} onPick={setModelId} />
+          </Composer>
+          <Failure error={start.error} />
+          <RuntimeStatus onlyTrouble />
+          {!model && (
+            <Callout
+              action={
+                <Link href="/settings/models" className={buttonClass("primary", true)}>
+                  Connect a model
+                </Link>
+              }
+            >
+              No model is connected yet. The demo needs none.
+            </Callout>
+          )}
+          {(own.length === 0 || !model) && (
+            <div className="mt-2 flex flex-wrap justify-center gap-2">
+              <Button onClick={() => setAdding(true)}>
+                <Plus />
+                Add a project
+              </Button>
+              <DemoButton />
+            </div>
+          )}
+        </div>
+      </div>
+      {isAdding && (
+        <AddProject
+          onClose={() => setAdding(false)}
+          onAdded={({ id }) => {
+            setProjectId(id);
+            setAdding(false);
+          }}
+        />
+      )}
+    </>
+  );
+}

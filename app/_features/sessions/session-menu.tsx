@@ -1,0 +1,84 @@
+import { useMutation } from "@tanstack/react-query";
+import { Archive, ArchiveRestore, Ellipsis, Pencil, Settings, Trash2 } from "lucide-react";
+import { usePathname, useRouter } from "next/navigation";
+import { useState } from "react";
+import { toast } from "sonner";
+import { Button, IconButton } from "@/app/_ui/button.tsx";
+import { ConfirmDelete, Dialog } from "@/app/_ui/dialog.tsx";
+import { Field, Form } from "@/app/_ui/field.tsx";
+import { Menu, MenuDivider, MenuItem } from "@/app/_ui/menu.tsx";
+import { Failure } from "@/app/_ui/states.tsx";
+import type { SessionSummary } from "@/server/sessions/directory.ts";
+import { useTRPC } from "../connection/trpc.ts";
+
+export function SessionMenu({
+  session: { id, title, archived, project },
+  className,
+}: {
+  session: SessionSummary;
+  className?: string;
+}) {
+  const trpc = useTRPC();
+  const router = useRouter();
+  const path = usePathname();
+  const [open, setOpen] = useState<"rename" | "delete">();
+  const close = () => setOpen(undefined);
+  const meta = { inline: true };
+  const rename = useMutation(trpc.sessions.rename.mutationOptions({ meta, onSuccess: close }));
+  const remove = useMutation(
+    trpc.sessions.delete.mutationOptions({ meta, onSuccess: () => path === `/sessions/${id}` && router.replace("/") }),
+  );
+  const archive = useMutation(
+    trpc.sessions.archive.mutationOptions({
+      onSuccess(_, done): void {
+        if (done.archived)
+          toast("Archived.", { action: { label: "Undo", onClick: () => archive.mutate({ id, archived: false }) } });
+      },
+    }),
+  );
+  return (
+    <>
+      <Menu align="end" trigger={<IconButton icon={Ellipsis} label={`Actions for ${title}`} className={className} />}>
+        <MenuItem icon={Pencil} onSelect={() => setOpen("rename")}>
+          Rename
+        </MenuItem>
+        <MenuItem
+          icon={archived ? ArchiveRestore : Archive}
+          onSelect={() => archive.mutate({ id, archived: !archived })}
+        >
+          {archived ? "Unarchive" : "Archive"}
+        </MenuItem>
+        <MenuItem icon={Settings} onSelect={() => router.push(`/settings/projects/${project.id}`)}>
+          Project settings
+        </MenuItem>
+        <MenuDivider />
+        <MenuItem icon={Trash2} danger onSelect={() => setOpen("delete")}>
+          Delete
+        </MenuItem>
+      </Menu>
+      {open === "rename" && (
+        <Dialog title="Rename the session" onClose={close}>
+          <Form onSubmit={(value) => rename.mutate({ id, title: value("title") })}>
+            <Field label="Title" name="title" required maxLength={200} defaultValue={title} />
+            <Failure error={rename.error} />
+            <Button type="submit" look="primary" busy={rename.isPending} className="justify-self-end">
+              Rename
+            </Button>
+          </Form>
+        </Dialog>
+      )}
+      {open === "delete" && (
+        <ConfirmDelete
+          title="Delete this session?"
+          onClose={close}
+          onConfirm={() => remove.mutate({ id })}
+          busy={remove.isPending}
+          error={remove.error}
+        >
+          The conversation, the workspace and all changes of “{title}” are deleted for good. Archive it instead to keep
+          them.
+        </ConfirmDelete>
+      )}
+    </>
+  );
+}

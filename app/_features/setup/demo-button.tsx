@@ -1,0 +1,23 @@
+import { useMutation } from "@tanstack/react-query";
+import { Play } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { Button } from "@/app/_ui/button.tsx";
+import { useTRPC } from "../connection/trpc.ts";
+
+export function DemoButton() {
+  const trpc = useTRPC();
+  const router = useRouter();
+  const start = useMutation(
+    trpc.sessions.startDemo.mutationOptions({
+      meta: { refreshes: [trpc.projects.list.queryFilter()] },
+      onSuccess: ({ id }) => router.push(`/sessions/${id}`),
+    }),
+  );
+  const busy = start.isPending || start.isSuccess;
+  return (
+    <Button busy={busy} onClick={() => start.mutate()}>
+      {!busy && <Play className="size-3.5!" />}
+      Try the demo
+    </Button>
+  );
+}

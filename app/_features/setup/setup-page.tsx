@@ -1,0 +1,63 @@
+"use client";
+import { useRouter } from "next/navigation";
+import { useEffect } from "react";
+import { Button } from "@/app/_ui/button.tsx";
+import { Card, Section, Standalone } from "@/app/_ui/layout.tsx";
+import { Callout, Pending } from "@/app/_ui/states.tsx";
+import { useAccount } from "../account/sign-in.ts";
+import { ModelForm } from "../models/model-form.tsx";
+import { useModels } from "../models/model-picker.tsx";
+import { RuntimeStatus } from "../sandbox/runtime-status.tsx";
+import { DemoButton } from "./demo-button.tsx";
+import { FirstAdmin } from "./first-admin.tsx";
+
+export function SetupPage() {
+  const account = useAccount();
+  const router = useRouter();
+  const mustSignIn = account.data && !account.data.user && !account.data.needsSetup;
+  useEffect(() => {
+    if (mustSignIn) router.replace("/sign-in");
+  }, [mustSignIn, router]);
+
+  if (!account.data || mustSignIn) return <Pending query={account} />;
+  return account.data.user ? <Connect /> : <FirstAdmin />;
+}
+
+function Connect() {
+  const router = useRouter();
+  const [connected] = useModels().data ?? [];
+  const leave = () => router.push("/");
+  return (
+    <Standalone wide title="Connect a model" lead="Stoa works with any server that speaks OpenAI's Chat Completions.">
+      <RuntimeStatus />
+      <Card>
+        {connected ? (
+          <Callout
+            tone="good"
+            action={
+              <Button look="primary" onClick={leave}>
+                Start working
+              </Button>
+            }
+          >
+            <b className="font-semibold">{connected.name}</b> is connected.
+          </Callout>
+        ) : (
+          <ModelForm onSaved={leave} />
+        )}
+      </Card>
+      <Card>
+        <Section
+          title="No model at hand?"
+          lead="A scripted model fixes a failing test in a sample repository. The tools, the sandbox and the diff are real."
+          action={<DemoButton />}
+        />
+      </Card>
+      {!connected && (
+        <Button look="quiet" className="justify-self-center" onClick={leave}>
+          Skip for now
+        </Button>
+      )}
+    </Standalone>
+  );
+}

@@ -1,0 +1,34 @@
+"use client";
+import Link from "next/link";
+import { usePathname } from "next/navigation";
+import type { ReactNode } from "react";
+import { useSettingsPages } from "./settings-pages.ts";
+import { TopBar } from "./shell.tsx";
+
+export function SettingsLayout({ children }: { children: ReactNode }) {
+  const path = usePathname();
+  const pages = useSettingsPages();
+  return (
+    <>
+      <title>Settings · Stoa</title>
+      <TopBar>
+        <h1 className="mr-2 font-semibold">Settings</h1>
+        <nav aria-label="Settings" className="flex gap-0.5">
+          {pages.map(({ href, label }) => (
+            <Link
+              key={href}
+              href={href}
+              aria-current={path.startsWith(href) ? "page" : undefined}
+              className="flex h-7 items-center rounded-md px-2.5 font-medium text-soft hover:text-ink aria-[current]:bg-tint aria-[current]:text-ink"
+            >
+              {label}
+            </Link>
+          ))}
+        </nav>
+      </TopBar>
+      <div className="min-h-0 grow overflow-y-auto">
+        <div className="mx-auto grid max-w-2xl grid-cols-1 gap-10 px-4 py-8">{children}</div>
+      </div>
+    </>
+  );
+}

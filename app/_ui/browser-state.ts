@@ -1,0 +1,67 @@
+import { useCallback, useEffect, useState, useSyncExternalStore } from "react";
+
+/** The truth for this tab. Storage is only its backup, since that can be full or forbidden. */
+const values = new Map<string, string>();
+const listeners = new Set<() => void>();
+
+function subscribe(listener: () => void) {
+  listeners.add(listener);
+  return () => void listeners.delete(listener);
+}
+
+export function readStored(key: string) {
+  try {
+    return values.get(key) ?? localStorage.getItem(`stoa.${key}`) ?? "";
+  } catch {
+    return "";
+  }
+}
+
+/** A string that outlasts a reload, such as a draft. It is empty until it is set. */
+export function useStored(key: string): [string, (value: string) => void] {
+  const value = useSyncExternalStore(
+    subscribe,
+    () => readStored(key),
+    () => "",
+  );
+  const set = useCallback(
+    (next: string) => {
+      values.set(key, next);
+      for (const listener of listeners) listener();
+      try {
+        if (next) localStorage.setItem(`stoa.${key}`, next);
+        else localStorage.removeItem(`stoa.${key}`);
+      } catch {
+        // The value still holds for this tab.
+      }
+    },
+    [key],
+  );
+  return [value, set];
+}
+
+export function useMedia(query: string): boolean {
+  const watch = useCallback(
+    (listener: () => void) => {
+      const media = matchMedia(query);
+      media.addEventListener("change", listener);
+      return () => media.removeEventListener("change", listener);
+    },
+    [query],
+  );
+  return useSyncExternalStore(
+    watch,
+    () => matchMedia(query).matches,
+    () => false,
+  );
+}
+
+/** The time, renewed every second. */
+export function useNow(): number {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  return now;
+}

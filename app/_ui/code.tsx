@@ -1,0 +1,30 @@
+import { lazy, Suspense } from "react";
+
+/* The highlighter is large, so it loads when the first piece of code is shown. */
+
+const Highlighted = lazy(() => import("./highlighted.tsx"));
+
+export type CodeProps =
+  | { kind: "snippet"; text: string; language: string }
+  | { kind: "patch"; text: string }
+  | { kind: "diff"; path: string; before: string | null; after: string | null; split: boolean };
+
+export function Code(props: CodeProps) {
+  const plain = (
+    <pre className="min-h-12 overflow-x-auto px-3 py-2 text-xs leading-5">{"text" in props && props.text}</pre>
+  );
+  return (
+    <Suspense fallback={plain}>
+      <Highlighted {...props} />
+    </Suspense>
+  );
+}
+
+export function LineCounts({ added, removed }: { added: number; removed: number }) {
+  return (
+    <span className="flex shrink-0 gap-1.5 font-mono text-xs">
+      {added > 0 && <span className="text-good">+{added}</span>}
+      {removed > 0 && <span className="text-bad">−{removed}</span>}
+    </span>
+  );
+}

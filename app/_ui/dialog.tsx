@@ -1,0 +1,66 @@
+import clsx from "clsx";
+import { X } from "lucide-react";
+import { Dialog as Primitive } from "radix-ui";
+import type { ReactNode } from "react";
+import { Button, IconButton } from "./button.tsx";
+import { Failure } from "./states.tsx";
+
+type Props = { title: string; onClose(): void; children: ReactNode };
+
+/** Open for as long as it is rendered. Its title is for screen readers, unless the content shows it too. */
+export function Overlay({ title, onClose, children, className }: Props & { className: string }) {
+  return (
+    <Primitive.Root open onOpenChange={onClose}>
+      <Primitive.Portal>
+        <Primitive.Overlay className="fixed inset-0 z-30 bg-scrim" />
+        <Primitive.Content
+          aria-describedby={undefined}
+          className={clsx("fixed z-30 shadow-float outline-none", className)}
+        >
+          <Primitive.Title className="sr-only">{title}</Primitive.Title>
+          {children}
+        </Primitive.Content>
+      </Primitive.Portal>
+    </Primitive.Root>
+  );
+}
+
+export const floatingClass =
+  "inset-x-3 top-[10dvh] mx-auto max-h-[84dvh] max-w-lg overflow-y-auto rounded-xl border bg-page";
+
+export function Dialog({ title, onClose, children }: Props) {
+  return (
+    <Overlay title={title} onClose={onClose} className={clsx(floatingClass, "p-5")}>
+      <p aria-hidden className="mb-4 pr-8 font-semibold text-lg">
+        {title}
+      </p>
+      {children}
+      <IconButton icon={X} label="Close" onClick={onClose} className="absolute top-4 right-4" />
+    </Overlay>
+  );
+}
+
+/** For the few actions that cannot be undone. */
+export function ConfirmDelete({
+  title,
+  onClose,
+  children,
+  onConfirm,
+  busy,
+  error,
+}: Props & { onConfirm(): void; busy: boolean; error: { message: string } | null }) {
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <div className="grid gap-4">
+        <p className="wrap-anywhere text-soft">{children}</p>
+        <Failure error={error} />
+        <div className="flex justify-end gap-2">
+          <Button onClick={onClose}>Cancel</Button>
+          <Button look="danger" busy={busy} onClick={onConfirm}>
+            Delete
+          </Button>
+        </div>
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,100 @@
+import clsx from "clsx";
+import { type ComponentProps, type ReactNode, useId } from "react";
+
+export const inputClass =
+  "h-8 w-full min-w-0 rounded-md border border-edge bg-raised px-2.5 shadow-rest disabled:opacity-60";
+
+export function Field({
+  label,
+  hint,
+  className,
+  ...props
+}: ComponentProps<"input"> & { label: string; hint?: ReactNode }) {
+  const id = useId();
+  return (
+    <div className={clsx("grid content-start gap-1.5", className)}>
+      <label htmlFor={id} className="font-medium">
+        {label}
+      </label>
+      <input
+        id={id}
+        aria-describedby={hint ? `${id}-hint` : undefined}
+        className={inputClass}
+        spellCheck={false}
+        {...props}
+      />
+      {hint && (
+        <p id={`${id}-hint`} className="text-faint text-xs">
+          {hint}
+        </p>
+      )}
+    </div>
+  );
+}
+
+/** A radio button or a checkbox, with its explanation. */
+export function Choice({ label, hint, ...props }: ComponentProps<"input"> & { label: ReactNode; hint?: ReactNode }) {
+  return (
+    <label className="flex cursor-pointer items-start gap-2.5 has-disabled:cursor-default">
+      <input type="radio" className="mt-[3px] size-3.5 shrink-0" {...props} />
+      <span className="min-w-0">
+        <span className="flex flex-wrap items-center gap-x-2 font-medium">{label}</span>
+        {hint && <span className="wrap-anywhere block text-faint text-xs">{hint}</span>}
+      </span>
+    </label>
+  );
+}
+
+type SegmentsProps<Value> = {
+  label: string;
+  value: Value;
+  options: { value: Value; label: string }[];
+  onChange(value: Value): void;
+};
+
+/** One choice among a few, side by side. */
+export function Segments<Value extends string>({ label, value, options, onChange }: SegmentsProps<Value>) {
+  const name = useId();
+  return (
+    <div role="radiogroup" aria-label={label} className="flex flex-wrap gap-0.5 rounded-lg bg-tint p-0.5">
+      {options.map((option) => (
+        <label
+          key={option.value}
+          className="relative flex h-7 grow items-center justify-center whitespace-nowrap rounded-md px-2.5 font-medium text-soft outline-accent hover:text-ink has-checked:bg-raised has-checked:text-ink has-checked:shadow-rest has-focus-visible:outline-2"
+        >
+          <input
+            type="radio"
+            name={name}
+            checked={option.value === value}
+            onChange={() => onChange(option.value)}
+            className="absolute inset-0 cursor-pointer opacity-0 size-full"
+          />
+          {option.label}
+        </label>
+      ))}
+    </div>
+  );
+}
+
+/** A form whose handler gets its text fields by name. */
+export function Form({
+  onSubmit,
+  className,
+  ...props
+}: Omit<ComponentProps<"form">, "onSubmit"> & {
+  onSubmit(value: (name: string) => string, form: HTMLFormElement): void;
+}) {
+  return (
+    <form
+      // If it is sent before the page's script has loaded, a password must not end up in the URL.
+      method="post"
+      className={className ?? "grid grid-cols-1 gap-4"}
+      onSubmit={(event) => {
+        event.preventDefault();
+        const data = new FormData(event.currentTarget);
+        onSubmit((name) => String(data.get(name) ?? ""), event.currentTarget);
+      }}
+      {...props}
+    />
+  );
+}

@@ -1,0 +1,53 @@
+import { type DiffFileInput, getFiletypeFromFileName } from "@pierre/diffs";
+import { File, MultiFileDiff, PatchDiff } from "@pierre/diffs/react";
+import { memo } from "react";
+import type { CodeProps } from "./code.tsx";
+import { useTheme } from "./use-theme.ts";
+
+/** Fences name languages, and the highlighter knows them by their file endings. */
+const ENDINGS: Record<string, string> = {
+  bash: "sh",
+  csharp: "cs",
+  javascript: "js",
+  kotlin: "kt",
+  markdown: "md",
+  python: "py",
+  ruby: "rb",
+  rust: "rs",
+  shell: "sh",
+  typescript: "ts",
+};
+
+const SHARED = {
+  theme: { light: "github-light-default", dark: "github-dark-default" },
+  disableFileHeader: true,
+  unsafeCSS: ":host { --diffs-bg: var(--color-page); }",
+} as const;
+
+const DIFF = { ...SHARED, diffIndicators: "classic", overflow: "wrap" } as const;
+
+export default memo(function Highlighted(props: CodeProps) {
+  const [themeType] = useTheme();
+  if (props.kind === "snippet") {
+    const lang = getFiletypeFromFileName(`snippet.${ENDINGS[props.language] ?? props.language}`);
+    return (
+      <File
+        file={{ name: "snippet", contents: props.text, lang }}
+        options={{ ...SHARED, themeType, disableLineNumbers: true }}
+      />
+    );
+  }
+  if (props.kind === "patch") {
+    return (
+      <PatchDiff patch={props.text} options={{ ...DIFF, themeType, diffStyle: "unified", hunkSeparators: "simple" }} />
+    );
+  }
+  const side = (contents: string | null) => (contents === null ? null : { name: props.path, contents });
+  const files = { oldFile: side(props.before), newFile: side(props.after) } as DiffFileInput;
+  return (
+    <MultiFileDiff
+      {...files}
+      options={{ ...DIFF, themeType, diffStyle: props.split ? "split" : "unified", hunkSeparators: "line-info-basic" }}
+    />
+  );
+});

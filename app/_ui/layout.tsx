@@ -1,0 +1,58 @@
+import type { ReactNode } from "react";
+import { Logo } from "./logo.tsx";
+
+/** A page that stands alone, outside the IDE. */
+export function Standalone({
+  title,
+  lead,
+  wide,
+  children,
+}: {
+  title: string;
+  lead?: ReactNode;
+  wide?: boolean;
+  children?: ReactNode;
+}) {
+  return (
+    <main className="min-h-dvh bg-panel px-4 pt-[9dvh] pb-10">
+      <title>{`${title} · Stoa`}</title>
+      <div className={`mx-auto grid grid-cols-1 gap-5 ${wide ? "max-w-xl" : "max-w-sm"}`}>
+        <header className="grid justify-items-center gap-1 text-center">
+          <Logo size={36} />
+          <h1 className="mt-3 font-semibold text-xl tracking-tight">{title}</h1>
+          {lead && <p className="text-soft">{lead}</p>}
+        </header>
+        {children}
+      </div>
+    </main>
+  );
+}
+
+export function Card({ children }: { children: ReactNode }) {
+  return <div className="rounded-xl border bg-page p-5 shadow-rest">{children}</div>;
+}
+
+export function Section({
+  title,
+  lead,
+  action,
+  children,
+}: {
+  title: string;
+  lead?: ReactNode;
+  action?: ReactNode;
+  children?: ReactNode;
+}) {
+  return (
+    <section className="grid grid-cols-1 gap-4">
+      <header className="flex items-start justify-between gap-4">
+        <div className="min-w-0">
+          <h2 className="font-semibold text-base">{title}</h2>
+          {lead && <p className="wrap-anywhere text-soft">{lead}</p>}
+        </div>
+        {action}
+      </header>
+      {children}
+    </section>
+  );
+}

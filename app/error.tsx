@@ -1,0 +1,11 @@
+"use client";
+import { Standalone } from "./_ui/layout.tsx";
+import { Failure } from "./_ui/states.tsx";
+
+export default function PageError({ error }: { error: Error }) {
+  return (
+    <Standalone title="This page could not be drawn" lead="Sessions keep running on the server, and drafts are kept.">
+      <Failure error={{ message: error.message }} onRetry={() => location.reload()} />
+    </Standalone>
+  );
+}

@@ -1,0 +1,1 @@
+export { SetupPage as default } from "@/app/_features/setup/setup-page.tsx";
