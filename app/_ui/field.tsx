@@ -60,7 +60,7 @@ export function Segments<Value extends string>({ label, value, options, onChange
       {options.map((option) => (
         <label
           key={option.value}
-          className="relative flex h-7 grow items-center justify-center whitespace-nowrap rounded-md px-2.5 font-medium text-soft outline-accent hover:text-ink has-checked:bg-raised has-checked:text-ink has-checked:shadow-rest has-focus-visible:outline-2"
+          className="relative flex h-7 grow items-center justify-center whitespace-nowrap rounded-md px-1 font-medium text-soft outline-accent sm:px-2.5 hover:text-ink has-checked:bg-[light-dark(var(--color-raised),var(--color-edge))] has-checked:text-ink has-checked:shadow-rest has-focus-visible:outline-2"
         >
           <input
             type="radio"

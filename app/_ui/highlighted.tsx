@@ -21,7 +21,7 @@ const ENDINGS: Record<string, string> = {
 const SHARED = {
   theme: { light: "github-light-default", dark: "github-dark-default" },
   disableFileHeader: true,
-  unsafeCSS: ":host { --diffs-bg: var(--color-page); }",
+  unsafeCSS: ":host { --diffs-bg: var(--color-page); --diffs-bg-separator-override: var(--color-panel); }",
 } as const;
 
 const DIFF = { ...SHARED, diffIndicators: "classic", overflow: "wrap" } as const;

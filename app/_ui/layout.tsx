@@ -14,7 +14,7 @@ export function Standalone({
   children?: ReactNode;
 }) {
   return (
-    <main className="min-h-dvh bg-panel px-4 pt-[9dvh] pb-10">
+    <main className="min-h-dvh bg-panel px-4 pt-[6dvh] pb-10">
       <title>{`${title} · Stoa`}</title>
       <div className={`mx-auto grid grid-cols-1 gap-5 ${wide ? "max-w-xl" : "max-w-sm"}`}>
         <header className="grid justify-items-center gap-1 text-center">

@@ -18,22 +18,16 @@ export function UsageMeter({ usage, contextWindow }: { usage: Transcript["usage"
       className="flex shrink-0 items-center gap-1.5 px-1.5 text-faint text-xs tabular-nums"
     >
       {share !== undefined && (
-        <svg
-          viewBox="0 0 16 16"
+        <span
           role="img"
           aria-label={`${share}% of the context window`}
-          className="size-3.5 -rotate-90 fill-none stroke-[2.5]"
+          className="h-1 w-7 overflow-hidden rounded-full bg-edge"
         >
-          <circle cx="8" cy="8" r="6" className="stroke-line" />
-          <circle
-            cx="8"
-            cy="8"
-            r="6"
-            pathLength="100"
-            strokeDasharray={`${share} 100`}
-            className={share > 85 ? "stroke-warn" : "stroke-soft"}
+          <span
+            style={{ width: `${share}%` }}
+            className={`block h-full min-w-0.5 ${share > 85 ? "bg-warn" : "bg-soft"}`}
           />
-        </svg>
+        </span>
       )}
       {formatCount(context)}
       {contextWindow ? ` / ${formatCount(contextWindow)}` : " tokens"}

@@ -1,8 +1,9 @@
 "use client";
+import { ScrollText } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useEffect } from "react";
 import { Button } from "@/app/_ui/button.tsx";
-import { Card, Section, Standalone } from "@/app/_ui/layout.tsx";
+import { Card, Standalone } from "@/app/_ui/layout.tsx";
 import { Callout, Pending } from "@/app/_ui/states.tsx";
 import { useAccount } from "../account/sign-in.ts";
 import { ModelForm } from "../models/model-form.tsx";
@@ -29,7 +30,13 @@ function Connect() {
   const leave = () => router.push("/");
   return (
     <Standalone wide title="Connect a model" lead="Stoa works with any server that speaks OpenAI's Chat Completions.">
-      <RuntimeStatus />
+      <div className="grid grid-cols-1 gap-2">
+        <RuntimeStatus />
+        <Callout icon={ScrollText} action={<DemoButton />}>
+          <b className="font-semibold">No model at hand?</b> A scripted one can fix a failing test in a sample
+          repository, with real tools in a real sandbox.
+        </Callout>
+      </div>
       <Card>
         {connected ? (
           <Callout
@@ -45,13 +52,6 @@ function Connect() {
         ) : (
           <ModelForm onSaved={leave} />
         )}
-      </Card>
-      <Card>
-        <Section
-          title="No model at hand?"
-          lead="A scripted model fixes a failing test in a sample repository. The tools, the sandbox and the diff are real."
-          action={<DemoButton />}
-        />
       </Card>
       {!connected && (
         <Button look="quiet" className="justify-self-center" onClick={leave}>

@@ -31,7 +31,7 @@ export class DockerRuntime implements Runtime {
   async probe() {
     try {
       const { Version } = await new Docker({ timeout: PROBE_TIMEOUT_MS }).version();
-      return { available: true, detail: `Docker ${Version}` };
+      return { available: true, detail: `Docker ${Version.split("+")[0]}` };
     } catch (error) {
       return { available: false, detail: explain(error) };
     }

@@ -1,0 +1,40 @@
+import { join } from "node:path";
+import { chromium } from "playwright-core";
+
+const DESKTOP = { width: 1440, height: 900 };
+export const PHONE = { width: 390, height: 844 };
+
+export function launch(executablePath, args = []) {
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", ...args] });
+}
+
+/** `problems` collects script errors, blocked content, and requests that leave for another origin. */
+export async function openPage(browser, url, cookie = "") {
+  const context = await browser.newContext({ viewport: DESKTOP, baseURL: url });
+  const [name, value] = cookie.split("=");
+  if (cookie) await context.addCookies([{ name, value, url }]);
+  const page = await context.newPage();
+  const problems = [];
+  page.on("pageerror", (error) => problems.push(error.message));
+  page.on("console", (message) => /Content Security Policy/.test(message.text()) && problems.push(message.text()));
+  page.on(
+    "request",
+    (request) => /^http/.test(request.url()) && !request.url().startsWith(url) && problems.push(request.url()),
+  );
+  return { page, problems };
+}
+
+/** With SCREENSHOTS set to a folder, saves the page there in light and dark, at desktop and phone width. */
+export async function capture(page, name) {
+  if (!process.env.SCREENSHOTS) return;
+  const original = page.viewportSize();
+  for (const viewport of original.width === PHONE.width ? [PHONE] : [DESKTOP, PHONE]) {
+    await page.setViewportSize(viewport);
+    for (const colorScheme of ["dark", "light"]) {
+      await page.emulateMedia({ colorScheme });
+      await page.waitForTimeout(400);
+      await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${viewport.width}-${colorScheme}.png`) });
+    }
+  }
+  await page.setViewportSize(original);
+}

@@ -1,0 +1,98 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { folderWith, root } from "./files.ts";
+
+export const ADMIN = { name: "Admin", email: "admin@example.com", password: "correct horse battery" };
+
+/** Starts the built `stoa` bin. It inherits only what it needs to find its programs and the test's engine. */
+export function spawnStoa(args, variables, options = {}) {
+  const { PATH, DOCKER_HOST, STOA_SANDBOX_BASE_IMAGE } = process.env;
+  const env = { PATH, DOCKER_HOST, STOA_SANDBOX_BASE_IMAGE, ...variables };
+  const child = spawn(process.execPath, [join(root, "dist", "stoa.js"), ...args], {
+    env,
+    stdio: ["ignore", "pipe", "pipe"],
+    ...options,
+  });
+  const run = {
+    child,
+    stdout: "",
+    stderr: "",
+    events: () =>
+      run.stdout
+        .split("\n")
+        .slice(0, -1)
+        .map((line) => JSON.parse(line)),
+    exited: once(child, "close").then(([code]) => ({ ...run, code })),
+  };
+  for (const name of ["stdout", "stderr"]) {
+    child[name].setEncoding("utf8").on("data", (text) => {
+      run[name] += text;
+    });
+  }
+  return run;
+}
+
+/** `stoa serve` as a process of its own, on a free port. */
+export async function startServer(variables = {}, port = 0) {
+  const settings = { STOA_HOME: folderWith(), ...variables };
+  const run = spawnStoa(["serve", "--port", String(port)], settings);
+  await new Promise((resolve, reject) => {
+    run.child.stdout.on("data", () => /running at .*\n\n$/s.test(run.stdout) && resolve());
+    run.exited.then(({ stderr }) => reject(new Error(`The server did not start: ${stderr}`)));
+  });
+  const [, url] = /running at (\S+)/.exec(run.stdout);
+  const [setupLink, token] = /http\S+#(\S+)/.exec(run.stdout) ?? [];
+  const server = {
+    ...{ run, url, setupLink, token, settings, home: settings.STOA_HOME, port: Number(new URL(url).port) },
+    stop(signal = "SIGTERM") {
+      run.child.kill(signal);
+      return run.exited;
+    },
+    /** Creates the first admin if there is none, and gives a client that is signed in. */
+    async admin() {
+      if (token)
+        await clientOf(url)
+          .mutate("account.createFirstAdmin", { ...ADMIN, token })
+          .catch(() => {});
+      return signIn(url, ADMIN);
+    },
+    /** Deletes every session, so that the engine is left as it was found, and stops. */
+    async close(client) {
+      for (const archived of [false, true]) {
+        for (const { id } of await client.query("sessions.list", { archived }))
+          await client.mutate("sessions.delete", { id });
+      }
+      return server.stop();
+    },
+  };
+  return server;
+}
+
+export async function signIn(url, { email, password }) {
+  const headers = { "content-type": "application/json", origin: url };
+  const response = await fetch(`${url}/api/auth/sign-in/email`, {
+    method: "POST",
+    headers,
+    body: JSON.stringify({ email, password }),
+  });
+  if (!response.ok) throw new Error(`Sign-in failed with ${response.status}`);
+  return clientOf(url, response.headers.getSetCookie()[0].split(";")[0]);
+}
+
+/** tRPC over plain HTTP. A failure is thrown with its `code`. */
+export function clientOf(url, cookie = "") {
+  const headers = { cookie, "content-type": "application/json" };
+  const read = async (response) => {
+    const { result, error } = await response.json();
+    if (error) throw Object.assign(new Error(error.message), error.data);
+    return result.data;
+  };
+  return {
+    cookie,
+    query: (path, input = {}) =>
+      fetch(`${url}/api/trpc/${path}?input=${encodeURIComponent(JSON.stringify(input))}`, { headers }).then(read),
+    mutate: (path, input = {}) =>
+      fetch(`${url}/api/trpc/${path}`, { method: "POST", headers, body: JSON.stringify(input) }).then(read),
+  };
+}
