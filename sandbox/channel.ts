@@ -158,7 +158,14 @@ export class Channel {
   }
 
   #send(kind: FrameKind, id: number, payload: Buffer = EMPTY) {
-    if (!this.#cause) this.#output.write(encodeFrame({ kind, id, payload }));
+    if (this.#cause) return;
+    const frame = encodeFrame({ kind, id, payload });
+    // Frames of one moment leave in one write.
+    if (!this.#output.writableCorked) {
+      this.#output.cork();
+      process.nextTick(() => this.#output.uncork());
+    }
+    this.#output.write(frame);
   }
 
   #wakeWriters() {

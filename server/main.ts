@@ -17,6 +17,7 @@ import { Leases } from "./sessions/log/leases.ts";
 import type { Parts } from "./sessions/parts.ts";
 import { Sessions } from "./sessions/sessions.ts";
 import { Viewing } from "./sessions/viewing.ts";
+import { eventAppender } from "./store/append-events.ts";
 import { openDatabase } from "./store/database.ts";
 import { migrate } from "./store/migrate.ts";
 import { Secrets } from "./store/secrets.ts";
@@ -36,7 +37,7 @@ export function createCore(environment: Environment) {
   const logger = pino({ level: environment.STOA_LOG_LEVEL }, destination({ fd: 2, sync: true }));
   const secrets = new Secrets(join(home, "secret.key"));
   const migrations = migrate(join(home, "stoa.db"), packagePath("prisma", "migrations"));
-  const db = openDatabase(join(home, "stoa.db"));
+  const { db, execute } = openDatabase(join(home, "stoa.db"));
   const settings = new Settings(db);
 
   const docker = new DockerRuntime({
@@ -56,6 +57,7 @@ export function createCore(environment: Environment) {
   const feed = new Feed(db);
   const parts: Parts = {
     ...{ db, settings, blobs, feed, models, projects, runtimes, logger, home },
+    appendEvents: eventAppender(execute),
     leases: new Leases(db),
     tools: new ToolRegistry(BUILT_IN_TOOLS),
     stepBudget: environment.STOA_STEP_BUDGET,

@@ -11,9 +11,9 @@ import { Shells } from "./shells.ts";
 import { runCommand } from "./terminal.ts";
 import { cloneWorkspace, describeWorkspace, unpackWorkspace } from "./workspace.ts";
 
-type Handlers = {
-  [M in Exclude<Method, "hello">]: (params: Params[M], call: Incoming) => Promise<Result<M> | void> | Result<M> | void;
-};
+/** A call whose result is empty need not return one. */
+type Returned<M extends Method> = Result<M> extends Record<string, never> ? unknown : Result<M> | Promise<Result<M>>;
+type Handlers = { [M in Exclude<Method, "hello">]: (params: Params[M], call: Incoming) => Returned<M> };
 
 // An agent that runs `pkill node` to stop its dev server must not take the daemon down with it.
 process.title = "stoa-daemon";

@@ -1,33 +1,17 @@
-const EVERY_VARIABLE = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_"]
-  .map((c) => `"\${!${c}@}"`)
-  .join(" ");
-
-/** Variables that belong to one shell, or that bash does not let a script set. */
-const PER_SHELL =
-  "_|__stoa*|BASH*|COMP_*|DIRSTACK|EPOCH*|EUID|FUNCNAME|GROUPS|HISTCMD|LINENO|OPT[AIE]*|PIPESTATUS|PPID|PWD|RANDOM|SECONDS|SHELLOPTS|SHLVL|SRANDOM|STOA_COMMAND|UID";
-
 /**
- * What each shell runs, on one line so that line numbers in errors are the command's own. It notes the variables it
- * was born with, waits on stdin for a mode, a folder and a command (each ended by NUL), loads the saved state from
- * the file `$1`, and runs the command. Last, it reports on descriptor 97 its folder and the bash source that
- * recreates what differs from birth. Options such as `set -e` are left out: kept, they would end later commands early.
+ * What each shell runs, on one line so that line numbers in errors are the command's own. It waits on stdin for a
+ * mode, a folder and a command, loads the saved state from the file `$1`, and runs the command. On descriptor 97 it
+ * reports the variables it was born with and then, at its end, its folder, its variables, and its functions and
+ * aliases. Every part, both ways, is ended by NUL.
  */
 export const SHELL_SCRIPT = `
 exec 97>&3 3>&-;
-__stoa_state=$1; shift; __stoa_born=();
-for __stoa_name in ${EVERY_VARIABLE}; do
-  case $__stoa_name in ${PER_SHELL}) continue;; esac;
-  __stoa_born+=("$__stoa_name"); printf -v "__stoa_was_$__stoa_name" %s "\${!__stoa_name}";
-done;
+{ declare -p; printf '\\0'; } >&97;
+__stoa_state=$1; shift;
 __stoa_report() {
-  builtin trap - EXIT; builtin set +aeuvx; builtin printf '%s\\0' "$PWD";
-  for __stoa_name in ${EVERY_VARIABLE}; do
-    case $__stoa_name in ${PER_SHELL}) continue;; esac;
-    __stoa_was=__stoa_was_$__stoa_name;
-    [[ \${!__stoa_was+x} && \${!__stoa_was} == "\${!__stoa_name}" ]] || builtin declare -p "$__stoa_name";
-  done;
-  for __stoa_name in "\${__stoa_born[@]}"; do [[ \${!__stoa_name+x} ]] || builtin echo "unset $__stoa_name"; done;
-  builtin unset -f __stoa_report; builtin declare -f; builtin alias -p; builtin printf '\\0';
+  builtin trap - EXIT; builtin set +aeuvx; builtin unset -f __stoa_report; builtin unset __stoa_command;
+  builtin printf '%s\\0' "$PWD"; builtin declare -p; builtin printf '\\0';
+  builtin declare -f; builtin alias -p; builtin printf '\\0';
 };
 IFS= read -r -d '' __stoa_mode && IFS= read -r -d '' __stoa_folder && IFS= read -r -d '' __stoa_command || exit;
 [[ $__stoa_mode == background ]] || exec </dev/null;
@@ -37,3 +21,34 @@ trap '{ __stoa_report; } >&97 2>/dev/null' EXIT;
 eval -- "$__stoa_command";
 { __stoa_status=$?; __stoa_report; builtin exit $__stoa_status; } >&97 2>/dev/null
 `.replaceAll(/\n\s*/g, " ");
+
+/** Variables that belong to one shell, or that bash does not let a script set. */
+const PER_SHELL =
+  /^(_|__stoa.*|BASH.*|COMP_.*|DIRSTACK|EPOCH.*|E?UID|FUNCNAME|GROUPS|HISTCMD|LINENO|OPT(ARG|ERR|IND)|PIPESTATUS|PPID|PWD|S?RANDOM|SECONDS|SHELLOPTS|SHLVL|STOA_COMMAND)$/;
+
+/** One variable as `declare -p` prints it. A newline inside quotes does not end it. */
+const DECLARATION = /^declare -\S+ (\w+)(?:"(?:[^"\\]|\\.)*"|\$'(?:[^'\\]|\\.)*'|'[^']*'|\\.|[^\n"'\\])*\n/gms;
+
+/**
+ * A shell's last folder, and the bash source that recreates what differs from its birth. Options such as `set -e`
+ * are left out: kept, they would end later commands early.
+ */
+export type Report = { cwd: string; state: Buffer };
+
+/** Undefined if the shell did not finish its report. */
+export function readReport(report: Buffer): Report | undefined {
+  const [born = "", cwd = "", now = "", definitions, end] = report.toString("latin1").split("\0");
+  if (end === undefined) return undefined;
+  const [before, after] = [declarations(born), declarations(now)];
+  const changed = [...after].filter(([name, line]) => before.get(name) !== line).map(([, line]) => line);
+  const removed = [...before.keys()].filter((name) => !after.has(name)).map((name) => `unset ${name}\n`);
+  return {
+    cwd: Buffer.from(cwd, "latin1").toString(),
+    state: Buffer.from([...changed, ...removed, definitions].join(""), "latin1"),
+  };
+}
+
+function declarations(listing: string) {
+  const found = [...listing.matchAll(DECLARATION)].map(([line, name = ""]) => [name, line] as const);
+  return new Map(found.filter(([name]) => !PER_SHELL.test(name)));
+}

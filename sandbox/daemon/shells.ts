@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { closeSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readFileSync, readSync, statSync, unlinkSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { join, resolve } from "node:path";
 import type { Readable } from "node:stream";
@@ -7,9 +7,9 @@ import { CallError } from "../channel.ts";
 import type { Layout } from "./layout.ts";
 import { Pipes } from "./pipes.ts";
 import { type Family, MARKER, newMarker, track } from "./processes.ts";
-import { SHELL_SCRIPT } from "./shell-script.ts";
+import { type Report, readReport, SHELL_SCRIPT } from "./shell-script.ts";
 
-const MAX_STATE_BYTES = 1024 * 1024;
+const MAX_REPORT_BYTES = 1024 * 1024;
 
 export type Shell = Family & {
   child: ChildProcess;
@@ -18,7 +18,7 @@ export type Shell = Family & {
   /** The shell's exit code; 128 plus the signal if one ended it. Its children may live on. */
   exited: Promise<number>;
   /** The folder and state that the shell reported as it ended, if it did. */
-  report(): { cwd: string; state: Buffer } | undefined;
+  report(): Report | undefined;
 };
 
 /**
@@ -84,27 +84,33 @@ export class Shells {
   #spawn(): Shell {
     const { reader, writeFd } = this.#pipes.open();
     const marker = newMarker();
+    // A file, not a pipe: bash writes its report line by line, and each line would wake the daemon.
+    const reportFile = join(this.#layout.state, "report");
+    const reportFd = openSync(reportFile, "w+");
+    unlinkSync(reportFile);
     const env: Record<string, string> = { ...this.#layout.env, [MARKER]: marker };
     const child = spawn("bash", ["--noprofile", "--norc", "-c", SHELL_SCRIPT, "bash", this.#stateFile], {
       cwd: this.#layout.root,
       env: env as NodeJS.ProcessEnv,
-      stdio: ["pipe", writeFd, writeFd, "pipe"],
+      stdio: ["pipe", writeFd, writeFd, reportFd],
       detached: true,
     });
     closeSync(writeFd);
     child.on("error", () => {});
     if (child.pid === undefined) {
       reader.resume();
+      closeSync(reportFd);
       throw new CallError("failed", "bash could not be started: it is missing, or the sandbox is out of processes");
     }
     track(child.pid);
     child.stdin?.on("error", () => {});
 
-    let reported = Buffer.alloc(0);
-    child.stdio[3]?.on("data", (chunk: Buffer) => {
-      if (reported.length < MAX_STATE_BYTES) reported = Buffer.concat([reported, chunk]);
+    let report: Report | undefined;
+    child.once("exit", () => {
+      const bytes = Buffer.allocUnsafe(Math.min(fstatSync(reportFd).size, MAX_REPORT_BYTES));
+      report = readReport(bytes.subarray(0, readSync(reportFd, bytes, 0, bytes.length, 0)));
+      closeSync(reportFd);
     });
-    child.stdio[3]?.on("error", () => {});
     return {
       pid: child.pid,
       marker,
@@ -113,12 +119,7 @@ export class Shells {
       exited: new Promise((done) =>
         child.once("exit", (code, signal) => done(code ?? 128 + (signal ? constants.signals[signal] : 0))),
       ),
-      report() {
-        const cwdEnd = reported.indexOf(0);
-        const stateEnd = reported.indexOf(0, cwdEnd + 1);
-        if (stateEnd < 0) return undefined;
-        return { cwd: reported.toString("utf8", 0, cwdEnd), state: reported.subarray(cwdEnd + 1, stateEnd) };
-      },
+      report: () => report,
     };
   }
 }

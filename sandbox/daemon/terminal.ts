@@ -1,5 +1,4 @@
 import type { Readable } from "node:stream";
-import { setImmediate as nextLoopTurn } from "node:timers/promises";
 import type { Incoming } from "../channel.ts";
 import { OUTPUT_KEPT_BYTES } from "../limits.ts";
 import type { Params, Result } from "../protocol.ts";
@@ -38,7 +37,6 @@ export async function runCommand(
   clearTimeout(timer);
   if (ending !== "exited") await endFamily(shell);
   await drained(shell.output);
-  if (!shell.report()) await nextLoopTurn();
   shell.output.off("data", forward);
   shells.remember(shell, { keepCwd: !workdir });
 

@@ -37,11 +37,16 @@ export class ChatCompletionsModel implements Model {
     let streaming = false;
     try {
       signal.throwIfAborted();
-      const stream = await this.#client.chat.completions.create(this.#body(request), { signal: attempt.signal });
+      const stream = await this.#client.post<AsyncIterable<Chunk | null>>("/chat/completions", {
+        body: this.#body(request),
+        headers: { "content-type": "application/json" },
+        stream: true,
+        signal: attempt.signal,
+      });
       streaming = true;
       for await (const chunk of stream) {
         silence.refresh();
-        builder.add((chunk ?? {}) as Chunk);
+        builder.add(chunk ?? {});
         if (++chunks > MAX_CHUNKS) throw new Error("it did not end");
       }
     } catch (error) {
@@ -67,15 +72,15 @@ export class ChatCompletionsModel implements Model {
     return { ok: false, failure: inWords(failure, this.#client.apiKey ?? undefined) };
   }
 
-  #body({ system, messages, tools, textOnly }: Request): OpenAI.ChatCompletionCreateParamsStreaming {
-    return {
+  #body({ system, messages, tools, textOnly }: Request): string {
+    const options: Omit<OpenAI.ChatCompletionCreateParamsStreaming, "messages"> = {
       model: this.info.name,
       stream: true,
       stream_options: { include_usage: true },
       tools: tools.length > 0 ? tools.map((tool) => ({ type: "function", function: tool })) : undefined,
       tool_choice: textOnly && tools.length > 0 ? "none" : undefined,
-      messages: this.#messages.from(system, messages),
     };
+    return `${JSON.stringify(options).slice(0, -1)},"messages":${this.#messages.json(system, messages)}}`;
   }
 }
 

@@ -3,23 +3,30 @@ import { wellFormed } from "../../sandbox/lossless.ts";
 import { isJson } from "./chat-stream.ts";
 import type { Message } from "./model.ts";
 
-/** Turns history into Chat Completions messages. A stored message never changes, so each is converted once. */
+/**
+ * Turns history into Chat Completions messages. A stored message never changes, so each is converted and serialised
+ * once, which keeps a step's cost from growing with the session.
+ */
 export class ChatMessages {
   readonly #model: string;
-  readonly #converted = new WeakMap<Message, ChatCompletionMessageParam>();
+  readonly #converted = new WeakMap<Message, string>();
 
   /** `model` is the name under which this model's opaque parts are stored. */
   constructor(model: string) {
     this.#model = model;
   }
 
-  from(system: string, history: readonly Message[]): ChatCompletionMessageParam[] {
+  /** The request's `messages`, as JSON. */
+  json(system: string, history: readonly Message[]): string {
     const messages = history.map((message) => {
-      const converted = this.#converted.get(message) ?? this.#convert(message);
-      this.#converted.set(message, converted);
-      return converted;
+      let json = this.#converted.get(message);
+      if (!json) {
+        json = JSON.stringify(this.#convert(message));
+        this.#converted.set(message, json);
+      }
+      return json;
     });
-    return [{ role: "system", content: system }, ...messages];
+    return `[${JSON.stringify({ role: "system", content: wellFormed(system) })},${messages.join()}]`;
   }
 
   #convert(message: Message): ChatCompletionMessageParam {

@@ -1,6 +1,7 @@
-import OpenAI, { type ClientOptions } from "openai";
-import { Agent, type Dispatcher, fetch, ProxyAgent } from "undici";
+import OpenAI from "openai";
+import { Agent, type Dispatcher, ProxyAgent } from "undici";
 import { upstreamFor } from "../workspace/egress/dial.ts";
+import { leanFetch } from "./lean-fetch.ts";
 
 export type Endpoint = { baseUrl: string; apiKey?: string };
 
@@ -19,8 +20,7 @@ export class Clients {
       maxRetries: 0,
       timeout: 2 ** 31 - 1,
       logLevel: "off",
-      fetch: fetch as unknown as ClientOptions["fetch"],
-      fetchOptions: { dispatcher: this.#dispatcherFor(baseUrl) } as ClientOptions["fetchOptions"],
+      fetch: leanFetch(this.#dispatcherFor(baseUrl)),
     });
   }
 

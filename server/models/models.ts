@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { type Actor, demand } from "../accounts/access.ts";
 import type { Environment } from "../environment.ts";
 import { Problem } from "../problem.ts";
 import type { Database } from "../store/database.ts";
@@ -52,7 +51,10 @@ export type Connection = ModelInfo & {
 
 type Parts = { db: Database; secrets: Secrets; settings: Settings; environment: Environment; demo: Model };
 
-/** The models that sessions can use: the environment's, those an admin has connected, and the scripted demo. */
+/**
+ * The models that sessions can use: the environment's, those an admin has connected, and the scripted demo.
+ * A driver offers the calls that change or try a connection only to those who may manage settings.
+ */
 export class Models {
   readonly #parts: Parts;
   readonly #clients = new Clients();
@@ -81,29 +83,27 @@ export class Models {
     );
   }
 
-  async listAt(actor: Actor, input: z.infer<typeof endpointSchema>) {
-    return listModels(this.#clients.for(await this.#endpoint(actor, input)));
+  async listAt(input: z.infer<typeof endpointSchema>) {
+    return listModels(this.#clients.for(await this.#endpoint(input)));
   }
 
-  async test(actor: Actor, input: z.infer<typeof connectionSchema>) {
-    return testModel(this.#model({ id: "", name: input.model, scripted: false }, await this.#endpoint(actor, input)));
+  async test(input: z.infer<typeof connectionSchema>) {
+    return testModel(this.#model({ id: "", name: input.model, scripted: false }, await this.#endpoint(input)));
   }
 
-  async save(actor: Actor, input: z.infer<typeof connectionSchema>): Promise<string> {
-    const { baseUrl, apiKey } = await this.#endpoint(actor, input);
+  async save(input: z.infer<typeof connectionSchema>): Promise<string> {
+    const { baseUrl, apiKey } = await this.#endpoint(input);
     const { id = newId(), preset, model, contextWindow = null } = input;
     const data = { preset, baseUrl, model, contextWindow, sealedKey: apiKey ? this.#parts.secrets.seal(apiKey) : null };
     await this.#parts.db.modelConnection.upsert({ where: { id }, create: { id, ...data }, update: data });
     return id;
   }
 
-  async remove(actor: Actor, id: string) {
-    demand(actor, "settings.manage");
+  async remove(id: string) {
     await this.#parts.db.modelConnection.deleteMany({ where: { id } });
   }
 
-  async makeDefault(actor: Actor, id: string) {
-    demand(actor, "settings.manage");
+  async makeDefault(id: string) {
     await this.#parts.settings.set("defaultModelId", id);
   }
 
@@ -112,8 +112,7 @@ export class Models {
   }
 
   /** A saved key is only ever sent to the address that it was saved with. Otherwise editing would reveal it. */
-  async #endpoint(actor: Actor, { id, baseUrl, apiKey }: z.infer<typeof endpointSchema>): Promise<Endpoint> {
-    demand(actor, "settings.manage");
+  async #endpoint({ id, baseUrl, apiKey }: z.infer<typeof endpointSchema>): Promise<Endpoint> {
     const saved = (await this.#all()).find((one) => one.id === id && !one.fromEnvironment);
     if (id && !saved) throw new Problem("not_found", "This connection has been removed.");
     return { baseUrl, apiKey: apiKey || (saved?.baseUrl === baseUrl ? saved.readKey() : undefined) };

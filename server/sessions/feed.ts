@@ -2,15 +2,20 @@ import type { Database } from "../store/database.ts";
 import type { LiveKey, LiveUpdate, SessionEvent, Update } from "./events.ts";
 import { readEvents } from "./log/read-events.ts";
 
-/** Tokens are gathered for about two frames before they are sent. */
-const GATHER_MS = 30;
+/** Updates are gathered for about a frame, so that a quick run of tokens or steps costs each viewer one message. */
+const GATHER_MS = 20;
 /** Of a running command's output, viewers get this much of the end. Its result holds the rest. */
 const LIVE_OUTPUT_CHARS = 16_000;
 /** How often the log is read for a session that another process, such as `stoa run`, may be writing. */
 const POLL_MS = 1000;
 
 type Watcher = { cursor: number; send(update: Update): void; catchingUp: boolean; missed: boolean };
-type Live = { values: Map<LiveKey, string>; unsent: Map<LiveKey, LiveUpdate>; timer?: NodeJS.Timeout };
+type Live = {
+  values: Map<LiveKey, string>;
+  unsent: Map<LiveKey, LiveUpdate>;
+  events: SessionEvent[];
+  timer?: NodeJS.Timeout;
+};
 
 /** Brings each viewer every event once and in order, from wherever it left off, and then what is live. */
 export class Feed {
@@ -59,18 +64,23 @@ export class Feed {
   }
 
   hold(id: string) {
-    this.#live.set(id, { values: new Map(), unsent: new Map() });
+    this.#live.set(id, { values: new Map(), unsent: new Map(), events: [] });
   }
 
   release(id: string) {
-    this.#send(id, []);
+    this.#send(id);
     this.#live.delete(id);
   }
 
   /** An event that makes live text permanent clears it in the same update, so that a viewer never shows both. */
   publish(id: string, events: SessionEvent[]) {
     for (const event of events) for (const key of supersededBy(event)) this.show(id, { key, text: "", replace: true });
-    this.#send(id, events);
+    const live = this.#live.get(id);
+    if (!live) return;
+    live.events.push(...events);
+    // Whoever waits for a turn to end expects to have seen it by then.
+    if (events.some(({ type }) => type === "turn.ended")) this.#send(id);
+    else live.timer ??= setTimeout(() => this.#send(id), GATHER_MS);
   }
 
   show(id: string, { key, text, replace }: LiveUpdate) {
@@ -85,12 +95,13 @@ export class Feed {
     const unsent = live.unsent.get(key);
     const whole = replace || overflows || unsent?.replace;
     live.unsent.set(key, whole ? { key, text: value, replace: true } : { key, text: (unsent?.text ?? "") + text });
-    live.timer ??= setTimeout(() => this.#send(id, []), GATHER_MS);
+    live.timer ??= setTimeout(() => this.#send(id), GATHER_MS);
   }
 
-  #send(id: string, events: SessionEvent[]) {
+  #send(id: string) {
     const state = this.#live.get(id);
     const live = [...(state?.unsent.values() ?? [])];
+    const events = state?.events.splice(0) ?? [];
     if (state) {
       clearTimeout(state.timer);
       state.timer = undefined;
@@ -114,7 +125,7 @@ export class Feed {
           this.#deliver(watcher, { events, live: [] });
       } while (watcher.missed);
       // What is still unsent is part of the values below, and must not reach this watcher a second time.
-      this.#send(id, []);
+      this.#send(id);
     } finally {
       watcher.catchingUp = false;
     }

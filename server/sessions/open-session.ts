@@ -28,7 +28,7 @@ export class OpenSession {
   readonly #parts: Parts;
 
   static async open(row: SessionRow, fence: number, parts: Parts, hooks: Hooks) {
-    const log = await SessionLog.open(parts.db, row.id, fence, {
+    const log = await SessionLog.open(parts, row.id, fence, {
       onEvents: (events) => parts.feed.publish(row.id, events),
       onSummaryChanged: () => parts.feed.listChanged(row),
     });

@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import type { Models } from "../models/models.ts";
 import type { Projects } from "../projects/projects.ts";
+import type { AppendEvents } from "../store/append-events.ts";
 import type { Database } from "../store/database.ts";
 import type { Settings } from "../store/settings.ts";
 import type { ToolRegistry } from "../tools/registry.ts";
@@ -12,6 +13,7 @@ import type { Leases } from "./log/leases.ts";
 /** What sessions are built from. main.ts constructs each once. */
 export type Parts = {
   db: Database;
+  appendEvents: AppendEvents;
   settings: Settings;
   blobs: Blobs;
   leases: Leases;

@@ -6,8 +6,25 @@ export type Database = PrismaClient;
 /** How long a write waits for another process (a server beside `stoa run`) to finish its own. */
 export const BUSY_TIMEOUT_MS = 10_000;
 
-export function openDatabase(file: string): Database {
-  return new PrismaClient({ adapter: new QueuedSqlite({ url: file, timeout: BUSY_TIMEOUT_MS }) });
+/** Runs one statement on Prisma's connection, without the cost of its client. Gives the number of rows changed. */
+export type Execute = (sql: string, values: (string | number | Date)[]) => Promise<number>;
+
+export function openDatabase(file: string): { db: Database; execute: Execute } {
+  const adapter = new QueuedSqlite({ url: file, timeout: BUSY_TIMEOUT_MS });
+  const db = new PrismaClient({ adapter });
+  const typeOf = (value: unknown) =>
+    value instanceof Date ? "datetime" : typeof value === "number" ? "int" : "string";
+  return {
+    db,
+    execute(sql, args) {
+      if (!adapter.connection) throw new Error("The database is not connected");
+      return adapter.connection.executeRaw({
+        sql,
+        args,
+        argTypes: args.map((value) => ({ scalarType: typeOf(value), arity: "scalar" })),
+      });
+    },
+  };
 }
 
 /**
@@ -15,6 +32,8 @@ export function openDatabase(file: string): Database {
  * acknowledged and then rolled back with it. Here statements and transactions take turns.
  */
 class QueuedSqlite extends PrismaBetterSqlite3 {
+  connection: Awaited<ReturnType<PrismaBetterSqlite3["connect"]>> | undefined;
+
   override async connect() {
     const connection = await super.connect();
     await connection.executeScript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST");
@@ -59,6 +78,7 @@ class QueuedSqlite extends PrismaBetterSqlite3 {
       }
       return transaction;
     };
+    this.connection = connection;
     return connection;
   }
 }

@@ -10,6 +10,9 @@ import type { Attachment, Runtime, StartOptions } from "./runtimes/runtime.ts";
 /** Reads as many bytes from stdin as its argument says, and runs them. What follows on stdin is the channel. */
 const LOADER = `const s=process.stdin,f=()=>{const b=s.read(+process.argv[1]);if(b){s.off("readable",f);setImmediate(new Function("require",b),require)}};s.on("readable",f)`;
 
+/** The daemon forks for every command, which is cheaper the smaller it is. */
+const SMALL_HEAP = "--max-semi-space-size=1";
+
 const DEFAULT_DEADLINE_MS = 120_000;
 /** A cancelled command gets two seconds to end, so a daemon that is silent for this long is stuck. */
 const CANCEL_DEADLINE_MS = 5000;
@@ -42,7 +45,10 @@ export class Daemon {
     options: Omit<StartOptions, "nodeArgs"> & { onProxyConnection(connection: Duplex): void },
   ) {
     const bundle = readFileSync(packagePath("dist", "daemon.js"));
-    const attachment = await runtime.start(id, { ...options, nodeArgs: ["-e", LOADER, String(bundle.length)] });
+    const attachment = await runtime.start(id, {
+      ...options,
+      nodeArgs: [SMALL_HEAP, "-e", LOADER, String(bundle.length)],
+    });
     const daemon = new Daemon(attachment, bundle, options.onProxyConnection);
     try {
       return { daemon, hello: await daemon.call("hello", attachment.hello, { deadlineMs: 30_000 }) };

@@ -10,9 +10,9 @@ export const modelsRouter = router({
   list: procedure("signed-in").query(({ ctx }) => ctx.core.models.list()),
   presets: procedure("signed-in").query(() => MODEL_PRESETS),
   // Mutations, though they change nothing: a query would carry the key in its URL.
-  listAt: admin.input(endpointSchema).mutation(({ ctx, input }) => ctx.core.models.listAt(ctx.actor, input)),
-  test: admin.input(connectionSchema).mutation(({ ctx, input }) => ctx.core.models.test(ctx.actor, input)),
-  save: admin.input(connectionSchema).mutation(({ ctx, input }) => ctx.core.models.save(ctx.actor, input)),
-  remove: admin.input(byId).mutation(({ ctx, input }) => ctx.core.models.remove(ctx.actor, input.id)),
-  makeDefault: admin.input(byId).mutation(({ ctx, input }) => ctx.core.models.makeDefault(ctx.actor, input.id)),
+  listAt: admin.input(endpointSchema).mutation(({ ctx, input }) => ctx.core.models.listAt(input)),
+  test: admin.input(connectionSchema).mutation(({ ctx, input }) => ctx.core.models.test(input)),
+  save: admin.input(connectionSchema).mutation(({ ctx, input }) => ctx.core.models.save(input)),
+  remove: admin.input(byId).mutation(({ ctx, input }) => ctx.core.models.remove(input.id)),
+  makeDefault: admin.input(byId).mutation(({ ctx, input }) => ctx.core.models.makeDefault(input.id)),
 });

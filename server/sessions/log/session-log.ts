@@ -1,5 +1,5 @@
 import { Problem } from "../../problem.ts";
-import { appendEvents } from "../../store/append-events.ts";
+import type { AppendEvents } from "../../store/append-events.ts";
 import type { Database } from "../../store/database.ts";
 import type { EventBody, SessionEvent } from "../events.ts";
 import { SessionState } from "../state.ts";
@@ -14,12 +14,13 @@ export class LeaseLost extends Problem {
   }
 }
 
+type Store = { db: Database; appendEvents: AppendEvents };
 type Listeners = { onEvents(events: SessionEvent[]): void; onSummaryChanged(): void };
 
 /** The writable log of a session that this process holds, with its fold. */
 export class SessionLog {
   readonly state = new SessionState();
-  readonly #db: Database;
+  readonly #store: Store;
   readonly #id: string;
   readonly #fence: number;
   readonly #listeners: Listeners;
@@ -27,14 +28,14 @@ export class SessionLog {
   #queue: Promise<unknown> = Promise.resolve();
   #summary = "";
 
-  static async open(db: Database, id: string, fence: number, listeners: Listeners) {
-    const log = new SessionLog(db, id, fence, listeners);
-    for await (const events of readEvents(db, id)) for (const event of events) log.state.apply(event);
+  static async open(store: Store, id: string, fence: number, listeners: Listeners) {
+    const log = new SessionLog(store, id, fence, listeners);
+    for await (const events of readEvents(store.db, id)) for (const event of events) log.state.apply(event);
     return log;
   }
 
-  private constructor(db: Database, id: string, fence: number, listeners: Listeners) {
-    this.#db = db;
+  private constructor(store: Store, id: string, fence: number, listeners: Listeners) {
+    this.#store = store;
     this.#id = id;
     this.#fence = fence;
     this.#listeners = listeners;
@@ -75,7 +76,7 @@ export class SessionLog {
       data,
     }));
     const rows = entries.map((entry) => ({ ...entry, at, data: JSON.stringify(entry.data) }));
-    if (!(await appendEvents(this.#db, this.#id, this.#fence, rows))) throw new LeaseLost();
+    if (!(await this.#store.appendEvents(this.#id, this.#fence, rows))) throw new LeaseLost();
 
     const events = entries.map(
       ({ type, seq, author, data }) =>
@@ -96,7 +97,7 @@ export class SessionLog {
     const summary = JSON.stringify([title, status, archived, lastTurnSeq]);
     if (summary === this.#summary) return;
     const data = { title, status, archived, lastTurnSeq, ...(inTurn && { activeAt }) };
-    await this.#db.session.updateMany({ where: { id: this.#id, fence: this.#fence }, data });
+    await this.#store.db.session.updateMany({ where: { id: this.#id, fence: this.#fence }, data });
     this.#summary = summary;
     this.#listeners.onSummaryChanged();
   }

@@ -1,0 +1,35 @@
+import type { ClientOptions } from "openai";
+import { type Dispatcher, request } from "undici";
+
+/**
+ * As much of `fetch` as the SDK uses, straight on undici. The real one wraps both bodies in web streams, which was
+ * a sixth of a step's time. This one follows no redirect, so a key goes only to the address that it was given for.
+ */
+export function leanFetch(dispatcher: Dispatcher): NonNullable<ClientOptions["fetch"]> {
+  return async (url, { method = "GET", headers, body: sent, signal } = {}) => {
+    const answer = await request(String(url), {
+      dispatcher,
+      method,
+      headers: headers as Headers,
+      body: sent as string | undefined,
+      signal,
+    });
+    const { statusCode: status, body } = answer;
+    // The SDK aborts a stream that it leaves early, and nobody is listening by then.
+    body.on("error", () => {});
+    return {
+      url: String(url),
+      status,
+      ok: status >= 200 && status < 300,
+      headers: new Headers(
+        Object.entries(answer.headers).map(([name, value]): [string, string] => [name, String(value)]),
+      ),
+      body,
+      text: () =>
+        status >= 300 && status < 400
+          ? body.dump().then(() => `It redirects to ${answer.headers.location}. Use that address.`)
+          : body.text(),
+      json: () => body.json(),
+    } as unknown as Response;
+  };
+}
