@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 /** Each command carries this variable, so that children which left its process group can still be found. */
 export const MARKER = "STOA_COMMAND";
 const GRACE_MS = 1000;
+const IS_LINUX = process.platform === "linux";
 
 const daemonTag = `${process.pid}.${Date.now().toString(36)}.`;
 const groups = new Set<number>();
@@ -21,7 +22,7 @@ export function track(pid: number) {
 
 /** Whether any process is left in the command's own group. */
 export function groupIsAlive(pid: number) {
-  if (signal(-pid, 0)) return true;
+  if (signal(-pid, 0) && (!IS_LINUX || processes("stat", (stat) => livingGroup(stat) === pid).length > 0)) return true;
   groups.delete(pid);
   return false;
 }
@@ -36,8 +37,12 @@ export async function endAllProcesses() {
 }
 
 async function end(leaders: number[], marker: string) {
-  const send = (name: NodeJS.Signals | 0) =>
-    [...leaders.map((pid) => -pid), ...marked(marker)].filter((pid) => signal(pid, name)).length > 0;
+  const send = (name: NodeJS.Signals | 0) => {
+    const marked = IS_LINUX ? processes("environ", (environ) => environ.includes(`${MARKER}=${marker}`)) : [];
+    return (
+      [...leaders.filter(groupIsAlive).map((pid) => -pid), ...marked].filter((pid) => signal(pid, name)).length > 0
+    );
+  };
   for (const name of ["SIGTERM", "SIGKILL"] as const) {
     const deadline = Date.now() + GRACE_MS;
     let alive = send(name);
@@ -58,13 +63,18 @@ function signal(pid: number, name: NodeJS.Signals | 0) {
   }
 }
 
-function marked(marker: string): number[] {
-  if (process.platform !== "linux") return [];
+/** A process that has ended stays in its group until it is reaped, which some machines are slow to do. */
+function livingGroup(stat: string) {
+  const [state, _parent, group] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  return state === "Z" ? undefined : Number(group);
+}
+
+function processes(file: "stat" | "environ", matches: (content: string) => boolean): number[] {
   return readdirSync("/proc")
     .map(Number)
     .filter((pid) => {
       try {
-        return pid > 0 && readFileSync(`/proc/${pid}/environ`, "latin1").includes(`${MARKER}=${marker}`);
+        return pid > 0 && matches(readFileSync(`/proc/${pid}/${file}`, "latin1"));
       } catch {
         return false;
       }

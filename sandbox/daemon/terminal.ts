@@ -1,4 +1,5 @@
 import type { Readable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Incoming } from "../channel.ts";
 import { OUTPUT_KEPT_BYTES } from "../limits.ts";
 import type { Params, Result } from "../protocol.ts";
@@ -37,6 +38,8 @@ export async function runCommand(
   clearTimeout(timer);
   if (ending !== "exited") await endFamily(shell);
   await drained(shell.output);
+  // A helper that is on its way out, such as git's for HTTP, is no background job.
+  if (ending === "exited" && shell.output.readableEnded && groupIsAlive(shell.pid)) await sleep(LINGER_MS);
   shell.output.off("data", forward);
   shells.remember(shell, { keepCwd: !workdir });
 

@@ -11,6 +11,8 @@ import type { SessionLog } from "../log/session-log.ts";
 /** Objects are fetched this many at a time, which bounds the memory that one fetch can take. */
 const FETCH_COUNT = Math.floor((4 * MAX_CHECKPOINT_BYTES) / MAX_FILE_BYTES);
 
+const MAX_ROUNDS = 10;
+
 type Stored = Omit<FileVersion, "mode">;
 
 /**
@@ -22,6 +24,7 @@ export class Checkpoints {
   readonly #log: SessionLog;
   readonly #blobs: Blobs;
   readonly #sandbox: Calls;
+  #hasBacklog = false;
   #last: Promise<void> = Promise.resolve();
 
   constructor(id: string, log: SessionLog, blobs: Blobs, sandbox: Calls) {
@@ -47,7 +50,16 @@ export class Checkpoints {
     return this.#last;
   }
 
+  /** A turn's last checkpoint. It goes on, within a bound, while files are waiting that did not fit into one. */
+  async takeAll(signal?: AbortSignal) {
+    for (let round = 0; round < MAX_ROUNDS; round++) {
+      await this.take({ force: true });
+      if (!this.#hasBacklog || signal?.aborted) return;
+    }
+  }
+
   async #take(force: boolean): Promise<void> {
+    this.#hasBacklog = false;
     const last = this.#log.state.workspace;
     if (!last) return;
     const { tree, changes, leftOut, leftOutCount } = await this.#sandbox.call("checkpoint.take", {
@@ -63,6 +75,7 @@ export class Checkpoints {
       side && { ...(stored.get(side.oid) as Stored), mode: side.mode };
     const files = changes.map(({ path, before, after }) => ({ path, before: version(before), after: version(after) }));
     await this.#log.append("system", [{ type: "checkpoint.taken", tree, changes: files, leftOut, leftOutCount }]);
+    this.#hasBacklog = leftOut.some(({ reason }) => reason === "too_many");
   }
 
   async #store(oids: string[]): Promise<Map<string, Stored>> {

@@ -114,7 +114,7 @@ export class Runner {
   async #end(outcome: Exit, author: string) {
     const { log, sandbox, checkpoints } = this.#session;
     await log.append("system", closeOpenCalls);
-    await (sandbox.isAwake ? checkpoints.take({ force: true }) : checkpoints.settled);
+    await (sandbox.isAwake ? checkpoints.takeAll(this.#stop.signal) : checkpoints.settled);
     await log.append(author, [{ type: "turn.ended", ...outcome }]);
   }
 }

@@ -1,0 +1,348 @@
+import { zipSync } from "fflate";
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, inject, onTestFinished, test } from "vitest";
+import { capture, launch, openPage, PHONE } from "../support/browser.ts";
+import { eventually } from "../support/core.ts";
+import { FOREVER, gate, run, startScriptedModel } from "../support/scripted-model.ts";
+import { startHttp } from "../support/servers.ts";
+import { ADMIN, startServer } from "../support/stoa.ts";
+
+const { chromium } = inject("machine");
+
+describe.skipIf(!chromium)("in the browser", () => {
+  let model, server, client, browser, projectId, page, problems;
+  beforeAll(async () => {
+    model = await startScriptedModel();
+    server = await startServer({
+      STOA_SANDBOX: "host",
+      STOA_MODEL: "scripted",
+      OPENAI_BASE_URL: model.url,
+      STOA_CONTEXT_WINDOW: "8000",
+    });
+    client = await server.admin();
+    browser = await launch(chromium);
+    ({ id: projectId } = await client.mutate("projects.create", { kind: "empty", name: "notes-app" }));
+  });
+  beforeEach(async () => {
+    ({ page, problems } = await openPage(browser, server.url, client.cookie));
+    model.script.length = model.requests.length = 0;
+  });
+  afterEach(async () => {
+    await page.context().close();
+    expect([...problems, ...model.rejections]).toEqual([]);
+  });
+  afterAll(async () => {
+    await browser.close();
+    await server.close(client);
+    model.close();
+  });
+
+  const button = (name, within = page) => within.getByRole("button", { name, exact: true });
+  const log = () => page.getByRole("log");
+  const composer = () => page.getByLabel("Message", { exact: true });
+  const finished = (count = 1) =>
+    log()
+      .getByText(/^Finished in/)
+      .nth(count - 1)
+      .waitFor();
+  const said = () =>
+    model.requests
+      .at(-1)
+      .messages.filter(({ role }) => role === "user")
+      .map(({ content }) => content);
+  async function open(text, ...steps) {
+    model.play(...steps);
+    const { id } = await client.mutate("sessions.start", { projectId, text });
+    await page.goto(`/sessions/${id}`);
+    await log().waitFor();
+    return id;
+  }
+  async function send(text) {
+    await composer().fill(text);
+    await composer().press("Enter");
+    await expect.poll(() => composer().inputValue()).toBe("");
+  }
+
+  test("the demo is labelled as scripted, and really fixes the sample", async () => {
+    await page.goto("/setup");
+    await button("Try the demo").click();
+    await log().getByText("This is a scripted demo, not a language model.").waitFor();
+    await finished();
+    await log().getByText("All four tests pass.").waitFor();
+    await log().getByRole("button", { name: /^Ran/ }).last().click();
+    await log()
+      .getByText(/pass 4/)
+      .waitFor();
+    await page.getByRole("article", { name: "src/split.js" }).getByText("remainder").first().waitFor();
+    await page.getByRole("main").getByText("No isolation").waitFor();
+    await capture(page, "demo");
+    await send("Now add a feature");
+    await log()
+      .getByText(/cannot act on a new message/)
+      .waitFor();
+    expect(model.requests).toEqual([]);
+  });
+
+  test("messages queue, and are edited, withdrawn and used to steer; Stop ends the turn", async () => {
+    const step = gate();
+    const todos = ["Read the parser", "Add the export", "Test it"].map((content, id) => ({
+      id,
+      content,
+      status: ["completed", "in_progress", "pending"][id],
+    }));
+    await open(
+      "Add an export to Markdown",
+      { text: "Planning.", stallUntil: step.opened, calls: [["todo", { todos }]] },
+      { text: "Still going", stallUntil: FOREVER },
+    );
+    await log().getByText("Planning.").waitFor();
+    for (const text of ["Use tabs", "Never mind", "Then update the docs"]) await send(text);
+    const row = (text) =>
+      page.getByRole("list", { name: "Queued messages" }).getByRole("listitem").filter({ hasText: text });
+    await button("Withdraw", row("Never mind")).click();
+    await button("Edit", row("Use tabs")).click();
+    await page.getByLabel("Queued message", { exact: true }).fill("Use spaces");
+    await page.keyboard.press("Enter");
+    await button("Steer", row("Use spaces")).click();
+    await row("At the next step").waitFor();
+    await capture(page, "queue");
+    step.open();
+    await log().getByText("Still going").waitFor();
+    await log().getByText("Add the export").waitFor();
+    expect(said()).toEqual(["Add an export to Markdown", "Use spaces"]);
+
+    await button("Stop").click();
+    await log()
+      .getByText(/^Stopped after/)
+      .waitFor();
+    model.play({ text: "Docs updated." });
+    await button("Send now").click();
+    await finished();
+    expect(said().at(-1)).toBe("Then update the docs");
+  });
+
+  test("a question and a blocked host wait through a reload, and are answered on a phone", async () => {
+    const site = await startHttp((_request, response) => response.end("reached"));
+    onTestFinished(site.close);
+    await client.mutate("sandbox.listPrivateAddress", { entry: site.authority, listed: true });
+    const question = {
+      calls: [["clarify", { question: "Which format should the export use?", choices: ["Markdown", "HTML"] }]],
+    };
+    await open("Fetch the schema", question, run(`curl -s --noproxy '' ${site.url} | tee schema.txt`), {
+      text: "Fetched.",
+    });
+    await page.getByRole("navigation").getByText("Waiting for you").waitFor();
+    await capture(page, "question");
+    await page.setViewportSize(PHONE);
+    await page.reload();
+    await button("HTML").click();
+    await button("Allow for the project").waitFor();
+    await page.reload();
+    await button("Allow for the project").waitFor();
+    await capture(page, "host-request");
+    await button("Allow for the project").click();
+    await finished();
+    expect(model.results()).toEqual(["HTML", "reached\n[exit code 0]"]);
+
+    await page.getByRole("button", { name: /^Changes/ }).click();
+    await page.getByRole("article", { name: "schema.txt" }).getByText("reached").waitFor();
+    await capture(page, "changes-drawer");
+    await button("Hide changes").click();
+    await button("Sessions").click();
+    await capture(page, "sessions-drawer");
+    await page.getByRole("link", { name: "Settings" }).click();
+    await page.getByRole("link", { name: /notes-app/ }).click();
+    await button(`Remove ${site.authority}`).waitFor();
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.width);
+  });
+
+  test("a model's HTML, script links and images stay text, and its Markdown is drawn", async () => {
+    const text = [
+      '<img src="http://localhost:1/x" onerror="document.title=1"> and <script>document.title=1</script>',
+      "[click](javascript:alert(1)) ![chart](http://localhost:1/leak.png) [docs](https://example.com/docs)",
+      "## Result\n\n1. First, with `code`\n   - nested\n2. Second\n\n> A quote",
+      "| File | Lines |\n|---|---|\n| a.ts | 3 |",
+      "```ts\nconst answer: number = 42;\n```",
+      "```nosuchlanguage\n<b>plain</b>\n```",
+    ].join("\n\n");
+    await open("<b>Bold</b> question", run("printf '\\033[32mgreen\\033[0m <i>x</i>'"), { text });
+    await finished();
+    await log().getByRole("button", { name: /^Ran/ }).click();
+    await log().getByText("42").waitFor();
+    await log().getByText("<b>plain</b>").waitFor();
+    await capture(page, "markdown");
+    const shown = await log().innerText();
+    for (const literal of ["<b>Bold</b>", "<script>document.title=1</script>", "onerror", "green <i>x</i>"])
+      expect(shown).toContain(literal);
+    expect(await log().locator("img, script, i").count()).toBe(0);
+    expect(
+      await log()
+        .locator("a")
+        .evaluateAll((links) => links.map(({ href }) => href)),
+    ).toEqual(["http://localhost:1/leak.png", "https://example.com/docs"]);
+    expect([await log().getByRole("cell").count(), await log().getByRole("heading").innerText()]).toEqual([
+      2,
+      "Result",
+    ]);
+  });
+
+  test("Enter that confirms an input method's candidate sends nothing, and a draft outlasts a reload", async () => {
+    await open("Hello", { text: "Hi." });
+    await finished();
+    await composer().fill("你好");
+    for (const init of [{ isComposing: true }, { keyCode: 229 }])
+      await composer().dispatchEvent("keydown", { key: "Enter", bubbles: true, ...init });
+    await composer().press("Shift+Enter");
+    await page.reload();
+    await expect.poll(() => composer().inputValue()).toBe("你好\n");
+    expect(model.requests).toHaveLength(1);
+  });
+
+  test("a failure is shown in words, with its retry, and a long run of calls folds", async () => {
+    const calls = [
+      ["write_file", { path: "a.txt", content: "a\n" }],
+      ["patch", { path: "a.txt", old_string: "zzz", new_string: "b" }],
+      ["read_file", { path: "a.txt" }],
+      ["terminal", { command: "seq 50000" }],
+      ["terminal", { command: "sleep 600", background: true }],
+    ];
+    await open(
+      "Fail",
+      { calls },
+      { status: 429, headers: { "retry-after": "100" }, body: { error: { message: "Slow down" } } },
+    );
+    await log()
+      .getByText(/Retrying in \d+ s/)
+      .waitFor();
+    await log()
+      .getByRole("button", { name: /2 edits, 1 read, 2 commands.*1 failed/ })
+      .click();
+    for (const name of [/^Edit /, /^Read /, /^Ran seq/]) await log().getByRole("button", { name }).click();
+    await log()
+      .getByText(/old_string is not in the file/)
+      .waitFor();
+    const whole = await page.request.get(
+      await log().getByRole("link", { name: "Open the whole output" }).getAttribute("href"),
+    );
+    expect(await whole.text()).toContain("\n25000\n");
+    await capture(page, "retry");
+    await page.keyboard.press("ControlOrMeta+.");
+    await log()
+      .getByText(/^Stopped after/)
+      .waitFor();
+
+    model.play({ status: 401 }, { text: "Better." });
+    await send("Again");
+    await log().getByRole("alert").getByText("The provider refused the API key").waitFor();
+    await capture(page, "failure");
+    await button("Try again").click();
+    await finished();
+  });
+
+  test("through a lost connection and a crash, the page says so, keeps the draft, and resumes", async () => {
+    await open("Work for long", { text: "Starting.", ...run("echo kept > f; echo begun; sleep 600") });
+    await log().getByText("begun", { exact: true }).waitFor();
+    await server.stop("SIGKILL");
+    await page.getByText("The server cannot be reached. Reconnecting…").waitFor();
+    await composer().fill("Are you there?");
+    await composer().press("Enter");
+    await page
+      .getByText(/Check that it is running/)
+      .first()
+      .waitFor();
+    await capture(page, "offline");
+
+    server = await startServer(server.settings, server.port);
+    await log()
+      .getByText(/ended unexpectedly/)
+      .waitFor();
+    await page.getByRole("article", { name: "f" }).getByText("kept").waitFor();
+    model.play({ text: "Yes." });
+    await composer().press("Enter");
+    await finished();
+    expect((await log().innerText()).match(/Starting\.|Are you there\?/g)).toEqual(["Starting.", "Are you there?"]);
+  });
+
+  test("a session is marked unread, found in the palette, renamed, archived and deleted", async () => {
+    const reply = gate();
+    await open("Tidy the imports", { stallUntil: reply.opened, thenText: "Tidied." });
+    const row = (title) => page.getByRole("navigation").getByRole("listitem").filter({ hasText: title });
+    await row("Tidy").getByText("Running").waitFor();
+    await page.getByRole("link", { name: "New session" }).click();
+    await page.getByRole("heading", { name: /What should/ }).waitFor();
+    reply.open();
+    await row("Tidy").getByLabel("Unread").waitFor();
+    await page.keyboard.press("ControlOrMeta+k");
+    await capture(page, "palette");
+    await page.keyboard.type("tidy imp");
+    await page.keyboard.press("Enter");
+    await finished();
+
+    const choose = async (name) => {
+      await page
+        .getByRole("main")
+        .getByRole("button", { name: /^Actions for/ })
+        .click();
+      await page.getByRole("menuitem", { name, exact: true }).click();
+    };
+    await choose("Rename");
+    await page.getByLabel("Title").fill("Imports");
+    await page.keyboard.press("Enter");
+    await row("Imports").waitFor();
+    await choose("Archive");
+    await row("Imports").waitFor({ state: "detached" });
+    await button("Undo").click();
+    await row("Imports").waitFor();
+    await choose("Delete");
+    await button("Delete").click();
+    await page.waitForURL("/");
+    await row("Imports").waitFor({ state: "detached" });
+    expect(JSON.stringify(await client.query("sessions.list", { archived: true }))).not.toContain("Imports");
+  });
+
+  test("an archive becomes a project whose network can be set", async () => {
+    await page.goto("/settings/projects");
+    await button("Add").click();
+    await page.getByRole("radio", { name: "Archive" }).check();
+    const upload = async (buffer) => {
+      await page.getByLabel("Archive file").setInputFiles({ name: "shop.zip", mimeType: "application/zip", buffer });
+      await button("Add project").click();
+    };
+    await upload(Buffer.from("not a zip"));
+    await page.getByText("This file is not a zip, tar or tar.gz archive.").waitFor();
+    await upload(Buffer.from(zipSync({ "a.txt": new Uint8Array(2_000_000) }, { level: 0 })));
+    await page.getByRole("link", { name: /shop\.zip/ }).click();
+    await page.getByLabel("Another host").fill("not a host");
+    await page.keyboard.press("Enter");
+    await page.getByText(/"not a host" is not a host/).waitFor();
+    await page.getByLabel("Another host").fill("https://Docs.Example.com/guide");
+    await page.keyboard.press("Enter");
+    await button("Remove docs.example.com").waitFor();
+    await capture(page, "settings-project");
+    await page.getByRole("radio", { name: /^Closed/ }).click();
+    await eventually(async () =>
+      expect((await client.query("projects.list"))[0].network).toMatchObject({
+        mode: "closed",
+        hosts: ["docs.example.com"],
+      }),
+    );
+    await page.getByRole("link", { name: "Sandbox" }).click();
+    await page.getByText(/STOA_SANDBOX sets the runtime/).waitFor();
+    await capture(page, "settings-sandbox");
+  });
+
+  test("a visitor is sent to sign in, comes back to the same page, and can sign out", async () => {
+    await page.context().clearCookies();
+    await page.goto("/settings/models");
+    await page.getByLabel("Email").fill(ADMIN.email);
+    await page.getByLabel("Password").fill("wrong password");
+    await page.keyboard.press("Enter");
+    await page.getByText("That email and password do not match an account.").waitFor();
+    await page.getByLabel("Password").fill(ADMIN.password);
+    await page.keyboard.press("Enter");
+    await page.getByText("From the environment").waitFor();
+    expect(await page.context().cookies()).toMatchObject([{ httpOnly: true, sameSite: "Lax" }]);
+    await button("Account: Admin").click();
+    await page.getByRole("menuitem", { name: "Sign out" }).click();
+    await page.getByRole("heading", { name: "Sign in" }).waitFor();
+  });
+});

@@ -1,0 +1,124 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { eventually, openCore } from "../support/core.ts";
+import { commitAll, folderWith, git } from "../support/files.ts";
+import { run } from "../support/scripted-model.ts";
+
+let stoa;
+beforeAll(async () => {
+  stoa = await openCore();
+});
+afterAll(() => stoa.close());
+
+const pathsOf = ({ files }) => files.map(({ path }) => path);
+
+test("each step that changes files gets a checkpoint, also in new and moved folders, and no other step does", async () => {
+  const session = await stoa.session({ "a/one": "1" });
+  const commands = [
+    "true",
+    "mkdir -p b/c",
+    "echo > b/c/two",
+    "cat a/one",
+    "mv b d",
+    "echo 2 > d/c/two",
+    "rm -r a; echo > a",
+  ];
+  await session.turn(...commands.map((command) => run(command)), { text: "Done." });
+  expect(session.of("checkpoint.taken").map(({ changes }) => pathsOf({ files: changes }))).toEqual([
+    ["b/c/two"],
+    ["b/c/two", "d/c/two"],
+    ["d/c/two"],
+    ["a", "a/one"],
+  ]);
+});
+
+test("the diff is the net of all steps, and is read while the sandbox sleeps", async () => {
+  const session = await stoa.session({
+    edited: "a\nb\n",
+    restored: "same\n",
+    moved: "far\n",
+    deleted: "1\n2\n",
+    script: "x",
+  });
+  await session.sh("echo c >> edited; echo other > restored; touch passing");
+  await session.sh(
+    "echo d >> edited; echo same > restored; rm passing deleted; mv moved there; chmod +x script; printf '\\0\\1' > binary",
+  );
+  await stoa.core.sessions.archive(stoa.actor, session.id, true);
+  await eventually(() => expect(session.live.sandbox).toBe(""));
+
+  const { files } = await session.changes();
+  expect(files).toMatchObject([
+    { path: "binary", before: null, added: 0 },
+    { path: "deleted", after: null, removed: 2 },
+    { path: "edited", added: 2, removed: 0 },
+    { path: "script", before: { mode: "100644" }, after: { mode: "100755" } },
+    { path: "there", renamedFrom: "moved", added: 0 },
+  ]);
+  expect(await stoa.core.viewing.text(stoa.actor, session.id, files[2].after.hash)).toBe("a\nb\nc\nd\n");
+  expect(session.live.sandbox).toBe("");
+});
+
+test("the user's own git neither hides a change nor is touched", async () => {
+  const folder = commitAll(
+    folderWith({ ".gitignore": "*.gen\n", ".gitattributes": "* text=auto eol=lf\n", "kept.gen": "1\n", f: "a\n" }),
+  );
+  git(folder, "add", "--force", "kept.gen");
+  git(folder, "commit", "--message=Generated");
+  const session = await stoa.session(folder);
+  await session.sh(
+    "echo 2 > kept.gen; echo 2 > ignored.gen; printf 'a\\r\\n' > f; git commit -qam Hidden; touch .git/index.lock untracked",
+  );
+  expect(pathsOf(await session.changes())).toEqual(["f", "kept.gen", "untracked"]);
+  expect((await session.sh("git status --short")).payload).toBe("?? untracked\n[exit code 0]");
+});
+
+test("files in nested repositories are captured, with or without a commit", async () => {
+  const session = await stoa.session();
+  await session.sh(
+    "git init -q bare; echo > bare/f; git init -q bare/inner; echo > bare/inner/g; git init -q empty; git init -q full; cd full; echo > h; git add h; git commit -qm x",
+  );
+  expect(pathsOf(await session.changes())).toEqual(["bare/f", "bare/inner/g", "full/h"]);
+});
+
+test("a program named in the workspace's git configuration is never run by a checkpoint", async () => {
+  const marker = join(folderWith(), "ran");
+  const session = await stoa.session(commitAll(folderWith({ f: "1" })));
+  await session.sh(
+    `for scope in --local --global; do git config $scope core.fsmonitor 'touch ${marker}'; git config $scope filter.x.clean 'touch ${marker}'; done; echo '* filter=x' > .gitattributes; echo 2 > f`,
+  );
+  expect(pathsOf(await session.changes())).toEqual([".gitattributes", "f"]);
+  expect(existsSync(marker)).toBe(false);
+});
+
+test.runIf(process.platform === "linux")("a name that is not UTF-8 is captured", async () => {
+  const session = await stoa.session();
+  await session.sh("echo x > $'caf\\xe9'");
+  expect(pathsOf(await session.changes())).toEqual(["caf\udce9"]);
+});
+
+test("a file that is too large is shown as left out", async () => {
+  const session = await stoa.session();
+  await session.sh("head -c 11000000 /dev/zero > large; echo > small");
+  expect(await session.changes()).toMatchObject({
+    files: [{ path: "small" }],
+    leftOut: [{ path: "large", reason: "too_large" }],
+  });
+});
+
+test("more files than one checkpoint takes all arrive by the end of the turn", async () => {
+  const session = await stoa.session();
+  await session.sh("seq 10100 | xargs touch");
+  const changes = await session.changes();
+  expect([changes.files.length, changes.leftOutCount]).toEqual([10_100, 0]);
+});
+
+test("a failed checkpoint shows as failed, and the next one that works catches up", async () => {
+  const session = await stoa.session();
+  await session.sh("echo > f; mv ../state/checkpoints.git/HEAD ../HEAD");
+  expect((await session.changes()).failure).toContain("git ls-files failed");
+  await session.sh("mv ../HEAD ../state/checkpoints.git/HEAD; touch ../state/checkpoints.git/index.lock");
+  const changes = await session.changes();
+  expect([pathsOf(changes), changes.failure]).toEqual([["f"], undefined]);
+});

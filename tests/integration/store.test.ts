@@ -1,0 +1,109 @@
+import { cpSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import Sqlite from "better-sqlite3";
+import { describe, expect, test } from "vitest";
+import { Leases } from "../../server/sessions/log/leases.ts";
+import { Prisma } from "../../server/store/generated/client.ts";
+import { migrate } from "../../server/store/migrate.ts";
+import { Secrets } from "../../server/store/secrets.ts";
+import { coreForTest, eventually } from "../support/core.ts";
+import { folderWith, root } from "../support/files.ts";
+import { gate, run } from "../support/scripted-model.ts";
+
+describe("migrations", () => {
+  function installation() {
+    const [home, folder] = [folderWith(), folderWith()];
+    cpSync(join(root, "prisma", "migrations"), folder, { recursive: true });
+    const file = join(home, "stoa.db");
+    migrate(file, folder);
+    const sql = (text) => {
+      const db = new Sqlite(file);
+      const statement = db.prepare(text);
+      const rows = statement.reader ? statement.pluck().all() : statement.run();
+      db.close();
+      return rows;
+    };
+    const add = (name, text) => {
+      mkdirSync(join(folder, name));
+      writeFileSync(join(folder, name, "migration.sql"), text);
+    };
+    return { home, folder, file, sql, add };
+  }
+
+  test("give every model of the schema exactly its columns", () => {
+    const { sql } = installation();
+    for (const model of Object.values(Prisma.ModelName)) {
+      expect(sql(`SELECT name FROM pragma_table_info('${model}')`).sort()).toEqual(
+        Object.values(Prisma[`${model}ScalarFieldEnum`]).sort(),
+      );
+    }
+  });
+
+  test("are applied once, after a backup, and one that fails changes nothing", () => {
+    const { home, folder, file, sql, add } = installation();
+    sql("INSERT INTO Setting VALUES ('k', 'v')");
+    add("9001_good", "CREATE TABLE Extra (id TEXT);");
+    expect([migrate(file, folder), migrate(file, folder)]).toEqual([["9001_good"], []]);
+    expect(readdirSync(join(home, "backups"))).toHaveLength(1);
+    add("9002_bad", "DELETE FROM Setting; NOT SQL;");
+    expect(() => migrate(file, folder)).toThrow("is unchanged");
+    expect(sql("SELECT value FROM Setting")).toEqual(["v"]);
+  });
+
+  test("refuse data from a newer Stoa", () => {
+    const { folder, file, sql } = installation();
+    sql("INSERT INTO _migration VALUES ('9999_future', '')");
+    expect(() => migrate(file, folder)).toThrow("newer Stoa");
+  });
+});
+
+test("the database syncs fully, and a write is not rolled back with someone else's transaction", async () => {
+  const { core } = await coreForTest();
+  expect(await core.db.$queryRaw`SELECT * FROM pragma_journal_mode, pragma_synchronous`).toEqual([
+    { journal_mode: "wal", synchronous: 2n },
+  ]);
+  const [begun, written] = [gate(), gate()];
+  const doomed = core.db.$transaction(async () => {
+    begun.open();
+    await Promise.race([written.opened, new Promise((resolve) => setTimeout(resolve, 200))]);
+    throw new Error("Rolled back");
+  });
+  await begun.opened;
+  const write = core.db.$executeRaw`INSERT INTO Setting VALUES ('privateAddresses', '["kept"]')`.then(written.open);
+  await expect(doomed).rejects.toThrow("Rolled back");
+  await write;
+  expect(await core.settings.get("privateAddresses")).toEqual(["kept"]);
+});
+
+test("a process that has lost a session's lease can append nothing more, and lets its sandbox go", async () => {
+  const { core, model, session: open } = await coreForTest({ STOA_LOG_LEVEL: "silent" });
+  const session = await open();
+  const reply = gate();
+  model.play({ text: "Late", stallUntil: reply.opened, ...run("touch ran") });
+  await session.send();
+  await eventually(() => expect(session.live.text).toBe("Late"));
+
+  const other = new Leases(core.db);
+  await expect(other.acquire(session.id)).rejects.toThrow("Another Stoa process is running this session");
+  let fence;
+  await eventually(async () => {
+    await core.db.session.update({ where: { id: session.id }, data: { leaseExpiresAt: new Date(0) } });
+    fence = await other.acquire(session.id);
+  });
+  const count = await core.db.event.count();
+  reply.open();
+  await eventually(() => expect(session.live.sandbox).toBe(""));
+  expect(await core.db.event.count()).toBe(count);
+  expect(readdirSync(join(core.home, "sandboxes", session.id, "workspace"))).toEqual([]);
+  await other.release(session.id, fence);
+});
+
+test("a secret is sealed differently each time, and only its own key file opens it", () => {
+  const file = join(folderWith(), "secret.key");
+  const secrets = new Secrets(file);
+  const sealed = secrets.seal("sk-secret");
+  expect(sealed).not.toBe(secrets.seal("sk-secret"));
+  expect(new Secrets(file).unseal(sealed)).toBe("sk-secret");
+  expect(statSync(file).mode & 0o077).toBe(0);
+  expect(() => new Secrets(join(folderWith(), "secret.key")).unseal(sealed)).toThrow("Enter it again");
+});
