@@ -14,6 +14,8 @@ export type Params = {
   "workspace.unpack": { initGit: boolean };
   /** Empties the workspace and clones into it. Streams git's progress. */
   "workspace.clone": { url: string; branch?: string; commit?: string };
+  /** Moves whatever the workspace holds into the home folder. */
+  "workspace.setAside": Record<string, never>;
   "workspace.describe": Record<string, never>;
   /** Streams the first `OUTPUT_KEPT_BYTES` of output as they come, and the kept end when the command is over. */
   "shell.run": { command: string; workdir?: string; timeoutMs: number };
@@ -33,8 +35,8 @@ export type Params = {
   "search.files": { glob: string; path: string; limit: number };
   /** Without `from` this is a baseline and lists no changes. Unless forced, it is skipped when no file was touched. */
   "checkpoint.take": { from?: string; force: boolean };
-  /** Streams the objects as `git cat-file --batch` prints them. */
-  "checkpoint.objects": { oids: string[] };
+  /** Streams the objects as `git cat-file --batch` prints them, cut off at `maxBytes`. */
+  "checkpoint.objects": { oids: string[]; maxBytes: number };
 };
 
 const nothing = z.object({});
@@ -58,6 +60,7 @@ export const results = {
   hello: z.object({ workspace: short, hasBaseline: z.boolean() }),
   "workspace.unpack": nothing,
   "workspace.clone": z.object({ commit: short.optional() }),
+  "workspace.setAside": z.object({ movedTo: short.optional() }),
   "workspace.describe": z.object({
     system: short,
     programs: z.array(short).max(100),

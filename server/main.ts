@@ -71,7 +71,8 @@ export function createCore(environment: Environment) {
     users: new Users(db),
     sessions: new Sessions(parts, holder, directory),
     viewing: new Viewing(directory, feed, new Diffs(db, blobs)),
-    sweep: (what: { containers: boolean }) => holder.sweep(what),
+    recoverAbandoned: () => holder.recoverAbandoned(),
+    removeLeftovers: () => runtimes.sweep((id) => parts.leases.isHeld(id)),
     /** Ends running turns with the reason "shutdown", and puts every sandbox to sleep. */
     async close() {
       await holder.shutDown();

@@ -1,14 +1,14 @@
-import { accessSync, constants, existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { pipeline } from "node:stream/promises";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
 import { setImmediate as nextLoopTurn } from "node:timers/promises";
 import type { Incoming } from "../channel.ts";
-import { MAX_CHECKPOINT_BYTES, MAX_CHECKPOINT_FILES, MAX_FILE_BYTES } from "../limits.ts";
+import { MAX_CHECKPOINT_BYTES, MAX_FILE_BYTES } from "../limits.ts";
 import { encodeLossless } from "../lossless.ts";
 import type { Params, Result } from "../protocol.ts";
 import { Activity } from "./activity.ts";
 import { git, spawnGit, splitNul, storeEnv } from "./git.ts";
 import type { Layout } from "./layout.ts";
+import { selectPaths } from "./selection.ts";
 
 type Checkpoint = Result<"checkpoint.take">;
 
@@ -27,6 +27,8 @@ const STORE_FILES = {
 export class Checkpoints {
   readonly #layout: Layout;
   readonly #activity: Activity;
+  /** What the file tools have written since the last checkpoint, with what each file held before. */
+  readonly #written = new Map<string, Buffer | undefined>();
   #last: Checkpoint | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
@@ -42,16 +44,28 @@ export class Checkpoints {
     return existsSync(this.#inStore("baseline"));
   }
 
+  noteWrite(realPath: string, before: Buffer | undefined) {
+    const path = relative(this.#layout.workspace, realPath);
+    const isRecordable = path.split("/").every((part) => !/^(\.\.|\.git)$/i.test(part));
+    if (isRecordable && !this.#written.has(path)) this.#written.set(path, before);
+  }
+
   take(params: Params["checkpoint.take"]): Promise<Checkpoint> {
     const taken = this.#queue.then(() => this.#take(params));
     this.#queue = taken.catch(() => {});
     return taken;
   }
 
-  async sendObjects({ oids }: Params["checkpoint.objects"], { stream, signal }: Incoming) {
+  async sendObjects({ oids, maxBytes }: Params["checkpoint.objects"], { stream, signal }: Incoming) {
     const input = oids.map((oid) => `${oid}\n`).join("");
     const { child, exited } = spawnGit(["cat-file", "--batch"], { ...this.#options(), input, signal });
-    await pipeline(child.stdout, stream, { end: false });
+    let room = maxBytes;
+    for await (const chunk of child.stdout as AsyncIterable<Buffer>) {
+      stream.write(chunk.subarray(0, room));
+      room -= chunk.length;
+      if (room <= 0) break;
+    }
+    child.kill();
     await exited;
   }
 
@@ -60,7 +74,13 @@ export class Checkpoints {
     await nextLoopTurn();
     const last = this.#last;
     const current = last && last.tree === from;
-    if (current && !force && !this.#activity.touched && !last.leftOut.some(({ reason }) => reason === "too_many")) {
+    if (
+      current &&
+      !force &&
+      !this.#activity.touched &&
+      this.#written.size === 0 &&
+      !last.leftOut.some(({ reason }) => reason === "too_many")
+    ) {
       return { ...last, changes: [] };
     }
     this.#last = undefined;
@@ -69,32 +89,38 @@ export class Checkpoints {
     rmSync(this.#inStore("index.lock"), { force: true });
     if (!from) rmSync(this.#inStore("index"), { force: true });
 
-    const { paths, leftOut } = this.#withinLimits(await this.#candidates(!from), !from);
-    if (paths.length > 0) {
-      // Removals go first, so that a file can take the place of a folder.
-      const isGone = (path: string) => !this.#stat(path) || this.#stat(path)?.isDirectory();
-      await this.#updateIndex(["--force-remove"], paths.filter(isGone));
-      await this.#updateIndex(
-        ["--add", "--remove", "--replace"],
-        paths.filter((path) => !isGone(path)),
-      );
-    }
-    const tree = current && paths.length === 0 ? last.tree : (await this.#git(["write-tree"])).trim();
+    const listed = await this.#candidates(!from);
+    // A file that a tool wrote and git does not list is an ignored one. It is recorded from now on all the same.
+    const ignored = new Map([...this.#written].filter(([path]) => !listed.has(path)));
+    this.#written.clear();
+    const paths = [...ignored.keys(), ...listed];
+    const oldSizes = from ? await this.#oldSizes(from, paths.length) : undefined;
+    const { present, gone, leftOut } = selectPaths(this.#layout.workspace, paths, oldSizes);
+    // Removals go first, so that a file can take the place of a folder.
+    await this.#updateIndex(["--force-remove"], gone);
+    await this.#updateIndex(["--add", "--remove", "--replace"], present);
+
+    const tree = current && present.length + gone.length === 0 ? last.tree : (await this.#git(["write-tree"])).trim();
     const changes = from && from !== tree ? await this.#changes(from, tree) : [];
+    for (const change of changes) {
+      const old = ignored.get(change.path);
+      if (!old || change.before || !change.after) continue;
+      change.before = { ...change.after, oid: (await this.#git(["hash-object", "-w", "--stdin"], old)).trim() };
+    }
     if (!from) writeFileSync(this.#inStore("baseline"), tree);
     this.#last = { tree, changes: [], leftOut: leftOut.slice(0, 100), leftOutCount: leftOut.length };
     return { ...this.#last, changes };
   }
 
   /** Every path that is new, changed or gone since the index was last brought up to date. */
-  async #candidates(isBaseline: boolean): Promise<string[]> {
+  async #candidates(isBaseline: boolean): Promise<Set<string>> {
     const entered = new Set<string>();
     for (;;) {
       const paths = splitNul(await this.#git(["ls-files", "-z", "--others", "--modified", "--exclude-standard"]));
       const nested = paths.filter((path) => path.endsWith("/") && !entered.has(path));
       if (nested.length === 0) {
         const files = paths.filter((path) => !path.endsWith("/"));
-        return [...new Set([...files, ...(isBaseline ? await this.#trackedYetIgnored() : [])])];
+        return new Set([...files, ...(isBaseline ? await this.#trackedYetIgnored() : [])]);
       }
       // git does not look inside a nested repository unless the index has an entry there. The entry names no real
       // file, so the next listing reports it as gone and it is removed again.
@@ -112,24 +138,11 @@ export class Checkpoints {
     return splitNul(await git([...args, ...patterns], { cwd: workspace, env }).catch(() => ""));
   }
 
-  #withinLimits(candidates: string[], isBaseline: boolean) {
-    const paths: string[] = [];
-    const leftOut: Checkpoint["leftOut"] = [];
-    let bytes = 0;
-    for (const path of candidates) {
-      const stats = this.#stat(path);
-      const size = stats?.size ?? 0;
-      const isSpecial = stats && !stats.isFile() && !stats.isDirectory() && !stats.isSymbolicLink();
-      if (size > MAX_FILE_BYTES) leftOut.push({ path, reason: "too_large" });
-      else if (isSpecial || (stats?.isFile() && !this.#isReadable(path))) leftOut.push({ path, reason: "unreadable" });
-      else if (!isBaseline && (paths.length >= MAX_CHECKPOINT_FILES || bytes + size > MAX_CHECKPOINT_BYTES)) {
-        leftOut.unshift({ path, reason: "too_many" });
-      } else {
-        paths.push(path);
-        bytes += size;
-      }
-    }
-    return { paths, leftOut };
+  /** A few files cannot pass the limit whatever they held, which spares most checkpoints this listing. */
+  async #oldSizes(tree: string, count: number): Promise<Map<string, number>> {
+    if (count * 2 * MAX_FILE_BYTES <= MAX_CHECKPOINT_BYTES) return new Map();
+    const rows = splitNul(await this.#git(["ls-tree", "-r", "-l", "-z", tree]));
+    return new Map(rows.map((row) => [row.slice(row.indexOf("\t") + 1), Number(/(\d+)\t/.exec(row)?.[1])]));
   }
 
   async #changes(from: string, to: string): Promise<Checkpoint["changes"]> {
@@ -147,23 +160,6 @@ export class Checkpoints {
   async #updateIndex(flags: string[], paths: string[]) {
     if (paths.length === 0) return;
     await this.#git(["update-index", ...flags, "-z", "--stdin"], encodeLossless(`${paths.join("\0")}\0`));
-  }
-
-  #stat(path: string) {
-    try {
-      return lstatSync(encodeLossless(join(this.#layout.workspace, path)));
-    } catch {
-      return undefined;
-    }
-  }
-
-  #isReadable(path: string) {
-    try {
-      accessSync(encodeLossless(join(this.#layout.workspace, path)), constants.R_OK);
-      return true;
-    } catch {
-      return false;
-    }
   }
 
   #git(args: string[], input?: Buffer) {

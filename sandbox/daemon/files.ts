@@ -45,7 +45,10 @@ export async function readFile(layout: Layout, { path }: Params["file.read"], { 
   stream.write(await fs.readFile(absolute));
 }
 
-/** Writes in place, which keeps the file's mode, owner, hard links and attributes, and goes through a link. */
+/**
+ * Writes in place, which keeps the file's mode, owner, hard links and attributes, and goes through a link.
+ * Returns where it wrote, and what was there.
+ */
 export async function writeFile(layout: Layout, { path, size, expectedHash }: Params["file.write"], call: Incoming) {
   const bytes = await collect(call.stream);
   if (bytes.length !== size) throw new CallError("failed", "The content did not arrive whole");
@@ -65,6 +68,7 @@ export async function writeFile(layout: Layout, { path, size, expectedHash }: Pa
       await overwrite(file, before);
       throw error;
     });
+    return { realPath: await followLinks(located), before: expectedHash ? before : undefined };
   } finally {
     await file.close();
   }

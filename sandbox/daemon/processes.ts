@@ -29,7 +29,8 @@ export function groupIsAlive(pid: number) {
 
 /** Ends a command and all that it started: politely, then by force. */
 export async function endFamily({ pid, marker }: Family) {
-  await end([pid], marker);
+  // Once a group is known to be gone, its number may be someone else's.
+  await end(groups.has(pid) ? [pid] : [], marker);
 }
 
 export async function endAllProcesses() {

@@ -42,7 +42,8 @@ export async function searchContent(
   }
   const code = await exited;
   if (timeout.aborted) throw new CallError("timeout", "The search took over 30 s. Narrow its path or its pattern.");
-  if (code !== null && code > 1) throw new CallError("invalid", (await stderr).trim().replace(/^fatal: /, ""));
+  if (code === null) throw new CallError("failed", "The search was ended before it had finished.");
+  if (code > 1) throw new CallError("invalid", (await stderr).trim().replace(/^fatal: /, ""));
   return { lines, more: false };
 }
 

@@ -16,7 +16,7 @@ __stoa_report() {
 IFS= read -r -d '' __stoa_mode && IFS= read -r -d '' __stoa_folder && IFS= read -r -d '' __stoa_command || exit;
 [[ $__stoa_mode == background ]] || exec </dev/null;
 cd -- "$__stoa_folder" || exit;
-shopt -s expand_aliases extglob; source "$__stoa_state" 2>/dev/null;
+shopt -s expand_aliases extglob; source "$__stoa_state" 2>/dev/null; shopt -u extglob;
 trap '{ __stoa_report; } >&97 2>/dev/null' EXIT;
 eval -- "$__stoa_command";
 { __stoa_status=$?; __stoa_report; builtin exit $__stoa_status; } >&97 2>/dev/null
@@ -27,23 +27,31 @@ const PER_SHELL =
   /^(_|__stoa.*|BASH.*|COMP_.*|DIRSTACK|EPOCH.*|E?UID|FUNCNAME|GROUPS|HISTCMD|LINENO|OPT(ARG|ERR|IND)|PIPESTATUS|PPID|PWD|S?RANDOM|SECONDS|SHELLOPTS|SHLVL|STOA_COMMAND)$/;
 
 /** One variable as `declare -p` prints it. A newline inside quotes does not end it. */
-const DECLARATION = /^declare -\S+ (\w+)(?:"(?:[^"\\]|\\.)*"|\$'(?:[^'\\]|\\.)*'|'[^']*'|\\.|[^\n"'\\])*\n/gms;
+const DECLARATION =
+  /^declare -\S+ (\w+)(?:"[^"\\]*(?:\\.[^"\\]*)*"|\$'[^'\\]*(?:\\.[^'\\]*)*'|'[^']*'|\\.|[^\n"'\\])*\n/gms;
+
+/** Linux starts no program with a longer variable in its environment, so keeping one could break every later command. */
+const MAX_VARIABLE_BYTES = 128 * 1024;
 
 /**
  * A shell's last folder, and the bash source that recreates what differs from its birth. Options such as `set -e`
  * are left out: kept, they would end later commands early.
  */
-export type Report = { cwd: string; state: Buffer };
+export type Report = { cwd: string; state?: Buffer };
 
-/** Undefined if the shell did not finish its report. */
+/** Undefined if the shell made no report. One that was cut off has no state. */
 export function readReport(report: Buffer): Report | undefined {
-  const [born = "", cwd = "", now = "", definitions, end] = report.toString("latin1").split("\0");
-  if (end === undefined) return undefined;
+  const [born = "", folder = "", now, definitions, end] = report.toString("latin1").split("\0");
+  if (now === undefined) return undefined;
+  const cwd = Buffer.from(folder, "latin1").toString();
+  if (end === undefined) return { cwd };
   const [before, after] = [declarations(born), declarations(now)];
-  const changed = [...after].filter(([name, line]) => before.get(name) !== line).map(([, line]) => line);
+  const changed = [...after]
+    .filter(([name, line]) => before.get(name) !== line && line.length < MAX_VARIABLE_BYTES)
+    .map(([, line]) => line);
   const removed = [...before.keys()].filter((name) => !after.has(name)).map((name) => `unset ${name}\n`);
   return {
-    cwd: Buffer.from(cwd, "latin1").toString(),
+    cwd,
     state: Buffer.from([...changed, ...removed, definitions].join(""), "latin1"),
   };
 }

@@ -9,7 +9,7 @@ import { Pipes } from "./pipes.ts";
 import { type Family, MARKER, newMarker, track } from "./processes.ts";
 import { type Report, readReport, SHELL_SCRIPT } from "./shell-script.ts";
 
-const MAX_REPORT_BYTES = 1024 * 1024;
+const MAX_REPORT_BYTES = 4 * 1024 * 1024;
 
 export type Shell = Family & {
   child: ChildProcess;
@@ -73,8 +73,10 @@ export class Shells {
     });
     const report = shell.report();
     if (!report) return;
-    if (!this.#state?.equals(report.state)) writeFileSync(this.#stateFile, report.state);
-    this.#state = report.state;
+    if (report.state && !this.#state?.equals(report.state)) {
+      writeFileSync(this.#stateFile, report.state);
+      this.#state = report.state;
+    }
     if (keepCwd && report.cwd !== this.#cwd) {
       this.#cwd = report.cwd;
       writeFileSync(this.#cwdFile, report.cwd);

@@ -82,6 +82,14 @@ export async function cloneWorkspace(
   return { commit: head.trim() || undefined };
 }
 
+export async function setWorkspaceAside({ root, workspace }: Layout): Promise<Result<"workspace.setAside">> {
+  if ((await fs.readdir(workspace)).length === 0) return {};
+  const movedTo = join(root, "home", `workspace-${Date.now()}`);
+  await fs.rename(workspace, movedTo);
+  await fs.mkdir(workspace);
+  return { movedTo };
+}
+
 export async function describeWorkspace({ workspace, env }: Layout): Promise<Result<"workspace.describe">> {
   const read = (path: string) => fs.readFile(path, "utf8").catch(() => "");
   const [release, head, listing] = await Promise.all([

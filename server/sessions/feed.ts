@@ -123,9 +123,9 @@ export class Feed {
         watcher.missed = false;
         for await (const events of readEvents(this.#db, id, { after: watcher.cursor }))
           this.#deliver(watcher, { events, live: [] });
+        // What is still unsent is part of the values below, and must not reach this watcher a second time.
+        this.#send(id);
       } while (watcher.missed);
-      // What is still unsent is part of the values below, and must not reach this watcher a second time.
-      this.#send(id);
     } finally {
       watcher.catchingUp = false;
     }

@@ -54,7 +54,7 @@ export class Holder {
   }
 
   /** Ends the turns that dead processes left open, and removes their containers. */
-  async sweep({ containers }: { containers: boolean }) {
+  async recoverAbandoned() {
     const { db, leases, runtimes, logger } = this.#parts;
     for (const row of await db.session.findMany({ where: { id: { in: await leases.abandoned() } } })) {
       if (this.#held.has(row.id)) continue;
@@ -62,7 +62,6 @@ export class Holder {
         if (!session.sandbox.isAwake) await runtimes.get(row.runtime).stop(row.id);
       }).catch((error) => logger.warn({ err: error, session: row.id }, "A session could not be recovered"));
     }
-    if (containers) await runtimes.sweep((id) => leases.isHeld(id));
   }
 
   #open(row: SessionRow): Held {

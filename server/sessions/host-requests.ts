@@ -58,7 +58,8 @@ export class HostRequests {
 
   async answer(actor: Actor, host: string, answer: HostAnswer) {
     const requireAsked = () => {
-      if (this.#log.state.hosts.get(host) !== "asked")
+      const standing = this.#log.state.hosts.get(host);
+      if (standing !== "asked" && standing !== "overdue")
         throw new Problem("conflict", "This request has already been answered.");
     };
     requireAsked();
@@ -85,9 +86,11 @@ export class HostRequests {
   #noteOnce(host: string, drafts: Draft[], evenIfAllowed = false) {
     return this.#log.append("system", ({ hosts }) => {
       const standing = hosts.get(host);
-      const isNews = standing
-        ? evenIfAllowed && (standing === "once" || standing === "project")
-        : hosts.size < MAX_HOSTS_NOTED;
+      const hasRoom = [...hosts.values()].filter((one) => one !== "overdue").length < MAX_HOSTS_NOTED;
+      const isNews =
+        !standing || standing === "overdue"
+          ? hasRoom
+          : evenIfAllowed && (standing === "once" || standing === "project");
       return isNews ? drafts : [];
     });
   }

@@ -64,8 +64,7 @@ export class OpenSession {
 
   /** Ends any turn and puts the sandbox to sleep, recording first what its background jobs have changed. */
   async close() {
-    this.runner.stop({ reason: "shutdown", author: "system" });
-    await this.runner.settled;
+    await this.runner.close();
     if (this.sandbox.isAwake) {
       const { jobs } = await this.sandbox.call("job.list", {}, { deadlineMs: 5000 }).catch(() => ({ jobs: [] }));
       const running = jobs.filter(({ status }) => status === "running").map(({ id, command }) => `${id} (${command})`);
@@ -73,10 +72,11 @@ export class OpenSession {
       if (running.length > 0)
         await this.#tell(`The sandbox went to sleep, which ended these background jobs: ${running.join(", ")}.`);
     }
-    await this.sandbox.sleep();
+    await this.sandbox.close();
   }
 
   async #onDeath(cause: string) {
+    this.checkpoints.isOwed = true;
     const told = this.#tell(
       `The sandbox died (${cause}) and is being restarted. Its files are kept; background jobs and /tmp are gone.`,
     );

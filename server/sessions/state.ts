@@ -27,8 +27,8 @@ export class SessionState {
   /** Every message ever queued, so that one sent twice after a lost reply is stored once. */
   readonly messageIds = new Set<string>();
   readonly startedCalls = new Set<string>();
-  /** All but "asked" lapse when a turn ends. */
-  readonly hosts = new Map<string, "asked" | "refused" | HostAnswer>();
+  /** Answers last until the turn ends. A request that is unanswered by then is "overdue": nothing waits for it. */
+  readonly hosts = new Map<string, "asked" | "overdue" | "refused" | HostAnswer>();
 
   get status(): Status {
     if (!this.inTurn) return "idle";
@@ -76,7 +76,10 @@ export class SessionState {
       case "turn.ended":
         this.inTurn = false;
         this.lastTurnSeq = event.seq;
-        for (const [host, standing] of this.hosts) if (standing !== "asked") this.hosts.delete(host);
+        for (const [host, standing] of this.hosts) {
+          if (standing === "asked" || standing === "overdue") this.hosts.set(host, "overdue");
+          else this.hosts.delete(host);
+        }
         break;
       case "assistant.replied":
         this.history.addReply(event);

@@ -13,9 +13,12 @@ import type { Draft, SessionLog } from "./log/session-log.ts";
 /** A large repository on a slow line. */
 const DEADLINE_MS = 30 * 60_000;
 
-const REBUILT =
-  "The sandbox's files were lost, so the workspace was rebuilt from the project and this session's recorded changes. " +
-  "Ignored files, installed packages and commits made here are gone.";
+function rebuilt(movedTo: string | undefined) {
+  const what = "the workspace was rebuilt from the project and this session's recorded changes";
+  return movedTo
+    ? `The sandbox's checkpoints were lost, so ${what}. What it held before, ignored files and commits included, is now in ${movedTo}.`
+    : `The sandbox's files were lost, so ${what}. Ignored files, installed packages and commits made here are gone.`;
+}
 
 type Context = {
   sessionId: string;
@@ -29,11 +32,12 @@ type Context = {
 
 /**
  * Fills an empty sandbox from the project and takes the first checkpoint. If the session has had a workspace before,
- * its volume is gone, and the changes in the log are laid over the fresh copy.
+ * its volume is gone or damaged, and the changes in the log are laid over the fresh copy.
  */
 export async function setUpWorkspace(sandbox: Calls, context: Context) {
   const { log, onStage, signal } = context;
   const isRebuild = !!log.state.workspace;
+  const movedTo = isRebuild ? (await sandbox.call("workspace.setAside", {})).movedTo : undefined;
   const commit = await fetchProject(sandbox, context);
   signal.throwIfAborted();
   if (isRebuild) await restoreChanges(sandbox, context);
@@ -47,7 +51,7 @@ export async function setUpWorkspace(sandbox: Calls, context: Context) {
   const drafts: Draft[] = [{ type: "workspace.created", tree, commit, leftOut, leftOutCount }];
   await log.append(
     "system",
-    isRebuild ? [...drafts, { type: "notice.added", about: "sandbox", text: REBUILT }] : drafts,
+    isRebuild ? [...drafts, { type: "notice.added", about: "sandbox", text: rebuilt(movedTo) }] : drafts,
   );
 }
 

@@ -51,7 +51,10 @@ export class Daemon {
     });
     const daemon = new Daemon(attachment, bundle, options.onProxyConnection);
     try {
-      return { daemon, hello: await daemon.call("hello", attachment.hello, { deadlineMs: 30_000 }) };
+      return {
+        daemon,
+        hello: await daemon.call("hello", attachment.hello, { deadlineMs: 30_000, signal: options.signal }),
+      };
     } catch (error) {
       await daemon.stop();
       throw new Problem(

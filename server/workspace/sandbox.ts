@@ -18,13 +18,14 @@ export type SandboxHooks = {
   onDeath(cause: string): void;
 };
 
-/** One session's sandbox. It starts when a call needs it, and again after it has slept or died. */
+/** One session's sandbox. It starts when a call needs it, and again after it has died. */
 export class Sandbox implements Calls {
   readonly #runtime: Runtime;
   readonly #id: string;
   readonly #hooks: SandboxHooks;
   #daemon: Daemon | undefined;
   #starting: { daemon: Promise<Daemon>; cancel: AbortController } | undefined;
+  #isClosed = false;
   #lastEnded: Promise<unknown> = Promise.resolve();
   /** The workspace's path inside the sandbox, once it has been awake. */
   workspace = "";
@@ -50,6 +51,7 @@ export class Sandbox implements Calls {
   async wake(signal?: AbortSignal): Promise<Calls> {
     if (this.#daemon?.isAlive) return this.#daemon;
     signal?.throwIfAborted();
+    if (this.#isClosed) throw new Error("The session has been closed");
     if (!this.#starting) {
       const cancel = new AbortController();
       const daemon = this.#start(cancel.signal).finally(() => {
@@ -63,8 +65,9 @@ export class Sandbox implements Calls {
     return daemon.finally(() => signal?.removeEventListener("abort", onAbort));
   }
 
-  /** Ends all its processes and keeps its files. */
-  async sleep() {
+  /** Puts it to sleep: ends all its processes and keeps its files. Only a new `Sandbox` can wake it again. */
+  async close() {
+    this.#isClosed = true;
     this.#starting?.cancel.abort();
     await this.#starting?.daemon.catch(() => {});
     const daemon = this.#daemon;

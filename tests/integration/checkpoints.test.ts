@@ -122,3 +122,54 @@ test("a failed checkpoint shows as failed, and the next one that works catches u
   const changes = await session.changes();
   expect([pathsOf(changes), changes.failure]).toEqual([["f"], undefined]);
 });
+
+test("a folder can become a link, and the whole workspace can be removed", async () => {
+  const session = await stoa.session({ "a/f": "1\n" });
+  await session.sh("mv a b; ln -s b a; echo 2 >> b/f");
+  expect(pathsOf(await session.changes())).toEqual(["a", "a/f", "b/f"]);
+  await session.sh("rm -r ../workspace");
+  await session.sh("touch again");
+  expect([pathsOf(await session.changes()), session.of("checkpoint.failed")]).toEqual([["a/f", "again"], []]);
+});
+
+test("an ignored file that a tool writes is in the diff, with what it held before", async () => {
+  const session = await stoa.session(commitAll(folderWith({ ".gitignore": ".env*\n", ".env": "A=1\nB=1\n" })));
+  await session.calls(
+    ["patch", { path: ".env", old_string: "B=1", new_string: "B=2" }],
+    ["write_file", { path: ".env.local", content: "C=3\n" }],
+    ["write_file", { path: ".git/info/exclude", content: "" }],
+  );
+  expect(await session.changes()).toMatchObject({
+    files: [
+      { path: ".env", added: 1, removed: 1 },
+      { path: ".env.local", before: null },
+    ],
+  });
+  expect(session.of("checkpoint.failed")).toEqual([]);
+});
+
+test("deleting more than one checkpoint may hold is spread over several", async () => {
+  const session = await stoa.session(
+    Object.fromEntries(Array.from({ length: 12 }, (_, i) => [`data${i}`, Buffer.alloc(9_500_000, Buffer.of(0, i))])),
+  );
+  await session.sh("rm data*");
+  expect(session.of("checkpoint.taken").map(({ changes }) => changes.length)).toEqual([11, 1]);
+});
+
+test("work is in the diff after Stop, even if the sandbox was frozen", async () => {
+  const session = await stoa.session();
+  stoa.model.play(run("touch work; echo frozen; sleep 0.3; kill -STOP $PPID; touch ../frozen"));
+  await session.send();
+  await eventually(() => expect(existsSync(join(stoa.core.home, "sandboxes", session.id, "frozen"))).toBe(true));
+  await session.stop();
+  expect((await session.ended()).reason).toBe("interrupted");
+  expect(pathsOf(await session.changes())).toEqual(["work"]);
+});
+
+test("when the sandbox's own state is removed, the workspace is rebuilt and the old one is kept", async () => {
+  const session = await stoa.session({ ".gitignore": "ignored\n" });
+  await session.sh("touch recorded; echo precious > ignored");
+  await session.sh("rm -r ../state");
+  expect((await session.sh("ls; cat ~/workspace-*/ignored")).payload).toBe("recorded\nprecious\n[exit code 0]");
+  expect(session.of("notice.added").at(-1).text).toContain("is now in");
+});

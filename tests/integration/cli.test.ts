@@ -207,7 +207,7 @@ test("a session passes between the CLI and a running server, and is the first ad
   model.play({ stallUntil: FOREVER });
   await client.mutate("sessions.send", { id, text: "Never finished" });
   await eventually(() => expect(model.script).toEqual([]));
-  expect((await server.stop()).code).toBe(0);
+  expect(await server.stop()).toMatchObject({ code: 0, stderr: "" });
   model.play(done);
   expect(
     (await stoa("--json", "--session", id, "Go"))

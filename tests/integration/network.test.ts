@@ -58,6 +58,16 @@ describe("a request for a host", () => {
     );
   });
 
+  test("that a turn left unanswered is made again when it is next needed", async () => {
+    const session = await stoa.session();
+    stoa.model.play(fetchSite());
+    await session.send();
+    await session.seen("host.requested");
+    await session.stop();
+    await session.ended();
+    expect(await answered(session, "once", fetchSite())).toEqual(["reached\n[exit code 0]"]);
+  });
+
   test("allowed for the project holds in its other sessions", async () => {
     const session = await stoa.session();
     await answered(session, "project", fetchSite());

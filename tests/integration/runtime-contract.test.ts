@@ -50,6 +50,12 @@ describe.each(["docker", "bubblewrap", "host"])("the %s runtime", (runtime) => {
         expect((await session.sh("basename $PWD; cd ..; rm -r src; cd /tmp")).payload).toMatch(/^src\n/);
       });
 
+      test("runs plain bash, and keeps the folder after a command that made a huge variable", async () => {
+        const session = await stoa.session({ "src/a.txt": "" });
+        await session.sh("cd src; export BIG=$(seq 100000)");
+        expect((await session.sh("if !(false); then ls; fi")).payload).toBe("a.txt\n[exit code 0]");
+      });
+
       test("goes on after a syntax error, an exec and a deleted current folder", async () => {
         expect((await shell.sh("echo 'unclosed")).ok).toBe(false);
         expect((await shell.sh("exec echo replaced")).payload).toBe("replaced\n[exit code 0]");

@@ -281,3 +281,11 @@ test("a session is renamed, archived and deleted, and deleting leaves nothing of
   expect(await core.db.blob.count()).toBe(1);
   expect(readdirSync(`${core.home}/sandboxes`)).toEqual([other.id]);
 });
+
+test("a message that races with deletion starts no sandbox", async () => {
+  const session = await open();
+  model.play(run("true"), { text: "Done." });
+  const [, deleted] = await Promise.allSettled([session.send(), core.sessions.delete(actor, session.id)]);
+  expect([deleted.status, model.requests]).toEqual(["fulfilled", []]);
+  expect(readdirSync(`${core.home}/sandboxes`)).not.toContain(session.id);
+});

@@ -14,6 +14,14 @@ describe("replacing", () => {
     ["CRLF, at an end with no newline", "a\r\nb", "b", "b\nc", "a\r\nb\r\nc"],
     ["mixed endings", "a\r\nb\nc\r\nd\n", "a\nb\nc\n", "new\na\nb\nC\n", "new\r\na\r\nb\nC\r\nd\n"],
     ["old Mac endings", "a\rb\r", "a\nb", "b\na", "b\ra\r"],
+    ["a CR that is content", "say '50%\r'\nend\n", "end", "x\ry\nend", "say '50%\r'\nx\ry\nend\n"],
+    [
+      "a stray byte on the changed line",
+      "x = 'a\udcff' + 1\n",
+      "'a\ufffd' + 1",
+      "'a\ufffd' + 2",
+      "x = 'a\udcff' + 2\n",
+    ],
     ["a deleted line", "a\r\nb\nc\r\n", "b\n", "", "a\r\nc\r\n"],
     ["replacement patterns", "x = 1", "1", "$& $1 $$ $` \\n", "x = $& $1 $$ $` \\n"],
     ["quotes that look alike", "“a” 'a'", "'a'", '"b"', '“a” "b"'],
@@ -49,6 +57,13 @@ describe("replacing", () => {
       "\tb\n\tc\n",
       "\tif d:\n\t\tb\n\tc\n",
       "if a:\n    if d:\n        b\n    c\n",
+    ],
+    [
+      "a first line copied from its text on",
+      "    if x: \n        y()\n",
+      "if x:\n        y()",
+      "if w:\n        y()\n    z()",
+      "    if w:\n        y()\n    z()\n",
     ],
     ["trailing space on a line that stays", "a  \nb\n", "a\nb", "a\nc", "a  \nc\n"],
   ])("a tolerant match keeps the file's whitespace: %s", (_name, text, from, to, expected) => {
@@ -87,6 +102,10 @@ describe("replacing", () => {
         expect(lf(result)).toBe(lf(`${head}[${inserted}]${tail}`));
       }),
     );
+  });
+
+  test("rewriting a file does not spread a CR that was content", () => {
+    expect(withEndingsOf("say '50%\r'\nend\n", "a\nb\nc\n")).toBe("a\nb\nc\n");
   });
 
   test("rewriting a file with its own text, as the model sees it, changes no byte", () => {

@@ -119,8 +119,12 @@ function foldItems({ items, turn, model }: Transcript, event: SessionEvent) {
       });
     case "question.answered":
       return amend<QuestionItem>(event.callId, { answer: event.answer, isOpen: false });
-    case "host.requested":
+    case "host.requested": {
+      // A request that is made again moves down to where it is needed.
+      const earlier = items.findIndex((item) => item.kind === "host" && item.host === event.host && !item.answer);
+      if (earlier >= 0) items.splice(earlier, 1);
       return items.push({ kind: "host", key, host: event.host });
+    }
     case "host.answered":
       return amend<HostItem>(items.findLast((item) => item.kind === "host" && item.host === event.host)?.key ?? "", {
         answer: event.answer,

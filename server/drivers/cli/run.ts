@@ -23,6 +23,7 @@ export async function runTask(openCore: () => Promise<Core>, task: string, optio
   const core = await openCore();
   const printer = options.json ? jsonPrinter() : textPrinter();
   try {
+    await core.removeLeftovers().catch((err) => core.logger.warn({ err }, "Clearing up after a dead process failed"));
     const actor = await core.users.localActor();
     const { id, after } = await (options.session
       ? resume(core, actor, options.session, options)

@@ -101,11 +101,10 @@ export async function serve(core: Core, { port, host, dev = false }: ServeOption
     }),
   );
   const sockets = attachSockets(server, { core, signIn, guard, dev });
-  const sweep = (containers: boolean) =>
-    core.sweep({ containers }).catch((err) => core.logger.warn({ err }, "A sweep failed"));
-  let sweeping = sweep(true);
+  const warn = (err: unknown) => core.logger.warn({ err }, "Clearing up after a dead process failed");
+  let sweeping = core.recoverAbandoned().then(core.removeLeftovers).catch(warn);
   const sweeper = setInterval(() => {
-    sweeping = sweeping.then(() => sweep(false));
+    sweeping = sweeping.then(core.recoverAbandoned).catch(warn);
   }, SWEEP_MS);
 
   async function close() {

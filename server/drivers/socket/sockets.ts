@@ -52,7 +52,8 @@ export function attachSockets(
     if (actor) socket.data.actor = actor;
     next(actor ? undefined : new Error("signed_out"));
   });
-  return io.on("connection", (socket) => serveClient(socket, core, signIn));
+  io.on("connection", (socket) => serveClient(socket, core, signIn));
+  return io;
 }
 
 function serveClient(socket: Client, { viewing, logger }: Core, signIn: SignIn) {

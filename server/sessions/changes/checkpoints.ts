@@ -1,4 +1,4 @@
-import { MAX_CHECKPOINT_BYTES, MAX_FILE_BYTES } from "../../../sandbox/limits.ts";
+import { MAX_FILE_BYTES } from "../../../sandbox/limits.ts";
 import type { Result } from "../../../sandbox/protocol.ts";
 import { messageOf } from "../../problem.ts";
 import { decodeText } from "../../tools/text/encoding.ts";
@@ -8,8 +8,9 @@ import type { FileVersion } from "../events.ts";
 import type { Blobs } from "../log/blobs.ts";
 import type { SessionLog } from "../log/session-log.ts";
 
-/** Objects are fetched this many at a time, which bounds the memory that one fetch can take. */
-const FETCH_COUNT = Math.floor((4 * MAX_CHECKPOINT_BYTES) / MAX_FILE_BYTES);
+/** One fetch. It always has room for the largest file, and bounds the memory and the time that storing it takes. */
+const FETCH_BYTES = MAX_FILE_BYTES + 1024;
+const FETCH_COUNT = 1000;
 
 const MAX_ROUNDS = 10;
 
@@ -20,6 +21,8 @@ type Stored = Omit<FileVersion, "mode">;
  * drawn, applied or restored without the sandbox.
  */
 export class Checkpoints {
+  /** The sandbox ended without a last checkpoint, so it has to be woken for one. */
+  isOwed = false;
   readonly #id: string;
   readonly #log: SessionLog;
   readonly #blobs: Blobs;
@@ -66,6 +69,7 @@ export class Checkpoints {
       from: last.tree,
       force,
     });
+    this.isOwed = false;
     if (tree === last.tree && leftOutCount === last.leftOutCount && !this.#log.state.checkpointFailed) return;
 
     const stored = await this.#store([
@@ -80,13 +84,15 @@ export class Checkpoints {
 
   async #store(oids: string[]): Promise<Map<string, Stored>> {
     const stored = new Map<string, Stored>();
-    for (let start = 0; start < oids.length; start += FETCH_COUNT) {
-      const batch = oids.slice(start, start + FETCH_COUNT);
-      const maxBytes = batch.length * (MAX_FILE_BYTES + 100);
-      const contents = splitObjects(
-        (await this.#sandbox.call("checkpoint.objects", { oids: batch }, { maxBytes })).bytes,
-        batch,
+    while (stored.size < oids.length) {
+      const batch = oids.slice(stored.size, stored.size + FETCH_COUNT);
+      const { bytes: fetched } = await this.#sandbox.call(
+        "checkpoint.objects",
+        { oids: batch, maxBytes: FETCH_BYTES },
+        { maxBytes: FETCH_BYTES },
       );
+      const contents = wholeObjects(fetched, batch);
+      if (contents.length === 0) throw new Error("The sandbox's checkpoint store is damaged");
       const hashes = await this.#blobs.save(this.#id, contents);
       contents.forEach((bytes, i) => {
         const text = decodeText(bytes)?.text;
@@ -102,13 +108,15 @@ export class Checkpoints {
 }
 
 /** `git cat-file --batch` prints, for each object, `OID blob SIZE`, a newline, the content and a newline. */
-function splitObjects(bytes: Buffer, oids: string[]): Buffer[] {
+function wholeObjects(bytes: Buffer, oids: string[]): Buffer[] {
+  const contents: Buffer[] = [];
   let at = 0;
-  return oids.map((oid) => {
+  for (const oid of oids) {
     const start = bytes.indexOf(10, at) + 1;
     const [, found, size] = /^(\w+) blob (\d+)\n$/.exec(bytes.toString("latin1", at, Math.min(start, at + 100))) ?? [];
     at = start + Number(size) + 1;
-    if (found !== oid || at > bytes.length) throw new Error("The sandbox's checkpoint store is damaged");
-    return bytes.subarray(start, at - 1);
-  });
+    if (found !== oid || at > bytes.length) break;
+    contents.push(bytes.subarray(start, at - 1));
+  }
+  return contents;
 }

@@ -21,6 +21,7 @@ export class Runner {
   #running: Promise<void> | undefined;
   #stop = new AbortController();
   #requested = false;
+  #isClosed = false;
 
   constructor(session: OpenSession, parts: Parts) {
     this.#session = session;
@@ -43,6 +44,7 @@ export class Runner {
 
   /** Works through the queue. After a turn that did not complete, the rest waits for a person. */
   start() {
+    if (this.#isClosed) return;
     this.#requested = true;
     this.#running ??= this.#drain();
   }
@@ -52,11 +54,18 @@ export class Runner {
     this.#stop.abort(cause);
   }
 
+  /** Ends the turn, and starts none again. A message that is on its way in stays in the queue. */
+  close() {
+    this.#isClosed = true;
+    this.stop({ reason: "shutdown", author: "system" });
+    return this.settled;
+  }
+
   /** Ends a turn that a dead process left open. */
   async recover() {
-    const { log, sandbox } = this.#session;
+    const { log, checkpoints } = this.#session;
     if (!log.state.inTurn) return;
-    if (log.state.workspace) await sandbox.wake().catch(() => {});
+    checkpoints.isOwed = true;
     await this.#end(exit("crashed"), "system");
   }
 
@@ -114,7 +123,7 @@ export class Runner {
   async #end(outcome: Exit, author: string) {
     const { log, sandbox, checkpoints } = this.#session;
     await log.append("system", closeOpenCalls);
-    await (sandbox.isAwake ? checkpoints.takeAll(this.#stop.signal) : checkpoints.settled);
+    await (sandbox.isAwake || checkpoints.isOwed ? checkpoints.takeAll(this.#stop.signal) : checkpoints.settled);
     await log.append(author, [{ type: "turn.ended", ...outcome }]);
   }
 }

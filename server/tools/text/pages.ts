@@ -23,6 +23,11 @@ export function keepEnds(text: string, maxChars: number, wholeAt?: string): stri
   return `${head}\n[${omitted} characters left out.${how}]\n${tail}`;
 }
 
+/** What ends a line in this text. A lone CR does so only where there is no LF; elsewhere it is content. */
+export function lineEndingsOf(text: string): RegExp {
+  return text.includes("\r") && !text.includes("\n") ? /\r\n|\n|\r/ : /\r?\n/;
+}
+
 export type Page = { text: string; firstLine: number; lastLine: number; totalLines: number };
 
 /** Numbered lines from `offset`, and a note on how to go on wherever something is left out. */
@@ -31,7 +36,7 @@ export function pageOf(
   { offset, limit, column }: { offset: number; limit: number; column?: number },
   maxChars: number,
 ): Page {
-  const lines = whole.split(/\r\n|\n|\r/);
+  const lines = whole.split(lineEndingsOf(whole));
   if (lines.at(-1) === "") lines.pop();
   const shown: string[] = [];
   let size = 200;

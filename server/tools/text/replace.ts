@@ -1,12 +1,14 @@
 import { diffArrays } from "diff";
 import { wellFormed } from "../../../sandbox/lossless.ts";
 import { Problem } from "../../problem.ts";
+import { type Indenter, indenter } from "./indentation.ts";
+import { lineEndingsOf } from "./pages.ts";
 
 /** A line, and the bytes that end it. A text's last line has none. */
 type Line = { text: string; ending: string };
 
 /** Where a search text was found: from a column of line `first` to a column of line `last`. */
-type Match = { first: number; start: number; last: number; end: number; indent?: (line: string) => string };
+type Match = { first: number; start: number; last: number; end: number; indent?: Indenter };
 
 export type Replaced = { text: string; count: number; firstLine: number; loose: boolean };
 
@@ -17,10 +19,8 @@ export type Replaced = { text: string; count: number; firstLine: number; loose: 
  */
 export function replaceText(original: string, search: string, replacement: string, all: boolean): Replaced {
   const lines = splitLines(original);
-  const [before, after] = [search, replacement].map((text) => splitLines(text).map((line) => line.text)) as [
-    string[],
-    string[],
-  ];
+  const ending = lineEndingsOf(original);
+  const [before, after] = [search.split(ending), replacement.split(ending)];
   if (before.join("\n") === after.join("\n"))
     throw new Problem("invalid", "old_string and new_string are the same, so there is nothing to change.");
 
@@ -44,10 +44,11 @@ export function replaceText(original: string, search: string, replacement: strin
   }
 
   const offsets = lineOffsets(lines, (line) => line.text.length + line.ending.length);
+  const edits = editsBetween(before, after);
   const pieces: string[] = [];
   let copied = 0;
   for (const one of matches) {
-    pieces.push(original.slice(copied, (offsets[one.first] as number) + one.start), rewrite(lines, one, before, after));
+    pieces.push(original.slice(copied, (offsets[one.first] as number) + one.start), rewrite(lines, one, edits));
     copied = (offsets[one.last] as number) + one.end;
   }
   return {
@@ -60,19 +61,16 @@ export function replaceText(original: string, search: string, replacement: strin
 
 /** `next` with the line endings of `original`: a line that both have keeps its own, and a new one takes its neighbour's. */
 export function withEndingsOf(original: string, next: string): string {
-  if (!original.includes("\r") || next.includes("\r")) return next;
+  const isPlain = !original.includes("\r") && wellFormed(original) === original;
+  if (isPlain || next.includes("\r\n")) return next;
   const lines = splitLines(original);
   const whole = { first: 0, start: 0, last: lines.length - 1, end: (lines.at(-1) as Line).text.length };
-  return rewrite(
-    lines,
-    whole,
-    lines.map((line) => wellFormed(line.text)),
-    next.split("\n"),
-  );
+  const seen = lines.map((line) => wellFormed(line.text));
+  return rewrite(lines, whole, editsBetween(seen, next.split(lineEndingsOf(original))));
 }
 
 function splitLines(text: string): Line[] {
-  const parts = text.split(/(\r\n|\n|\r)/);
+  const parts = text.split(new RegExp(`(${lineEndingsOf(text).source})`));
   return Array.from({ length: (parts.length + 1) / 2 }, (_, i) => ({
     text: parts[2 * i] as string,
     ending: parts[2 * i + 1] ?? "",
@@ -115,74 +113,53 @@ function looseMatches(lines: Line[], before: string[]): Match[] {
   const closes = before.length > 1 && before.at(-1) === "";
   const wanted = before.map((line) => line.trim());
   if (!wanted.some(Boolean)) return [];
-  const trimmed = lines.map((line) => wellFormed(line.text).trim());
+  const texts = lines.map((line) => line.text);
+  const trimmed = texts.map((text) => wellFormed(text).trim());
   const fits = (first: number, i: number) =>
     (opens && i === 0) || (closes && i === wanted.length - 1) || trimmed[first + i] === wanted[i];
   const matches: Match[] = [];
   for (let first = 0, last = wanted.length - 1; last < lines.length; first++, last++) {
     if (!wanted.every((_, i) => fits(first, i))) continue;
-    const found = lines.slice(first, last + 1).map((line) => line.text);
+    const found = texts.slice(first, last + 1);
     const [start, end] = [opens ? (found[0] as string).length : 0, closes ? 0 : (found.at(-1) as string).length];
-    matches.push({ first, last, start, end, indent: indenter(before, found, lines) });
+    matches.push({ first, last, start, end, indent: indenter(before, found, texts) });
   }
   return matches;
 }
 
-const indentOf = (line: string) => /^[ \t]*/.exec(line)?.[0] ?? "";
+type Edit = { added: boolean; removed: boolean; value: string[] };
 
-/** Learns from the matched lines how the model's indentation maps to the file's, and extends that to other depths. */
-function indenter(given: string[], found: string[], lines: Line[]) {
-  const known = new Map<string, string>();
-  given.forEach((line, i) => {
-    if (line.trim() && !known.has(indentOf(line))) known.set(indentOf(line), indentOf(found[i] as string));
-  });
-  const depths = [...known].sort(([a], [b]) => a.length - b.length);
-  const usesTabs = (
-    depths.findLast(([, theirs]) => theirs)?.[1] ??
-    lines.map(({ text }) => indentOf(text)).find(Boolean) ??
-    ""
-  ).includes("\t");
-  const [shallow, deep] = [depths[0], depths.at(-1)] as [[string, string], [string, string]];
-  const [ours, theirs] =
-    depths.length > 1
-      ? [deep[0].length - shallow[0].length, deep[1].length - shallow[1].length]
-      : [deep[0].length, deep[1].length];
-  const givenTabs = depths.some(([one]) => one.includes("\t"));
-  const sameKind = usesTabs === givenTabs;
-  const fallback = sameKind ? 1 : usesTabs ? 1 / 4 : 4;
-  const scale = ours > 0 && theirs > 0 && (depths.length > 1 || !sameKind) ? theirs / ours : fallback;
+function editsBetween(before: string[], after: string[]): Edit[] {
+  return (
+    diffArrays(before, after, { maxEditLength: 2000 }) ?? [
+      { removed: true, added: false, value: before },
+      { removed: false, added: true, value: after },
+    ]
+  );
+}
 
-  return (line: string) => {
-    if (!line.trim()) return line;
-    const own = indentOf(line);
-    const [from, to] = depths.findLast(([one]) => one.length <= own.length) ?? shallow;
-    const extra = own.length - from.length;
-    const change =
-      own.slice(from.length).includes("\t") && usesTabs ? extra : Math.sign(extra) * Math.ceil(Math.abs(extra) * scale);
-    const indent =
-      change >= 0 ? to + (usesTabs ? "\t" : " ").repeat(change) : to.slice(0, Math.max(0, to.length + change));
-    return indent + line.slice(own.length);
-  };
+/** The model is shown U+FFFD for each stray byte. Where it copies one into a changed line, the byte goes back. */
+function strayRestorer(replaced: Line[]) {
+  const strays = replaced.flatMap(({ text }) => text.match(/[\udc80-\udcff\ufffd]/gu) ?? []);
+  return (text: string) => text.replaceAll("\ufffd", (mark) => strays.shift() ?? mark);
 }
 
 /** The text that takes a match's place. Lines that the edit leaves alone keep the file's own bytes. */
-function rewrite(lines: Line[], { first, start, last, end, indent }: Match, before: string[], after: string[]): string {
+function rewrite(lines: Line[], { first, start, last, end, indent }: Match, edits: Edit[]): string {
   const found = lines.slice(first, last + 1).map(({ text, ending }, i) => ({
     text: text.slice(i === 0 ? start : 0, first + i === last ? end : undefined),
     ending: ending || (lines[first + i - 1]?.ending ?? "\n"),
   }));
-  const parts = diffArrays(before, after, { maxEditLength: 2000 }) ?? [
-    { removed: true, added: false, value: before },
-    { removed: false, added: true, value: after },
-  ];
   const result: Line[] = [];
   let at = 0;
   let removed: Line[] = [];
-  for (const { added, removed: isRemoved, value } of parts) {
+  for (const { added, removed: isRemoved, value } of edits) {
     if (added) {
       const neighbour = removed.at(-1) ?? found[Math.max(0, at - 1)];
-      value.forEach((text, i) => {
-        result.push({ text: indent?.(text) ?? text, ending: (removed[i] ?? (neighbour as Line)).ending });
+      const restore = strayRestorer(removed);
+      value.forEach((given, i) => {
+        const text = restore(indent?.(given, result.length === 0) ?? given);
+        result.push({ text, ending: (removed[i] ?? (neighbour as Line)).ending });
       });
     } else {
       const own = found.slice(at, at + value.length);

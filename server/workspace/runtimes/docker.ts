@@ -13,19 +13,22 @@ export type DockerOptions = ImageChoice & {
 };
 
 const MAX_PROCESSES = 2048;
+const REQUEST_TIMEOUT_MS = 60_000;
 const PROBE_TIMEOUT_MS = 4000;
 
 /** One volume for each session, which lasts, and one container for each time it is awake. */
 export class DockerRuntime implements Runtime {
   readonly name = "docker";
-  readonly #docker = new Docker();
+  readonly #docker = new Docker({ timeout: REQUEST_TIMEOUT_MS });
+  /** For the channel and for builds, which may be silent for any length of time. */
+  readonly #patient = new Docker();
   readonly #options: DockerOptions;
   readonly #image: DockerImage;
   #engineCpus: number | undefined;
 
   constructor(options: DockerOptions) {
     this.#options = options;
-    this.#image = new DockerImage(this.#docker, options);
+    this.#image = new DockerImage(this.#patient, options);
   }
 
   async probe() {
@@ -154,7 +157,7 @@ export class DockerRuntime implements Runtime {
         hijack: true,
         statusCodes: { 200: true },
       };
-      this.#docker.modem.dial(request, (error, socket) => (error ? reject(error) : resolve(socket as Duplex)));
+      this.#patient.modem.dial(request, (error, socket) => (error ? reject(error) : resolve(socket as Duplex)));
     });
   }
 
