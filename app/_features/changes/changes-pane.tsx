@@ -54,7 +54,7 @@ export function ChangesPane({
         {changes.data && !changes.error ? <Caveats {...changes.data} /> : <Pending query={changes} />}
         {changes.data && files.length === 0 && (
           <Empty icon={FileDiff} title="No changes yet">
-            Whatever the agent changes, by a tool or in the terminal, is shown here. Files that git ignores are not.
+            Whatever the agent changes, by a tool or in the terminal, is shown here as a diff.
           </Empty>
         )}
         {files.slice(0, limit).map((file) => (

@@ -26,8 +26,8 @@ export const Output = memo(function Output({ text }: { text: string }) {
     <div className="flex max-h-72 flex-col-reverse overflow-y-auto bg-panel">
       <pre className="wrap-anywhere whitespace-pre-wrap px-3 py-2 text-xs">
         {pieces.map(({ content, fg, decorations }, i) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: the pieces have no identity but their place
           <span
+            // biome-ignore lint/suspicious/noArrayIndexKey: the pieces have no identity but their place
             key={i}
             className={clsx(
               COLOURS[fg?.replace(/^ansi-(bright-)?/, "")],
