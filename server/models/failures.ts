@@ -71,7 +71,7 @@ const IN_WORDS: Record<FailureClass, string> = {
   unreachable: "The model's server could not be reached",
   timeout: "The model did not answer in time",
   broken_stream: "The model's reply broke off",
-  context_overflow: "The conversation no longer fits the model's context window",
+  context_overflow: "The provider found the request too long",
   unknown_model: "The provider does not know this model or address",
   bad_format: "The provider rejected the request",
   empty_reply: "The model's reply was empty",

@@ -73,7 +73,7 @@ export class Projects {
     demand(actor, "project.create");
     const id = newId();
     const upload = `${this.#archiveOf(id)}.upload`;
-    await mkdir(join(this.#home, "archives"), { recursive: true });
+    await mkdir(join(this.#home, "archives"), { recursive: true, mode: 0o700 });
     try {
       await pipeline(limited(body), createWriteStream(upload));
       await convertArchive(upload, this.#archiveOf(id));

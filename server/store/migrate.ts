@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { messageOf, Problem } from "../problem.ts";
@@ -14,6 +14,8 @@ export function migrate(file: string, folder: string): string[] {
     .sort();
   let db: Sqlite.Database | undefined;
   try {
+    // STOA_HOME may be a folder that others can read. SQLite gives its side files the mode of this one.
+    if (!existsSync(file)) writeFileSync(file, "", { mode: 0o600, flag: "a" });
     db = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS });
     return bringUpToDate(db, file, folder, known);
   } catch (error) {
@@ -44,7 +46,7 @@ function bringUpToDate(db: Sqlite.Database, file: string, folder: string, known:
   if (lacking.length === 0) return [];
   if (lacking.length < known.length) {
     const backups = join(dirname(file), "backups");
-    mkdirSync(backups, { recursive: true });
+    mkdirSync(backups, { recursive: true, mode: 0o700 });
     db.prepare("VACUUM INTO ?").run(join(backups, `before-${lacking[0]}-${Date.now()}.db`));
   }
   const apply = db.transaction(() => {

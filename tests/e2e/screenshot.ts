@@ -11,7 +11,6 @@ const client = await server.admin();
 const browser = await launch(findChromium());
 try {
   const { page } = await openPage(browser, server.url, client.cookie);
-  await page.setViewportSize({ width: 1440, height: 860 });
   await page.goto(`/sessions/${(await client.mutate("sessions.startDemo")).id}`);
   await page.getByText(/^Finished in/).waitFor({ timeout: 600_000 });
   await page.getByRole("article").getByText("remainder").first().waitFor();

@@ -57,6 +57,12 @@ describe("migrations", () => {
   });
 });
 
+test("only Stoa's user can read its data", async () => {
+  const { core, session } = await coreForTest();
+  await (await session()).sh("true");
+  expect(readdirSync(core.home).filter((name) => statSync(join(core.home, name)).mode & 0o077)).toEqual([]);
+});
+
 test("the database syncs fully, and a write is not rolled back with someone else's transaction", async () => {
   const { core } = await coreForTest();
   expect(await core.db.$queryRaw`SELECT * FROM pragma_journal_mode, pragma_synchronous`).toEqual([

@@ -35,7 +35,7 @@ export abstract class LocalRuntime implements Pick<Runtime, "list" | "stop" | "r
 
   protected async rootOf(id: string) {
     const root = join(this.folder, id);
-    await mkdir(root, { recursive: true });
+    await mkdir(root, { recursive: true, mode: 0o700 });
     return root;
   }
 
