@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Primitive } from "radix-ui";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Button, IconButton } from "./button.tsx";
 import { Failure } from "./states.tsx";
 
@@ -9,11 +9,14 @@ type Props = { title: string; onClose(): void; children: ReactNode };
 
 /** Open for as long as it is rendered. Its title is for screen readers, unless the content shows it too. */
 export function Overlay({ title, onClose, children, className }: Props & { className: string }) {
+  // Radix returns focus only to a trigger of its own, and these open from menus and shortcuts.
+  const [opener] = useState(() => document.activeElement as HTMLElement | null);
   return (
     <Primitive.Root open onOpenChange={onClose}>
       <Primitive.Portal>
         <Primitive.Overlay className="fixed inset-0 z-30 bg-scrim" />
         <Primitive.Content
+          onCloseAutoFocus={() => document.activeElement === document.body && opener?.focus()}
           aria-describedby={undefined}
           className={clsx("fixed z-30 shadow-float outline-none", className)}
         >

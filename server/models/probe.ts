@@ -16,7 +16,9 @@ export async function listModels(client: OpenAI): Promise<ListedModel[]> {
   const answer = await client
     .get<{ data?: Listing[] | null }>("/models", { timeout: LIST_TIMEOUT_MS })
     .catch((error) => {
-      throw new Problem("unavailable", inWords(classify(error, false), client.apiKey ?? undefined).message);
+      const failure = classify(error, false);
+      if (failure.class === "unknown_model") return undefined;
+      throw new Problem("unavailable", inWords(failure, client.apiKey ?? undefined).message);
     });
   // Ollama answers with null when it has no model yet.
   const listed = answer?.data === null ? [] : answer?.data;

@@ -10,7 +10,7 @@ import { Problem } from "../problem.ts";
 import type { Database } from "../store/database.ts";
 import { newId } from "../store/ids.ts";
 import type { Settings } from "../store/settings.ts";
-import { DEFAULT_NETWORK, type Network } from "../workspace/egress/rules.ts";
+import { DEFAULT_NETWORK, type Network, networkSchema } from "../workspace/egress/rules.ts";
 import { convertArchive } from "./archive.ts";
 import { packEntries } from "./entries.ts";
 import { checkFolder, folderEntries } from "./folder.ts";
@@ -21,12 +21,16 @@ export const MAX_UPLOAD_BYTES = 512 * 2 ** 20;
 
 export type Project = { id: string; ownerId: string; name: string; source: Source; network: Network };
 
-export const projectNameSchema = z.string().trim().min(1, "Give the project a name.").max(100);
+const repositorySchema = z.object({ url: gitUrlSchema, branch: branchSchema.optional() });
+const projectNameSchema = z.string().trim().min(1, "Give the project a name.").max(100);
 export const newProjectSchema = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("git"), url: gitUrlSchema, branch: branchSchema.optional() }),
+  z.object({ kind: z.literal("git"), ...repositorySchema.shape }),
   z.object({ kind: z.literal("folder"), path: z.string().trim().min(1, "Enter the folder's path.").max(4096) }),
   z.object({ kind: z.literal("empty"), name: projectNameSchema }),
 ]);
+export const projectChangeSchema = z
+  .object({ name: projectNameSchema, network: networkSchema, repository: repositorySchema })
+  .partial();
 
 export class Projects {
   readonly #db: Database;
@@ -84,9 +88,18 @@ export class Projects {
     return this.#add(actor, id, name, { kind: "archive", fileName });
   }
 
-  async update(actor: Actor, id: string, { name, network }: { name?: string; network?: Network }) {
-    demand(actor, "project.manage", await this.byId(id));
-    await this.#db.project.update({ where: { id }, data: { name, network: network && JSON.stringify(network) } });
+  /** A new `repository` is for sessions that have no workspace yet. */
+  async update(actor: Actor, id: string, { name, network, repository }: z.infer<typeof projectChangeSchema>) {
+    const project = await this.byId(id);
+    demand(actor, "project.manage", project);
+    if (repository && project.source.kind !== "git")
+      throw new Problem("invalid", "This project does not come from a git URL.");
+    if (repository) await checkRepository(repository.url, await this.#settings.get("privateAddresses"));
+    const source = repository && JSON.stringify({ kind: "git", ...repository });
+    await this.#db.project.update({
+      where: { id },
+      data: { name, source, network: network && JSON.stringify(network) },
+    });
   }
 
   async allowHost(actor: Actor, id: string, rule: string) {

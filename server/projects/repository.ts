@@ -29,7 +29,7 @@ export function explainCloneFailure(url: string, error: unknown): Problem {
   const needsLogin =
     /could not read Username|Authentication failed|not found/i.test(said) && !/Remote branch/.test(said);
   const advice = needsLogin
-    ? "\nThe repository does not exist, or it is private. A private one can be added as an archive or a folder."
+    ? "\nThe repository does not exist, or it is private. Correct its URL in the project's settings, or add a private one as an archive or a folder."
     : "";
   return new Problem("unavailable", `${url} could not be cloned.\n${said}${advice}`);
 }

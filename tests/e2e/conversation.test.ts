@@ -2,8 +2,9 @@ import { zipSync } from "fflate";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, inject, onTestFinished, test } from "vitest";
 import { capture, launch, openPage, PHONE } from "../support/browser.ts";
 import { eventually } from "../support/core.ts";
+import { commitAll, folderWith } from "../support/files.ts";
 import { FOREVER, gate, run, startScriptedModel } from "../support/scripted-model.ts";
-import { startHttp } from "../support/servers.ts";
+import { startGitServer, startHttp } from "../support/servers.ts";
 import { ADMIN, startServer } from "../support/stoa.ts";
 
 const { chromium } = inject("machine");
@@ -150,9 +151,69 @@ describe.skipIf(!chromium)("in the browser", () => {
     await button("Sessions").click();
     await capture(page, "sessions-drawer");
     await page.getByRole("link", { name: "Settings" }).click();
-    await page.getByRole("link", { name: /notes-app/ }).click();
+    await page
+      .getByRole("main")
+      .getByRole("link", { name: /notes-app/ })
+      .click();
     await button(`Remove ${site.authority}`).waitFor();
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.width);
+  });
+
+  test("a draft stays a draft when a question comes, and keeps the focus through the palette", async () => {
+    const asked = gate();
+    await open(
+      "Clean up",
+      { stallUntil: asked.opened, calls: [["clarify", { question: "Delete the database?" }]] },
+      { text: "Kept." },
+      { text: "Updated." },
+    );
+    await composer().fill("Also update the README");
+    asked.open();
+    await page.getByLabel("Your answer").waitFor();
+    await page.keyboard.press("ControlOrMeta+k");
+    await page.getByRole("dialog").waitFor();
+    await page.keyboard.press("Escape");
+    await expect.poll(() => composer().evaluate((element) => element === document.activeElement)).toBe(true);
+    await page.keyboard.press("Enter");
+    await page.getByRole("list", { name: "Queued messages" }).waitFor();
+    await page.getByLabel("Your answer").fill("No, keep it");
+    await page.keyboard.press("Enter");
+    await finished(2);
+    expect([model.results(), said().at(-1)]).toEqual([["No, keep it"], "Also update the README"]);
+  });
+
+  test("a mistyped repository is corrected from its error, and the diff follows a file over two turns", async () => {
+    const forge = await startGitServer(commitAll(folderWith({ "a.txt": "one\r\n", "b.txt": "" })), "repo");
+    onTestFinished(forge.close);
+    await client.mutate("sandbox.listPrivateAddress", { entry: forge.authority, listed: true });
+    const typo = await client.mutate("projects.create", { kind: "git", url: `${forge.url}/typo.git` });
+    await page.goto(`/sessions/${(await client.mutate("sessions.start", { projectId: typo.id, text: "Go" })).id}`);
+    await log().getByRole("link", { name: "Project settings" }).click();
+    await page.getByLabel("Repository URL").fill(forge.repositoryUrl);
+    await button("Save").click();
+    await page.getByText("Saved.").waitFor();
+    await capture(page, "settings-repository");
+    await page.goBack();
+    model.play(
+      run(
+        "echo first > a.txt; mkdir -p a/very/long/path/that/goes/on/and/on/and/on/for/a/while; mv b.txt a/very/long/path/that/goes/on/and/on/and/on/for/a/while",
+      ),
+      { text: "1" },
+      run("echo second > a.txt"),
+      { text: "2" },
+    );
+    await button("Try again").click();
+    const diff = page.getByRole("article", { name: "a.txt" });
+    await diff.getByText("Line endings changed from CRLF to LF.").waitFor();
+    await diff.getByText("first").waitFor();
+    await finished();
+    await send("Again");
+    await diff.getByText("second").waitFor();
+    expect(await diff.getByText("first").count()).toBe(0);
+    await button("Show side by side").click();
+    await capture(page, "changes-split");
+    await button("Fold all files").click();
+    await diff.getByText("second").waitFor({ state: "detached" });
   });
 
   test("a model's HTML, script links and images stay text, and its Markdown is drawn", async () => {

@@ -173,3 +173,9 @@ test("when the sandbox's own state is removed, the workspace is rebuilt and the 
   expect((await session.sh("ls; cat ~/workspace-*/ignored")).payload).toBe("recorded\nprecious\n[exit code 0]");
   expect(session.of("notice.added").at(-1).text).toContain("is now in");
 });
+
+test("thousands of appended lines count as added, with nothing removed", async () => {
+  const session = await stoa.session({ f: "1\n2\n" });
+  await session.sh("seq 5000 > f");
+  expect((await session.changes()).files).toMatchObject([{ added: 4998, removed: 0 }]);
+});

@@ -194,6 +194,7 @@ describe("connections", () => {
     expect(second.requests[0].headers.authorization).toBeUndefined();
     expect(JSON.stringify(await stoa.core.models.list())).not.toContain("sk-");
 
+    await expect(stoa.core.models.listAt({ baseUrl: second.url.replace("/v1", "") })).rejects.toThrow("end in /v1");
     second.close();
     await expect(stoa.core.models.listAt({ baseUrl: second.url })).rejects.toThrow("could not be reached");
   });

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
-import { Columns2, FileDiff, Rows2, X } from "lucide-react";
+import { ChevronsDownUp, ChevronsUpDown, Columns2, FileDiff, Rows2, X } from "lucide-react";
 import { useEffect, useState } from "react";
-import { useStored } from "@/app/_ui/browser-state.ts";
+import { useMedia, useStored } from "@/app/_ui/browser-state.ts";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { LineCounts } from "@/app/_ui/code.tsx";
 import { plural } from "@/app/_ui/format.ts";
@@ -30,6 +30,8 @@ export function ChangesPane({
   onClose(): void;
 }) {
   const [split, setSplit] = useStored("changes.split");
+  const hasRoomToSplit = useMedia("(min-width: 640px)");
+  const [isFolded, setFolded] = useState(false);
   const [limit, setLimit] = useState(FILES_AT_ONCE);
   const files = changes.data?.files ?? [];
   const total = (key: "added" | "removed") => files.reduce((sum, file) => sum + file[key], 0);
@@ -40,7 +42,14 @@ export function ChangesPane({
         {files.length > 0 && <span className="text-faint">{plural(files.length, "file")}</span>}
         <LineCounts added={total("added")} removed={total("removed")} />
         <div className="ml-auto flex">
-          {files.length > 0 && (
+          {files.length > 1 && (
+            <IconButton
+              icon={isFolded ? ChevronsUpDown : ChevronsDownUp}
+              label={isFolded ? "Unfold all files" : "Fold all files"}
+              onClick={() => setFolded(!isFolded)}
+            />
+          )}
+          {files.length > 0 && hasRoomToSplit && (
             <IconButton
               icon={split ? Rows2 : Columns2}
               label={split ? "Show unified" : "Show side by side"}
@@ -58,7 +67,13 @@ export function ChangesPane({
           </Empty>
         )}
         {files.slice(0, limit).map((file) => (
-          <FileChanges key={file.path} sessionId={sessionId} file={file} split={!!split} />
+          <FileChanges
+            key={`${isFolded} ${file.path}`}
+            sessionId={sessionId}
+            file={file}
+            split={!!split && hasRoomToSplit}
+            startsOpen={!isFolded}
+          />
         ))}
         {files.length > limit && (
           <Button className="m-3 self-center" onClick={() => setLimit(limit + FILES_AT_ONCE)}>

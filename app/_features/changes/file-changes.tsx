@@ -15,11 +15,11 @@ const EAGER_LINES = 1000;
 const EAGER_BYTES = 200_000;
 const MODES = { "100644": "a plain file", "100755": "executable", "120000": "a link" };
 
-type Props = { sessionId: string; file: ChangedFile; split: boolean };
+type Props = { sessionId: string; file: ChangedFile; split: boolean; startsOpen: boolean };
 
 export const FileChanges = memo(function FileChanges(props: Props) {
   const { path, before, after, renamedFrom } = props.file;
-  const [isOpen, setOpen] = useState(true);
+  const [isOpen, setOpen] = useState(props.startsOpen);
   const nameAt = path.lastIndexOf("/") + 1;
   const status = renamedFrom ? "Moved" : !before ? "New" : !after ? "Deleted" : undefined;
   return (
@@ -36,7 +36,9 @@ export const FileChanges = memo(function FileChanges(props: Props) {
       >
         <ChevronRight className={clsx("size-3.5! text-faint transition-transform", isOpen && "rotate-90")} />
         <span className="flex min-w-0">
-          <span className="truncate text-faint">{path.slice(0, nameAt)}</span>
+          <span dir="rtl" className="truncate text-faint">
+            <bdi dir="ltr">{path.slice(0, nameAt)}</bdi>
+          </span>
           <span className="max-w-full shrink-0 truncate font-medium">{path.slice(nameAt)}</span>
         </span>
         {status && <Badge>{status}</Badge>}
@@ -93,8 +95,19 @@ function Lines({ sessionId, file: { path, before, after, added, removed }, split
   const now = useText(sessionId, isNear ? after : null);
   const [oldText, newText] = [before ? old.data : null, after ? now.data : null];
 
-  if (oldText !== undefined && newText !== undefined)
-    return <Code kind="diff" path={path} before={oldText} after={newText} split={split} />;
+  if (oldText !== undefined && newText !== undefined) {
+    const [oldEnding, newEnding] = [oldText, newText].map((text) => text && (text.includes("\r\n") ? "CRLF" : "LF"));
+    return (
+      <>
+        {oldEnding && newEnding && oldEnding !== newEnding && (
+          <p className="px-4 py-2.5 text-faint">
+            Line endings changed from {oldEnding} to {newEnding}.
+          </p>
+        )}
+        <Code kind="diff" path={path} before={oldText} after={newText} split={split} />
+      </>
+    );
+  }
   return (
     <div ref={watch} style={{ minHeight: (added + removed) * 20 }}>
       <Pending query={old.error ? old : now} />

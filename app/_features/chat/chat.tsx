@@ -18,10 +18,9 @@ export function Chat({ sessionId: id, feed }: { sessionId: string; feed: Session
   const { transcript, live, isLoaded, error } = feed;
   const trpc = useTRPC();
   const { mutateAsync: send } = useMutation(trpc.sessions.send.mutationOptions());
-  const answer = useMutation(trpc.sessions.answerQuestion.mutationOptions());
   const stop = useMutation(trpc.sessions.stop.mutationOptions());
   const selectModel = useMutation(trpc.sessions.selectModel.mutationOptions());
-  const { scrollRef, contentRef, isAtBottom, scrollToBottom } = useStickToBottom({
+  const { scrollRef, contentRef, isAtBottom, scrollToBottom, stopScroll } = useStickToBottom({
     initial: "instant",
     resize: "instant",
   });
@@ -43,22 +42,22 @@ export function Chat({ sessionId: id, feed }: { sessionId: string; feed: Session
     },
     [id, send, scrollToBottom],
   );
-  const onSend = async (text: string, steer: boolean) => {
-    await (question?.isOpen
-      ? answer.mutateAsync({ id, callId: question.callId, answer: text })
-      : sendMessage(text, steer));
-    return true;
-  };
+  const onSend = (text: string, steer: boolean) => sendMessage(text, steer).then(() => true);
 
   const placeholder = question?.isOpen
-    ? "Type your answer"
+    ? "Answer above, or queue a message"
     : isRunning
       ? "Queue a message for when this turn ends"
       : "Ask for a change, or about the code";
   return (
     <SessionId value={id}>
       <div className="relative min-h-0 grow">
-        <div ref={scrollRef} className="h-full overflow-y-auto">
+        <div
+          ref={scrollRef}
+          // A row that is being opened stays under the pointer.
+          onClickCapture={({ target }) => (target as Element).closest('[aria-expanded="false"]') && stopScroll()}
+          className="h-full overflow-y-auto"
+        >
           <div ref={contentRef} className="mx-auto max-w-3xl px-4 pt-5 pb-6 sm:px-6">
             {error ? (
               <Failure error={{ message: error }} onRetry={() => location.reload()} />

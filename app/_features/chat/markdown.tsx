@@ -11,7 +11,8 @@ const PLAIN_TAGS = "p ul ol li hr strong blockquote code h1 h2 h3 h4 h5 h6 thead
 const NO_PLUGINS: [] = [];
 
 function SafeLink({ href, children }: { href?: unknown; children?: ReactNode }) {
-  if (typeof href !== "string" || !/^(https?:\/\/|mailto:)/i.test(href)) return <span>{children}</span>;
+  if (typeof href !== "string" || !/^(https?:\/\/|mailto:)/i.test(href))
+    return <span title={typeof href === "string" ? href : undefined}>{children}</span>;
   return (
     <a href={href} title={href} target="_blank" rel="noopener noreferrer">
       {children}

@@ -1,9 +1,13 @@
+import { useQuery } from "@tanstack/react-query";
 import { Check, CircleStop, Info, type LucideIcon, RefreshCw } from "lucide-react";
-import type { ReactNode } from "react";
+import Link from "next/link";
+import { type ReactNode, use } from "react";
 import { useNow } from "@/app/_ui/browser-state.ts";
-import { Button } from "@/app/_ui/button.tsx";
+import { Button, buttonClass } from "@/app/_ui/button.tsx";
 import { formatDuration, plural } from "@/app/_ui/format.ts";
 import { Callout } from "@/app/_ui/states.tsx";
+import { useTRPC } from "../connection/trpc.ts";
+import { SessionId } from "./session-id.ts";
 import type { EndItem } from "./transcript.ts";
 
 export function Note({ icon: Icon = Info, children }: { icon?: LucideIcon; children: ReactNode }) {
@@ -45,15 +49,28 @@ export function TurnEnd({
     );
   }
   const isFault = reason.endsWith("_error");
+  const label = isFault ? "Try again" : "Continue";
   const action = onSend && (
-    <Button small onClick={() => onSend("Continue.").catch(() => {})}>
-      {isFault ? "Try again" : "Continue"}
-    </Button>
+    <>
+      {reason === "sandbox_error" && <ProjectLink />}
+      <Button small onClick={() => onSend(`${label}.`).catch(() => {})}>
+        {label}
+      </Button>
+    </>
   );
   return (
     <Callout tone={isFault ? "bad" : "warn"} action={action}>
       <b className="font-semibold">{message}</b>
       {detail && `\n${detail}`}
     </Callout>
+  );
+}
+
+function ProjectLink() {
+  const project = useQuery(useTRPC().sessions.get.queryOptions({ id: use(SessionId) })).data?.project;
+  return (
+    <Link href={`/settings/projects/${project?.id ?? ""}`} className={buttonClass("quiet", true)}>
+      Project settings
+    </Link>
   );
 }

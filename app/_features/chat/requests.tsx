@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Globe, MessageCircleQuestionMark } from "lucide-react";
 import { use } from "react";
 import { Button } from "@/app/_ui/button.tsx";
+import { Form, inputClass } from "@/app/_ui/field.tsx";
 import { Callout } from "@/app/_ui/states.tsx";
 import type { HostAnswer } from "@/server/sessions/events.ts";
 import { useTRPC } from "../connection/trpc.ts";
@@ -61,7 +62,22 @@ export function Question({ callId, question, choices, answer, isOpen }: Question
                 {choice}
               </Button>
             ))}
-            <span className="text-faint text-xs">{choices.length > 0 ? "Or type" : "Type"} your answer below.</span>
+            <Form
+              className="flex min-w-56 grow gap-2"
+              onSubmit={(value) => reply.mutate({ id, callId, answer: value("answer") })}
+            >
+              <input
+                name="answer"
+                required
+                autoComplete="off"
+                aria-label="Your answer"
+                placeholder={choices.length > 0 ? "Or type your own" : "Type your answer"}
+                className={inputClass}
+              />
+              <Button type="submit" busy={reply.isPending}>
+                Answer
+              </Button>
+            </Form>
           </div>
         ) : (
           <p className="wrap-anywhere whitespace-pre-wrap text-soft">

@@ -140,7 +140,9 @@ function foldItems({ items, turn, model }: Transcript, event: SessionEvent) {
         items.push({ kind: "retry", key, text: event.message, until: Date.parse(event.at) + event.retryInMs })
       );
     case "model.selected":
-      return model && model.name !== event.model.name && note(`The model is now ${event.model.name}.`);
+      return (
+        model && model.name !== event.model.name && note(`From the next step on, the model is ${event.model.name}.`)
+      );
     case "checkpoint.failed":
       return note(`A checkpoint failed: ${event.message}`);
     case "changes.applied":

@@ -62,7 +62,7 @@ function Fields({ existing, onSaved, presets }: Props & { presets: Outputs["mode
   useEffect(list, [preset]);
 
   const testAndSave = () => test.mutate(input, { onSuccess: ({ callsTools }) => callsTools && save.mutate(input) });
-  const isDoubtful = test.isError || test.data?.callsTools === false;
+  const isDoubtful = test.error?.data?.code === "SERVICE_UNAVAILABLE" || test.data?.callsTools === false;
   return (
     <Form onSubmit={() => (test.data?.callsTools ? save.mutate(input) : testAndSave())}>
       <Segments
@@ -98,7 +98,7 @@ function Fields({ existing, onSaved, presets }: Props & { presets: Outputs["mode
           autoComplete="off"
           autoCapitalize="off"
           value={model}
-          placeholder="Pick one, or type its name"
+          placeholder="Pick or type one"
           onChange={(event) => edit({ model: event.target.value })}
         />
         <Field
@@ -111,7 +111,9 @@ function Fields({ existing, onSaved, presets }: Props & { presets: Outputs["mode
         />
         <div className="col-span-2 text-faint text-xs empty:hidden">
           {listing.isPending && "Asking the server for its models…"}
-          {listing.error && <p className="wrap-anywhere text-bad">No list of models. {inWords(listing.error)}</p>}
+          {listing.error && listing.error.message !== test.error?.message && (
+            <p className="wrap-anywhere text-bad">{inWords(listing.error)}</p>
+          )}
           {listing.data && (
             <ModelList
               models={listing.data}

@@ -11,10 +11,12 @@ export function useModels() {
 }
 
 export function ModelPicker({ current, onPick }: { current: ModelInfo | undefined; onPick(id: string): void }) {
-  const models = useModels().data ?? [];
+  const { data: models = [], isSuccess } = useModels();
   const mayConnect = useAccount().data?.user?.may.manageSettings;
   const router = useRouter();
-  const name = current?.name ?? "No model";
+  // The connection may have been edited or deleted since a session chose it.
+  const listed = isSuccess && !current?.scripted ? models.find(({ id }) => id === current?.id) : current;
+  const name = listed?.name ?? "Choose a model";
   return (
     <Menu
       trigger={

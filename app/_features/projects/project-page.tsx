@@ -31,8 +31,11 @@ export function ProjectPage() {
   const router = useRouter();
   const projects = useProjects();
   const refreshes = [trpc.projects.list.queryFilter(), trpc.sessions.list.pathFilter()];
-  const rename = useMutation(
-    trpc.projects.update.mutationOptions({ meta: { refreshes }, onSuccess: () => void toast.success("Renamed.") }),
+  const save = useMutation(
+    trpc.projects.update.mutationOptions({
+      meta: { refreshes, inline: true },
+      onSuccess: () => void toast.success("Saved."),
+    }),
   );
   const remove = useMutation(
     trpc.projects.delete.mutationOptions({
@@ -45,12 +48,36 @@ export function ProjectPage() {
   const project = projects.data?.find((one) => one.id === id);
   if (!projects.data || (!remove.isIdle && !project)) return <Pending query={projects} />;
   if (!project) return <Empty icon={FolderX} title="There is no such project" />;
+  const { source } = project;
   return (
     <>
-      <Section title={project.name} lead={describeSource(project.source)}>
-        <Form className="flex items-end gap-2" onSubmit={(value) => rename.mutate({ id, name: value("name") })}>
-          <Field label="Name" name="name" required maxLength={100} defaultValue={project.name} className="grow" />
-          <Button type="submit">Rename</Button>
+      <Section title={project.name} lead={describeSource(source)}>
+        <Form
+          onSubmit={(value) =>
+            save.mutate({
+              id,
+              name: value("name"),
+              repository: source.kind === "git" ? { url: value("url"), branch: value("branch") } : undefined,
+            })
+          }
+        >
+          <Field label="Name" name="name" required maxLength={100} defaultValue={project.name} />
+          {source.kind === "git" && (
+            <div className="grid gap-3 sm:grid-cols-[1fr_11rem]">
+              <Field
+                label="Repository URL"
+                name="url"
+                required
+                defaultValue={source.url}
+                hint="Sessions that already have a workspace keep it."
+              />
+              <Field label="Branch" name="branch" defaultValue={source.branch} placeholder="The default branch" />
+            </div>
+          )}
+          <Failure error={save.error} />
+          <Button type="submit" busy={save.isPending} className="justify-self-end">
+            Save
+          </Button>
         </Form>
       </Section>
       <Section
@@ -73,7 +100,7 @@ export function ProjectPage() {
           error={remove.error}
         >
           Stoa forgets {project.name} and its network settings
-          {project.source.kind === "archive" ? ", and deletes the uploaded archive" : ""}.
+          {source.kind === "archive" ? ", and deletes the uploaded archive" : ""}.
         </ConfirmDelete>
       )}
     </>

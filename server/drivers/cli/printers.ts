@@ -45,10 +45,11 @@ export function textPrinter(): Printer {
   function printEvent(event: SessionEvent) {
     if (event.type === "assistant.replied") {
       endReply(event.text);
-      for (const call of event.calls) calls.set(call.id, call);
-    } else if (event.type === "tool.started") {
+      // A question is printed by whoever answers it.
+      for (const call of event.calls) if (call.name !== "clarify") calls.set(call.id, call);
+    } else if (event.type === "tool.started" && calls.has(event.callId)) {
       note(`  · ${describe(calls.get(event.callId))}`);
-    } else if (event.type === "tool.finished" && !event.ok) {
+    } else if (event.type === "tool.finished" && calls.has(event.callId) && !event.ok) {
       const exitCode = event.view?.kind === "command" ? event.view.exitCode : null;
       note(`    ✗ ${event.errors[0]?.split("\n")[0] ?? `exit code ${exitCode}`}`);
     } else if (event.type === "model.failed") {

@@ -15,7 +15,7 @@ export async function serveUntilStopped(core: Core, options: ServeOptions) {
   const token = await core.users.setupToken();
   const lines = [`Stoa is running at ${url}`, `Its data is in ${core.home}`];
   if (!isLoopback(options.host))
-    lines.push(`It listens on ${options.host} without TLS. Put a proxy that has TLS in front of it.`);
+    lines.push(`It listens on ${options.host} without TLS. From another machine, put this one's address in the link.`);
   if (core.environment.STOA_SANDBOX === "host")
     lines.push("STOA_SANDBOX=host: agents run on this machine with no isolation.");
   // The token follows a #, so it reaches no proxy's log.

@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { MAX_UPLOAD_BYTES, newProjectSchema, projectNameSchema } from "../../projects/projects.ts";
+import { MAX_UPLOAD_BYTES, newProjectSchema, projectChangeSchema } from "../../projects/projects.ts";
 import { NETWORK_PRESETS } from "../../workspace/egress/presets.ts";
-import { networkSchema } from "../../workspace/egress/rules.ts";
 import { procedure, router } from "./procedures.ts";
 
 export const projectsRouter = router({
@@ -13,7 +12,7 @@ export const projectsRouter = router({
     .mutation(({ ctx, input }) => ctx.core.projects.create(ctx.actor, input)),
 
   update: procedure("project.manage")
-    .input(z.object({ id: z.string(), name: projectNameSchema.optional(), network: networkSchema.optional() }))
+    .input(projectChangeSchema.extend({ id: z.string() }))
     .mutation(({ ctx, input }) => ctx.core.projects.update(ctx.actor, input.id, input)),
 
   delete: procedure("project.manage")

@@ -1,13 +1,13 @@
 import { FILE_HEADERS_ONLY, formatPatch, structuredPatch } from "diff";
 
-/** Beyond this many changed lines a diff takes too long to find, and the file counts as rewritten. */
+/** Beyond this many changed lines a diff takes too long to find, and all from the first change to the last counts. */
 const MAX_EDIT_LINES = 2000;
 
 export function countLines(text: string): number {
   return text.split("\n").length - (text === "" || text.endsWith("\n") ? 1 : 0);
 }
 
-/** `patch` is a unified diff, absent for a file that counts as rewritten. */
+/** `patch` is a unified diff, absent if it would take too long to find. */
 export function diffLines(
   path: string,
   before: string,
@@ -18,8 +18,18 @@ export function diffLines(
     maxEditLength: MAX_EDIT_LINES,
     timeout: 500,
   });
-  if (!found) return { added: countLines(after), removed: countLines(before) };
+  if (!found) return countBetweenEnds(before, after);
   const marks = found.hunks.flatMap((hunk) => hunk.lines.map((line) => line[0]));
   const count = (mark: string) => marks.filter((one) => one === mark).length;
   return { added: count("+"), removed: count("-"), patch: formatPatch(found, FILE_HEADERS_ONLY) };
+}
+
+function countBetweenEnds(before: string, after: string) {
+  const linesOf = (text: string) => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+  const [old, now] = [linesOf(before), linesOf(after)];
+  const most = Math.min(old.length, now.length);
+  let [head, tail] = [0, 0];
+  while (head < most && old[head] === now[head]) head++;
+  while (head + tail < most && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
+  return { added: now.length - head - tail, removed: old.length - head - tail };
 }
