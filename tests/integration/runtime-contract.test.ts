@@ -226,7 +226,10 @@ describe.each(["docker", "bubblewrap", "host"])("the %s runtime", (runtime) => {
         expect(payload).not.toContain("STOA_TEST_SECRET");
       });
 
-      test.runIf(isolates)("two sessions see neither each other's files nor the server's", async () => {
+      // The host runtime promises none of the rest.
+      if (!isolates) return;
+
+      test("two sessions see neither each other's files nor the server's", async () => {
         const [one, two] = [await stoa.session(), await stoa.session()];
         await one.sh("touch only-in-one /tmp/only-in-one ~/only-in-one");
         const find =
@@ -235,14 +238,14 @@ describe.each(["docker", "bubblewrap", "host"])("the %s runtime", (runtime) => {
         expect((await two.sh(find)).payload).toMatch(/^0\n/);
       });
 
-      test.runIf(isolates)("there is no root, no capability and no network interface but loopback", async () => {
+      test("there is no root, no capability and no network interface but loopback", async () => {
         const { payload } = await shell.sh(
           "id -u; grep -E 'CapEff|NoNewPrivs' /proc/self/status; tail -n +3 /proc/net/dev | cut -d: -f1 | xargs; touch /usr/x",
         );
         expect(payload).toMatch(/^1000\nCapEff:\s+0+\nNoNewPrivs:\s+1\nlo\ntouch: /);
       });
 
-      test.runIf(isolates)("ending every node process does not end the sandbox", async () => {
+      test("ending every node process does not end the sandbox", async () => {
         expect((await shell.sh("pkill -x node; pkill -f 'node -e'; sleep 0.2; echo alive")).payload).toContain("alive");
       });
     });

@@ -13,8 +13,6 @@ const SUITES = {
 
 /** Finds out what this machine can test, says what it cannot, and under CI refuses to go on without any of it. */
 export default async function setUp(project) {
-  const scratch = mkdtempSync(join(tmpdir(), "stoa-test-"));
-  process.env.STOA_TEST_SCRATCH = scratch;
   const docker = new DockerRuntime({
     installation: "warm-up",
     memoryMb: 256,
@@ -24,7 +22,7 @@ export default async function setUp(project) {
   const chromium = findChromium();
   const found = {
     docker: await docker.probe(),
-    bubblewrap: await new BubblewrapRuntime(scratch, []).probe(),
+    bubblewrap: await new BubblewrapRuntime(tmpdir(), []).probe(),
     chromium: { available: !!chromium, detail: "It is not on PATH. CHROMIUM_PATH can name it." },
   };
   const skipped = Object.entries(found)
@@ -41,6 +39,8 @@ export default async function setUp(project) {
     ).stop();
     await docker.remove("warm-up");
   }
+  const scratch = mkdtempSync(join(tmpdir(), "stoa-test-"));
+  process.env.STOA_TEST_SCRATCH = scratch;
   project.provide("machine", { docker: found.docker.available, bubblewrap: found.bubblewrap.available, chromium });
 
   return () => {
