@@ -5,11 +5,11 @@ USER root
 
 # Sandboxes run without root, so the agent cannot install system packages later. A base that already has these
 # commands is left as it is, and then the build needs no network.
-RUN for tool in git rg python3 curl ps; do command -v "$tool" >/dev/null || lacking=yes; done; \
+RUN for tool in git rg python3 curl ps script vim; do command -v "$tool" >/dev/null || lacking=yes; done; \
     if [ -n "$lacking" ]; then \
       apt-get update \
       && apt-get install -y --no-install-recommends \
-        git ripgrep python3 python3-pip python3-venv curl ca-certificates procps make g++ unzip \
+        git ripgrep python3 python3-pip python3-venv curl ca-certificates procps bsdutils vim less make g++ unzip \
       && rm -rf /var/lib/apt/lists/*; \
     fi
 

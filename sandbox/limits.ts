@@ -12,3 +12,9 @@ export const MAX_CHECKPOINT_BYTES = 100 * MB;
 
 /** Background jobs that may run at once in one sandbox. */
 export const MAX_JOBS = 16;
+
+/** Entries of one folder that the file tree is sent. */
+export const MAX_FOLDER_ENTRIES = 5000;
+
+/** How many of the latest deletions from the file tree can be undone. */
+export const TRASH_KEPT = 20;

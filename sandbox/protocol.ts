@@ -7,13 +7,18 @@ import { z } from "zod";
  * The daemon makes one call of its own, `proxy`: the bytes of one connection to its loopback HTTP proxy.
  */
 
+/** One file in a call that streams the contents of several, one after another. Without a `mode` it is absent. */
+export type Content = { path: string; mode: string | null; size: number };
+
 export type Params = {
   /** Always first. `confined` keeps the file calls under `root`, for a runtime that has no walls of its own. */
-  hello: { root: string; confined: boolean; proxyPort: number };
+  hello: { root: string; confined: boolean; proxyPort: number; variables?: Record<string, string> };
   /** Empties the workspace and fills it from the tar archive that the server streams. */
   "workspace.unpack": { initGit: boolean };
   /** Empties the workspace and clones into it. Streams git's progress. */
   "workspace.clone": { url: string; branch?: string; commit?: string };
+  /** Streams the whole workspace, ignored files and .git included, in the form that `workspace.unpack` reads. */
+  "workspace.pack": Record<string, never>;
   /** Moves whatever the workspace holds into the home folder. */
   "workspace.setAside": Record<string, never>;
   "workspace.describe": Record<string, never>;
@@ -29,14 +34,43 @@ export type Params = {
   "file.read": { path: string };
   /** Writes the streamed bytes in place. With `expectedHash` (SHA-256), refuses a file that holds anything else. */
   "file.write": { path: string; size: number; expectedHash?: string };
-  /** Makes a workspace path what a checkpoint recorded: the streamed bytes with this git mode, or absent. */
-  "file.restore": { path: string; mode: string | null };
+  /** Puts recorded versions in place, in order. `expected` is the SHA-256 that a file must have now, or null for none. */
+  "files.replace": { files: (Content & { expected?: string | null })[] };
+  "entry.list": { paths: string[] };
+  "entry.createFolder": { path: string };
+  "entry.move": { from: string; to: string };
+  "entry.trash": { path: string };
+  "entry.restore": { path: string; token: string };
+  "entry.upload": { path: string; size: number; replace: boolean };
+  /** Streams a file of any size, or a folder as a tar.gz. */
+  "entry.download": { path: string; isFolder: boolean };
+  /** Lasts as long as the terminal's shell. The stream is its keyboard and its screen. */
+  "pty.open": { id: string; cols: number; rows: number };
+  "pty.resize": { id: string; cols: number; rows: number };
+  "port.list": Record<string, never>;
+  /** The stream is one TCP connection. */
+  "port.connect": { port: number };
+  /** Makes no commit if it would change nothing. `previous` is the last commit made this way. */
+  "repo.commit": {
+    base?: string;
+    previous?: string;
+    branch: string;
+    message: string;
+    author: { name: string; email: string };
+    files: Content[];
+  };
+  "repo.push": { url: string; commit: string; branch: string };
+  /** Moves HEAD forward to a commit, and leaves the files as they are. */
+  "repo.follow": { commit: string };
+  "repo.fetchBase": { url: string; branch: string; from?: string };
+  "repo.measureBase": { tree: string };
   "search.content": { pattern: string; path: string; glob?: string; limit: number; context: number };
   "search.files": { glob: string; path: string; limit: number };
   /** Without `from` this is a baseline and lists no changes. Unless forced, it is skipped when no file was touched. */
   "checkpoint.take": { from?: string; force: boolean };
   /** Streams the objects as `git cat-file --batch` prints them, cut off at `maxBytes`. */
   "checkpoint.objects": { oids: string[]; maxBytes: number };
+  "checkpoint.zip": { tree: string };
 };
 
 const nothing = z.object({});
@@ -55,11 +89,19 @@ const workspacePath = short.refine(
   "Not a path inside the workspace",
 );
 const version = z.object({ oid, mode: z.enum(["100644", "100755", "120000"]) }).nullable();
+/** `wasThere` marks a file that is new only to the checkpoints. */
+const changes = z.array(
+  z.object({ path: workspacePath, before: version, after: version, wasThere: z.literal(true).optional() }),
+);
+const reasons = z.array(z.object({ path: short, reason: short }));
+/** A commit's id is longer in a repository that uses SHA-256. */
+const commit = z.string().regex(/^[0-9a-f]{40,64}$/);
 
 export const results = {
   hello: z.object({ workspace: short, hasBaseline: z.boolean() }),
-  "workspace.unpack": nothing,
-  "workspace.clone": z.object({ commit: short.optional() }),
+  "workspace.unpack": z.object({ commit: commit.optional() }),
+  "workspace.clone": z.object({ commit: commit.optional(), branch: short.optional() }),
+  "workspace.pack": nothing,
   "workspace.setAside": z.object({ movedTo: short.optional() }),
   "workspace.describe": z.object({
     system: short,
@@ -84,7 +126,31 @@ export const results = {
   "job.kill": job,
   "file.read": nothing,
   "file.write": nothing,
-  "file.restore": nothing,
+  "files.replace": z.object({ refused: reasons }),
+  "entry.list": z.object({
+    folders: z.array(
+      z.object({
+        path: short,
+        entries: z.array(z.object({ name: short, isFolder: z.boolean(), isLink: z.boolean() })),
+        more: count,
+      }),
+    ),
+  }),
+  "entry.createFolder": nothing,
+  "entry.move": nothing,
+  "entry.trash": z.object({ token: short }),
+  "entry.restore": nothing,
+  "entry.upload": nothing,
+  "entry.download": nothing,
+  "pty.open": z.object({ exitCode: z.int().nullable() }),
+  "pty.resize": nothing,
+  "port.list": z.object({ ports: z.array(z.object({ port: z.int().min(1).max(65535), command: short })).max(100) }),
+  "port.connect": nothing,
+  "repo.commit": z.object({ commit: commit.optional(), skipped: reasons }),
+  "repo.push": nothing,
+  "repo.follow": nothing,
+  "repo.fetchBase": z.object({ commit, changes }),
+  "repo.measureBase": z.object({ branch: short, changes }),
   "search.content": z.object({
     /** `text` is a window on the line that starts at `column`; `cut` says that the line is longer. */
     lines: z.array(
@@ -95,11 +161,12 @@ export const results = {
   "search.files": z.object({ paths: z.array(short), more: z.boolean() }),
   "checkpoint.take": z.object({
     tree: oid,
-    changes: z.array(z.object({ path: workspacePath, before: version, after: version })),
+    changes,
     leftOut: z.array(z.object({ path: short, reason: z.enum(["too_large", "too_many", "unreadable"]) })).max(100),
     leftOutCount: count,
   }),
   "checkpoint.objects": nothing,
+  "checkpoint.zip": nothing,
 } satisfies Record<keyof Params, z.ZodType>;
 
 export type Method = keyof Params;

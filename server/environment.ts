@@ -22,6 +22,12 @@ const schema = z.object({
     .default(join(homedir(), ".stoa"))
     .transform((path) => resolve(path.replace(/^~(?=[/\\]|$)/, homedir))),
   STOA_PUBLIC_URL: httpUrl.optional(),
+  STOA_PREVIEW_DOMAIN: z
+    .string()
+    .toLowerCase()
+    .transform((domain) => domain.replace(/^(https?:\/\/)?(\*?\.)?|\/$/g, ""))
+    .pipe(z.string().regex(/^[a-z\d-]+(\.[a-z\d-]+)*$/, "must be a domain name, such as preview.example.com"))
+    .default("localhost"),
   STOA_LOG_LEVEL: oneOf("debug", "info", "warn", "error", "silent").default("warn"),
   STOA_MODEL: z.string().optional(),
   OPENAI_BASE_URL: httpUrl.default("https://api.openai.com/v1"),

@@ -7,15 +7,28 @@ import type { Environment } from "./environment.ts";
 import { Models } from "./models/models.ts";
 import { packagePath } from "./package-root.ts";
 import { messageOf, Problem } from "./problem.ts";
+import { GitTokens } from "./projects/git-tokens.ts";
 import { Projects } from "./projects/projects.ts";
 import { Diffs } from "./sessions/changes/diffs.ts";
+import { Records } from "./sessions/changes/records.ts";
 import { Directory } from "./sessions/directory.ts";
+import { createDrive } from "./sessions/drive.ts";
 import { Feed } from "./sessions/feed.ts";
 import { Holder } from "./sessions/holder.ts";
+import { Files } from "./sessions/ide/files.ts";
+import { Workbench } from "./sessions/ide/workbench.ts";
 import { Blobs } from "./sessions/log/blobs.ts";
 import { Leases } from "./sessions/log/leases.ts";
 import type { Parts } from "./sessions/parts.ts";
+import { Comments } from "./sessions/review/comments.ts";
+import { Decisions } from "./sessions/review/decisions.ts";
+import { ReviewReading } from "./sessions/review/reading.ts";
 import { Sessions } from "./sessions/sessions.ts";
+import { Exports } from "./sessions/ship/exports.ts";
+import { Shipping } from "./sessions/ship/shipping.ts";
+import { Forks } from "./sessions/travel/forks.ts";
+import { Rewinds } from "./sessions/travel/rewinds.ts";
+import { Uploads } from "./sessions/uploads.ts";
 import { Viewing } from "./sessions/viewing.ts";
 import { eventAppender } from "./store/append-events.ts";
 import { openDatabase } from "./store/database.ts";
@@ -51,12 +64,16 @@ export function createCore(environment: Environment) {
   const all = [docker, new BubblewrapRuntime(folder, [home, packagePath()]), new HostRuntime(folder)];
   const runtimes = new Runtimes(all, settings, environment.STOA_SANDBOX);
   const models = new Models({ db, secrets, settings, environment, demo: demoModel });
-  const projects = new Projects(db, settings, home);
+  const projects = new Projects(db, settings, secrets, home);
+  const gitTokens = new GitTokens(db, secrets);
 
   const blobs = new Blobs(db);
   const feed = new Feed(db);
+  const uploads = new Uploads(home, blobs);
   const parts: Parts = {
-    ...{ db, settings, blobs, feed, models, projects, runtimes, logger, home },
+    ...{ db, settings, blobs, feed, uploads, models, projects, gitTokens, runtimes, logger, home },
+    records: new Records(db),
+    diffs: new Diffs(blobs),
     appendEvents: eventAppender(execute),
     leases: new Leases(db),
     tools: new ToolRegistry(BUILT_IN_TOOLS),
@@ -65,12 +82,23 @@ export function createCore(environment: Environment) {
   };
   const holder = new Holder(parts);
   const directory = new Directory(db);
+  const drive = createDrive(holder, directory);
+  const sessions = new Sessions(parts, holder, directory, drive);
 
   return {
     ...{ environment, home, migrations, logger, db, secrets, settings, runtimes, models, projects, directory },
     users: new Users(db),
-    sessions: new Sessions(parts, holder, directory),
-    viewing: new Viewing(directory, feed, new Diffs(db, blobs)),
+    ...{ gitTokens, uploads, sessions },
+    viewing: new Viewing(directory, feed, blobs),
+    review: new ReviewReading(parts, directory),
+    decisions: new Decisions(parts, drive),
+    comments: new Comments(parts, drive),
+    rewinds: new Rewinds(parts, directory, drive),
+    forks: new Forks(parts, holder, directory, sessions),
+    shipping: new Shipping(parts, directory, drive),
+    exports: new Exports(parts, directory, drive),
+    files: new Files(drive),
+    workbench: new Workbench(holder, directory, drive),
     recoverAbandoned: () => holder.recoverAbandoned(),
     removeLeftovers: () => runtimes.sweep((id) => parts.leases.isHeld(id)),
     /** Ends running turns with the reason "shutdown", and puts every sandbox to sleep. */

@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename, join, relative } from "node:path";
 import { setImmediate as nextLoopTurn } from "node:timers/promises";
 import type { Incoming } from "../channel.ts";
 import { MAX_CHECKPOINT_BYTES, MAX_FILE_BYTES } from "../limits.ts";
@@ -14,13 +14,14 @@ type Checkpoint = Result<"checkpoint.take">;
 
 /** Left out even where no .gitignore says so. */
 const NEVER_RECORDED = ["node_modules", "__pycache__", ".venv", ".pytest_cache"];
+const VIM_SWAP_FILES = ".*.sw[m-p]";
 const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 const STORE_FILES = {
   HEAD: "ref: refs/heads/main\n",
   config: "[core]\nrepositoryformatversion = 0\nfilemode = true\nloosecompression = 1\n[gc]\nauto = 0\n",
   // Bytes are recorded as they are, whatever the workspace's .gitattributes ask for.
-  "info/attributes": "* -text -filter -ident -working-tree-encoding\n",
-  "info/exclude": NEVER_RECORDED.map((name) => `${name}/\n`).join(""),
+  "info/attributes": "* -text -filter -ident -working-tree-encoding -export-ignore -export-subst\n",
+  "info/exclude": `${NEVER_RECORDED.map((name) => `${name}/\n`).join("")}${VIM_SWAP_FILES}\n`,
 };
 
 /** Snapshots of the workspace as git trees, in a store apart from any .git of the user's. */
@@ -44,7 +45,7 @@ export class Checkpoints {
     return existsSync(this.#inStore("baseline"));
   }
 
-  noteWrite(realPath: string, before: Buffer | undefined) {
+  noteWrite(realPath: string, before?: Buffer) {
     const path = relative(this.#layout.workspace, realPath);
     const isRecordable = path.split("/").every((part) => !/^(\.\.|\.git)$/i.test(part));
     if (isRecordable && !this.#written.has(path)) this.#written.set(path, before);
@@ -85,6 +86,7 @@ export class Checkpoints {
     }
     this.#last = undefined;
     this.#activity.reset();
+    const lastScan = this.#markScan();
     // Checkpoints run one at a time, so a lock can only be left from a daemon that died.
     rmSync(this.#inStore("index.lock"), { force: true });
     if (!from) rmSync(this.#inStore("index"), { force: true });
@@ -107,9 +109,39 @@ export class Checkpoints {
       if (!old || change.before || !change.after) continue;
       change.before = { ...change.after, oid: (await this.#git(["hash-object", "-w", "--stdin"], old)).trim() };
     }
+    this.#markUncovered(changes, lastScan, leftOut);
     if (!from) writeFileSync(this.#inStore("baseline"), tree);
     this.#last = { tree, changes: [], leftOut: leftOut.slice(0, 100), leftOutCount: leftOut.length };
     return { ...this.#last, changes };
+  }
+
+  /** Notes the time by the file system's own clock, and returns the time noted before. */
+  #markScan(): number {
+    const file = this.#inStore("scanned");
+    const before = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    writeFileSync(file, ".");
+    return before;
+  }
+
+  /**
+   * A file also enters a checkpoint when it stops being ignored or too large. It is not new then, and a restore must
+   * not remove it.
+   */
+  #markUncovered(changes: Checkpoint["changes"], lastScan: number, leftOut: Checkpoint["leftOut"]) {
+    const list = this.#inStore("left-out");
+    const oldList = existsSync(list) ? readFileSync(list, "utf8") : "[]";
+    const newList = JSON.stringify(leftOut.filter(({ reason }) => reason !== "too_many").map(({ path }) => path));
+    if (newList !== oldList) writeFileSync(list, newList);
+    const wereLeftOut = new Set<string>(JSON.parse(oldList));
+    const rulesChanged = changes.some(({ path }) => basename(path) === ".gitignore");
+    const vanished = new Set(changes.filter(({ after }) => !after).map(({ before }) => before?.oid));
+    for (const change of changes.filter(({ before }) => !before)) {
+      if (wereLeftOut.has(change.path)) change.wasThere = true;
+      else if (rulesChanged && !vanished.has(change.after?.oid)) {
+        const stats = lstatSync(encodeLossless(join(this.#layout.workspace, change.path)), { throwIfNoEntry: false });
+        if (stats && (stats.birthtimeMs || stats.ctimeMs) <= lastScan) change.wasThere = true;
+      }
+    }
   }
 
   /** Every path that is new, changed or gone since the index was last brought up to date. */

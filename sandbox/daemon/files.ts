@@ -74,17 +74,6 @@ export async function writeFile(layout: Layout, { path, size, expectedHash }: Pa
   }
 }
 
-export async function restoreFile(layout: Layout, { path, mode }: Params["file.restore"], call: Incoming) {
-  const bytes = await collect(call.stream);
-  const folder = await locate(layout, dirname(path));
-  const absolute = encodeLossless(join(folder, basename(path)));
-  await fs.rm(absolute, { force: true, recursive: true });
-  if (mode === null) return;
-  await fs.mkdir(encodeLossless(folder), { recursive: true });
-  if (mode === "120000") await fs.symlink(bytes, absolute);
-  else await fs.writeFile(absolute, bytes, { mode: mode === "100755" ? 0o777 : 0o666 });
-}
-
 async function overwrite(file: fs.FileHandle, bytes: Buffer) {
   for (let at = 0; at < bytes.length; ) at += (await file.write(bytes, at, bytes.length - at, at)).bytesWritten;
   await file.truncate(bytes.length);
@@ -100,7 +89,7 @@ async function requireOrdinaryFile(absolute: Buffer, path: string) {
   }
 }
 
-async function collect(stream: Readable) {
+export async function collect(stream: Readable) {
   const chunks: Buffer[] = [];
   for await (const chunk of stream.iterator({ destroyOnReturn: false })) chunks.push(chunk);
   return Buffer.concat(chunks);

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Params } from "../protocol.ts";
 
 export type Layout = {
   root: string;
@@ -11,6 +12,8 @@ export type Layout = {
   proxyUrl: string;
   /** What every command starts with. */
   env: Record<string, string>;
+  /** The same for a person's terminal, where programs may page and prompt. */
+  attendedEnv: Record<string, string>;
 };
 
 /** Nobody is at the keyboard, so no program may page, open an editor or prompt. */
@@ -34,13 +37,29 @@ const UNATTENDED = {
 /** Commits need an identity, and a workspace's own git configuration still overrides this one. */
 const GIT_CONFIG = "[user]\n\tname = Stoa agent\n\temail = agent@stoa.invalid\n[init]\n\tdefaultBranch = main\n";
 
-export function createLayout(givenRoot: string, confined: boolean, proxyPort: number): Layout {
+export function createLayout({ root: givenRoot, confined, variables }: Params["hello"], proxyPort: number): Layout {
   for (const name of ["workspace", "home", "state"]) mkdirSync(join(givenRoot, name), { recursive: true });
   const root = realpathSync(givenRoot);
   const home = join(root, "home");
   const proxyUrl = `http://127.0.0.1:${proxyPort}`;
   const local = "localhost,127.0.0.1,::1";
   if (!existsSync(join(home, ".gitconfig"))) writeFileSync(join(home, ".gitconfig"), GIT_CONFIG);
+  const shared = {
+    LANG: "C.UTF-8",
+    ...(process.env as Record<string, string>),
+    HOME: home,
+    PATH: `${home}/.local/bin:${process.env.PATH}`,
+    npm_config_prefix: `${home}/.local`,
+    // Without this, a workspace that has no .git would find whatever repository lies above the sandbox's folder.
+    GIT_CEILING_DIRECTORIES: root,
+    NODE_USE_ENV_PROXY: "1",
+    HTTP_PROXY: proxyUrl,
+    HTTPS_PROXY: proxyUrl,
+    NO_PROXY: local,
+    http_proxy: proxyUrl,
+    https_proxy: proxyUrl,
+    no_proxy: local,
+  };
   return {
     root,
     workspace: join(root, "workspace"),
@@ -48,22 +67,7 @@ export function createLayout(givenRoot: string, confined: boolean, proxyPort: nu
     checkpoints: join(root, "state", "checkpoints.git"),
     confined,
     proxyUrl,
-    env: {
-      LANG: "C.UTF-8",
-      ...(process.env as Record<string, string>),
-      ...UNATTENDED,
-      HOME: home,
-      PATH: `${home}/.local/bin:${process.env.PATH}`,
-      npm_config_prefix: `${home}/.local`,
-      // Without this, a workspace that has no .git would find whatever repository lies above the sandbox's folder.
-      GIT_CEILING_DIRECTORIES: root,
-      NODE_USE_ENV_PROXY: "1",
-      HTTP_PROXY: proxyUrl,
-      HTTPS_PROXY: proxyUrl,
-      NO_PROXY: local,
-      http_proxy: proxyUrl,
-      https_proxy: proxyUrl,
-      no_proxy: local,
-    },
+    env: { ...shared, ...UNATTENDED, ...variables },
+    attendedEnv: { ...shared, TERM: "xterm-256color", COLORTERM: "truecolor", ...variables },
   };
 }

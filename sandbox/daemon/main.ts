@@ -1,12 +1,20 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { Channel, type Incoming } from "../channel.ts";
 import type { Method, Params, Result } from "../protocol.ts";
+import { fetchBase, measureBase } from "./base.ts";
 import { Checkpoints } from "./checkpoints.ts";
-import { readFile, restoreFile, writeFile } from "./files.ts";
+import { commitFiles, followWithHead, pushCommit } from "./commit.ts";
+import { createFolder, listFolders, moveEntry, restoreEntry, trashEntry, uploadFile } from "./entries.ts";
+import { readFile, writeFile } from "./files.ts";
 import { Jobs } from "./jobs.ts";
 import { createLayout, type Layout } from "./layout.ts";
+import { downloadEntry, packWorkspace, zipCheckpoint } from "./pack.ts";
+import { connectToPort, listPorts } from "./ports.ts";
 import { endAllProcesses } from "./processes.ts";
 import { listenAsProxy } from "./proxy.ts";
+import { openPty, resizePty } from "./ptys.ts";
+import { replaceFiles } from "./replace.ts";
+import { repositoryGit } from "./repository.ts";
 import { searchContent, searchFiles } from "./search.ts";
 import { Shells } from "./shells.ts";
 import { runCommand } from "./terminal.ts";
@@ -22,14 +30,15 @@ for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => {
 
 let started: { layout: Layout; handlers: Handlers } | undefined;
 
-async function hello({ root, confined, proxyPort }: Params["hello"]): Promise<Result<"hello">> {
-  const layout = createLayout(root, confined, await listenAsProxy(channel, proxyPort));
+async function hello(greeting: Params["hello"]): Promise<Result<"hello">> {
+  const layout = createLayout(greeting, await listenAsProxy(channel, greeting.proxyPort));
   const checkpoints = new Checkpoints(layout);
   const shells = new Shells(layout);
   const jobs = new Jobs(shells);
   const handlers: Handlers = {
     "workspace.unpack": (params, call) => unpackWorkspace(layout, params, call),
     "workspace.clone": (params, call) => cloneWorkspace(layout, params, call),
+    "workspace.pack": (_, call) => packWorkspace(layout, call),
     "workspace.setAside": () => setWorkspaceAside(layout),
     "workspace.describe": () => describeWorkspace(layout),
     "shell.run": (params, call) => runCommand(shells, jobs, params, call),
@@ -43,11 +52,28 @@ async function hello({ root, confined, proxyPort }: Params["hello"]): Promise<Re
       const { realPath, before } = await writeFile(layout, params, call);
       checkpoints.noteWrite(realPath, before);
     },
-    "file.restore": (params, call) => restoreFile(layout, params, call),
+    "files.replace": (params, call) => replaceFiles(layout, params, call, (path) => checkpoints.noteWrite(path)),
+    "entry.list": (params) => listFolders(layout, params),
+    "entry.createFolder": (params) => createFolder(layout, params),
+    "entry.move": (params) => moveEntry(layout, params),
+    "entry.trash": (params) => trashEntry(layout, params),
+    "entry.restore": (params) => restoreEntry(layout, params),
+    "entry.upload": (params, call) => uploadFile(layout, params, call),
+    "entry.download": (params, call) => downloadEntry(layout, params, call),
+    "pty.open": (params, call) => openPty(layout, params, call),
+    "pty.resize": (params) => resizePty(layout, params),
+    "port.list": () => ({ ports: listPorts(layout) }),
+    "port.connect": (params, call) => connectToPort(layout, params, call),
+    "repo.commit": (params, call) => commitFiles(layout, params, call),
+    "repo.push": (params, call) => pushCommit(layout, params, call),
+    "repo.follow": ({ commit }) => followWithHead(repositoryGit(layout), commit),
+    "repo.fetchBase": (params, call) => fetchBase(layout, params, call),
+    "repo.measureBase": (params) => measureBase(layout, params),
     "search.content": (params, call) => searchContent(layout, params, call),
     "search.files": (params, call) => searchFiles(layout, params, call),
     "checkpoint.take": (params) => checkpoints.take(params),
     "checkpoint.objects": (params, call) => checkpoints.sendObjects(params, call),
+    "checkpoint.zip": (params, call) => zipCheckpoint(layout, params, call),
   };
   started = { layout, handlers };
   return { workspace: layout.workspace, hasBaseline: checkpoints.hasBaseline() };

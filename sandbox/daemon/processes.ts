@@ -28,23 +28,30 @@ export function groupIsAlive(pid: number) {
 }
 
 /** Ends a command and all that it started: politely, then by force. */
-export async function endFamily({ pid, marker }: Family) {
+export async function endFamily({ pid, marker }: Family, politely: NodeJS.Signals = "SIGTERM") {
   // Once a group is known to be gone, its number may be someone else's.
-  await end(groups.has(pid) ? [pid] : [], marker);
+  await end(groups.has(pid) ? [pid] : [], marker, politely);
 }
 
 export async function endAllProcesses() {
-  await end([...groups], daemonTag);
+  await end([...groups], daemonTag, "SIGTERM");
 }
 
-async function end(leaders: number[], marker: string) {
+/** Every living process that came from one of this daemon's commands or terminals. */
+export function startedProcesses(): number[] {
+  return marked(daemonTag);
+}
+
+function marked(marker: string) {
+  return IS_LINUX ? processes("environ", (environ) => environ.includes(`${MARKER}=${marker}`)) : [];
+}
+
+async function end(leaders: number[], marker: string, politely: NodeJS.Signals) {
   const send = (name: NodeJS.Signals | 0) => {
-    const marked = IS_LINUX ? processes("environ", (environ) => environ.includes(`${MARKER}=${marker}`)) : [];
-    return (
-      [...leaders.filter(groupIsAlive).map((pid) => -pid), ...marked].filter((pid) => signal(pid, name)).length > 0
-    );
+    const targets = [...leaders.filter(groupIsAlive).map((pid) => -pid), ...marked(marker)];
+    return targets.filter((pid) => signal(pid, name)).length > 0;
   };
-  for (const name of ["SIGTERM", "SIGKILL"] as const) {
+  for (const name of [politely, "SIGKILL"] as const) {
     const deadline = Date.now() + GRACE_MS;
     let alive = send(name);
     while (alive && Date.now() < deadline) {

@@ -10,11 +10,16 @@ import type { Params, Result } from "../protocol.ts";
 import { followLinks, isInside } from "./files.ts";
 import { git, spawnGit } from "./git.ts";
 import type { Layout } from "./layout.ts";
+import { commitOf, repositoryGit } from "./repository.ts";
 
 const PROGRAMS = "git node npm pnpm yarn python3 pip uv go cargo java mvn ruby php dotnet make gcc rg curl".split(" ");
 const LISTED_ENTRIES = 60;
 
-export async function unpackWorkspace(layout: Layout, { initGit }: Params["workspace.unpack"], { stream }: Incoming) {
+export async function unpackWorkspace(
+  layout: Layout,
+  { initGit }: Params["workspace.unpack"],
+  { stream }: Incoming,
+): Promise<Result<"workspace.unpack">> {
   const { workspace, env } = layout;
   await empty(workspace);
   const archive = extract();
@@ -51,10 +56,10 @@ export async function unpackWorkspace(layout: Layout, { initGit }: Params["works
     await makeFolder(dirname(path));
     await fs.symlink(encodeLossless(target), encodeLossless(path));
   }
-  if (!initGit) return;
-  for (const args of ["init --quiet", "add --all", "commit --quiet --allow-empty --message=Start"]) {
+  for (const args of initGit ? ["init --quiet", "add --all", "commit --quiet --allow-empty --message=Start"] : []) {
     await git(args.split(" "), { cwd: workspace, env });
   }
+  return { commit: existsSync(join(workspace, ".git")) ? await commitOf(repositoryGit(layout), "HEAD") : undefined };
 }
 
 export async function cloneWorkspace(
@@ -64,8 +69,7 @@ export async function cloneWorkspace(
 ): Promise<Result<"workspace.clone">> {
   const cwd = layout.workspace;
   await empty(cwd);
-  // "localhost" in a project's URL means the server's, so nothing bypasses the proxy here.
-  const env = { ...layout.env, NO_PROXY: "", no_proxy: "" };
+  const { env } = layout;
   const args = ["clone", "--progress", ...(branch ? [`--branch=${branch}`] : []), "--", url, "."];
   const { child, exited } = spawnGit(args, { cwd, env, signal });
   let lastWords = "";
@@ -78,8 +82,8 @@ export async function cloneWorkspace(
     throw new CallError("git", errors.slice(-3).join("\n") || "git clone was interrupted");
   }
   if (commit) await git(["reset", "--quiet", "--hard", commit], { cwd, env }).catch(() => {});
-  const head = await git(["rev-parse", "HEAD"], { cwd, env }).catch(() => "");
-  return { commit: head.trim() || undefined };
+  const checkedOut = await git(["symbolic-ref", "--short", "HEAD"], { cwd, env }).catch(() => "");
+  return { commit: await commitOf(repositoryGit(layout), "HEAD"), branch: checkedOut.trim() || undefined };
 }
 
 export async function setWorkspaceAside({ root, workspace }: Layout): Promise<Result<"workspace.setAside">> {

@@ -10,6 +10,10 @@ import type { Actor } from "./access.ts";
 export type SignIn = {
   handle(request: IncomingMessage, response: ServerResponse): Promise<void>;
   actorOf(headers: IncomingHttpHeaders): Promise<Actor | undefined>;
+  /** `signInId` names the sign-in without being its secret. */
+  identify(headers: IncomingHttpHeaders): Promise<{ actor: Actor; signInId: string } | undefined>;
+  /** Whose sign-in that is, for as long as it lasts. */
+  actorBehind(signInId: string): Promise<Actor | undefined>;
 };
 
 /** Set by us from the socket on every request, so that a client cannot choose its own rate-limit bucket. */
@@ -37,16 +41,24 @@ export function createSignIn(parts: { db: Database; secrets: Secrets; logger: Lo
     logger: { log: (_level, message) => logger.info(message) },
   });
   const handle = toNodeHandler(auth);
+  const actorFrom = ({ id, name, email, role }: Actor): Actor => ({ id, name, email, role });
+  const identify: SignIn["identify"] = async (headers) => {
+    const found = await auth.api.getSession({ headers: fromNodeHeaders(headers), query: { disableRefresh: true } });
+    return found ? { actor: actorFrom(found.user), signInId: found.session.id } : undefined;
+  };
   return {
+    identify,
     handle(request, response) {
       request.headers[ADDRESS_HEADER] = request.socket.remoteAddress;
       return handle(request, response);
     },
-    async actorOf(headers) {
-      const found = await auth.api.getSession({ headers: fromNodeHeaders(headers), query: { disableRefresh: true } });
-      if (!found) return undefined;
-      const { id, name, email, role } = found.user;
-      return { id, name, email, role };
+    actorOf: async (headers) => (await identify(headers))?.actor,
+    async actorBehind(id) {
+      const found = await db.signIn.findFirst({
+        where: { id, expiresAt: { gt: new Date() } },
+        include: { user: true },
+      });
+      return found ? actorFrom(found.user) : undefined;
     },
   };
 }

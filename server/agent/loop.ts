@@ -11,7 +11,7 @@ export type AgentEvent =
   | { type: "tool.started"; callId: string }
   | ({ type: "tool.finished"; callId: string; ms: number } & ToolResult)
   /** Something that Stoa, not a person, tells the model. */
-  | { type: "notice.added"; about: "budget" | "sandbox" | "network"; text: string };
+  | { type: "notice.added"; about: "budget" | "sandbox" | "network" | "workspace"; text: string };
 
 export type Ports = {
   signal: AbortSignal;

@@ -1,13 +1,15 @@
-import type { Message, Reply, ToolCall } from "../models/model.ts";
+import type { Image, Message, Reply, ToolCall } from "../models/model.ts";
 import { textForModel } from "../tools/registry.ts";
 import type { ToolResult } from "../tools/tool.ts";
 
+export type HistoryMark = { list: readonly Message[]; length: number };
+
 /**
- * What the model is sent, built up event by event. It only ever grows at its end, so each request extends the last;
- * and nothing comes between a reply's calls and their results, which providers would refuse.
+ * What the model is sent, built up event by event. Short of a rewind it only grows at its end, so each request
+ * extends the last; and nothing comes between a reply's calls and their results, which providers would refuse.
  */
 export class History {
-  readonly #messages: Message[] = [];
+  #messages: Message[] = [];
   /** Calls that have no result yet, by id. */
   readonly openCalls = new Map<string, ToolCall>();
   #held: Message[] = [];
@@ -16,8 +18,19 @@ export class History {
     return this.#messages;
   }
 
-  addUserMessage(text: string) {
-    (this.openCalls.size > 0 ? this.#held : this.#messages).push({ role: "user", text });
+  /** Costs nothing: a list is never changed but at its end. */
+  mark(): HistoryMark {
+    return { list: this.#messages, length: this.#messages.length };
+  }
+
+  /** For a mark that was made while no call was open. */
+  returnTo({ list, length }: HistoryMark) {
+    this.#messages = list.slice(0, length);
+  }
+
+  addUserMessage(text: string, images: Image[] = []) {
+    const message: Message = { role: "user", text, ...(images.length > 0 && { images }) };
+    (this.openCalls.size > 0 ? this.#held : this.#messages).push(message);
   }
 
   addNotice(text: string) {

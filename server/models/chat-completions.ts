@@ -72,7 +72,8 @@ export class ChatCompletionsModel implements Model {
     return { ok: false, failure: inWords(failure, this.#client.apiKey ?? undefined) };
   }
 
-  #body({ system, messages, tools, textOnly }: Request): string {
+  #body(request: Request): string {
+    const { tools, textOnly } = request;
     const options: Omit<OpenAI.ChatCompletionCreateParamsStreaming, "messages"> = {
       model: this.info.name,
       stream: true,
@@ -80,7 +81,7 @@ export class ChatCompletionsModel implements Model {
       tools: tools.length > 0 ? tools.map((tool) => ({ type: "function", function: tool })) : undefined,
       tool_choice: textOnly && tools.length > 0 ? "none" : undefined,
     };
-    return `${JSON.stringify(options).slice(0, -1)},"messages":${this.#messages.json(system, messages)}}`;
+    return `${JSON.stringify(options).slice(0, -1)},"messages":${this.#messages.json(request)}}`;
   }
 }
 

@@ -1,7 +1,7 @@
 import type { ChatCompletionMessageParam } from "openai/resources/chat/completions";
 import { wellFormed } from "../../sandbox/lossless.ts";
 import { isJson } from "./chat-stream.ts";
-import type { Message } from "./model.ts";
+import type { Message, Request } from "./model.ts";
 
 /**
  * Turns history into Chat Completions messages. A stored message never changes, so each is converted and serialised
@@ -17,11 +17,11 @@ export class ChatMessages {
   }
 
   /** The request's `messages`, as JSON. */
-  json(system: string, history: readonly Message[]): string {
+  json({ system, messages: history, images }: Request): string {
     const messages = history.map((message) => {
       let json = this.#converted.get(message);
       if (!json) {
-        json = JSON.stringify(this.#convert(message));
+        json = JSON.stringify(this.#convert(message, images));
         this.#converted.set(message, json);
       }
       return json;
@@ -29,9 +29,15 @@ export class ChatMessages {
     return `[${JSON.stringify({ role: "system", content: wellFormed(system) })},${messages.join()}]`;
   }
 
-  #convert(message: Message): ChatCompletionMessageParam {
+  #convert(message: Message, images: Request["images"]): ChatCompletionMessageParam {
     const content = wellFormed(message.text);
-    if (message.role === "user") return { role: "user", content };
+    if (message.role === "user") {
+      const shown = (message.images ?? []).map(({ hash, mediaType }) => ({
+        type: "image_url" as const,
+        image_url: { url: `data:${mediaType};base64,${images?.get(hash)?.toString("base64")}` },
+      }));
+      return { role: "user", content: shown.length > 0 ? [{ type: "text", text: content }, ...shown] : content };
+    }
     if (message.role === "tool") return { role: "tool", tool_call_id: message.wireId, content };
     const opaque = message.opaque?.model === this.#model ? message.opaque : undefined;
     // Servers parse past calls again, and refuse the whole request over one that a model once got wrong.

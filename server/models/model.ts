@@ -1,8 +1,11 @@
 /** Provider-neutral history. Wire formats adapt a copy of it when they send. */
 export type Message =
-  | { role: "user"; text: string }
+  | { role: "user"; text: string; images?: Image[] }
   | { role: "assistant"; text: string; calls: ToolCall[]; opaque?: Opaque }
   | { role: "tool"; wireId: string; text: string };
+
+/** `hash` names its bytes among the session's blobs. */
+export type Image = { hash: string; mediaType: string };
 
 export type ToolCall = {
   /** Ours, and what everything in the log is keyed by. */
@@ -29,6 +32,8 @@ export type Request = {
   system: string;
   tools: ToolSpec[];
   messages: readonly Message[];
+  /** The bytes of each image in `messages`, by hash. */
+  images?: ReadonlyMap<string, Buffer>;
   /** The tools stay in the request, for the cache's sake, but the model may not call them. */
   textOnly?: boolean;
 };

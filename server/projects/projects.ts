@@ -9,17 +9,32 @@ import { packagePath } from "../package-root.ts";
 import { Problem } from "../problem.ts";
 import type { Database } from "../store/database.ts";
 import { newId } from "../store/ids.ts";
+import type { Secrets } from "../store/secrets.ts";
 import type { Settings } from "../store/settings.ts";
+import { vet } from "../workspace/egress/request.ts";
 import { DEFAULT_NETWORK, type Network, networkSchema } from "../workspace/egress/rules.ts";
 import { convertArchive } from "./archive.ts";
 import { packEntries } from "./entries.ts";
 import { checkFolder, folderEntries } from "./folder.ts";
-import { checkRepository } from "./repository.ts";
+import {
+  type SandboxSettings,
+  sandboxSettingsSchema,
+  sealSettings,
+  settingsFromRow,
+  unsealVariables,
+} from "./sandbox-settings.ts";
 import { branchSchema, gitUrlSchema, type Source } from "./source.ts";
 
 export const MAX_UPLOAD_BYTES = 512 * 2 ** 20;
 
-export type Project = { id: string; ownerId: string; name: string; source: Source; network: Network };
+export type Project = {
+  id: string;
+  ownerId: string;
+  name: string;
+  source: Source;
+  network: Network;
+  sandbox: SandboxSettings;
+};
 
 const repositorySchema = z.object({ url: gitUrlSchema, branch: branchSchema.optional() });
 const projectNameSchema = z.string().trim().min(1, "Give the project a name.").max(100);
@@ -29,17 +44,24 @@ export const newProjectSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("empty"), name: projectNameSchema }),
 ]);
 export const projectChangeSchema = z
-  .object({ name: projectNameSchema, network: networkSchema, repository: repositorySchema })
+  .object({
+    name: projectNameSchema,
+    network: networkSchema,
+    repository: repositorySchema,
+    sandbox: sandboxSettingsSchema,
+  })
   .partial();
 
 export class Projects {
   readonly #db: Database;
   readonly #settings: Settings;
+  readonly #secrets: Secrets;
   readonly #home: string;
 
-  constructor(db: Database, settings: Settings, home: string) {
+  constructor(db: Database, settings: Settings, secrets: Secrets, home: string) {
     this.#db = db;
     this.#settings = settings;
+    this.#secrets = secrets;
     this.#home = home;
   }
 
@@ -63,7 +85,8 @@ export class Projects {
       const path = await checkFolder(input.path, this.#home);
       return this.#findOrAdd(actor, basename(path) || path, { kind: "folder", path });
     }
-    await checkRepository(input.url, await this.#settings.get("privateAddresses"));
+    // Finds out at once, and without connecting, what would otherwise make the first session fail.
+    await vet(new URL(input.url), await this.#settings.get("privateAddresses"));
     const name = basename(input.url, ".git") + (input.branch ? ` (${input.branch})` : "");
     return this.#findOrAdd(actor, name, input);
   }
@@ -89,17 +112,23 @@ export class Projects {
   }
 
   /** A new `repository` is for sessions that have no workspace yet. */
-  async update(actor: Actor, id: string, { name, network, repository }: z.infer<typeof projectChangeSchema>) {
+  async update(actor: Actor, id: string, { name, network, repository, sandbox }: z.infer<typeof projectChangeSchema>) {
     const project = await this.byId(id);
     demand(actor, "project.manage", project);
     if (repository && project.source.kind !== "git")
       throw new Problem("invalid", "This project does not come from a git URL.");
-    if (repository) await checkRepository(repository.url, await this.#settings.get("privateAddresses"));
+    if (repository) await vet(new URL(repository.url), await this.#settings.get("privateAddresses"));
     const source = repository && JSON.stringify({ kind: "git", ...repository });
+    const sealed = sandbox && sealSettings(sandbox, await this.#storedSandbox(id), this.#secrets);
     await this.#db.project.update({
       where: { id },
-      data: { name, source, network: network && JSON.stringify(network) },
+      data: { name, source, network: network && JSON.stringify(network), sandbox: sealed },
     });
+  }
+
+  /** With the values of secrets, which only a sandbox is given. */
+  async variables(id: string) {
+    return unsealVariables(await this.#storedSandbox(id), this.#secrets);
   }
 
   async allowHost(actor: Actor, id: string, rule: string) {
@@ -147,13 +176,24 @@ export class Projects {
     );
   }
 
+  async #storedSandbox(id: string) {
+    return (await this.#db.project.findUniqueOrThrow({ where: { id } })).sandbox;
+  }
+
   #archiveOf(id: string) {
     return join(this.#home, "archives", `${id}.tar`);
   }
 }
 
-function fromRow({ id, ownerId, name, source, network }: Record<keyof Project, string>): Project {
-  return { id, ownerId, name, source: JSON.parse(source), network: JSON.parse(network) };
+function fromRow({ id, ownerId, name, source, network, sandbox }: Record<keyof Project, string>): Project {
+  return {
+    id,
+    ownerId,
+    name,
+    source: JSON.parse(source),
+    network: JSON.parse(network),
+    sandbox: settingsFromRow(sandbox),
+  };
 }
 
 export function uploadTooLarge() {

@@ -27,11 +27,14 @@ export const gitUrlSchema = z
     if (!url || !/^https?:$/.test(url.protocol))
       return fail("Enter a repository's URL, such as https://github.com/owner/name.");
     if (url.username || url.password)
-      return fail("Leave the user name and token out of the URL: the sandbox could read them.");
+      return fail("Leave the user name and token out of the URL. A token goes under Settings, Git hosts.");
     // A forge's page for a branch, a file or a pull request names its repository first.
     const path = url.pathname
       .replace(/\/-\/.*$/, "")
-      .replace(/^(\/[^/]+\/[^/]+)\/(?:tree|blob|pull|issues)\/.*$/, "$1");
+      .replace(
+        /^(\/[^/]+\/[^/]+)\/(?:(?:tree|blob|commits?|compare|pulls?|issues|src\/(?:branch|tag|commit))\/.*|pulls|issues)$/,
+        "$1",
+      );
     return `${url.origin}${path.replace(/\/+$/, "")}`;
   });
 

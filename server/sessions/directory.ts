@@ -1,4 +1,5 @@
 import { type Action, type Actor, demand } from "../accounts/access.ts";
+import { Problem } from "../problem.ts";
 import type { Database } from "../store/database.ts";
 import type { RuntimeName } from "../workspace/runtimes/runtime.ts";
 import { noSuchSession } from "./log/leases.ts";
@@ -13,6 +14,7 @@ export type SessionSummary = {
   runtime: RuntimeName;
   status: Status;
   archived: boolean;
+  comparisonId: string | null;
   /** A turn has ended since this person last looked. */
   unread: boolean;
   activeAt: string;
@@ -37,6 +39,12 @@ export class Directory {
     return this.#summaries(actor, { ownerId: actor.id, archived });
   }
 
+  async inComparison(actor: Actor, comparisonId: string): Promise<SessionSummary[]> {
+    const summaries = await this.#summaries(actor, { ownerId: actor.id, comparisonId }, { createdAt: "asc" });
+    if (summaries.length === 0) throw new Problem("not_found", "This comparison does not exist any more.");
+    return summaries;
+  }
+
   async get(actor: Actor, id: string): Promise<SessionSummary> {
     await this.find(actor, "session.read", id);
     const [summary] = await this.#summaries(actor, { id });
@@ -50,17 +58,23 @@ export class Directory {
     await this.#db.sessionRead.upsert({ where: { sessionId_userId: key }, create: { ...key, seq }, update: { seq } });
   }
 
-  async #summaries(actor: Actor, where: { id?: string; ownerId?: string; archived?: boolean }) {
+  async #summaries(
+    actor: Actor,
+    where: { id?: string; ownerId?: string; archived?: boolean; comparisonId?: string },
+    orderBy: { activeAt: "desc" } | { createdAt: "asc" } = { activeAt: "desc" },
+  ) {
     const rows = await this.#db.session.findMany({
       where,
       include: { project: { select: { id: true, name: true } }, reads: { where: { userId: actor.id } } },
-      orderBy: { activeAt: "desc" },
+      orderBy,
       take: MAX_LISTED,
     });
-    return rows.map(({ id, title, project, runtime, status, archived, lastTurnSeq, reads, activeAt }) => ({
-      ...{ id, title, project, archived, runtime: runtime as RuntimeName, status: status as Status },
-      unread: lastTurnSeq > (reads[0]?.seq ?? 0),
-      activeAt: activeAt.toISOString(),
-    }));
+    return rows.map(
+      ({ id, title, project, runtime, status, archived, comparisonId, lastTurnSeq, reads, activeAt }) => ({
+        ...{ id, title, project, archived, comparisonId, runtime: runtime as RuntimeName, status: status as Status },
+        unread: lastTurnSeq > (reads[0]?.seq ?? 0),
+        activeAt: activeAt.toISOString(),
+      }),
+    );
   }
 }

@@ -1,12 +1,31 @@
 import type { Result } from "../../sandbox/protocol.ts";
 import type { Exit } from "../agent/exit.ts";
 import type { AgentEvent } from "../agent/loop.ts";
-import type { ModelInfo, ToolSpec } from "../models/model.ts";
+import type { Image, ModelInfo, ToolSpec } from "../models/model.ts";
+import type { RefUpdate } from "../workspace/git-gateway/receive-pack.ts";
 import type { RuntimeName } from "../workspace/runtimes/runtime.ts";
+import type { Receipt } from "./turn/receipt.ts";
 
 /** One state of a file. Its content is the blob `hash`; `mode` is git's. `lines` is absent for a binary file. */
 export type FileVersion = { hash: string; mode: "100644" | "100755" | "120000"; size: number; lines?: number };
-export type FileChange = { path: string; before: FileVersion | null; after: FileVersion | null };
+/** `wasThere` marks a file that is new only to the checkpoints, having been ignored or too large before. */
+export type FileChange = { path: string; before: FileVersion | null; after: FileVersion | null; wasThere?: true };
+type FileState = { path: string; version: FileVersion | null };
+type Refusal = { path: string; reason: string };
+
+/** `seq` is the step's `assistant.replied`. The others are for people: the step's `number` in the session's `turn`th turn. */
+export type Step = { seq: number; turn: number; number: number };
+
+/** What made a checkpoint's changes. */
+export type Origin =
+  | ({ kind: "step" } & Step)
+  | { kind: "background" | "setup" | "editor" | "terminal" | "rejection" | "undo" | "rewind" | "base" };
+
+/** Lines, from 1, of the version `hash` of a file. */
+export type Anchor = { path: string; hash: string; side: "old" | "new"; line: number; endLine: number; quote: string };
+/** With `imageType`, the model is shown it. */
+export type Attachment = { name: string; hash: string; size: number; imageType?: string };
+export type Repository = { url: string; branch?: string };
 export type LeftOut = Pick<Result<"checkpoint.take">, "leftOut" | "leftOutCount">;
 
 export type HostAnswer = "once" | "project" | "deny";
@@ -19,29 +38,64 @@ export type EventBody =
   | { type: "session.archived"; archived: boolean }
   | { type: "model.selected"; model: ModelInfo }
   | { type: "prefix.frozen"; system: string; tools: ToolSpec[] }
-  | { type: "message.queued"; messageId: string; text: string; steer: boolean }
+  | { type: "message.queued"; messageId: string; text: string; steer: boolean; attachments?: Attachment[] }
   | { type: "message.edited"; messageId: string; text: string }
   | { type: "message.steered"; messageId: string }
   | { type: "message.withdrawn"; messageId: string }
-  | { type: "message.delivered"; messageId: string; text: string }
+  | { type: "message.delivered"; messageId: string; text: string; attachments?: Attachment[] }
+  | { type: "context.attached"; messageId: string; labels: string[]; text: string; images: Image[] }
   | { type: "turn.started" }
-  | ({ type: "turn.ended" } & Exit)
+  | ({ type: "turn.ended"; receipt: Receipt } & Exit)
   | { type: "question.asked"; callId: string; question: string; choices: string[] }
   | { type: "question.answered"; callId: string; answer: string }
   | { type: "host.requested"; host: string }
   | { type: "host.answered"; host: string; answer: HostAnswer }
   | { type: "host.refused"; host: string; reason: string }
-  | ({ type: "workspace.created"; tree: string; commit?: string } & LeftOut)
-  | ({ type: "checkpoint.taken"; tree: string; changes: FileChange[] } & LeftOut)
+  | ({ type: "workspace.created"; tree: string; commit?: string; repository?: Repository } & LeftOut)
+  | { type: "setup.ran"; exitCode: number | null; output: string; ms: number }
+  | ({ type: "checkpoint.taken"; tree: string; origin: Origin; changes: FileChange[] } & LeftOut)
   | { type: "checkpoint.failed"; message: string }
-  | { type: "changes.applied"; folder: string; applied: string[]; refused: { path: string; reason: string }[] };
+  | {
+      type: "changes.accepted";
+      cause: "decision" | "restore";
+      changes: FileChange[];
+      reviewed?: FileState[];
+      undoes?: number;
+    }
+  | { type: "changes.rejected"; changes: FileChange[]; told: string }
+  | { type: "changes.restored"; undoes: number; paths: string[] }
+  | { type: "file.viewed"; viewed: boolean; files: FileState[] }
+  | { type: "comment.added"; text: string; anchor?: Anchor; threadId?: number }
+  | { type: "comment.edited"; commentId: number; text: string }
+  | { type: "comments.sent"; commentIds: number[] }
+  | { type: "thread.resolved"; threadId: number; resolved: boolean }
+  | ({ type: "session.rewound"; to: number; undoes?: number } & Rewound)
+  | { type: "session.forked"; from: string; to: number }
+  | { type: "base.measured"; branch: string; changes: FileChange[] }
+  | { type: "base.updated"; branch: string; commit: string; changes: FileChange[]; conflicts: string[] }
+  | {
+      type: "changes.committed";
+      commit: string;
+      branch: string;
+      message: string;
+      versions: FileState[];
+      skipped: Refusal[];
+    }
+  | { type: "branch.pushed"; branch: string; commit: string }
+  | { type: "pull_request.opened"; number: number; url: string; branch: string }
+  | { type: "push.requested"; pushId: string; updates: RefUpdate[] }
+  | { type: "push.answered"; pushId: string; allowed: boolean }
+  | { type: "changes.applied"; folder: string; applied: string[]; refused: Refusal[]; versions: FileState[] };
+
+/** `changes` is what the rewind did to the files. `kept` names those that still hold later work. */
+type Rewound = { conversation: boolean; files: boolean; changes: FileChange[]; kept: string[] };
 
 /** `author` is "agent", "system" or a user's id; `at` is an ISO time. */
 export type SessionEvent = EventBody & { sessionId: string; seq: number; at: string; author: string };
 export type EventOf<Type extends EventBody["type"]> = Extract<SessionEvent, { type: Type }>;
 
 /** What is on screen while it happens and is never stored: the reply being written, a command's output so far. */
-export type LiveKey = "text" | "reasoning" | "calling" | "stage" | "sandbox" | `output:${string}`;
+export type LiveKey = "text" | "reasoning" | "calling" | "stage" | "sandbox" | "terminals" | `output:${string}`;
 /** Appends to the key's text or, with `replace`, takes its place. */
 export type LiveUpdate = { key: LiveKey; text: string; replace?: boolean };
 

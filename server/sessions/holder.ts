@@ -36,6 +36,12 @@ export class Holder {
     }
   }
 
+  /** The session, if it is open. Looking does not keep it so. */
+  async peek(id: string): Promise<OpenSession | undefined> {
+    const held = this.#held.get(id);
+    return held?.closing ? undefined : held?.session.catch(() => undefined);
+  }
+
   /** `last` runs after the session has closed and before its lease is given up. */
   close(id: string, { last, keepLease }: { last?: () => Promise<void>; keepLease?: boolean } = {}): Promise<void> {
     const held = this.#held.get(id);
@@ -65,7 +71,7 @@ export class Holder {
   }
 
   #open(row: SessionRow): Held {
-    const { leases, feed } = this.#parts;
+    const { db, leases, feed } = this.#parts;
     const open = async () => {
       const fence = await leases.acquire(row.id);
       held.fence = fence;
@@ -75,7 +81,9 @@ export class Holder {
         onIdle: () => void this.#restWhenIdle(row.id, held),
         // The lease is left to run out, so that a sweep ends the turn once the database works again.
         abandon: () => void this.close(row.id, { keepLease: true }),
+        withSession: async (id, work) => this.with(await db.session.findUniqueOrThrow({ where: { id } }), work),
       });
+      await session.pushes.expire();
       await session.runner.recover();
       return session;
     };

@@ -22,8 +22,6 @@ const ANSWER_IN_WORDS: Record<HostAnswer, string> = {
 
 /** Decides each of a sandbox's connections, and turns a host that is not on the list into a request to a person. */
 export class HostRequests {
-  /** The host being cloned from, which is reachable only while that lasts. */
-  cloningFrom: Target | undefined;
   readonly #log: SessionLog;
   readonly #projectId: string;
   readonly #parts: { projects: Projects; settings: Settings };
@@ -78,7 +76,7 @@ export class HostRequests {
     const privateAddresses = await this.#parts.settings.get("privateAddresses");
     const once =
       network.mode === "closed" ? [] : [...this.#log.state.hosts].filter(([, standing]) => standing === "once");
-    const granted = [...once.map(([host]) => host), ...(this.cloningFrom ? [ruleFor(this.cloningFrom)] : [])];
+    const granted = once.map(([host]) => host);
     return decide(target, { network, granted, privateAddresses }, resolveByDns);
   }
 

@@ -1,18 +1,26 @@
+import { Problem } from "../problem.ts";
+import { upstreamFor } from "../workspace/egress/dial.ts";
 import { createProxy } from "../workspace/egress/proxy.ts";
+import { createGateway, GATEWAY_HOST } from "../workspace/git-gateway/gateway.ts";
+import { Mask } from "../workspace/mask.ts";
 import { Sandbox } from "../workspace/sandbox.ts";
 import { Checkpoints } from "./changes/checkpoints.ts";
+import { Versions } from "./changes/versions.ts";
 import type { LiveUpdate } from "./events.ts";
 import { HostRequests } from "./host-requests.ts";
+import { Terminals } from "./ide/terminals.ts";
 import { SessionLog } from "./log/session-log.ts";
 import type { Parts, SessionRow } from "./parts.ts";
+import { PushRequests } from "./ship/push-requests.ts";
 import { Runner } from "./turn/runner.ts";
-import { setUpWorkspace } from "./workspace-setup.ts";
+import { runSetUpScript, setUpWorkspace } from "./workspace-setup.ts";
 
 type Hooks = {
   /** No turn is running any more. */
   onIdle(): void;
   /** The log can no longer be written. */
   abandon(): void;
+  withSession<T>(id: string, work: (session: OpenSession) => Promise<T>): Promise<T>;
 };
 
 /** A session that this process holds the lease for: its log, its sandbox and its runner, joined. */
@@ -22,6 +30,10 @@ export class OpenSession {
   readonly sandbox: Sandbox;
   readonly checkpoints: Checkpoints;
   readonly hosts: HostRequests;
+  readonly pushes: PushRequests;
+  readonly terminals = new Terminals(this);
+  readonly versions: Versions;
+  readonly mask = new Mask();
   readonly runner: Runner;
   readonly onIdle: () => void;
   readonly abandon: () => void;
@@ -43,13 +55,22 @@ export class OpenSession {
     this.onIdle = hooks.onIdle;
     this.abandon = hooks.abandon;
     this.hosts = new HostRequests(log, row.projectId, parts);
+    this.pushes = new PushRequests(log, row.ownerId);
+    this.versions = new Versions(parts.blobs, row.id);
+    const ownHosts = new Map([[GATEWAY_HOST, this.#gateway()]]);
     this.sandbox = new Sandbox(parts.runtimes.get(row.runtime), row.id, {
+      settings: () => this.#sandboxSettings(),
       prepare: async (daemon, { hasBaseline }, signal) => {
-        if (hasBaseline && log.state.workspace) return;
-        const project = await parts.projects.byId(row.projectId);
-        await setUpWorkspace(daemon, { sessionId: row.id, project, log, hosts: this.hosts, parts, onStage, signal });
+        const context = { session: this, parts, withSession: hooks.withSession, onStage, signal };
+        if (!hasBaseline || !log.state.workspace) await setUpWorkspace(daemon, context);
+        const { setupScript } = (await parts.projects.byId(row.projectId)).sandbox;
+        if (!setupScript || log.state.isSetUp) return;
+        await runSetUpScript(daemon, setupScript, context);
+        this.checkpoints.expectChangesBy({ author: "system", origin: { kind: "setup" } });
+        // Not awaited: a checkpoint waits for this very start.
+        void this.checkpoints.take({ force: true });
       },
-      onProxyConnection: createProxy((target) => this.hosts.admit(target)),
+      onProxyConnection: createProxy((target) => this.hosts.admit(target), upstreamFor, ownHosts),
       onState: (state) => this.show({ key: "sandbox", text: state === "asleep" ? "" : state, replace: true }),
       onStage,
       onDeath: (cause) => void this.#onDeath(cause),
@@ -62,17 +83,48 @@ export class OpenSession {
     this.#parts.feed.show(this.row.id, update);
   }
 
-  /** Ends any turn and puts the sandbox to sleep, recording first what its background jobs have changed. */
+  /** Ends any turn and puts the sandbox to sleep, recording first what jobs and terminals have changed. */
   async close() {
     await this.runner.close();
+    if (this.sandbox.isAwake) await this.terminals.closeAll();
     if (this.sandbox.isAwake) {
       const { jobs } = await this.sandbox.call("job.list", {}, { deadlineMs: 5000 }).catch(() => ({ jobs: [] }));
       const running = jobs.filter(({ status }) => status === "running").map(({ id, command }) => `${id} (${command})`);
-      if (this.sandbox.isAwake && jobs.length > 0) await this.checkpoints.take({ force: true });
+      const mayHaveWritten = jobs.length > 0 || this.terminals.wereUsed;
+      await (this.sandbox.isAwake && mayHaveWritten
+        ? this.checkpoints.take({ force: true })
+        : this.checkpoints.settled);
       if (running.length > 0)
         await this.#tell(`The sandbox went to sleep, which ended these background jobs: ${running.join(", ")}.`);
     }
     await this.sandbox.close();
+  }
+
+  async #sandboxSettings() {
+    const { projects } = this.#parts;
+    const variables = await projects.variables(this.row.projectId);
+    for (const { name, value, secret } of variables) if (secret) this.mask.add(name, value);
+    return {
+      image: (await projects.byId(this.row.projectId)).sandbox.image || undefined,
+      variables: Object.fromEntries(variables.map(({ name, value }) => [name, value])),
+    };
+  }
+
+  #gateway() {
+    const { projects, gitTokens, settings } = this.#parts;
+    return createGateway({
+      repository: async () => {
+        const { source, network } = await projects.byId(this.row.projectId);
+        // A sandbox is not yet awake while it clones.
+        if (network.mode === "closed" && this.sandbox.isAwake && !this.pushes.isPersonsAction)
+          throw new Problem("forbidden", "This project's network is closed.");
+        return this.log.state.workspace?.repository?.url ?? (source.kind === "git" ? source.url : undefined);
+      },
+      authorization: async (userId, url) => (await gitTokens.find(userId, url))?.basic,
+      reader: () => this.pushes.reader,
+      admitPush: (updates, signal) => this.pushes.admit(updates, signal),
+      privateAddresses: () => settings.get("privateAddresses"),
+    });
   }
 
   async #onDeath(cause: string) {

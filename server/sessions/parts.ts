@@ -1,14 +1,18 @@
 import type { Logger } from "pino";
 import type { Models } from "../models/models.ts";
+import type { GitTokens } from "../projects/git-tokens.ts";
 import type { Projects } from "../projects/projects.ts";
 import type { AppendEvents } from "../store/append-events.ts";
 import type { Database } from "../store/database.ts";
 import type { Settings } from "../store/settings.ts";
 import type { ToolRegistry } from "../tools/registry.ts";
 import type { Runtimes } from "../workspace/runtimes/runtimes.ts";
+import type { Diffs } from "./changes/diffs.ts";
+import type { Records } from "./changes/records.ts";
 import type { Feed } from "./feed.ts";
 import type { Blobs } from "./log/blobs.ts";
 import type { Leases } from "./log/leases.ts";
+import type { Uploads } from "./uploads.ts";
 
 /** What sessions are built from. main.ts constructs each once. */
 export type Parts = {
@@ -18,6 +22,10 @@ export type Parts = {
   blobs: Blobs;
   leases: Leases;
   feed: Feed;
+  records: Records;
+  diffs: Diffs;
+  uploads: Uploads;
+  gitTokens: GitTokens;
   models: Models;
   projects: Projects;
   runtimes: Runtimes;

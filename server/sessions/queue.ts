@@ -1,19 +1,24 @@
 import { Problem } from "../problem.ts";
+import type { Attachment } from "./events.ts";
 import type { Draft } from "./log/session-log.ts";
+import { inWords } from "./news.ts";
 import type { SessionState } from "./state.ts";
 import { titleFrom } from "./title.ts";
 
 /* The rules of the message queue, as functions from a session's state to the events to append. */
 
 const MAX_QUEUED = 50;
+export const MAX_MESSAGE_CHARS = 200_000;
 
 export type QueueChange = { action: "edit"; text: string } | { action: "steer" } | { action: "withdraw" };
 
-export function enqueue(state: SessionState, message: { messageId: string; text: string; steer: boolean }): Draft[] {
+type Queued = { messageId: string; text: string; steer: boolean; attachments?: Attachment[] };
+
+export function enqueue(state: SessionState, { attachments, ...message }: Queued): Draft[] {
   if (state.messageIds.has(message.messageId)) return [];
   if (state.queue.size >= MAX_QUEUED)
     throw new Problem("too_large", `${MAX_QUEUED} messages are queued, which is the limit.`);
-  const drafts: Draft[] = [{ type: "message.queued", ...message }];
+  const drafts: Draft[] = [{ type: "message.queued", ...message, ...(attachments?.length ? { attachments } : {}) }];
   if (!state.title) drafts.push({ type: "session.renamed", title: titleFrom(message.text), author: "system" });
   if (state.archived) drafts.push({ type: "session.archived", archived: false });
   return drafts;
@@ -26,10 +31,17 @@ export function changeQueued(state: SessionState, messageId: string, change: Que
   return [{ type: change.action === "steer" ? "message.steered" : "message.withdrawn", messageId }];
 }
 
-/** Steering messages go in at the next step. The others each start a turn of their own, in order. */
+/** Steering messages go in at the next step. The others each start a turn of their own, in order. News goes first. */
 export function deliver(state: SessionState, at: "turn" | "step"): Draft[] {
   const queued = [...state.queue];
   const steering = queued.filter(([, { steer }]) => steer);
   const due = steering.length > 0 || at === "step" ? steering : queued.slice(0, 1);
-  return due.map(([messageId, { text, author }]) => ({ type: "message.delivered", messageId, text, author }));
+  const text = inWords(state.news);
+  const news: Draft[] = text ? [{ type: "notice.added", about: "workspace", text }] : [];
+  return [
+    ...news,
+    ...due.map(
+      ([messageId, { steer: _, ...message }]): Draft => ({ type: "message.delivered", messageId, ...message }),
+    ),
+  ];
 }

@@ -2,18 +2,17 @@ import { z } from "zod";
 import { type Actor, demand } from "../accounts/access.ts";
 import { Problem } from "../problem.ts";
 import { newId } from "../store/ids.ts";
-import { applyChanges } from "./changes/apply.ts";
-import { readNetChanges } from "./changes/net-changes.ts";
 import type { Directory } from "./directory.ts";
+import type { Drive } from "./drive.ts";
 import type { HostAnswer } from "./events.ts";
 import type { Holder } from "./holder.ts";
-import type { OpenSession } from "./open-session.ts";
 import type { Parts } from "./parts.ts";
-import { changeQueued, enqueue, type QueueChange } from "./queue.ts";
+import { changeQueued, enqueue, MAX_MESSAGE_CHARS, type QueueChange } from "./queue.ts";
+import type { Attached } from "./uploads.ts";
 
 export const messageSchema = z
   .string()
-  .max(200_000, "A message can be up to 200,000 characters. Put longer text in a file of the project.")
+  .max(MAX_MESSAGE_CHARS, "A message can be up to 200,000 characters. Put longer text in a file of the project.")
   .refine((text) => text.trim() !== "", "The message is empty.");
 
 export const titleSchema = z
@@ -23,28 +22,31 @@ export const titleSchema = z
   .max(200, "A title can be up to 200 characters.");
 
 /** `messageId` is chosen by the sender, so that sending again after a lost reply is harmless. */
-type NewMessage = { text: string; messageId?: string; steer?: boolean };
+export type NewMessage = { text: string; messageId?: string; steer?: boolean; attachments?: Attached };
+type NewSession = { projectId: string; modelId?: string; comparisonId?: string };
 
-/** What a person can do to a session. Every driver goes through here, and each command checks its actor. */
+/** Starting, messaging and managing sessions. Every driver goes through here, and each command checks its actor. */
 export class Sessions {
   readonly #parts: Parts;
   readonly #holder: Holder;
   readonly #directory: Directory;
+  readonly #drive: Drive;
 
-  constructor(parts: Parts, holder: Holder, directory: Directory) {
+  constructor(parts: Parts, holder: Holder, directory: Directory, drive: Drive) {
+    this.#drive = drive;
     this.#parts = parts;
     this.#holder = holder;
     this.#directory = directory;
   }
 
   /** Returns the new session's id. */
-  async create(actor: Actor, { projectId, modelId }: { projectId: string; modelId?: string }): Promise<string> {
+  async create(actor: Actor, { projectId, modelId, comparisonId }: NewSession): Promise<string> {
     const { db, projects, models, runtimes } = this.#parts;
     demand(actor, "project.use", await projects.byId(projectId));
     const { info: model } = await models.get(modelId);
     const runtime = await runtimes.forNewSession();
     demand(actor, "runtime.use", { runtime });
-    const row = await db.session.create({ data: { id: newId(), ownerId: actor.id, projectId, runtime } });
+    const row = await db.session.create({ data: { id: newId(), ownerId: actor.id, projectId, runtime, comparisonId } });
     await this.#holder.with(row, ({ log }) =>
       log.append(actor.id, [
         { type: "session.created", projectId, runtime },
@@ -55,12 +57,15 @@ export class Sessions {
   }
 
   /** Resolves once the message is on disk. It starts a turn, or waits for the one that is running. */
-  send(actor: Actor, id: string, { text, messageId = newId(), steer = false }: NewMessage) {
+  send(actor: Actor, id: string, { text, messageId = newId(), steer = false, attachments: attached = [] }: NewMessage) {
     return this.#drive(actor, id, async ({ log, runner }) => {
       if (log.state.messageIds.has(messageId)) return;
+      const attachments = await this.#parts.uploads.copyInto(actor, id, attached);
       // With no turn to wait for it goes first, ahead of any messages that a Stop has left in the queue.
       const goesFirst = !runner.isBusy;
-      await log.append(actor.id, (state) => enqueue(state, { messageId, text, steer: steer || goesFirst }));
+      await log.append(actor.id, (state) =>
+        enqueue(state, { messageId, text, attachments, steer: steer || goesFirst }),
+      );
       if (!runner.isBusy) runner.start();
     });
   }
@@ -102,29 +107,6 @@ export class Sessions {
     });
   }
 
-  /** Writes the session's changes back to the folder that its project was copied from. */
-  apply(actor: Actor, id: string) {
-    return this.#drive(actor, id, async ({ log, row }) => {
-      const { db, blobs, projects, home } = this.#parts;
-      demand(actor, "project.copyFolder");
-      const { source } = await projects.byId(row.projectId);
-      if (source.kind !== "folder")
-        throw new Problem("invalid", "This session did not start from a folder, so there is none to write to.");
-      const { files, failure, unrecorded } = await readNetChanges(db, id);
-      if (failure)
-        throw new Problem("unavailable", `Nothing was applied, because the last checkpoint failed: ${failure}`);
-      const outcome = await applyChanges(files, { folder: source.path, home, load: (hash) => blobs.load(id, hash) });
-      outcome.refused.push(
-        ...unrecorded.map(({ path, reason }) => ({
-          path,
-          reason: `no checkpoint holds it (${reason.replace("_", " ")})`,
-        })),
-      );
-      await log.append(actor.id, [{ type: "changes.applied", folder: source.path, ...outcome }]);
-      return outcome;
-    });
-  }
-
   async rename(actor: Actor, id: string, title: string) {
     const row = await this.#directory.find(actor, "session.manage", id);
     await this.#holder.with(row, ({ log }) => log.append(actor.id, [{ type: "session.renamed", title }]));
@@ -133,9 +115,10 @@ export class Sessions {
   /** Archiving stops the turn and the sandbox, and keeps everything. */
   async archive(actor: Actor, id: string, archived: boolean) {
     const row = await this.#directory.find(actor, "session.manage", id);
-    await this.#holder.with(row, async ({ log, runner }) => {
+    await this.#holder.with(row, async ({ log, runner, terminals }) => {
       if (archived) runner.stop({ reason: "interrupted", author: actor.id });
       await log.append(actor.id, [{ type: "session.archived", archived }]);
+      if (archived) await terminals.closeAll();
     });
   }
 
@@ -150,9 +133,5 @@ export class Sessions {
     await this.#holder.with(row, () => this.#holder.close(id, { last }));
     await blobs.removeUnused();
     feed.listChanged(row);
-  }
-
-  async #drive<T>(actor: Actor, id: string, command: (session: OpenSession) => Promise<T> | T): Promise<T> {
-    return this.#holder.with(await this.#directory.find(actor, "session.drive", id), command);
   }
 }

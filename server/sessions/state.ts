@@ -1,10 +1,16 @@
-import { History } from "../context/history.ts";
+import { History, type HistoryMark } from "../context/history.ts";
+import { mentionsIn } from "../context/mentions.ts";
 import type { ModelInfo, ToolSpec } from "../models/model.ts";
 import type { Todo } from "../tools/tool.ts";
-import type { HostAnswer, SessionEvent } from "./events.ts";
+import type { Attachment, HostAnswer, Repository, SessionEvent, Step } from "./events.ts";
+import { foldNews, type News, NO_NEWS } from "./news.ts";
+import { TurnFacts } from "./turn/receipt.ts";
 
 export type Status = "idle" | "running" | "waiting";
-export type QueuedMessage = { text: string; steer: boolean; author: string };
+export type QueuedMessage = { text: string; steer: boolean; author: string; attachments?: Attachment[] };
+
+/** The conversation as it stood after the event `seq`. */
+type Mark = { seq: number; history: HistoryMark; todos: Todo[]; news: News };
 
 /** The fold of a session's log that running it needs. It is kept in memory, so a step never rereads the log. */
 export class SessionState {
@@ -15,12 +21,25 @@ export class SessionState {
   model: ModelInfo | undefined;
   prefix: { system: string; tools: ToolSpec[] } | undefined;
   inTurn = false;
+  /** The latest reply. */
+  step: Step = { seq: 0, turn: 0, number: 0 };
+  /** Who sent the latest message. The agent fetches with their rights. */
+  driver: string | undefined;
   todos: Todo[] = [];
+  news = NO_NEWS;
+  /** Delivered messages whose mentions and attachments the model has yet to be given. */
+  unattached: { messageId: string; text: string; attachments: Attachment[] }[] = [];
+  hasImages = false;
+  undoableRewinds: number[] = [];
+  /** The session whose workspace is still to be copied, and the last event taken from its log. */
+  forkedFrom: string | undefined;
+  forkPoint = 0;
+  isSetUp = false;
   /** The call whose question awaits an answer. */
   question: string | undefined;
   lastAnswer = "";
   /** `tree` is the latest checkpoint. */
-  workspace: { tree: string; commit?: string; leftOutCount: number } | undefined;
+  workspace: { tree: string; commit?: string; repository?: Repository; leftOutCount: number } | undefined;
   checkpointFailed = false;
   readonly history = new History();
   readonly queue = new Map<string, QueuedMessage>();
@@ -29,14 +48,41 @@ export class SessionState {
   readonly startedCalls = new Set<string>();
   /** Answers last until the turn ends. A request that is unanswered by then is "overdue": nothing waits for it. */
   readonly hosts = new Map<string, "asked" | "overdue" | "refused" | HostAnswer>();
+  /** Each push that asked for approval, with its answer once it has one. */
+  readonly pushes = new Map<string, { allowed: boolean; author: string } | undefined>();
+  readonly facts = new TurnFacts();
+  #turns = 0;
+  readonly #marks: Mark[] = [];
+
+  get waitingPushes(): string[] {
+    return [...this.pushes].filter(([, answer]) => !answer).map(([pushId]) => pushId);
+  }
 
   get status(): Status {
     if (!this.inTurn) return "idle";
-    return this.question || [...this.hosts.values()].includes("asked") ? "waiting" : "running";
+    const isAsking = this.question || [...this.hosts.values()].includes("asked") || this.waitingPushes.length > 0;
+    return isAsking ? "waiting" : "running";
   }
 
   apply(event: SessionEvent) {
     this.lastSeq = event.seq;
+    this.#applyOwn(event);
+    this.facts.apply(event);
+    this.news = foldNews(this.news, event);
+
+    const [last, history] = [this.#marks.at(-1), this.history.mark()];
+    const isSame = last?.history.list === history.list && last.history.length === history.length;
+    if (!isSame || last.todos !== this.todos || last.news !== this.news)
+      this.#marks.push({ seq: event.seq, history, todos: this.todos, news: this.news });
+  }
+
+  #returnTo(seq: number) {
+    const { history, todos, news } = this.#marks.findLast((mark) => mark.seq <= seq) as Mark;
+    this.history.returnTo(history);
+    Object.assign(this, { todos, news, unattached: [] });
+  }
+
+  #applyOwn(event: SessionEvent) {
     switch (event.type) {
       case "session.renamed":
         this.title = event.title;
@@ -52,7 +98,12 @@ export class SessionState {
         break;
       case "message.queued":
         this.messageIds.add(event.messageId);
-        this.queue.set(event.messageId, { text: event.text, steer: event.steer, author: event.author });
+        this.queue.set(event.messageId, {
+          text: event.text,
+          steer: event.steer,
+          author: event.author,
+          attachments: event.attachments,
+        });
         break;
       case "message.edited":
         this.#changeQueued(event.messageId, { text: event.text });
@@ -63,15 +114,43 @@ export class SessionState {
       case "message.withdrawn":
         this.queue.delete(event.messageId);
         break;
-      case "message.delivered":
-        this.queue.delete(event.messageId);
-        this.history.addUserMessage(event.text);
+      case "message.delivered": {
+        const { messageId, text, attachments = [] } = event;
+        this.queue.delete(messageId);
+        this.history.addUserMessage(text);
+        this.driver = event.author;
+        if (attachments.length + mentionsIn(text).length > 0) this.unattached.push({ messageId, text, attachments });
+        break;
+      }
+      case "context.attached":
+        this.unattached = this.unattached.filter(({ messageId }) => messageId !== event.messageId);
+        this.hasImages ||= event.images.length > 0;
+        if (event.text) this.history.addUserMessage(event.text, event.images);
+        break;
+      case "session.rewound":
+        if (event.conversation) this.#returnTo(event.to);
+        if (event.undoes) this.undoableRewinds.pop();
+        else this.undoableRewinds.push(event.seq);
+        break;
+      case "session.forked":
+        Object.assign(this, { forkedFrom: event.from, forkPoint: event.to, driver: event.author });
+        Object.assign(this, { inTurn: false, archived: false, lastTurnSeq: 0, undoableRewinds: [] });
+        this.queue.clear();
+        this.hosts.clear();
+        break;
+      case "push.requested":
+        this.pushes.set(event.pushId, undefined);
+        break;
+      case "push.answered":
+        this.pushes.set(event.pushId, { allowed: event.allowed, author: event.author });
         break;
       case "notice.added":
         this.history.addNotice(event.text);
         break;
       case "turn.started":
         this.inTurn = true;
+        this.#turns++;
+        this.undoableRewinds = [];
         break;
       case "turn.ended":
         this.inTurn = false;
@@ -82,6 +161,7 @@ export class SessionState {
         }
         break;
       case "assistant.replied":
+        this.step = { seq: event.seq, turn: this.#turns, number: event.step };
         this.history.addReply(event);
         break;
       case "tool.started":
@@ -109,8 +189,19 @@ export class SessionState {
       case "host.refused":
         this.hosts.set(event.host, "refused");
         break;
-      case "workspace.created":
-        this.workspace = { tree: event.tree, commit: event.commit, leftOutCount: event.leftOutCount };
+      case "workspace.created": {
+        const { tree, commit, repository, leftOutCount } = event;
+        this.workspace = { tree, commit, repository, leftOutCount };
+        this.forkedFrom = undefined;
+        this.isSetUp = false;
+        break;
+      }
+      case "setup.ran":
+        this.isSetUp = true;
+        break;
+      case "base.updated":
+        if (this.workspace) this.workspace.commit = event.commit;
+        this.undoableRewinds = [];
         break;
       case "checkpoint.failed":
         this.checkpointFailed = true;

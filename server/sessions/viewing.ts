@@ -1,19 +1,21 @@
 import { type Actor, may } from "../accounts/access.ts";
-import type { Diffs } from "./changes/diffs.ts";
+import { Versions } from "./changes/versions.ts";
 import type { Directory } from "./directory.ts";
 import type { Update } from "./events.ts";
 import type { Feed } from "./feed.ts";
+import type { Blobs } from "./log/blobs.ts";
+import { textOf } from "./review/threads.ts";
 
 /** What a person can see of a session. None of it needs the lease or the sandbox. */
 export class Viewing {
   readonly #directory: Directory;
   readonly #feed: Feed;
-  readonly #diffs: Diffs;
+  readonly #blobs: Blobs;
 
-  constructor(directory: Directory, feed: Feed, diffs: Diffs) {
+  constructor(directory: Directory, feed: Feed, blobs: Blobs) {
     this.#directory = directory;
     this.#feed = feed;
-    this.#diffs = diffs;
+    this.#blobs = blobs;
   }
 
   /** Sends every event after `after`, then all that follows. Resolves, once caught up, to a function that stops it. */
@@ -36,14 +38,14 @@ export class Viewing {
     return this.#feed.watchList((session) => may(actor, "session.read", session) && onChange());
   }
 
-  async changes(actor: Actor, id: string) {
+  /** A stored output, an attachment, or one side of a changed file. */
+  async bytes(actor: Actor, id: string, hash: string) {
     await this.#directory.find(actor, "session.read", id);
-    return this.#diffs.list(id);
+    return new Versions(this.#blobs, id).bytes({ hash });
   }
 
-  /** A stored output, or one side of a changed file. */
   async text(actor: Actor, id: string, hash: string) {
     await this.#directory.find(actor, "session.read", id);
-    return this.#diffs.text(id, hash);
+    return textOf(new Versions(this.#blobs, id), { hash });
   }
 }

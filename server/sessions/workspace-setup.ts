@@ -1,17 +1,73 @@
 import { Readable } from "node:stream";
 import { CallError } from "../../sandbox/channel.ts";
-import type { Project, Projects } from "../projects/projects.ts";
-import { explainCloneFailure } from "../projects/repository.ts";
-import type { Database } from "../store/database.ts";
-import { targetOf } from "../workspace/egress/rules.ts";
-import type { Calls } from "../workspace/sandbox.ts";
-import { readNetChanges } from "./changes/net-changes.ts";
-import type { HostRequests } from "./host-requests.ts";
-import type { Blobs } from "./log/blobs.ts";
-import type { Draft, SessionLog } from "./log/session-log.ts";
+import { explainGitFailure } from "../projects/repository.ts";
+import { readOutput } from "../tools/text/command-output.ts";
+import type { Daemon } from "../workspace/daemon.ts";
+import { gatewayUrl } from "../workspace/git-gateway/gateway.ts";
+import { writeChanges } from "./changes/transfer.ts";
+import { isSame } from "./changes/versions.ts";
+import type { Repository } from "./events.ts";
+import type { Draft } from "./log/session-log.ts";
+import type { OpenSession } from "./open-session.ts";
+import type { Parts } from "./parts.ts";
 
-/** A large repository on a slow line. */
+/** A large repository, or its dependencies, on a slow line. */
 const DEADLINE_MS = 30 * 60_000;
+
+type Context = {
+  session: OpenSession;
+  parts: Parts;
+  /** Opens another session for as long as `work` takes. */
+  withSession<T>(id: string, work: (session: OpenSession) => Promise<T>): Promise<T>;
+  onStage(stage: string): void;
+  signal: AbortSignal;
+};
+type Origin = { commit?: string; repository?: Repository };
+
+/**
+ * Fills an empty sandbox and takes the first checkpoint. A fork copies its source's workspace. If that is gone, or if
+ * the session's own volume is, the changes in the log are laid over a fresh copy of the project.
+ */
+export async function setUpWorkspace(daemon: Daemon, context: Context) {
+  const { session, onStage, signal } = context;
+  const { workspace: earlier, forkedFrom } = session.log.state;
+  const movedTo = earlier && !forkedFrom ? (await daemon.call("workspace.setAside", {})).movedTo : undefined;
+  const isCopied =
+    !!earlier &&
+    !!forkedFrom &&
+    (await copyWorkspace(daemon, forkedFrom, context).then(
+      () => true,
+      () => false,
+    ));
+  signal.throwIfAborted();
+  const { commit, repository } = isCopied ? earlier : await fetchProject(daemon, context);
+  signal.throwIfAborted();
+  if (earlier && !isCopied) await restoreChanges(daemon, context);
+
+  onStage("Taking the first checkpoint");
+  const options = { signal, deadlineMs: DEADLINE_MS };
+  const { tree, leftOut, leftOutCount } = await daemon.call("checkpoint.take", { force: true }, options);
+  const drafts: Draft[] = [{ type: "workspace.created", tree, commit, repository, leftOut, leftOutCount }];
+  const text = forkedFrom ? forked(session.sandbox.workspace, isCopied) : rebuilt(movedTo);
+  await session.log.append("system", earlier ? [...drafts, { type: "notice.added", about: "sandbox", text }] : drafts);
+}
+
+/** Its failure ends nothing: people and the agent are shown the output, and can mend the cause. */
+export async function runSetUpScript(daemon: Daemon, script: string, { session, onStage, signal }: Context) {
+  const title = "Running the set-up script";
+  const masked = session.mask.stream();
+  const onData = (chunk: Buffer) => onStage(`${title}\n${lastLine(masked.push(chunk.toString()))}`);
+  const startedAt = Date.now();
+  onStage(title);
+  const { bytes, omittedBytes, exitCode } = await daemon.call(
+    "shell.run",
+    { command: `set -e; ${script}`, workdir: ".", timeoutMs: DEADLINE_MS },
+    { signal, onData, deadlineMs: DEADLINE_MS + 15_000 },
+  );
+  signal.throwIfAborted();
+  const output = readOutput(bytes, omittedBytes, "middle", session.mask).coloured;
+  await session.log.append("system", [{ type: "setup.ran", exitCode, output, ms: Date.now() - startedAt }]);
+}
 
 function rebuilt(movedTo: string | undefined) {
   const what = "the workspace was rebuilt from the project and this session's recorded changes";
@@ -20,90 +76,90 @@ function rebuilt(movedTo: string | undefined) {
     : `The sandbox's files were lost, so ${what}. Ignored files, installed packages and commits made here are gone.`;
 }
 
-type Context = {
-  sessionId: string;
-  project: Project;
-  log: SessionLog;
-  hosts: HostRequests;
-  parts: { db: Database; blobs: Blobs; projects: Projects };
-  onStage(stage: string): void;
-  signal: AbortSignal;
-};
-
-/**
- * Fills an empty sandbox from the project and takes the first checkpoint. If the session has had a workspace before,
- * its volume is gone or damaged, and the changes in the log are laid over the fresh copy.
- */
-export async function setUpWorkspace(sandbox: Calls, context: Context) {
-  const { log, onStage, signal } = context;
-  const isRebuild = !!log.state.workspace;
-  const movedTo = isRebuild ? (await sandbox.call("workspace.setAside", {})).movedTo : undefined;
-  const commit = await fetchProject(sandbox, context);
-  signal.throwIfAborted();
-  if (isRebuild) await restoreChanges(sandbox, context);
-
-  onStage("Taking the first checkpoint");
-  const { tree, leftOut, leftOutCount } = await sandbox.call(
-    "checkpoint.take",
-    { force: true },
-    { signal, deadlineMs: DEADLINE_MS },
-  );
-  const drafts: Draft[] = [{ type: "workspace.created", tree, commit, leftOut, leftOutCount }];
-  await log.append(
-    "system",
-    isRebuild ? [...drafts, { type: "notice.added", about: "sandbox", text: rebuilt(movedTo) }] : drafts,
-  );
+function forked(workspace: string, isCopied: boolean) {
+  const lost = isCopied ? "" : " The workspace was rebuilt from the project, without ignored files.";
+  return `This session is a fork with a sandbox of its own, and its workspace is ${workspace}. Background jobs and files outside the workspace did not come along.${lost}`;
 }
 
-/** Returns the commit that was cloned. */
-async function fetchProject(sandbox: Calls, { project, log, hosts, parts, onStage, signal }: Context) {
+async function fetchProject(daemon: Daemon, { session, parts, onStage, signal }: Context): Promise<Origin> {
+  const project = await parts.projects.byId(session.row.projectId);
   const { source } = project;
   if (source.kind !== "git") {
     onStage("Copying the project");
     const initGit = source.kind === "empty" || source.kind === "demo";
-    const input = Readable.from(withProgress(parts.projects.files(project), onStage), { objectMode: false });
-    await sandbox.call("workspace.unpack", { initGit }, { input, signal, deadlineMs: DEADLINE_MS });
-    return undefined;
+    const input = withProgress(parts.projects.files(project), "Copying the project", onStage);
+    return daemon.call("workspace.unpack", { initGit }, { input, signal, deadlineMs: DEADLINE_MS });
   }
 
-  const { url, branch } = source;
+  const { commit: wanted, repository } = session.log.state.workspace ?? {};
+  const { url, branch } = repository ?? source;
   const title = `Cloning ${url}`;
-  const onData = (chunk: Buffer) =>
-    onStage(
-      `${title}\n${chunk
-        .toString()
-        .trim()
-        .split(/[\r\n]/)
-        .at(-1)
-        ?.slice(0, 200)}`,
-    );
+  const onData = (chunk: Buffer) => onStage(`${title}\n${lastLine(chunk.toString())}`);
   onStage(title);
-  hosts.cloningFrom = targetOf(new URL(url));
   try {
-    const params = { url, branch, commit: log.state.workspace?.commit };
-    return (await sandbox.call("workspace.clone", params, { signal, onData, deadlineMs: DEADLINE_MS })).commit;
+    const params = { url: gatewayUrl(url), branch, commit: wanted };
+    const cloned = await daemon.call("workspace.clone", params, { signal, onData, deadlineMs: DEADLINE_MS });
+    return { commit: cloned.commit, repository: { url, branch: cloned.branch } };
   } catch (error) {
-    throw error instanceof CallError ? explainCloneFailure(url, error) : error;
-  } finally {
-    hosts.cloningFrom = undefined;
+    throw error instanceof CallError ? explainGitFailure(`${url} could not be cloned.`, error) : error;
   }
 }
 
-async function* withProgress(archive: Readable, onStage: (stage: string) => void) {
-  let bytes = 0;
-  for await (const chunk of archive as AsyncIterable<Buffer>) {
-    const before = bytes >>> 20;
-    bytes += chunk.length;
-    if (bytes >>> 20 !== before) onStage(`Copying the project\n${Math.floor(bytes / 2 ** 20)} MB`);
-    yield chunk;
-  }
+/** Takes the source's workspace as it is now, ignored files and all, and puts its files back to the fork's point. */
+function copyWorkspace(daemon: Daemon, sourceId: string, { session, parts, withSession, onStage, signal }: Context) {
+  return withSession(sourceId, async (source) => {
+    onStage("Copying the workspace");
+    const from = await source.sandbox.wake();
+    const startedAt = source.log.state.lastSeq;
+    const { stream, result, cancel } = from.open("workspace.pack", {});
+    const input = withProgress(stream, "Copying the workspace", onStage);
+    await daemon
+      .call("workspace.unpack", { initGit: false }, { input, signal, deadlineMs: DEADLINE_MS })
+      .finally(cancel);
+    await result.catch(() => {});
+    await source.checkpoints.exclusively((take) => take({ force: true }));
+
+    const [theirs, ours] = [await parts.records.of(sourceId), await parts.records.of(session.row.id)];
+    const forkPoint = session.log.state.forkPoint;
+    const changes = [...theirs.timeline.files]
+      .map(([path, { first, revisions }]) => ({
+        path,
+        after: ours.timeline.files.has(path) ? ours.timeline.now(path) : first,
+        // Such a file may have been copied in either state.
+        isUnsure: revisions.some(({ seq }) => seq > startedAt),
+      }))
+      .filter(({ path, after, isUnsure }) => isUnsure || !isSame(after, theirs.timeline.now(path)))
+      .filter(({ path, after }) => after || !theirs.timeline.wasUnrecorded(path, forkPoint));
+    await writeChanges(daemon, source.versions, changes);
+  });
 }
 
-async function restoreChanges(sandbox: Calls, { sessionId, parts, onStage, signal }: Context) {
+async function restoreChanges(daemon: Daemon, { session, parts, onStage }: Context) {
   onStage("Restoring this session's changes");
-  const { files } = await readNetChanges(parts.db, sessionId);
-  for (const { path, after } of files.sort((a, b) => Number(!!a.after) - Number(!!b.after))) {
-    const input = (after && (await parts.blobs.load(sessionId, after.hash))) ?? Buffer.alloc(0);
-    await sandbox.call("file.restore", { path, mode: after?.mode ?? null }, { input, signal });
+  const { timeline } = await parts.records.of(session.row.id);
+  const changes = timeline.paths.map((path) => ({ path, after: timeline.now(path) }));
+  await writeChanges(daemon, session.versions, changes);
+}
+
+function lastLine(text: string) {
+  return (
+    text
+      .trim()
+      .split(/[\r\n]/)
+      .at(-1)
+      ?.slice(0, 200) ?? ""
+  );
+}
+
+function withProgress(archive: AsyncIterable<Buffer>, title: string, onStage: (stage: string) => void) {
+  async function* counted() {
+    let bytes = 0;
+    for await (const chunk of archive) {
+      const before = bytes >>> 20;
+      bytes += chunk.length;
+      if (bytes >>> 20 !== before) onStage(`${title}\n${Math.floor(bytes / 2 ** 20)} MB`);
+      yield chunk;
+    }
   }
+  return Readable.from(counted(), { objectMode: false });
 }

@@ -19,7 +19,7 @@ export const processTool = defineTool({
     data: z.string().max(1_000_000).optional().describe("For write. End a line with \\n; empty closes the input."),
     timeout: timeoutSchema.default(60).describe("For wait, in seconds."),
   }),
-  async run({ action, session_id: id, data, timeout }, { sandbox, signal }) {
+  async run({ action, session_id: id, data, timeout }, { sandbox, signal, mask }) {
     if (action === "list") {
       const { jobs } = await sandbox.call("job.list", {}, { signal });
       return succeeded(jobs.map(describe).join("\n") || "There are no background jobs.", {
@@ -42,7 +42,7 @@ export const processTool = defineTool({
       signal,
       deadlineMs: waitMs + 15_000,
     });
-    const { plain, coloured } = readOutput(bytes, omittedBytes, "start");
+    const { plain, coloured } = readOutput(bytes, omittedBytes, "start", mask);
     return succeeded(`${plain || "(no new output)"}\n[${describe(job)}]`, {
       kind: "jobs",
       jobs: [job],

@@ -23,7 +23,7 @@ export const readFile = defineTool({
   }),
   async run({ path, offset, limit, column }, context) {
     const { text: page, ...range } = pageOf(
-      await textAt(path, context),
+      context.mask.text(await textAt(path, context)),
       { offset: offset || 1, limit, column },
       MAX_CHARS,
     );

@@ -1,21 +1,13 @@
 import { CallError } from "../../sandbox/channel.ts";
 import type { ToolCall, ToolSpec } from "../models/model.ts";
 import { Problem } from "../problem.ts";
+import { explainCallError } from "../workspace/call-errors.ts";
 import { SandboxDied } from "../workspace/daemon.ts";
 import { parseArguments, specOf } from "./arguments.ts";
 import { keepEnds, outputPath } from "./text/pages.ts";
 import { failed, type Tool, type ToolContext, type ToolResult, type Toolset } from "./tool.ts";
 
 export const INTERRUPTED = "Interrupted: the call may have partly run.";
-
-const SYSTEM_ERRORS: Record<string, string> = {
-  ENOENT: "There is no such file or folder",
-  EACCES: "Permission denied",
-  EROFS: "That part of the file system is read-only",
-  EISDIR: "That is a folder, not a file",
-  ENOTDIR: "Part of that path is a file, not a folder",
-  ENOSPC: "The disk is full",
-};
 
 /** Every call goes through `run`, which checks its arguments, turns failures into results, and bounds the output. */
 export class ToolRegistry {
@@ -47,7 +39,7 @@ export class ToolRegistry {
       );
     const { tool, spec } = entry;
     try {
-      const result = await tool.run(parseArguments(tool, spec, call), context);
+      const result = context.mask.deep(await tool.run(parseArguments(tool, spec, call), context));
       if (result.payload.length <= tool.maxChars) return result;
       const stored = await context.outputs.save(result.payload);
       return { ...result, stored, payload: keepEnds(result.payload, tool.maxChars, outputPath(stored)) };
@@ -55,16 +47,11 @@ export class ToolRegistry {
       if (context.signal.aborted) return failed(INTERRUPTED);
       if (error instanceof SandboxDied)
         return failed(`The sandbox died during this call: ${error.message}. The call may have partly run.`);
-      if (error instanceof CallError) return failed(explain(error));
-      if (error instanceof Problem && error.kind === "invalid") return failed(error.message);
+      if (error instanceof CallError) return failed(context.mask.text(explainCallError(error)));
+      if (error instanceof Problem && error.kind === "invalid") return failed(context.mask.text(error.message));
       throw error;
     }
   }
-}
-
-function explain({ code, message }: CallError) {
-  const [, path] = new RegExp(`^${code.replace(/\W/g, "")}: .*? '(.*)'$`, "s").exec(message) ?? [];
-  return (path && SYSTEM_ERRORS[code] ? `${SYSTEM_ERRORS[code]}: ${path}` : message).slice(0, 2000);
 }
 
 export function textForModel({ payload, errors }: Pick<ToolResult, "payload" | "errors">): string {

@@ -21,7 +21,7 @@ export const terminal = defineTool({
     workdir: z.string().max(4096).optional().describe("Folder for this command only, relative to the workspace."),
     background: z.boolean().default(false).describe("Return at once, with a job id."),
   }),
-  async run({ command, timeout, workdir, background }, { sandbox, signal, onOutput }) {
+  async run({ command, timeout, workdir, background }, { sandbox, signal, mask, onOutput }) {
     if (background) {
       const { bytes: _, ...job } = await sandbox.call("job.start", { command, workdir }, { signal });
       return succeeded(`Started ${job.id} in the background. Check on it with process.`, {
@@ -32,13 +32,14 @@ export const terminal = defineTool({
     }
 
     const decoder = new StringDecoder();
+    const masked = mask.stream();
     const timeoutMs = timeout * 1000;
     const { bytes, omittedBytes, ending, exitCode, movedTo, leftRunning } = await sandbox.call(
       "shell.run",
       { command, workdir, timeoutMs },
-      { signal, deadlineMs: timeoutMs + 15_000, onData: (chunk) => onOutput(decoder.write(chunk)) },
+      { signal, deadlineMs: timeoutMs + 15_000, onData: (chunk) => onOutput(masked.push(decoder.write(chunk))) },
     );
-    const { plain, coloured } = readOutput(bytes, omittedBytes, "middle");
+    const { plain, coloured } = readOutput(bytes, omittedBytes, "middle", mask);
     const notes = [
       ending === "exited" &&
         `[exit code ${exitCode}${exitCode === 137 ? ": killed, perhaps for running out of memory" : ""}]`,

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Job, Result } from "../../sandbox/protocol.ts";
+import type { Mask } from "../workspace/mask.ts";
 import type { Calls } from "../workspace/sandbox.ts";
 
 export type Toolset = "terminal" | "file" | "todo" | "clarify";
@@ -30,6 +31,8 @@ export type ToolResult = {
 export type ToolContext = {
   sandbox: Calls;
   signal: AbortSignal;
+  /** The registry masks each result. A tool that cuts text masks it first, so that no half of a secret is left. */
+  mask: Mask;
   onOutput(text: string): void;
   /** Resolves with a person's answer, and rejects on Stop. */
   ask(question: string, choices: string[]): Promise<string>;

@@ -29,6 +29,9 @@ export type CallOptions = {
 };
 export type Answer<M extends Method> = Result<M> & { bytes: Buffer };
 
+/** A call with no bound on its length or time. `result` rejects as `call` does. */
+export type Stream<M extends Method> = { stream: Duplex; result: Promise<Result<M>>; cancel(): void };
+
 /** The sandbox died under a call. The next call starts a new one. */
 export class SandboxDied extends Error {}
 
@@ -42,7 +45,10 @@ export class Daemon {
   static async start(
     runtime: Runtime,
     id: string,
-    options: Omit<StartOptions, "nodeArgs"> & { onProxyConnection(connection: Duplex): void },
+    options: Omit<StartOptions, "nodeArgs"> & {
+      variables: Record<string, string>;
+      onProxyConnection(connection: Duplex): void;
+    },
   ) {
     const bundle = readFileSync(packagePath("dist", "daemon.js"));
     const attachment = await runtime.start(id, {
@@ -53,7 +59,11 @@ export class Daemon {
     try {
       return {
         daemon,
-        hello: await daemon.call("hello", attachment.hello, { deadlineMs: 30_000, signal: options.signal }),
+        hello: await daemon.call(
+          "hello",
+          { ...attachment.hello, variables: options.variables },
+          { deadlineMs: 30_000, signal: options.signal },
+        ),
       };
     } catch (error) {
       await daemon.stop();
@@ -120,10 +130,8 @@ export class Daemon {
         onData?.(chunk);
       });
       const [answer] = await Promise.all([result, new Promise((resolve) => stream.once("end", resolve))]);
-      const parsed = results[method].safeParse(answer);
       if (inputError) throw inputError;
-      if (!parsed.success) throw new CallError("invalid", `The sandbox gave a malformed answer to ${method}`);
-      return { ...(parsed.data as Result<M>), bytes: Buffer.concat(chunks) };
+      return { ...checked(method, answer), bytes: Buffer.concat(chunks) };
     } catch (error) {
       throw inputError ?? (error instanceof ChannelClosed ? new SandboxDied(await this.ended) : error);
     } finally {
@@ -131,6 +139,17 @@ export class Daemon {
       signal?.removeEventListener("abort", onAbort);
       if (input && !Buffer.isBuffer(input)) input.destroy();
     }
+  }
+
+  /** The caller reads the stream at its own pace, so nothing piles up here. */
+  open<M extends Method>(method: M, params: Params[M]): Stream<M> {
+    const { stream, result: answer, cancel } = this.#channel.open(method, params);
+    const result = answer.then(
+      (value) => checked(method, value),
+      async (error) => Promise.reject(error instanceof ChannelClosed ? new SandboxDied(await this.ended) : error),
+    );
+    result.catch(() => {});
+    return { stream, result, cancel };
   }
 
   async stop() {
@@ -142,4 +161,10 @@ export class Daemon {
     this.#fault ??= fault;
     this.#channel.close(fault);
   }
+}
+
+function checked<M extends Method>(method: M, answer: unknown): Result<M> {
+  const parsed = results[method].safeParse(answer);
+  if (!parsed.success) throw new CallError("invalid", `The sandbox gave a malformed answer to ${method}`);
+  return parsed.data as Result<M>;
 }

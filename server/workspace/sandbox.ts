@@ -9,8 +9,10 @@ export type SandboxState = "asleep" | "starting" | "running";
 export type Calls = { call<M extends Method>(method: M, params: Params[M], options?: CallOptions): Promise<Answer<M>> };
 
 export type SandboxHooks = {
+  /** Asked at each start, so that a change to the project holds from the next one. */
+  settings(): Promise<{ image?: string; variables: Record<string, string> }>;
   /** Runs at each start, before any other call: fills the workspace if it is empty. */
-  prepare(daemon: Calls, hello: Result<"hello">, signal: AbortSignal): Promise<void>;
+  prepare(daemon: Daemon, hello: Result<"hello">, signal: AbortSignal): Promise<void>;
   onProxyConnection(connection: Duplex): void;
   onState(state: SandboxState): void;
   onStage(stage: string): void;
@@ -48,7 +50,7 @@ export class Sandbox implements Calls {
     return (await this.wake(options.signal)).call(method, params, options);
   }
 
-  async wake(signal?: AbortSignal): Promise<Calls> {
+  async wake(signal?: AbortSignal): Promise<Daemon> {
     if (this.#daemon?.isAlive) return this.#daemon;
     signal?.throwIfAborted();
     if (this.#isClosed) throw new Error("The session has been closed");
@@ -77,13 +79,14 @@ export class Sandbox implements Calls {
   }
 
   async #start(signal: AbortSignal) {
-    const { prepare, onProxyConnection, onState, onStage, onDeath } = this.#hooks;
+    const { settings, prepare, onProxyConnection, onState, onStage, onDeath } = this.#hooks;
     await this.#lastEnded;
     onState("starting");
     onStage("Starting the sandbox");
     let started: Daemon | undefined;
     try {
-      const { daemon, hello } = await Daemon.start(this.#runtime, this.#id, { onProxyConnection, onStage, signal });
+      const options = { ...(await settings()), onProxyConnection, onStage, signal };
+      const { daemon, hello } = await Daemon.start(this.#runtime, this.#id, options);
       started = daemon;
       this.workspace = hello.workspace;
       await prepare(daemon, hello, signal);

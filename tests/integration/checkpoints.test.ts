@@ -79,7 +79,7 @@ test("files in nested repositories are captured, with or without a commit", asyn
   await session.sh(
     "git init -q bare; echo > bare/f; git init -q bare/inner; echo > bare/inner/g; git init -q empty; git init -q full; cd full; echo > h; git add h; git commit -qm x",
   );
-  expect(pathsOf(await session.changes())).toEqual(["bare/f", "bare/inner/g", "full/h"]);
+  expect(pathsOf(await session.changes())).toEqual(["bare/inner/g", "bare/f", "full/h"]);
 });
 
 test("a program named in the workspace's git configuration is never run by a checkpoint", async () => {
@@ -126,7 +126,7 @@ test("a failed checkpoint shows as failed, and the next one that works catches u
 test("a folder can become a link, and the whole workspace can be removed", async () => {
   const session = await stoa.session({ "a/f": "1\n" });
   await session.sh("mv a b; ln -s b a; echo 2 >> b/f");
-  expect(pathsOf(await session.changes())).toEqual(["a", "a/f", "b/f"]);
+  expect(pathsOf(await session.changes())).toEqual(["b/f", "a"]);
   await session.sh("rm -r ../workspace");
   await session.sh("touch again");
   expect([pathsOf(await session.changes()), session.of("checkpoint.failed")]).toEqual([["a/f", "again"], []]);

@@ -129,6 +129,8 @@ describe.skipIf(!inject("machine").docker)("on Docker", () => {
     );
     expect((await containersOf(id)).map(({ Id }) => Id)).not.toContain(own);
     expect((await foreign.inspect()).State.Running).toBe(true);
-    expect((await client.query("sessions.changes", { id })).files).toMatchObject([{ path: "f", added: 1 }]);
+    expect((await client.query("review.list", { id, scope: "session" })).files).toMatchObject([
+      { path: "f", added: 1 },
+    ]);
   });
 });

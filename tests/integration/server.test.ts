@@ -72,7 +72,7 @@ describe("a running server", () => {
     model.play(run("echo '<script>alert(1)</script>' > page.html"), { text: "Done." });
     ({ id: sessionId } = await admin.mutate("sessions.start", { projectId, text: "Go" }));
     await eventually(async () => expect((await admin.query("sessions.get", { id: sessionId })).unread).toBe(true));
-    ({ hash } = (await admin.query("sessions.changes", { id: sessionId })).files[0].after);
+    ({ hash } = (await admin.query("review.list", { id: sessionId, scope: "session" })).files[0].after);
   });
   afterAll(async () => {
     await server.close(admin);
@@ -97,6 +97,7 @@ describe("a running server", () => {
     expect(open).toEqual(["account.status", "account.checkSetupLink", "account.createFirstAdmin"]);
     for (const [path, { _def }] of procedures.filter(([path]) => !open.includes(path))) {
       const id = path.startsWith("projects.") ? projectId : sessionId;
+      const target = { path: "page.html", key: "x" };
       const input = {
         id,
         projectId,
@@ -110,6 +111,11 @@ describe("a running server", () => {
         host: "x",
         answer: "once",
         modelId: "x",
+        ...{ scope: "session", path: "x", paths: [], from: "x", to: "y", isFolder: true, token: "x", seq: 1 },
+        ...{ files: path === "travel.rewind" || [target], file: target, viewed: true, conversation: true },
+        ...{ on: 1, commentId: 1, threadId: 1, resolved: true, rewindFiles: true, modelIds: ["a", "b"] },
+        ...{ branch: "x", message: "x", body: "", pushId: "x", allowed: true, which: "all" },
+        ...{ cols: 80, rows: 24, terminalId: "x" },
       };
       const call = (client) =>
         client[_def.type === "query" ? "query" : "mutate"](path, input).then(

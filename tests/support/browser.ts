@@ -8,7 +8,7 @@ export function launch(executablePath, args = []) {
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", ...args] });
 }
 
-/** `problems` collects script errors, blocked content, and requests that leave for another origin. */
+/** `problems` collects script errors, blocked content, and requests for anything but Stoa and its previews. */
 export async function openPage(browser, url, cookie = "") {
   const context = await browser.newContext({ viewport: DESKTOP, baseURL: url });
   const [name, value] = cookie.split("=");
@@ -17,9 +17,10 @@ export async function openPage(browser, url, cookie = "") {
   const problems = [];
   page.on("pageerror", (error) => problems.push(error.message));
   page.on("console", (message) => /Content Security Policy/.test(message.text()) && problems.push(message.text()));
+  const isOurs = (address) => address.startsWith(url) || /^http:\/\/\d+-\w+\.localhost:/.test(address);
   page.on(
     "request",
-    (request) => /^http/.test(request.url()) && !request.url().startsWith(url) && problems.push(request.url()),
+    (request) => /^http/.test(request.url()) && !isOurs(request.url()) && problems.push(request.url()),
   );
   return { page, problems };
 }

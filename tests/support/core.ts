@@ -1,3 +1,5 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
 import { readEnvironment } from "../../server/environment.ts";
 import { createCore } from "../../server/main.ts";
@@ -25,7 +27,11 @@ export async function openCore(variables = {}) {
   async function session(files = {}, project = undefined) {
     const folder = project ? undefined : typeof files === "string" ? files : folderWith(files);
     const projectId = (project ?? (await core.projects.create(actor, { kind: "folder", path: folder }))).id;
-    const id = await core.sessions.create(actor, { projectId });
+    return follow(await core.sessions.create(actor, { projectId }), { projectId, folder });
+  }
+
+  /** The same for a session that exists, such as a fork. */
+  async function follow(id, { projectId, folder } = {}) {
     const events = [];
     const live = {};
     stops.push(
@@ -40,7 +46,25 @@ export async function openCore(variables = {}) {
       send: (text = "Go", options = {}) => core.sessions.send(actor, id, { text, ...options }),
       stop: () => core.sessions.stop(actor, id),
       seen: (type, count = 1) => eventually(() => of(type)[count - 1] ?? expect.fail(`no ${type} yet`)),
-      changes: () => core.viewing.changes(actor, id),
+      changes: (scope = "session") => core.review.list(actor, id, scope),
+      /** Accepts or rejects hunks of one file, a whole file or, without a path, all files. */
+      async decide(verb, path, hunks, scope = "session") {
+        const listed = (await self.changes(scope)).files.filter((file) => (path ?? file.path) === file.path);
+        const files = listed.map((file) => ({ path: file.path, key: file.key, hunks }));
+        return core.decisions[verb](actor, id, { scope, files }, true);
+      },
+      detail: (path, scope = "session") => core.review.file(actor, id, scope, path),
+      /** A file as it is on disk. It needs the host runtime, and adds nothing to the conversation. */
+      disk(path, encoding = "utf8") {
+        const file = join(core.home, "sandboxes", id, "workspace", path);
+        return existsSync(file) ? readFileSync(file, encoding) : undefined;
+      },
+      /** All that the model was last sent as a person's words or as notices. */
+      told: () =>
+        model.requests
+          .at(-1)
+          .messages.filter(({ role }) => role === "user")
+          .map(({ content }) => content),
       async ended() {
         await core.sessions.settled(actor, id);
         expect(model.rejections).toEqual([]);
@@ -75,7 +99,7 @@ export async function openCore(variables = {}) {
     await core.close();
     model.close();
   }
-  return { core, actor, model, session, close };
+  return { core, actor, model, session, follow, close };
 }
 
 /** The same, for the length of one test. */

@@ -9,6 +9,7 @@ const SUITES = {
   docker: "the Docker runtime's contract and container suites, and the browser's main job",
   bubblewrap: "the bubblewrap runtime's contract suite",
   chromium: "the browser suites",
+  gitea: "the suites that push and open pull requests",
 };
 
 /** Finds out what this machine can test, says what it cannot, and under CI refuses to go on without any of it. */
@@ -20,10 +21,12 @@ export default async function setUp(project) {
     baseImage: process.env.STOA_SANDBOX_BASE_IMAGE,
   });
   const chromium = findChromium();
+  const gitea = findProgram([process.env.GITEA_PATH, ...onPath(["gitea"])]);
   const found = {
     docker: await docker.probe(),
     bubblewrap: await new BubblewrapRuntime(tmpdir(), []).probe(),
     chromium: { available: !!chromium, detail: "It is not on PATH. CHROMIUM_PATH can name it." },
+    gitea: { available: !!gitea, detail: "It is not on PATH. GITEA_PATH can name it." },
   };
   const skipped = Object.entries(found)
     .filter(([, { available }]) => !available)
@@ -41,7 +44,12 @@ export default async function setUp(project) {
   }
   const scratch = mkdtempSync(join(tmpdir(), "stoa-test-"));
   process.env.STOA_TEST_SCRATCH = scratch;
-  project.provide("machine", { docker: found.docker.available, bubblewrap: found.bubblewrap.available, chromium });
+  project.provide("machine", {
+    docker: found.docker.available,
+    bubblewrap: found.bubblewrap.available,
+    chromium,
+    gitea,
+  });
 
   return () => {
     execFileSync("chmod", ["-R", "u+rwX", scratch]);
@@ -51,17 +59,21 @@ export default async function setUp(project) {
 }
 
 export function findChromium() {
-  const onPath = (process.env.PATH ?? "")
-    .split(delimiter)
-    .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)));
-  return [process.env.CHROMIUM_PATH, ...onPath, "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"].find(
-    (path) => {
-      try {
-        accessSync(path, constants.X_OK);
-        return true;
-      } catch {
-        return false;
-      }
-    },
-  );
+  const onMac = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
+  return findProgram([process.env.CHROMIUM_PATH, ...onPath(["chromium", "chromium-browser", "google-chrome"]), onMac]);
+}
+
+function onPath(names) {
+  return (process.env.PATH ?? "").split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
+}
+
+function findProgram(paths) {
+  return paths.find((path) => {
+    try {
+      accessSync(path, constants.X_OK);
+      return true;
+    } catch {
+      return false;
+    }
+  });
 }

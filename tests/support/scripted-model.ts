@@ -143,7 +143,10 @@ export function faultIn({ messages, tools = [] }) {
     return "a tool is malformed";
   for (const [position, message] of messages.entries()) {
     if (message.role === "system" && position > 0) return "a system message must come first";
-    if (typeof message.content !== "string" || /[\ud800-\udfff]/u.test(message.content))
+    const parts =
+      message.role === "user" && Array.isArray(message.content) ? message.content : [{ text: message.content }];
+    const isImage = (part) => /^data:image\/(png|jpeg|gif|webp);base64,[\w+/]{20,}=*$/.test(part.image_url?.url);
+    if (!parts.every((part) => isImage(part) || (typeof part.text === "string" && !/[\ud800-\udfff]/u.test(part.text))))
       return "content must be valid text";
     if (message.role === "tool") {
       if (!open.delete(message.tool_call_id)) return `the result ${message.tool_call_id} answers no open call`;

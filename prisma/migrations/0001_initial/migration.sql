@@ -69,12 +69,24 @@ CREATE TABLE "ModelConnection" (
 );
 
 -- CreateTable
+CREATE TABLE "GitToken" (
+    "userId" TEXT NOT NULL,
+    "origin" TEXT NOT NULL,
+    "username" TEXT,
+    "sealedToken" TEXT NOT NULL,
+
+    PRIMARY KEY ("userId", "origin"),
+    CONSTRAINT "GitToken_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
 CREATE TABLE "Project" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "ownerId" TEXT NOT NULL,
     "name" TEXT NOT NULL,
     "source" TEXT NOT NULL,
     "network" TEXT NOT NULL,
+    "sandbox" TEXT NOT NULL DEFAULT '{}',
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
     CONSTRAINT "Project_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "User" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
 );
@@ -85,6 +97,7 @@ CREATE TABLE "Session" (
     "ownerId" TEXT NOT NULL,
     "projectId" TEXT NOT NULL,
     "runtime" TEXT NOT NULL,
+    "comparisonId" TEXT,
     "title" TEXT NOT NULL DEFAULT '',
     "status" TEXT NOT NULL DEFAULT 'idle',
     "archived" BOOLEAN NOT NULL DEFAULT false,
@@ -165,6 +178,9 @@ CREATE INDEX "Session_projectId_idx" ON "Session"("projectId");
 
 -- CreateIndex
 CREATE INDEX "Session_status_idx" ON "Session"("status");
+
+-- CreateIndex
+CREATE INDEX "Session_comparisonId_idx" ON "Session"("comparisonId");
 
 -- CreateIndex
 CREATE INDEX "SessionBlob_hash_idx" ON "SessionBlob"("hash");

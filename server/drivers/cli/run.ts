@@ -91,7 +91,7 @@ async function resume(core: Core, actor: Actor, id: string, { dir, apply }: Opti
 }
 
 async function listChanges(core: Core, actor: Actor, id: string) {
-  const { files } = await core.viewing.changes(actor, id);
+  const { files } = await core.review.list(actor, id);
   if (files.length > 0)
     note(
       `\nChanged in the session:\n${files.map(({ path, added, removed }) => `  ${path}  +${added} -${removed}`).join("\n")}`,
@@ -100,7 +100,7 @@ async function listChanges(core: Core, actor: Actor, id: string) {
 
 async function apply(core: Core, actor: Actor, id: string): Promise<boolean> {
   try {
-    const { applied, refused } = await core.sessions.apply(actor, id);
+    const { applied, refused } = await core.exports.apply(actor, id);
     note(`Applied ${applied.length} ${applied.length === 1 ? "file" : "files"}.`);
     for (const { path, reason } of refused)
       note(`Refused ${path}: ${reason}. The agent's version is kept in session ${id}.`);

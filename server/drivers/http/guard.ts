@@ -42,14 +42,15 @@ export function isLoopback(host: string) {
   return /^(localhost|127\.[\d.]+|::1)$/i.test(host);
 }
 
-/** Scripts may be inline because Next.js starts each page with one; nothing may be loaded from anywhere else. */
-export function securityHeaders({ dev }: { dev: boolean }): Record<string, string> {
+/** Scripts may be inline because Next.js starts each page with one; only previews come from anywhere else. */
+export function securityHeaders({ dev, previews }: { dev: boolean; previews: string }): Record<string, string> {
   return {
     "content-security-policy": [
       "default-src 'self'",
       `script-src 'self' 'unsafe-inline'${dev ? " 'unsafe-eval'" : ""}`,
       "style-src 'self' 'unsafe-inline'",
       "img-src 'self' data:",
+      `frame-src 'self' ${previews}`,
       "object-src 'none'",
       "base-uri 'none'",
       "form-action 'self'",

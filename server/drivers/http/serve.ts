@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { createHTTPHandler } from "@trpc/server/adapters/standalone";
 import { createSignIn } from "../../accounts/sign-in.ts";
@@ -8,12 +8,13 @@ import type { Core } from "../../main.ts";
 import { packagePath } from "../../package-root.ts";
 import { messageOf, Problem, type ProblemKind } from "../../problem.ts";
 import { formatAuthority } from "../../workspace/egress/rules.ts";
+import { Previews } from "../preview/previews.ts";
 import { attachSockets } from "../socket/sockets.ts";
 import { appRouter } from "../trpc/router.ts";
 import { createGuard, securityHeaders } from "./guard.ts";
 import { ROUTES } from "./routes.ts";
 
-const MAX_JSON_BYTES = 2 * 2 ** 20;
+const MAX_JSON_BYTES = 4 * 2 ** 20;
 const MAX_SIGN_IN_BYTES = 16 * 1024;
 /** How soon a turn is ended after another process, such as `stoa run`, died in the middle of it. */
 const SWEEP_MS = 10_000;
@@ -30,7 +31,7 @@ const STATUS: Record<ProblemKind, number> = {
 
 export type ServeOptions = { port: number; host: string; dev?: boolean };
 
-/** One port for the pages, tRPC, sign-in, uploads and Socket.IO. Resolves once all of them answer. */
+/** One port for the pages, tRPC, sign-in, uploads, previews and Socket.IO. Resolves once all of them answer. */
 export async function serve(core: Core, { port, host, dev = false }: ServeOptions) {
   const server = createServer();
   // An archive on a slow line takes longer than Node's default of five minutes.
@@ -48,11 +49,25 @@ export async function serve(core: Core, { port, host, dev = false }: ServeOption
 
   const guard = createGuard({ host, publicUrl });
   const signIn = createSignIn({ ...core, url });
-  const pages = loadPages(dev);
+  const previews = new Previews(core, signIn);
+  // Socket.IO and Next.js each take over a server's events. They are given one that sees no preview's request.
+  const own = createServer();
+  server.on("request", (request, response) => {
+    const place = previews.placeOf(request);
+    if (place) void previews.handle(place, request, response);
+    else own.emit("request", request, response);
+  });
+  server.on("upgrade", (request, socket, head) => {
+    const place = previews.placeOf(request);
+    if (place) void previews.upgrade(place, request, socket, head);
+    else own.emit("upgrade", request, socket, head);
+  });
+  const pages = loadPages(dev, own);
   const trpc = createHTTPHandler({
     router: appRouter,
     basePath: "/api/trpc/",
     maxBodySize: MAX_JSON_BYTES,
+    allowMethodOverride: true,
     maxBatchSize: 50,
     createContext: async ({ req }) => ({ core, actor: await signIn.actorOf(req.headers) }),
     onError: ({ error, path }) =>
@@ -62,7 +77,7 @@ export async function serve(core: Core, { port, host, dev = false }: ServeOption
   async function route(request: IncomingMessage, response: ServerResponse) {
     const refusal = guard(request);
     if (refusal) throw new Problem("forbidden", refusal);
-    response.setHeaders(new Map(Object.entries(securityHeaders({ dev }))));
+    response.setHeaders(new Map(Object.entries(securityHeaders({ dev, previews: previews.frameSource }))));
     const address = new URL(`http://stoa/${request.url?.replace(/^\/+/, "")}`);
     const { pathname } = address;
     if (pathname.startsWith("/api/trpc/")) return trpc(request, response);
@@ -77,11 +92,12 @@ export async function serve(core: Core, { port, host, dev = false }: ServeOption
 
     const found = ROUTES.find(({ method, path }) => method === request.method && path.test(pathname));
     if (!found) throw new Problem("not_found", "There is no such route.");
-    const actor = await signIn.actorOf(request.headers);
-    if (!actor) throw new Problem("signed_out", "Sign in first.");
+    const who = await signIn.identify(request.headers);
+    if (!who) throw new Problem("signed_out", "Sign in first.");
     return found.handle({
+      ...who,
       core,
-      actor,
+      previews,
       request,
       response,
       url: address,
@@ -89,9 +105,10 @@ export async function serve(core: Core, { port, host, dev = false }: ServeOption
     });
   }
 
-  server.on("request", (request, response) =>
+  own.on("request", (request, response) =>
     route(request, response).catch((error) => {
-      if (!(error instanceof Problem) && !request.destroyed) core.logger.error({ err: error }, "A request failed");
+      if (!(error instanceof Problem) && !response.destroyed && !request.errored)
+        core.logger.error({ err: error }, "A request failed");
       if (response.headersSent) return void response.destroy();
       const [status, message] =
         error instanceof Problem
@@ -100,7 +117,7 @@ export async function serve(core: Core, { port, host, dev = false }: ServeOption
       response.writeHead(status, { "content-type": "text/plain; charset=utf-8" }).end(message);
     }),
   );
-  const sockets = attachSockets(server, { core, signIn, guard, dev });
+  const sockets = attachSockets(own, { core, signIn, guard, dev });
   const warn = (err: unknown) => core.logger.warn({ err }, "Clearing up after a dead process failed");
   let sweeping = core.recoverAbandoned().then(core.removeLeftovers).catch(warn);
   const sweeper = setInterval(() => {
@@ -123,13 +140,13 @@ export async function serve(core: Core, { port, host, dev = false }: ServeOption
   return { url, close };
 }
 
-async function loadPages(dev: boolean) {
+async function loadPages(dev: boolean, httpServer: Server) {
   if (!dev && !existsSync(packagePath(".next", "BUILD_ID"))) {
     throw new Problem("unavailable", "The web app has not been built. Run `npm run build`.");
   }
   process.env.NEXT_TELEMETRY_DISABLED = "1";
   const { default: next } = await import("next");
-  const app = next({ dev, dir: packagePath(), quiet: !dev });
+  const app = next({ dev, dir: packagePath(), quiet: !dev, httpServer });
   await app.prepare();
   return { handle: app.getRequestHandler() };
 }

@@ -7,14 +7,15 @@ import type { Core } from "../../main.ts";
 import { Problem } from "../../problem.ts";
 import type { Update } from "../../sessions/events.ts";
 import type { Guard } from "../http/guard.ts";
+import { serveTerminals, type TerminalClientEvents, type TerminalServerEvents } from "./terminals.ts";
 
-export type ServerEvents = {
+export type ServerEvents = TerminalServerEvents & {
   "session.update"(update: Update & { sessionId: string }): void;
   /** Something in this person's list of sessions has changed. */
   "sessions.changed"(): void;
 };
 
-export type ClientEvents = {
+export type ClientEvents = TerminalClientEvents & {
   /** Answers once every stored event after `after` has been sent. Watching again replaces the earlier watch. */
   "session.watch"(request: { sessionId: string; after: number }, answer: (result: { error?: string }) => void): void;
   "session.unwatch"(sessionId: string): void;
@@ -28,9 +29,9 @@ const RECHECK_MS = 30_000;
 
 const watchSchema = z.object({ sessionId: z.string().max(100), after: z.int().nonnegative() });
 
-type Client = Socket<ClientEvents, ServerEvents, object, { actor: Actor }>;
+export type Client = Socket<ClientEvents, ServerEvents, object, { actor: Actor }>;
 
-/** Sockets only carry what happens. Commands go over tRPC. */
+/** Sockets carry what happens, and terminals. Commands go over tRPC. */
 export function attachSockets(
   server: HttpServer,
   { core, signIn, guard, dev }: { core: Core; signIn: SignIn; guard: Guard; dev: boolean },
@@ -56,7 +57,8 @@ export function attachSockets(
   return io;
 }
 
-function serveClient(socket: Client, { viewing, logger }: Core, signIn: SignIn) {
+function serveClient(socket: Client, core: Core, signIn: SignIn) {
+  const { viewing, logger } = core;
   const watches = new Map<string, AbortController>();
   const unwatch = (sessionId: string) => {
     watches.get(sessionId)?.abort();
@@ -101,6 +103,7 @@ function serveClient(socket: Client, { viewing, logger }: Core, signIn: SignIn) 
     if (typeof answer === "function") answer(result);
   });
   socket.on("session.unwatch", unwatch);
+  serveTerminals(socket, core, currentActor);
 
   const stopList = viewing.watchList(socket.data.actor, () => socket.emit("sessions.changed"));
   const recheck = setInterval(() => currentActor().catch(() => {}), RECHECK_MS);

@@ -3,7 +3,7 @@ import { ZodError } from "zod";
 import { type Action, type Actor, demand } from "../../accounts/access.ts";
 import type { Core } from "../../main.ts";
 import { Problem, type ProblemKind } from "../../problem.ts";
-import { PrivateHost } from "../../projects/repository.ts";
+import { PrivateHost } from "../../workspace/egress/request.ts";
 
 /** Who may call a procedure: anyone, anyone signed in, or whoever the named action allows. */
 type Rule = "public" | "signed-in" | Action;

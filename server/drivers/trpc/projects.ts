@@ -5,7 +5,11 @@ import { procedure, router } from "./procedures.ts";
 
 export const projectsRouter = router({
   list: procedure("signed-in").query(({ ctx }) => ctx.core.projects.list(ctx.actor)),
-  options: procedure("signed-in").query(() => ({ networkPresets: NETWORK_PRESETS, maxUploadBytes: MAX_UPLOAD_BYTES })),
+  options: procedure("signed-in").query(({ ctx }) => ({
+    networkPresets: NETWORK_PRESETS,
+    maxUploadBytes: MAX_UPLOAD_BYTES,
+    previewDomain: ctx.core.environment.STOA_PREVIEW_DOMAIN,
+  })),
 
   create: procedure("project.create")
     .input(newProjectSchema)

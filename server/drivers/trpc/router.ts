@@ -1,9 +1,15 @@
 import { accountRouter } from "./account.ts";
+import { filesRouter } from "./files.ts";
+import { gitHostsRouter } from "./git-hosts.ts";
 import { modelsRouter } from "./models.ts";
 import { router } from "./procedures.ts";
 import { projectsRouter } from "./projects.ts";
+import { reviewRouter } from "./review.ts";
 import { sandboxRouter } from "./sandbox.ts";
 import { sessionsRouter } from "./sessions.ts";
+import { shipRouter } from "./ship.ts";
+import { travelRouter } from "./travel.ts";
+import { workbenchRouter } from "./workbench.ts";
 
 export const appRouter = router({
   account: accountRouter,
@@ -11,6 +17,12 @@ export const appRouter = router({
   projects: projectsRouter,
   sandbox: sandboxRouter,
   sessions: sessionsRouter,
+  review: reviewRouter,
+  travel: travelRouter,
+  ship: shipRouter,
+  files: filesRouter,
+  workbench: workbenchRouter,
+  gitHosts: gitHostsRouter,
 });
 
 export type AppRouter = typeof appRouter;

@@ -3,12 +3,7 @@ import { demoModel } from "../../demo/demo-model.ts";
 import { DEMO_PROMPT } from "../../demo/script.ts";
 import { messageSchema, titleSchema } from "../../sessions/sessions.ts";
 import { procedure, router } from "./procedures.ts";
-
-const key = z.string().min(1).max(300);
-const session = z.object({ id: key });
-const read = procedure("session.read").input(session);
-const drive = procedure("session.drive").input(session);
-const manage = procedure("session.manage").input(session);
+import { drive, key, manage, message, read } from "./session-procedures.ts";
 
 const queueChange = z.discriminatedUnion("action", [
   z.object({ action: z.literal("edit"), text: messageSchema }),
@@ -22,10 +17,12 @@ export const sessionsRouter = router({
     .query(({ ctx, input }) => ctx.core.directory.list(ctx.actor, input)),
 
   start: procedure("project.use")
-    .input(z.object({ projectId: key, modelId: key.optional(), text: messageSchema }))
+    .input(message.extend({ projectId: key, modelId: key.optional() }))
     .mutation(async ({ ctx: { core, actor }, input }) => {
+      // A missing attachment must not leave an empty session behind.
+      await core.uploads.collect(actor, input.attachments ?? []);
       const id = await core.sessions.create(actor, input);
-      await core.sessions.send(actor, id, { text: input.text });
+      await core.sessions.send(actor, id, input);
       return { id };
     }),
 
@@ -37,14 +34,13 @@ export const sessionsRouter = router({
   }),
 
   get: read.query(({ ctx, input }) => ctx.core.directory.get(ctx.actor, input.id)),
-  changes: read.query(({ ctx, input }) => ctx.core.viewing.changes(ctx.actor, input.id)),
   text: read
     .input(z.object({ hash: key }))
     .query(({ ctx, input }) => ctx.core.viewing.text(ctx.actor, input.id, input.hash)),
   markRead: read.mutation(({ ctx, input }) => ctx.core.directory.markRead(ctx.actor, input.id)),
 
   send: drive
-    .input(z.object({ text: messageSchema, messageId: key.optional(), steer: z.boolean().optional() }))
+    .input(message.extend({ messageId: key.optional(), steer: z.boolean().optional() }))
     .mutation(({ ctx, input }) => ctx.core.sessions.send(ctx.actor, input.id, input)),
   changeQueued: drive
     .input(z.object({ messageId: key, change: queueChange }))

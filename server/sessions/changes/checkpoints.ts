@@ -1,24 +1,21 @@
-import { MAX_FILE_BYTES } from "../../../sandbox/limits.ts";
-import type { Result } from "../../../sandbox/protocol.ts";
-import { messageOf } from "../../problem.ts";
-import { decodeText } from "../../tools/text/encoding.ts";
-import { countLines } from "../../tools/text/line-diff.ts";
-import type { Calls } from "../../workspace/sandbox.ts";
-import type { FileVersion } from "../events.ts";
+import { messageOf, Problem } from "../../problem.ts";
+import type { Sandbox } from "../../workspace/sandbox.ts";
+import type { Origin, Step } from "../events.ts";
 import type { Blobs } from "../log/blobs.ts";
-import type { SessionLog } from "../log/session-log.ts";
-
-/** One fetch. It always has room for the largest file, and bounds the memory and the time that storing it takes. */
-const FETCH_BYTES = MAX_FILE_BYTES + 1024;
-const FETCH_COUNT = 1000;
+import type { Draft, SessionLog } from "../log/session-log.ts";
+import { storeChanges } from "./transfer.ts";
 
 const MAX_ROUNDS = 10;
 
-type Stored = Omit<FileVersion, "mode">;
+export type Attribution = { author: string; origin: Origin };
+/** These files, and all under these folders, were changed by this person. */
+export type Claim = Attribution & { paths: string[] };
+/** Takes a checkpoint now. It rejects if that fails, once the failure is in the log. */
+export type Take = (options: { force: boolean; claim?: Claim }) => Promise<void>;
 
 /**
- * Measures what changed in the workspace and puts it in the log, with both sides of each file. Any diff can then be
- * drawn, applied or restored without the sandbox.
+ * Measures what changed in the workspace and puts it in the log, with both sides of each file and who changed it. Any
+ * diff can then be drawn, applied or restored without the sandbox.
  */
 export class Checkpoints {
   /** The sandbox ended without a last checkpoint, so it has to be woken for one. */
@@ -26,11 +23,15 @@ export class Checkpoints {
   readonly #id: string;
   readonly #log: SessionLog;
   readonly #blobs: Blobs;
-  readonly #sandbox: Calls;
+  readonly #sandbox: Sandbox;
   #hasBacklog = false;
-  #last: Promise<void> = Promise.resolve();
+  #last: Promise<unknown> = Promise.resolve();
+  /** The step whose calls have written since its checkpoint. */
+  #step: Step | undefined;
+  /** Who answers for changes that no step made. */
+  #otherwise: Attribution | undefined;
 
-  constructor(id: string, log: SessionLog, blobs: Blobs, sandbox: Calls) {
+  constructor(id: string, log: SessionLog, blobs: Blobs, sandbox: Sandbox) {
     this.#id = id;
     this.#log = log;
     this.#blobs = blobs;
@@ -42,81 +43,89 @@ export class Checkpoints {
     return this.#last;
   }
 
+  /** Runs `work` with no other checkpoint under way. The agent's next call that writes waits for it. */
+  exclusively<T>(work: (take: Take) => Promise<T>): Promise<T> {
+    const done = this.#last.then(() => work((options) => this.#takeOrLog(options)));
+    this.#last = done.catch(() => {});
+    return done;
+  }
+
   /** Never rejects: a failure is logged as one. Without `force` it is skipped if the sandbox saw no file touched. */
   take({ force }: { force: boolean }): Promise<void> {
-    this.#last = this.#last
-      .then(() => this.#take(force))
-      .catch((error) =>
-        this.#log.append("system", [{ type: "checkpoint.failed", message: messageOf(error).slice(0, 1000) }]),
-      )
-      .catch(() => {});
-    return this.#last;
+    return this.exclusively((take) => take({ force })).catch(() => {});
+  }
+
+  /** Someone is typing in a terminal, or the set-up script has run. */
+  expectChangesBy(attribution: Attribution) {
+    this.#otherwise = attribution;
+  }
+
+  /** Resolves when a call of this step may write. What a person has changed up to here is recorded as theirs. */
+  beginWriting(step: Step): Promise<void> {
+    return this.exclusively(async (take) => {
+      if (this.#otherwise && this.#step === undefined && this.#sandbox.isAwake)
+        await take({ force: false }).catch(() => {});
+      this.#otherwise = undefined;
+      this.#step = step;
+    });
+  }
+
+  /** Records what the step's calls wrote, if any could have. */
+  endStep() {
+    if (this.#step === undefined || this.#sandbox.isAsleep) return;
+    void this.exclusively(async (take) => {
+      await take({ force: false }).catch(() => {});
+      if (!this.#hasBacklog) this.#step = undefined;
+    });
   }
 
   /** A turn's last checkpoint. It goes on, within a bound, while files are waiting that did not fit into one. */
-  async takeAll(signal?: AbortSignal) {
-    for (let round = 0; round < MAX_ROUNDS; round++) {
-      await this.take({ force: true });
-      if (!this.#hasBacklog || signal?.aborted) return;
+  endTurn(signal: AbortSignal): Promise<void> {
+    return this.exclusively(async (take) => {
+      for (let round = 0; round < MAX_ROUNDS && (this.#sandbox.isAwake || this.isOwed); round++) {
+        await take({ force: true }).catch(() => {});
+        if (!this.#hasBacklog || signal.aborted) break;
+      }
+      this.#step = undefined;
+    });
+  }
+
+  async #takeOrLog({ force, claim }: Parameters<Take>[0]) {
+    try {
+      await this.#take(force, claim);
+    } catch (error) {
+      const message = messageOf(error).slice(0, 1000);
+      await this.#log.append("system", [{ type: "checkpoint.failed", message }]);
+      throw new Problem("unavailable", `A checkpoint failed: ${message}`);
     }
   }
 
-  async #take(force: boolean): Promise<void> {
+  async #take(force: boolean, claim: Claim | undefined): Promise<void> {
     this.#hasBacklog = false;
+    if (!this.#log.state.workspace) return;
+    // Waking may rebuild the workspace, and with it the last checkpoint.
+    const daemon = await this.#sandbox.wake();
     const last = this.#log.state.workspace;
-    if (!last) return;
-    const { tree, changes, leftOut, leftOutCount } = await this.#sandbox.call("checkpoint.take", {
-      from: last.tree,
-      force,
-    });
+    const { tree, changes, leftOut, leftOutCount } = await daemon.call("checkpoint.take", { from: last.tree, force });
+    const unclaimed: Attribution =
+      this.#step === undefined
+        ? (this.#otherwise ?? { author: "agent", origin: { kind: "background" } })
+        : { author: "agent", origin: { kind: "step", ...this.#step } };
     this.isOwed = false;
+    if (unclaimed.origin.kind === "setup") this.#otherwise = undefined;
     if (tree === last.tree && leftOutCount === last.leftOutCount && !this.#log.state.checkpointFailed) return;
 
-    const stored = await this.#store([
-      ...new Set(changes.flatMap(({ before, after }) => [before?.oid ?? [], after?.oid ?? []].flat())),
-    ]);
-    const version = (side: Result<"checkpoint.take">["changes"][number]["after"]) =>
-      side && { ...(stored.get(side.oid) as Stored), mode: side.mode };
-    const files = changes.map(({ path, before, after }) => ({ path, before: version(before), after: version(after) }));
-    await this.#log.append("system", [{ type: "checkpoint.taken", tree, changes: files, leftOut, leftOutCount }]);
+    const files = await storeChanges(daemon, changes, (contents) => this.#blobs.save(this.#id, contents));
+    const paths = new Set(claim?.paths);
+    const isClaimed = ({ path }: { path: string }) =>
+      path.split("/").some((_, i, parts) => paths.has(parts.slice(0, i + 1).join("/")));
+    const [claimed, others] = [files.filter(isClaimed), files.filter((file) => !isClaimed(file))];
+    const shared = { type: "checkpoint.taken", tree, leftOut, leftOutCount } as const;
+    const drafts: Draft[] = [];
+    if (others.length > 0 || claimed.length === 0) drafts.push({ ...shared, ...unclaimed, changes: others });
+    if (claim && claimed.length > 0)
+      drafts.push({ ...shared, author: claim.author, origin: claim.origin, changes: claimed });
+    await this.#log.append("system", drafts);
     this.#hasBacklog = leftOut.some(({ reason }) => reason === "too_many");
   }
-
-  async #store(oids: string[]): Promise<Map<string, Stored>> {
-    const stored = new Map<string, Stored>();
-    while (stored.size < oids.length) {
-      const batch = oids.slice(stored.size, stored.size + FETCH_COUNT);
-      const { bytes: fetched } = await this.#sandbox.call(
-        "checkpoint.objects",
-        { oids: batch, maxBytes: FETCH_BYTES },
-        { maxBytes: FETCH_BYTES },
-      );
-      const contents = wholeObjects(fetched, batch);
-      if (contents.length === 0) throw new Error("The sandbox's checkpoint store is damaged");
-      const hashes = await this.#blobs.save(this.#id, contents);
-      contents.forEach((bytes, i) => {
-        const text = decodeText(bytes)?.text;
-        stored.set(batch[i] as string, {
-          hash: hashes[i] as string,
-          size: bytes.length,
-          lines: text === undefined ? undefined : countLines(text),
-        });
-      });
-    }
-    return stored;
-  }
-}
-
-/** `git cat-file --batch` prints, for each object, `OID blob SIZE`, a newline, the content and a newline. */
-function wholeObjects(bytes: Buffer, oids: string[]): Buffer[] {
-  const contents: Buffer[] = [];
-  let at = 0;
-  for (const oid of oids) {
-    const start = bytes.indexOf(10, at) + 1;
-    const [, found, size] = /^(\w+) blob (\d+)\n$/.exec(bytes.toString("latin1", at, Math.min(start, at + 100))) ?? [];
-    at = start + Number(size) + 1;
-    if (found !== oid || at > bytes.length) break;
-    contents.push(bytes.subarray(start, at - 1));
-  }
-  return contents;
 }

@@ -1,10 +1,12 @@
 import { createHash } from "node:crypto";
 import { promisify } from "node:util";
-import { deflate, inflate } from "node:zlib";
+import { deflate, inflate, inflateSync } from "node:zlib";
 import type { Database } from "../../store/database.ts";
 
 /** A transaction holds up every other write, so large sets go in several. */
 const BATCH = 100;
+/** Handing less than this to another thread costs more than inflating it here. */
+const SMALL_BYTES = 8192;
 
 export function hashOf(bytes: Buffer): string {
   return createHash("sha256").update(bytes).digest("hex");
@@ -46,6 +48,19 @@ export class Blobs {
     const where = { sessionId, hash: { gte: hash, lt: `${hash}g` } };
     const row = await this.#db.sessionBlob.findFirst({ where, include: { blob: true } });
     return row ? promisify(inflate)(row.blob.deflated) : undefined;
+  }
+
+  /** By whole hash. One that the session does not have is absent from the result. */
+  async loadMany(sessionId: string, hashes: string[]): Promise<Map<string, Buffer>> {
+    const rows = await this.#db.blob.findMany({ where: { hash: { in: hashes }, sessions: { some: { sessionId } } } });
+    const unpack = (bytes: Uint8Array) => (bytes.length < SMALL_BYTES ? inflateSync(bytes) : promisify(inflate)(bytes));
+    return new Map(await Promise.all(rows.map(async ({ hash, deflated }) => [hash, await unpack(deflated)] as const)));
+  }
+
+  /** Lets a fork read all that its source can. */
+  async share(from: string, sessionId: string) {
+    const rows = await this.#db.sessionBlob.findMany({ where: { sessionId: from } });
+    await this.#db.sessionBlob.createMany({ data: rows.map(({ hash }) => ({ sessionId, hash })) });
   }
 
   async removeUnused() {

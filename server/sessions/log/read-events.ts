@@ -7,10 +7,10 @@ const PAGE = 1000;
 export async function* readEvents<Type extends EventBody["type"]>(
   db: Database,
   sessionId: string,
-  { after = 0, types }: { after?: number; types?: Type[] } = {},
+  { after = 0, types, except }: { after?: number; types?: Type[]; except?: EventBody["type"][] } = {},
 ): AsyncGenerator<EventOf<Type>[]> {
   for (let cursor = after; ; ) {
-    const where = { sessionId, seq: { gt: cursor }, type: types && { in: types } };
+    const where = { sessionId, seq: { gt: cursor }, type: { in: types, notIn: except } };
     const rows = await db.event.findMany({ where, orderBy: { seq: "asc" }, take: PAGE });
     const last = rows.at(-1);
     if (!last) return;

@@ -14,6 +14,8 @@ export class LeaseLost extends Problem {
   }
 }
 
+const COPIED_AT_ONCE = 500;
+
 type Store = { db: Database; appendEvents: AppendEvents };
 type Listeners = { onEvents(events: SessionEvent[]): void; onSummaryChanged(): void };
 
@@ -101,4 +103,21 @@ export class SessionLog {
     this.#summary = summary;
     this.#listeners.onSummaryChanged();
   }
+}
+
+/** Starts a new session's log as a copy of another's, with the same numbers, since events refer to each other by them. */
+export async function copyLog(db: Database, copy: { from: string; to: string; upTo: number; last: Draft[] }) {
+  const { from, to: sessionId, upTo, last } = copy;
+  for (let after = 0; after < upTo; after += COPIED_AT_ONCE) {
+    const seq = { gt: after, lte: Math.min(upTo, after + COPIED_AT_ONCE) };
+    const rows = await db.event.findMany({ where: { sessionId: from, seq } });
+    await db.event.createMany({ data: rows.map((row) => ({ ...row, sessionId })) });
+  }
+  await db.event.createMany({
+    data: last.map(({ type, author = "system", ...data }, i) => ({
+      ...{ sessionId, seq: upTo + 1 + i, type, author },
+      at: new Date(),
+      data: JSON.stringify(data),
+    })),
+  });
 }

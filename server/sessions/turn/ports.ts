@@ -9,6 +9,7 @@ import type { Calls } from "../../workspace/sandbox.ts";
 import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
 import { deliver } from "../queue.ts";
+import { attachContext } from "./attach.ts";
 
 /** A failure that ends a turn with a reason of its own. */
 export class TurnFailure extends Error {
@@ -38,30 +39,37 @@ export async function portsFor(session: OpenSession, parts: Parts, signal: Abort
   if (JSON.stringify(model.info) !== JSON.stringify(state.model))
     await log.append("system", [{ type: "model.selected", model: model.info }]);
   const prefix = state.prefix ?? (await freezePrefix(session, sandbox, parts));
+  // A fork's first request must come after the notice that says where its workspace is.
+  if (state.forkedFrom && state.workspace) await wake();
   // A sleeping sandbox wakes while the model thinks. If it cannot, the first call that needs it says so.
   wake().catch(() => {});
-  let mayHaveWritten = false;
+  const images = new Map<string, Buffer>();
 
   return {
     signal,
     budget: parts.stepBudget,
     async beginStep() {
-      // Not awaited: the checkpoint runs during the model's reply.
-      if (mayHaveWritten && !session.sandbox.isAsleep) void checkpoints.take({ force: false });
-      mayHaveWritten = false;
+      // The checkpoint runs during the model's reply.
+      checkpoints.endStep();
       await log.append("system", () => deliver(state, "step"));
+      if (state.unattached.length > 0) await attachContext(session, sandbox, parts);
+      for (const message of state.hasImages ? state.history.messages : []) {
+        for (const image of (message.role === "user" && message.images) || [])
+          if (!images.has(image.hash)) images.set(image.hash, await session.versions.bytes(image));
+      }
       if (state.model?.id !== model.info.id) model = await loadModel();
     },
     reply: ({ textOnly }) =>
       model.reply(
-        { ...prefix, messages: state.history.messages, textOnly },
+        { ...prefix, messages: state.history.messages, images, textOnly },
         { signal, onDelta: ({ kind, text }) => session.show({ key: kind, text, replace: kind === "calling" }) },
       ),
     isReadOnly: (call) => parts.tools.isReadOnly(call),
     async runTool(call) {
       if (!parts.tools.isReadOnly(call)) {
-        await checkpoints.settled;
-        mayHaveWritten = true;
+        // The set-up script, if it has yet to run, is not this step's doing.
+        await wake();
+        await checkpoints.beginWriting(state.step);
       }
       return parts.tools.run(call, prefix.tools, { sandbox, signal, ...servicesFor(call, session, parts, signal) });
     },
@@ -77,6 +85,7 @@ function servicesFor(
 ): Omit<ToolContext, "sandbox" | "signal"> {
   const { log, row } = session;
   return {
+    mask: session.mask,
     onOutput: (text) => session.show({ key: `output:${call.id}`, text }),
     todos: () => log.state.todos,
     async ask(question, choices) {
@@ -94,11 +103,14 @@ function servicesFor(
 
 async function freezePrefix(session: OpenSession, sandbox: Calls, { tools, projects }: Parts) {
   const described = await sandbox.call("workspace.describe", {});
+  const project = await projects.byId(session.row.projectId);
   const system = systemPrompt({
     ...described,
     workspace: session.sandbox.workspace,
     isolated: session.row.runtime !== "host",
-    network: (await projects.byId(session.row.projectId)).network.mode,
+    network: project.network.mode,
+    checkCommand: project.sandbox.checkCommand,
+    variables: project.sandbox.variables.map(({ name }) => name),
     date: new Date().toISOString().slice(0, 10),
   });
   const prefix = { system, tools: tools.specs({ toolsets: DEFAULT_TOOLSETS, programs: described.programs }) };

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { type Exit, exit } from "../../agent/exit.ts";
 import { runTurn } from "../../agent/loop.ts";
-import { messageOf } from "../../problem.ts";
+import { messageOf, Problem } from "../../problem.ts";
 import { INTERRUPTED } from "../../tools/registry.ts";
 import { failed } from "../../tools/tool.ts";
 import { SandboxDied } from "../../workspace/daemon.ts";
@@ -22,6 +22,7 @@ export class Runner {
   #stop = new AbortController();
   #requested = false;
   #isClosed = false;
+  #interlude: Promise<unknown> | undefined;
 
   constructor(session: OpenSession, parts: Parts) {
     this.#session = session;
@@ -49,6 +50,18 @@ export class Runner {
     this.#running ??= this.#drain();
   }
 
+  /** For work that moves the ground under the agent. It is refused during a turn, and no turn starts until it is over. */
+  async between<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#running && !this.isBusy) await this.#running;
+    if (this.#running) throw new Problem("conflict", "The agent is working. Stop the turn first, or wait for it.");
+    if (this.#interlude) throw new Problem("conflict", "A rewind or an update is already under way in this session.");
+    const done = work();
+    this.#interlude = done.catch(() => {});
+    return done.finally(() => {
+      this.#interlude = undefined;
+    });
+  }
+
   stop(cause: StopCause) {
     this.#requested = false;
     this.#stop.abort(cause);
@@ -66,12 +79,14 @@ export class Runner {
     const { log, checkpoints } = this.#session;
     if (!log.state.inTurn) return;
     checkpoints.isOwed = true;
+    if (log.state.step.seq) await checkpoints.beginWriting(log.state.step);
     await this.#end(exit("crashed"), "system");
   }
 
   async #drain() {
     const { log, row } = this.#session;
     try {
+      await this.#interlude;
       while (this.#requested) {
         this.#requested = false;
         this.#stop = new AbortController();
@@ -121,10 +136,14 @@ export class Runner {
 
   /** Leaves a valid history and a true diff behind, however the turn went. */
   async #end(outcome: Exit, author: string) {
-    const { log, sandbox, checkpoints } = this.#session;
+    const { log, row, checkpoints } = this.#session;
+    const { diffs, projects } = this.#parts;
     await log.append("system", closeOpenCalls);
-    await (sandbox.isAwake || checkpoints.isOwed ? checkpoints.takeAll(this.#stop.signal) : checkpoints.settled);
-    await log.append(author, [{ type: "turn.ended", ...outcome }]);
+    await checkpoints.endTurn(this.#stop.signal);
+    const { facts } = log.state;
+    const { checkCommand } = (await projects.byId(row.projectId)).sandbox;
+    const receipt = facts.receipt(await diffs.withCounts(row.id, facts.changes), checkCommand, new Date());
+    await log.append(author, [{ type: "turn.ended", ...outcome, receipt }]);
   }
 }
 

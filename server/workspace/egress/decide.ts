@@ -4,7 +4,7 @@ import { formatAuthority, matchesRule, type Network, parseAuthority, type Target
 
 export type Policy = {
   network: Network;
-  /** Rules that hold for now, whatever the mode: a host that a person allowed once, or the one being cloned from. */
+  /** Rules that hold for now, whatever the mode: the hosts that a person allowed once. */
   granted: string[];
   /** The private hosts and ranges that an admin has listed. */
   privateAddresses: string[];

@@ -1,4 +1,10 @@
-import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
+import {
+  createServer,
+  type IncomingHttpHeaders,
+  type IncomingMessage,
+  type RequestListener,
+  type ServerResponse,
+} from "node:http";
 import { type Duplex, pipeline } from "node:stream";
 import { messageOf } from "../../problem.ts";
 import type { Decision } from "./decide.ts";
@@ -11,9 +17,14 @@ const PER_HOP = ["connection", "keep-alive", "proxy-authorization", "proxy-conne
 
 /**
  * The HTTP proxy that a sandbox's connections end in. It listens on no port: the function returned takes each
- * connection as it comes up the channel. `admit` may take its time, while a person decides.
+ * connection as it comes up the channel. `admit` may take its time, while a person decides. `ownHosts` are names that
+ * the server answers for itself.
  */
-export function createProxy(admit: (target: Target) => Promise<Verdict>, upstream = upstreamFor) {
+export function createProxy(
+  admit: (target: Target) => Promise<Verdict>,
+  upstream = upstreamFor,
+  ownHosts = new Map<string, RequestListener>(),
+) {
   async function tunnel(request: IncomingMessage, client: Duplex, head: Buffer) {
     const refuse = (status: string, reason: string) =>
       client.resume().end(`HTTP/1.1 ${status}\r\nConnection: close\r\nContent-Type: text/plain\r\n\r\n${reason}\n`);
@@ -46,6 +57,8 @@ export function createProxy(admit: (target: Target) => Promise<Verdict>, upstrea
     const target = url?.protocol === "http:" ? targetOf(url) : undefined;
     if (!url || !target)
       return refuse(400, "This is a proxy: ask for an absolute http:// URL, or use CONNECT for https.");
+    const own = ownHosts.get(url.host);
+    if (own) return own(request, response);
     const unreachable = (error: unknown) => refuse(502, `Stoa could not reach ${target.host}: ${messageOf(error)}`);
     try {
       const verdict = await admit(target);
@@ -71,6 +84,6 @@ export function createProxy(admit: (target: Target) => Promise<Verdict>, upstrea
   return (connection: Duplex) => void server.emit("connection", connection);
 }
 
-function endToEnd(headers: IncomingHttpHeaders) {
+export function endToEnd(headers: IncomingHttpHeaders) {
   return Object.fromEntries(Object.entries(headers).filter(([name]) => !PER_HOP.includes(name)));
 }

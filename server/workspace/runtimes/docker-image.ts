@@ -74,7 +74,7 @@ export class DockerImage {
       if (failure) throw new Error(failure.error);
     } catch (error) {
       const advice = image
-        ? "Check STOA_SANDBOX_IMAGE."
+        ? "Check the image in the project's settings, or STOA_SANDBOX_IMAGE."
         : "The build needs the network once; or set STOA_SANDBOX_IMAGE to an image that has Node, git and bash.";
       throw new Problem(
         "unavailable",

@@ -23,12 +23,11 @@ export class DockerRuntime implements Runtime {
   /** For the channel and for builds, which may be silent for any length of time. */
   readonly #patient = new Docker();
   readonly #options: DockerOptions;
-  readonly #image: DockerImage;
+  readonly #images = new Map<string | undefined, DockerImage>();
   #engineCpus: number | undefined;
 
   constructor(options: DockerOptions) {
     this.#options = options;
-    this.#image = new DockerImage(this.#patient, options);
   }
 
   async probe() {
@@ -63,17 +62,19 @@ export class DockerRuntime implements Runtime {
     await this.#docker.getVolume(volumeName(id)).remove().catch(unlessGone);
   }
 
-  async #start(id: string, { nodeArgs, onStage, signal }: StartOptions): Promise<Attachment> {
+  async #start(id: string, { nodeArgs, image: name, onStage, signal }: StartOptions): Promise<Attachment> {
+    const source = this.#images.get(name) ?? new DockerImage(this.#patient, name ? { image: name } : this.#options);
+    this.#images.set(name, source);
     const [image] = await Promise.all([
       unlessAborted(
-        this.#image.ensure((stage) => signal.aborted || onStage(stage)),
+        source.ensure((stage) => signal.aborted || onStage(stage)),
         signal,
       ),
       this.stop(id),
     ]);
     this.#engineCpus ??= (await this.#docker.info()).NCPU as number;
     onStage("Starting the container");
-    const container = await this.#docker.createContainer(this.#describe(id, nodeArgs, this.#engineCpus));
+    const container = await this.#docker.createContainer(this.#describe(id, source.name, nodeArgs, this.#engineCpus));
     if (!image.Config.Labels?.["stoa.layout"]) await container.putArchive(ownedFolders(), { path: ISOLATED.root });
 
     const socket = await this.#attach(container.id);
@@ -103,12 +104,12 @@ export class DockerRuntime implements Runtime {
     };
   }
 
-  #describe(id: string, nodeArgs: string[], engineCpus: number): Docker.ContainerCreateOptions {
+  #describe(id: string, image: string, nodeArgs: string[], engineCpus: number): Docker.ContainerCreateOptions {
     const { installation, memoryMb, cpus } = this.#options;
     const Labels = { "stoa.installation": installation, "stoa.session": id };
     return {
       name: `stoa-${id}-${Date.now().toString(36)}`,
-      Image: this.#image.name,
+      Image: image,
       Entrypoint: ["node"],
       Cmd: nodeArgs,
       User: `${SANDBOX_UID}:${SANDBOX_UID}`,

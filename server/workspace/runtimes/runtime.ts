@@ -9,6 +9,8 @@ export type Availability = { available: boolean; detail: string };
 export type StartOptions = {
   /** The arguments for `node`. The process reads the daemon's bundle from stdin. */
   nodeArgs: string[];
+  /** The project's own image, for a runtime that has images. */
+  image?: string;
   /** Progress in words, for a start that takes long. */
   onStage(stage: string): void;
   signal: AbortSignal;

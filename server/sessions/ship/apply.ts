@@ -4,9 +4,8 @@ import { dirname, join } from "node:path";
 import { encodeLossless } from "../../../sandbox/lossless.ts";
 import { messageOf } from "../../problem.ts";
 import { isWithin } from "../../projects/folder.ts";
-import type { EventOf, FileVersion } from "../events.ts";
+import type { EventOf, FileChange, FileVersion } from "../events.ts";
 import { hashOf } from "../log/blobs.ts";
-import { isSame, type NetChange } from "./net-changes.ts";
 
 const LINK = "120000";
 
@@ -17,12 +16,10 @@ type Outcome = Pick<EventOf<"changes.applied">, "applied" | "refused">;
  * Writes a session's changes into the folder that it was copied from. A file that is no longer as the session knew
  * it is refused and the rest go ahead. Paths came from the sandbox, so none is followed through a link.
  */
-export async function applyChanges(files: NetChange[], options: Options): Promise<Outcome> {
+export async function applyChanges(changes: FileChange[], options: Options): Promise<Outcome> {
   const outcome: Outcome = { applied: [], refused: [] };
   // Removals go first, so that a file can take the place of a folder.
-  const due = files
-    .filter(({ applied, after }) => !isSame(applied, after))
-    .sort((a, b) => Number(!!a.after) - Number(!!b.after));
+  const due = changes.toSorted((a, b) => Number(!!a.after) - Number(!!b.after));
   for (const change of due) {
     try {
       await applyOne(change, options);
@@ -34,7 +31,7 @@ export async function applyChanges(files: NetChange[], options: Options): Promis
   return outcome;
 }
 
-async function applyOne({ path, applied: expected, after }: NetChange, { folder, home, load }: Options) {
+async function applyOne({ path, before: expected, after }: FileChange, { folder, home, load }: Options) {
   const target = join(folder, path);
   if (!isWithin(folder, target) || isWithin(home, target)) throw new Error("it lies outside the project");
   for (let parent = dirname(target); parent !== folder; parent = dirname(parent)) {

@@ -1,0 +1,63 @@
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { CallError, type Incoming } from "../channel.ts";
+import type { Params, Result } from "../protocol.ts";
+import type { Layout } from "./layout.ts";
+import { endFamily, MARKER, newMarker, track } from "./processes.ts";
+
+const IS_LINUX = process.platform === "linux";
+const START = 'tty >"$STOA_TTY"; stty $STOA_SIZE; unset STOA_TTY STOA_SIZE; exec bash --rcfile "$STOA_RC" -i';
+const RC = `unset STOA_RC
+PS1='\\[\\e[36m\\]\\W\\[\\e[0m\\] $ '
+shopt -s histappend checkwinsize
+PROMPT_COMMAND='history -a'
+ls --color=auto -d . >/dev/null 2>&1 && alias ls='ls --color=auto'
+[ -f ~/.bashrc ] && . ~/.bashrc
+`;
+
+/*
+ * People's terminals. Node cannot open a pseudo-terminal without a native module, which the daemon could not bring
+ * to any image. So `script`, a part of every Debian and of macOS, opens it, and `stty` resizes it.
+ */
+
+export async function openPty(
+  layout: Layout,
+  { id, cols, rows }: Params["pty.open"],
+  { stream, signal }: Incoming,
+): Promise<Result<"pty.open">> {
+  const rc = join(layout.state, "bashrc");
+  await writeFile(rc, RC);
+  const marker = newMarker();
+  const env: Record<string, string> = {
+    ...layout.attendedEnv,
+    ...{ [MARKER]: marker, STOA_TTY: ttyFile(layout, id), STOA_SIZE: `cols ${cols} rows ${rows}`, STOA_RC: rc },
+  };
+  const args = IS_LINUX ? ["-qfec", START, "/dev/null"] : ["-q", "/dev/null", "sh", "-c", START];
+  const child = spawn("script", args, { cwd: layout.workspace, env: env as NodeJS.ProcessEnv, detached: true });
+  await once(child, "spawn").catch(() => {
+    throw new CallError("ENOENT", "A terminal needs the `script` program (bsdutils or util-linux) in the image");
+  });
+  const family = { pid: child.pid as number, marker };
+  const end = () => void endFamily(family, "SIGHUP");
+  track(family.pid);
+  signal.addEventListener("abort", end);
+  if (signal.aborted) end();
+  stream.pipe(child.stdin.on("error", () => {}));
+  child.stdout.pipe(stream, { end: false });
+  child.stderr.pipe(stream, { end: false });
+  const [exitCode] = await once(child, "close");
+  await rm(ttyFile(layout, id), { force: true });
+  return { exitCode };
+}
+
+export async function resizePty(layout: Layout, { id, cols, rows }: Params["pty.resize"]) {
+  const device = (await readFile(ttyFile(layout, id), "utf8")).trim();
+  await promisify(execFile)("stty", [IS_LINUX ? "-F" : "-f", device, "cols", String(cols), "rows", String(rows)]);
+}
+
+function ttyFile({ state }: Layout, id: string) {
+  return join(state, `tty-${id}`);
+}

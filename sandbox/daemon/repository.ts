@@ -1,0 +1,53 @@
+import * as fs from "node:fs/promises";
+import { join } from "node:path";
+import { encodeLossless } from "../lossless.ts";
+import { git } from "./git.ts";
+import type { Layout } from "./layout.ts";
+
+export type Git = (args: string[], extra?: { env?: Record<string, string>; input?: Buffer }) => Promise<string>;
+
+/** git on the workspace's own repository, for something that a person asked for. No hook runs. */
+export function repositoryGit(layout: Layout, signal?: AbortSignal): Git {
+  const settings = { "core.hooksPath": "/dev/null", "core.fsmonitor": "false", "gc.auto": "0" };
+  const base: Record<string, string> = { ...layout.env, PATH: process.env.PATH ?? "", LC_ALL: "C.UTF-8" };
+  base.GIT_CONFIG_COUNT = String(Object.keys(settings).length);
+  Object.entries(settings).forEach(([key, value], i) => {
+    Object.assign(base, { [`GIT_CONFIG_KEY_${i}`]: key, [`GIT_CONFIG_VALUE_${i}`]: value });
+  });
+  return (args, { env, input } = {}) =>
+    git(args, { cwd: env?.GIT_WORK_TREE ?? layout.workspace, env: { ...base, ...env }, input, signal });
+}
+
+/** The commit that a name stands for, if the repository has it. */
+export function commitOf(run: Git, name: string): Promise<string | undefined> {
+  return run(["rev-parse", "--verify", "--quiet", `${name}^{commit}`]).then(
+    (oid) => oid.trim(),
+    () => undefined,
+  );
+}
+
+export function isAncestor(run: Git, older: string, newer: string) {
+  return run(["merge-base", "--is-ancestor", older, newer]).then(
+    () => true,
+    () => false,
+  );
+}
+
+export function joinNul(paths: string[]) {
+  return encodeLossless(paths.map((path) => `${path}\0`).join(""));
+}
+
+/** An empty work tree and index on the workspace's repository, so that neither of the real ones is touched. */
+export async function withScratchTree<T>(
+  layout: Layout,
+  work: (env: { GIT_DIR: string; GIT_WORK_TREE: string; GIT_INDEX_FILE: string }) => Promise<T>,
+): Promise<T> {
+  const folder = await fs.mkdtemp(join(layout.state, "scratch-"));
+  try {
+    await fs.mkdir(join(folder, "tree"));
+    const GIT_DIR = join(layout.workspace, ".git");
+    return await work({ GIT_DIR, GIT_WORK_TREE: join(folder, "tree"), GIT_INDEX_FILE: join(folder, "index") });
+  } finally {
+    await fs.rm(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { newBranchSchema as branch } from "../../sessions/ship/shipping.ts";
+import { router } from "./procedures.ts";
+import { drive, key, read } from "./session-procedures.ts";
+
+const prose = (what: string, max: number) =>
+  z
+    .string()
+    .transform((text) => text.replace(/\r\n?/g, "\n").replaceAll("\0", "").trim())
+    .pipe(z.string().max(max, `${what} can be up to ${max.toLocaleString("en")} characters.`));
+
+export const shipRouter = router({
+  status: read.query(({ ctx, input }) => ctx.core.shipping.status(ctx.actor, input.id)),
+  commit: drive
+    .input(z.object({ branch, message: prose("A commit message", 20_000).refine(Boolean, "Write a commit message.") }))
+    .mutation(({ ctx, input }) => ctx.core.shipping.commit(ctx.actor, input.id, input)),
+  push: drive
+    .input(z.object({ branch }))
+    .mutation(({ ctx, input }) => ctx.core.shipping.push(ctx.actor, input.id, input.branch)),
+  openPullRequest: drive
+    .input(
+      z.object({
+        title: prose("A title", 250).refine(Boolean, "Write a title."),
+        body: prose("A description", 60_000),
+      }),
+    )
+    .mutation(({ ctx, input: { id, title, body } }) =>
+      ctx.core.shipping.openPullRequest(ctx.actor, id, { title, body }),
+    ),
+  update: drive.mutation(({ ctx, input }) => ctx.core.shipping.update(ctx.actor, input.id)),
+  answerPush: drive
+    .input(z.object({ pushId: key, allowed: z.boolean() }))
+    .mutation(({ ctx, input }) => ctx.core.shipping.answerPush(ctx.actor, input.id, input.pushId, input.allowed)),
+  applyToFolder: drive
+    .input(z.object({ which: z.enum(["accepted", "all"]) }))
+    .mutation(({ ctx, input }) => ctx.core.exports.apply(ctx.actor, input.id, input.which)),
+});

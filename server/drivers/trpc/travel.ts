@@ -1,0 +1,39 @@
+import { z } from "zod";
+import { MAX_COMPARED } from "../../sessions/travel/forks.ts";
+import { procedure, router } from "./procedures.ts";
+import { drive, key, message, read, seq } from "./session-procedures.ts";
+
+const howMany = `Choose two to ${MAX_COMPARED} models.`;
+const comparison = message.extend({ modelIds: z.array(key).min(2, howMany).max(MAX_COMPARED, howMany) });
+
+export const travelRouter = router({
+  preview: read
+    .input(z.object({ seq }))
+    .query(({ ctx, input }) => ctx.core.rewinds.preview(ctx.actor, input.id, input.seq)),
+  rewind: drive
+    .input(z.object({ seq, files: z.boolean(), conversation: z.boolean() }))
+    .mutation(({ ctx, input }) => ctx.core.rewinds.rewind(ctx.actor, input.id, input)),
+  resend: drive
+    .input(message.extend({ seq, rewindFiles: z.boolean() }))
+    .mutation(({ ctx, input: { id, seq, rewindFiles: files, ...resend } }) =>
+      ctx.core.rewinds.rewind(ctx.actor, id, { seq, files, conversation: true, resend }),
+    ),
+  undo: drive
+    .input(z.object({ seq }))
+    .mutation(({ ctx, input }) => ctx.core.rewinds.undo(ctx.actor, input.id, input.seq)),
+
+  fork: read
+    .input(z.object({ seq: seq.optional() }))
+    .mutation(async ({ ctx, input: { id, seq } }) => ({ id: await ctx.core.forks.fork(ctx.actor, id, { seq }) })),
+  compare: procedure("project.use")
+    .input(comparison.extend({ projectId: key }))
+    .mutation(async ({ ctx, input: { projectId, modelIds, ...prompt } }) => ({
+      id: await ctx.core.forks.compare(ctx.actor, { projectId }, modelIds, prompt),
+    })),
+  compareForks: read.input(comparison).mutation(async ({ ctx, input: { id, modelIds, ...prompt } }) => ({
+    id: await ctx.core.forks.compare(ctx.actor, { id }, modelIds, prompt),
+  })),
+  comparison: procedure("signed-in")
+    .input(z.object({ id: key }))
+    .query(({ ctx, input }) => ctx.core.directory.inComparison(ctx.actor, input.id)),
+});

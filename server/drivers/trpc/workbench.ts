@@ -1,0 +1,14 @@
+import { z } from "zod";
+import { sizeSchema } from "../../sessions/ide/workbench.ts";
+import { router } from "./procedures.ts";
+import { drive, key } from "./session-procedures.ts";
+
+export const workbenchRouter = router({
+  openTerminal: drive
+    .input(sizeSchema)
+    .mutation(({ ctx, input: { id, ...size } }) => ctx.core.workbench.openTerminal(ctx.actor, id, size)),
+  closeTerminal: drive
+    .input(z.object({ terminalId: key }))
+    .mutation(({ ctx, input }) => ctx.core.workbench.closeTerminal(ctx.actor, input.id, input.terminalId)),
+  ports: drive.query(({ ctx, input }) => ctx.core.workbench.ports(ctx.actor, input.id)),
+});

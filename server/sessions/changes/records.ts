@@ -1,0 +1,46 @@
+import type { Database } from "../../store/database.ts";
+import type { EventBody } from "../events.ts";
+import { readEvents } from "../log/read-events.ts";
+import { ReviewState } from "../review/review-state.ts";
+import { ShipState } from "../ship/ship-state.ts";
+import { Timeline } from "./timeline.ts";
+
+const SESSIONS_KEPT = 32;
+
+/** The bulk of a log, which none of these folds reads. */
+const UNREAD: EventBody["type"][] = ["assistant.replied", "tool.started", "tool.finished", "context.attached"];
+
+export type SessionRecord = { timeline: Timeline; review: ReviewState; ship: ShipState; lastSeq: number };
+
+/** The folds that review, rewind and shipping read. They need neither the lease nor the sandbox. */
+export class Records {
+  readonly #db: Database;
+  readonly #kept = new Map<string, Promise<SessionRecord>>();
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  /** Up to date with all that was stored before the call. Only what is new since the last call is read. */
+  of(sessionId: string): Promise<SessionRecord> {
+    const earlier = this.#kept.get(sessionId)?.catch(blank) ?? Promise.resolve(blank());
+    const current = earlier.then(async (record) => {
+      for await (const events of readEvents(this.#db, sessionId, { after: record.lastSeq, except: UNREAD })) {
+        for (const event of events) {
+          for (const fold of [record.timeline, record.review, record.ship]) fold.apply(event);
+          record.lastSeq = event.seq;
+        }
+      }
+      return record;
+    });
+    this.#kept.delete(sessionId);
+    this.#kept.set(sessionId, current);
+    for (const old of [...this.#kept.keys()].slice(0, -SESSIONS_KEPT)) this.#kept.delete(old);
+    return current;
+  }
+}
+
+function blank() {
+  const timeline = new Timeline();
+  return { timeline, review: new ReviewState(timeline), ship: new ShipState(timeline), lastSeq: 0 };
+}

@@ -1,0 +1,62 @@
+import { Problem } from "../../problem.ts";
+import { decodeText } from "../../tools/text/encoding.ts";
+import { countLines } from "../../tools/text/line-diff.ts";
+import type { FileVersion } from "../events.ts";
+import type { Blobs } from "../log/blobs.ts";
+import { byteLines, joinLines } from "./blocks.ts";
+import { mergeLines } from "./merge.ts";
+
+export type Version = FileVersion | null;
+
+export function isSame(a: Version, b: Version) {
+  return a?.hash === b?.hash && a?.mode === b?.mode;
+}
+
+/** Whether it can be taken apart by lines. */
+export function isText(version: Version): version is FileVersion {
+  return version?.lines !== undefined && version.mode !== "120000";
+}
+
+export function describeContent(hash: string, bytes: Buffer): Omit<FileVersion, "mode"> {
+  const text = decodeText(bytes)?.text;
+  return { hash, size: bytes.length, lines: text === undefined ? undefined : countLines(text) };
+}
+
+/** The contents of one session's file versions. */
+export class Versions {
+  readonly #blobs: Blobs;
+  readonly #sessionId: string;
+
+  constructor(blobs: Blobs, sessionId: string) {
+    this.#blobs = blobs;
+    this.#sessionId = sessionId;
+  }
+
+  async bytes(version: { hash: string } | null): Promise<Buffer> {
+    const bytes = version ? await this.#blobs.load(this.#sessionId, version.hash) : Buffer.alloc(0);
+    if (!bytes) throw new Problem("not_found", "This session holds no such content.");
+    return bytes;
+  }
+
+  async lines(version: { hash: string } | null): Promise<string[]> {
+    return byteLines(await this.bytes(version));
+  }
+
+  async save(lines: string[], mode: FileVersion["mode"]): Promise<FileVersion> {
+    const bytes = joinLines(lines);
+    const [hash] = await this.#blobs.save(this.#sessionId, [bytes]);
+    return { ...describeContent(hash as string, bytes), mode };
+  }
+
+  /** With a conflict, `version` holds both sides between markers or, where that cannot be, is `ours`. */
+  async merge(base: Version, ours: Version, theirs: Version, labels?: string[]) {
+    if (isSame(base, ours) || isSame(ours, theirs)) return { version: theirs, isClean: true };
+    if (isSame(base, theirs)) return { version: ours, isClean: true };
+    if (!isText(ours) || !isText(theirs) || (base && !isText(base))) return { version: ours, isClean: false };
+    const [mine, other] = [await this.lines(ours), await this.lines(theirs)];
+    const { lines, conflicts } = mergeLines(await this.lines(base), mine, other, labels);
+    const isWide = mine[0]?.includes("\0");
+    if (conflicts > 0 && (!labels || isWide)) return { version: ours, isClean: false };
+    return { version: await this.save(lines, ours.mode === base?.mode ? theirs.mode : ours.mode), isClean: !conflicts };
+  }
+}

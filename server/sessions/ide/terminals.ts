@@ -1,0 +1,83 @@
+import type { Actor } from "../../accounts/access.ts";
+import { Problem } from "../../problem.ts";
+import { newId } from "../../store/ids.ts";
+import type { OpenSession } from "../open-session.ts";
+import type { Size, Terminal } from "./terminal.ts";
+
+const MAX_TERMINALS = 8;
+/** A checkpoint follows once a terminal has been quiet for this long, and at the latest after `BUSY_MS`. */
+const QUIET_MS = 500;
+const BUSY_MS = 10_000;
+
+export type TerminalInfo = { id: string; name: string };
+
+/** The terminals that people have open in one session's sandbox. They end when it sleeps. */
+export class Terminals {
+  readonly #session: OpenSession;
+  readonly #open = new Map<string, { name: string; terminal: Terminal }>();
+  #count = 0;
+  #checkpoint: { timer: NodeJS.Timeout; since: number } | undefined;
+
+  constructor(session: OpenSession) {
+    this.#session = session;
+  }
+
+  get wereUsed() {
+    return this.#count > 0;
+  }
+
+  async open(size: Size): Promise<TerminalInfo> {
+    const { sandbox, mask } = this.#session;
+    // The emulator is large, and `stoa run` never needs it.
+    const [{ Terminal }, daemon] = await Promise.all([import("./terminal.ts"), sandbox.wake()]);
+    if (this.#open.size >= MAX_TERMINALS)
+      throw new Problem("too_large", `A session can have up to ${MAX_TERMINALS} terminals. Close one first.`);
+    const [id, name] = [newId(), `Terminal ${++this.#count}`];
+    const terminal = new Terminal(id, daemon, size, mask, () => this.#checkpointSoon());
+    this.#open.set(id, { name, terminal });
+    const ended = terminal.ended.finally(() => {
+      this.#open.delete(id);
+      this.#announce();
+    });
+    const failure = await Promise.race([
+      terminal.started.then(() => undefined),
+      ended.then((why) => why ?? "It exited"),
+    ]);
+    if (failure) throw new Problem("unavailable", `The terminal did not start. ${failure}.`);
+    this.#announce();
+    return { id, name };
+  }
+
+  find(id: string): Terminal {
+    const found = this.#open.get(id);
+    if (!found) throw new Problem("not_found", "This terminal has ended.");
+    return found.terminal;
+  }
+
+  type(actor: Actor, id: string, data: string) {
+    this.#session.checkpoints.expectChangesBy({ author: actor.id, origin: { kind: "terminal" } });
+    this.#open.get(id)?.terminal.type(data);
+  }
+
+  async closeAll() {
+    await Promise.all([...this.#open.values()].map(({ terminal }) => terminal.close()));
+    clearTimeout(this.#checkpoint?.timer);
+    this.#checkpoint = undefined;
+  }
+
+  #announce() {
+    const list: TerminalInfo[] = [...this.#open].map(([id, { name }]) => ({ id, name }));
+    this.#session.show({ key: "terminals", text: list.length > 0 ? JSON.stringify(list) : "", replace: true });
+  }
+
+  /** Whatever a person runs ends in output, if only the next prompt. */
+  #checkpointSoon() {
+    if (this.#checkpoint)
+      return void (Date.now() - this.#checkpoint.since < BUSY_MS && this.#checkpoint.timer.refresh());
+    const timer = setTimeout(() => {
+      this.#checkpoint = undefined;
+      if (this.#session.sandbox.isAwake) void this.#session.checkpoints.take({ force: false });
+    }, QUIET_MS);
+    this.#checkpoint = { timer, since: Date.now() };
+  }
+}

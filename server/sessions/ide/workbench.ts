@@ -1,0 +1,102 @@
+import type { Duplex } from "node:stream";
+import { z } from "zod";
+import type { Actor } from "../../accounts/access.ts";
+import { Problem } from "../../problem.ts";
+import type { Directory } from "../directory.ts";
+import type { Drive } from "../drive.ts";
+import type { Holder } from "../holder.ts";
+import type { Size, Viewer } from "./terminal.ts";
+
+/** A sandbox's channel takes 256 calls at once, and the agent's must never be among those turned away. */
+const MAX_TUNNELS = 128;
+
+export const sizeSchema = z.object({ cols: z.int().min(2).max(500), rows: z.int().min(1).max(300) });
+
+export type Keyboard = {
+  type(data: string): void;
+  resize(size: Size): void;
+  drawn(chars: number): void;
+  detach(): void;
+};
+
+/** What runs in a sandbox for a person: terminals, and the servers that the Preview pane shows. */
+export class Workbench {
+  readonly #holder: Holder;
+  readonly #directory: Directory;
+  readonly #drive: Drive;
+  readonly #tunnels = new Map<string, { open: number; waiting: (() => void)[] }>();
+
+  constructor(holder: Holder, directory: Directory, drive: Drive) {
+    this.#holder = holder;
+    this.#directory = directory;
+    this.#drive = drive;
+  }
+
+  openTerminal(actor: Actor, id: string, size: Size) {
+    return this.#drive(actor, id, ({ terminals }) => terminals.open(size));
+  }
+
+  closeTerminal(actor: Actor, id: string, terminalId: string) {
+    return this.#drive(actor, id, async ({ terminals }) => void (await terminals.find(terminalId).close()));
+  }
+
+  /** `onAttached` comes before any output. Resolves when the viewer has left: until then the sandbox stays awake. */
+  attach(
+    actor: Actor,
+    id: string,
+    terminalId: string,
+    viewer: Viewer & { onAttached(screen: Size & { screen: string }, keyboard: Keyboard): void },
+  ) {
+    return this.#drive(actor, id, ({ terminals }) => {
+      const terminal = terminals.find(terminalId);
+      return new Promise<void>((resolve) => {
+        const own: Viewer = {
+          onOutput: viewer.onOutput,
+          onEnd(why) {
+            viewer.onEnd(why);
+            resolve();
+          },
+        };
+        viewer.onAttached(terminal.attach(own), {
+          type: (data) => terminals.type(actor, terminalId, data),
+          resize: (size) => terminal.resize(size),
+          drawn: (chars) => terminal.drawn(own, chars),
+          detach() {
+            terminal.detach(own);
+            resolve();
+          },
+        });
+      });
+    });
+  }
+
+  /** Asking neither wakes the sandbox nor keeps it awake. */
+  async ports(actor: Actor, id: string) {
+    await this.#directory.find(actor, "session.drive", id);
+    const sandbox = (await this.#holder.peek(id))?.sandbox;
+    return sandbox?.isAwake ? (await sandbox.call("port.list", {}).catch(() => ({ ports: [] }))).ports : [];
+  }
+
+  /** One connection to a port in the sandbox. Resolves when it has closed, and rejects if it could not be made. */
+  async tunnel(actor: Actor, id: string, port: number, onOpen: (connection: Duplex) => void) {
+    await this.#directory.find(actor, "session.drive", id);
+    const asleep = new Problem("unavailable", "The sandbox is asleep, so nothing is running in it.");
+    if (!(await this.#holder.peek(id))?.sandbox.isAwake) throw asleep;
+    const tunnels = this.#tunnels.get(id) ?? { open: 0, waiting: [] };
+    this.#tunnels.set(id, tunnels);
+    if (tunnels.open < MAX_TUNNELS) tunnels.open++;
+    else await new Promise<void>((resolve) => tunnels.waiting.push(resolve));
+    try {
+      await this.#drive(actor, id, async ({ sandbox }) => {
+        if (!sandbox.isAwake) throw asleep;
+        const { stream, result, cancel } = (await sandbox.wake()).open("port.connect", { port });
+        onOpen(stream.once("close", cancel));
+        await result;
+      });
+    } finally {
+      const next = tunnels.waiting.shift();
+      if (next) next();
+      else if (--tunnels.open === 0) this.#tunnels.delete(id);
+    }
+  }
+}

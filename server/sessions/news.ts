@@ -1,0 +1,59 @@
+import type { SessionEvent } from "./events.ts";
+
+const MAX_NAMED = 30;
+
+/** What people have done to the workspace that the agent has not been told yet. It is never changed in place. */
+export type News = { edited: readonly string[]; items: readonly { seq: number; text: string }[] };
+
+export const NO_NEWS: News = { edited: [], items: [] };
+
+/** News waits for the agent's next step, so a rejection that is undone before then is never mentioned. */
+export function foldNews(news: News, event: SessionEvent): News {
+  const add = (text: string): News => ({ ...news, items: [...news.items, { seq: event.seq, text }] });
+  const undo = (seq: number, text: string): News =>
+    news.items.some((item) => item.seq === seq)
+      ? { ...news, items: news.items.filter((item) => item.seq !== seq) }
+      : add(text);
+  switch (event.type) {
+    case "notice.added":
+      return event.about === "workspace" ? NO_NEWS : news;
+    case "checkpoint.taken":
+      if (event.origin.kind !== "editor" && event.origin.kind !== "terminal") return news;
+      return { ...news, edited: [...new Set([...news.edited, ...event.changes.map(({ path }) => path)])] };
+    case "changes.rejected":
+      return add(
+        `The user rejected the following, and it has been reverted. Do not redo it unless asked.\n${event.told}`,
+      );
+    case "changes.restored":
+      return undo(event.undoes, `The user undid a rejection, so those changes are back in ${named(event.paths)}.`);
+    case "session.rewound": {
+      const files = named(event.changes.map(({ path }) => path));
+      if (event.undoes && !event.conversation) return undo(event.undoes, `The user undid the rewind of ${files}.`);
+      if (event.kept.length > 0)
+        return add(`These files hold changes from a part of the conversation that was removed: ${named(event.kept)}.`);
+      return !event.conversation && files ? add(`The user put these files back to an earlier state: ${files}.`) : news;
+    }
+    case "base.updated": {
+      const merged = `The user merged the latest ${event.branch} into the workspace, which changed ${named(event.changes.map(({ path }) => path))}.`;
+      if (event.changes.length === 0) return news;
+      return add(event.conflicts.length > 0 ? `${merged} These have conflicts: ${named(event.conflicts)}.` : merged);
+    }
+    case "changes.committed":
+      return add(`The user committed the changes that they had accepted, as ${event.commit.slice(0, 10)}.`);
+    case "setup.ran":
+      if (event.exitCode === 0) return news;
+      return add(`The project's set-up script failed. Its output ended:\n${event.output.slice(-1500)}`);
+    default:
+      return news;
+  }
+}
+
+export function inWords({ edited, items }: News): string {
+  const edits = edited.length > 0 ? [`The user changed ${named(edited)}. Read again what you rely on.`] : [];
+  return [...items.map(({ text }) => text), ...edits].join("\n\n");
+}
+
+function named(paths: readonly string[]) {
+  const more = paths.length - MAX_NAMED;
+  return paths.slice(0, MAX_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}

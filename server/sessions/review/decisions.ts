@@ -1,0 +1,148 @@
+import type { Actor } from "../../accounts/access.ts";
+import { Problem } from "../../problem.ts";
+import { restore, reversalOf } from "../changes/restore.ts";
+import { storeChanges } from "../changes/transfer.ts";
+import type { Version } from "../changes/versions.ts";
+import type { Drive } from "../drive.ts";
+import type { Draft } from "../log/session-log.ts";
+import type { OpenSession } from "../open-session.ts";
+import type { Parts } from "../parts.ts";
+import { acceptance, adding, describe, reverting, shorten, type Target, withdrawing } from "./plans.ts";
+import { rangeOf, requireUnmoved, type Scope } from "./scopes.ts";
+
+export type Selection = { scope: Scope; files: Target[] };
+
+/** Accepting marks a change for shipping and touches no file. Rejecting takes it out of the workspace. */
+export class Decisions {
+  readonly #parts: Parts;
+  readonly #drive: Drive;
+
+  constructor(parts: Parts, drive: Drive) {
+    this.#parts = parts;
+    this.#drive = drive;
+  }
+
+  /** With `accepted` false, the changes are pending again. */
+  accept(actor: Actor, id: string, selection: Selection, accepted: boolean) {
+    return this.#drive(actor, id, ({ checkpoints, log, versions }) =>
+      checkpoints.exclusively(async () => {
+        const { record, files } = await this.#choose(actor, id, selection);
+        const { review } = record;
+        const [next, seen] = [new Map<string, Version>(), new Map<string, Version>()];
+        for (const file of files) {
+          if (!accepted) await withdrawing(file, await reverting(file, record, versions), record, versions, next);
+          else {
+            await adding(file, review.accepted, versions, next);
+            await adding(file, (path) => review.reviewed(actor.id, path), versions, seen);
+          }
+        }
+        const changes = acceptance(next, record);
+        const reviewed = [...seen].map(([path, version]) => ({ path, version }));
+        await log.append(actor.id, [{ type: "changes.accepted", cause: "decision", changes, reviewed }]);
+      }),
+    );
+  }
+
+  /** Returns the number by which it can be undone. */
+  reject(actor: Actor, id: string, selection: Selection) {
+    return this.#drive(actor, id, async (session) => {
+      const { checkpoints, sandbox, log, versions } = session;
+      await sandbox.wake();
+      return checkpoints.exclusively(async (take) => {
+        await take({ force: true });
+        const { record, files } = await this.#choose(actor, id, selection);
+        const { from } = rangeOf(selection.scope, record);
+        const plans = [];
+        for (const file of files) {
+          const next = new Map<string, Version>();
+          const changes = await reverting(file, record, versions);
+          await withdrawing(file, changes, record, versions, next);
+          const withdrawn = acceptance(next, record);
+          const isKept = !file.before && record.timeline.wasUnrecorded(file.path, from);
+          plans.push({ file, changes, withdrawn, isKept, told: await describe(file, record, versions) });
+        }
+
+        const by = { author: actor.id, origin: { kind: "rejection" } } as const;
+        const wanted = plans.flatMap(({ changes, isKept }) => (isKept ? [] : changes));
+        const { written, refused } = await restore(session, take, by, wanted);
+        for (const { file } of plans.filter(({ isKept }) => isKept)) refused.push({ path: file.path, reason: NOT_NEW });
+        const done = plans.filter(({ changes }) => changes.some((change) => written.includes(change)));
+        if (done.length === 0) throw new Problem("conflict", explain(refused));
+        const told = done.map((plan) => plan.told).join("\n");
+        const withdrawn = done.flatMap((plan) => plan.withdrawn);
+        let seq = 0;
+        await log.append(actor.id, ({ lastSeq }) => {
+          seq = lastSeq + 1;
+          const rejected: Draft = { type: "changes.rejected", changes: written, told: shorten(told) };
+          return withdrawn.length > 0
+            ? [rejected, { type: "changes.accepted", cause: "restore", changes: withdrawn }]
+            : [rejected];
+        });
+        return { seq, refused };
+      });
+    });
+  }
+
+  /** Takes back an acceptance or a rejection, by its number in the log. */
+  undo(actor: Actor, id: string, seq: number) {
+    return this.#drive(actor, id, (session) =>
+      session.checkpoints.exclusively(async (take) => {
+        const { log, versions } = session;
+        const { review } = await this.#parts.records.of(id);
+        const decision = review.decisions.get(seq);
+        if (!decision) throw new Problem("conflict", "That has already been undone.");
+        if (decision.type === "changes.accepted") {
+          const changes = await reversalOf(decision.changes, (path) => review.accepted(path), versions);
+          return log.append(actor.id, [{ type: "changes.accepted", cause: "restore", changes, undoes: seq }]);
+        }
+        await take({ force: true });
+        const { timeline } = await this.#parts.records.of(id);
+        const changes = await reversalOf(decision.changes, (path) => timeline.now(path), versions);
+        const by = { author: actor.id, origin: { kind: "undo" } } as const;
+        const { written, refused } = await restore(session, take, by, changes);
+        if (refused.length > 0) throw new Problem("conflict", explain(refused));
+        await log.append(actor.id, [{ type: "changes.restored", undoes: seq, paths: written.map(({ path }) => path) }]);
+      }),
+    );
+  }
+
+  markViewed(actor: Actor, id: string, target: Target, scope: Scope, viewed: boolean) {
+    return this.#drive(actor, id, async ({ log }) => {
+      const { files } = await this.#choose(actor, id, { scope, files: [target] });
+      const marked = files.flatMap(({ path, after, renamedFrom }) => [
+        { path, version: after },
+        ...(renamedFrom ? [{ path: renamedFrom, version: null }] : []),
+      ]);
+      await log.append(actor.id, [{ type: "file.viewed", viewed, files: marked }]);
+    });
+  }
+
+  /** A copied folder may have begun on a branch, or with uncommitted changes. Only its sandbox's git knows. */
+  measureBase(actor: Actor, id: string) {
+    return this.#drive(actor, id, async (session: OpenSession) => {
+      const { checkpoints, sandbox, log } = session;
+      const { timeline, ship } = await this.#parts.records.of(id);
+      if (ship.repository || timeline.measured) return;
+      await sandbox.wake();
+      await checkpoints.exclusively(async (take) => {
+        await take({ force: true });
+        const { branch, changes } = await sandbox.call("repo.measureBase", { tree: log.state.workspace?.tree ?? "" });
+        const stored = await storeChanges(sandbox, changes, (contents) => this.#parts.blobs.save(id, contents));
+        await log.append("system", [{ type: "base.measured", branch, changes: stored }]);
+      });
+    });
+  }
+
+  async #choose(actor: Actor, id: string, { scope, files }: Selection) {
+    const { records, diffs } = this.#parts;
+    const record = await records.of(id);
+    return { record, files: await requireUnmoved(scope, files, { sessionId: id, userId: actor.id, record, diffs }) };
+  }
+}
+
+export const NOT_NEW = "it is not new: checkpoints had only left it out";
+
+function explain(refused: { path: string; reason: string }[]) {
+  const reasons = refused.slice(0, 5).map(({ path, reason }) => `${path} was left as it is: ${reason}.`);
+  return reasons.join("\n") || "There is nothing to reject.";
+}

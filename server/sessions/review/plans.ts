@@ -1,0 +1,103 @@
+import { Problem } from "../../problem.ts";
+import { splitLines } from "../changes/blocks.ts";
+import type { Hunk } from "../changes/hunks.ts";
+import type { SessionRecord } from "../changes/records.ts";
+import { acceptedAfter } from "../changes/restore.ts";
+import { isSame, isText, type Version, type Versions } from "../changes/versions.ts";
+import type { FileChange, FileVersion } from "../events.ts";
+import { hunksOf, underEitherName } from "./reading.ts";
+import type { ScopedFile } from "./scopes.ts";
+import { textOf } from "./threads.ts";
+
+/* What a decision would do to the workspace, to the accepted versions, and what the agent is told of it. */
+
+/** Without `hunks`, all of the file's changes in the scope. */
+export type Target = { path: string; key: string; hunks?: number[] };
+
+type Chosen = ScopedFile & Target;
+
+/** Of the rejected lines, this much is quoted to the agent. */
+const QUOTED_CHARS = 4000;
+
+function isByHunk(file: Chosen): file is Chosen & { hunks: number[]; before: FileVersion; after: FileVersion } {
+  return !!file.hunks && isText(file.before) && isText(file.after);
+}
+
+async function checkedHunks(file: Chosen, held: (path: string) => Version, versions: Versions) {
+  const found = await hunksOf(file, held, versions);
+  if (file.hunks?.some((i) => i >= found.hunks.length)) throw new Problem("invalid", `${file.path} has no such hunk.`);
+  return found;
+}
+
+/** Adds the chosen changes to the version that `held` gives for the file, and puts the result in `next`. */
+export async function adding(
+  file: Chosen,
+  held: (path: string) => Version,
+  versions: Versions,
+  next: Map<string, Version>,
+) {
+  const { path, before, after, renamedFrom } = file;
+  const start = underEitherName(file, held);
+  if (renamedFrom) next.set(renamedFrom, null);
+  const isWhole = !isText(before) || !isText(after) || !isText(start) || (!file.hunks && isSame(start, before));
+  if (isWhole) return void next.set(path, after);
+  const found = await checkedHunks(file, held, versions);
+  const lines = found.accepting(file.hunks ?? [...found.hunks.keys()]);
+  next.set(path, await versions.save(lines, file.hunks ? start.mode : after.mode));
+}
+
+/** What rejecting would do to the workspace. */
+export async function reverting(file: Chosen, record: SessionRecord, versions: Versions): Promise<FileChange[]> {
+  const { path, before, after, renamedFrom } = file;
+  if (isByHunk(file)) {
+    const lines = (await checkedHunks(file, record.review.accepted, versions)).without(file.hunks);
+    return [{ path, before: after, after: await versions.save(lines, file.after.mode) }];
+  }
+  if (!renamedFrom) return [{ path, before: after, after: before }];
+  return [
+    { path, before: after, after: null },
+    { path: renamedFrom, before: null, after: before },
+  ];
+}
+
+export async function withdrawing(
+  file: Chosen,
+  changes: FileChange[],
+  record: SessionRecord,
+  versions: Versions,
+  next: Map<string, Version>,
+) {
+  const accepted = record.review.accepted(file.path);
+  const lines =
+    accepted && isByHunk(file) && (await hunksOf(file, record.review.accepted, versions)).withdrawing(file.hunks);
+  if (accepted && lines) return void next.set(file.path, await versions.save(lines, accepted.mode));
+  for (const change of changes) next.set(change.path, await acceptedAfter(change, record, versions));
+}
+
+export function acceptance(next: Map<string, Version>, { review }: SessionRecord): FileChange[] {
+  return [...next]
+    .map(([path, after]) => ({ path, before: review.accepted(path), after }))
+    .filter(({ before, after }) => !isSame(before, after));
+}
+
+export async function describe(file: Chosen, record: SessionRecord, versions: Versions) {
+  const { path, before, after, renamedFrom } = file;
+  if (!isByHunk(file)) {
+    if (renamedFrom) return `- the move of ${renamedFrom} to ${path}`;
+    return `- ${!before ? "the new file" : !after ? "the deletion of" : "the changes to"} ${path}`;
+  }
+  const [old, now] = [splitLines(await textOf(versions, before)), splitLines(await textOf(versions, after))];
+  const quote = ({ oldStart, oldEnd, newStart, newEnd }: Hunk["blocks"][number]) => [
+    ...old.slice(oldStart, oldEnd).map((line) => `-${line.trimEnd()}`),
+    ...now.slice(newStart, newEnd).map((line) => `+${line.trimEnd()}`),
+  ];
+  return (await hunksOf(file, record.review.accepted, versions)).hunks
+    .filter((_, i) => file.hunks.includes(i))
+    .map(({ newStart, blocks }) => [`- this change in ${path}, at line ${newStart + 1}:`, ...blocks.flatMap(quote)])
+    .map((lines) => lines.join("\n  "))
+    .join("\n");
+}
+
+export function shorten(told: string) {
+  return told.length > QUOTED_CHARS ? `${told.slice(0, told.lastIndexOf("\n", QUOTED_CHARS))}\n… and more` : told;
+}

@@ -1,0 +1,115 @@
+import type { Actor } from "../../accounts/access.ts";
+import { Problem } from "../../problem.ts";
+import { FileHunks } from "../changes/hunks.ts";
+import type { SessionRecord } from "../changes/records.ts";
+import { isSame, isText, type Version, Versions } from "../changes/versions.ts";
+import type { Directory } from "../directory.ts";
+import type { Parts } from "../parts.ts";
+import { sourcesOf } from "./blame.ts";
+import { hasGeneratedHeader, isGeneratedPath } from "./generated.ts";
+import { type Asker, filesIn, isCurrent, rangeOf, type Scope, type ScopedFile } from "./scopes.ts";
+import { isAbout, placeIn, textOf } from "./threads.ts";
+
+export type ReviewedFile = Awaited<ReturnType<ReviewReading["list"]>>["files"][number];
+export type FileDetail = Awaited<ReturnType<ReviewReading["file"]>>;
+
+/** A session's changes as a reviewer reads them, from the log alone. */
+export class ReviewReading {
+  readonly #parts: Parts;
+  readonly #directory: Directory;
+
+  constructor(parts: Parts, directory: Directory) {
+    this.#parts = parts;
+    this.#directory = directory;
+  }
+
+  async list(actor: Actor, id: string, scope: Scope = "session") {
+    const { asker, versions } = await this.#open(actor, id);
+    const { record } = asker;
+    const { timeline, review, ship } = record;
+    const seq = record.lastSeq;
+    const threads = [...review.threads.values()];
+    const files = [];
+    for (const file of await this.#parts.diffs.withCounts(id, await filesIn(scope, asker))) {
+      const own = threads.filter((thread) => isAbout(thread, file));
+      files.push({
+        ...file,
+        accepted: await acceptanceOf(file, record, versions),
+        isCurrent: isCurrent(file, record),
+        isViewed: review.isViewed(actor.id, file.path, file.after),
+        isGenerated: isGeneratedPath(file.path),
+        openThreads: own.filter(({ isResolved }) => !isResolved).length,
+        /** Changes whenever `file` would give another answer. */
+        stamp: [file.key, review.accepted(file.path)?.hash, ...own.map(({ id }) => id)].join(),
+      });
+    }
+    const lastDecision = [...review.decisions.values()].findLast(({ author }) => author === actor.id);
+    return {
+      ...timeline.leftOut,
+      seq,
+      files,
+      threads,
+      failure: timeline.failure,
+      baseBranch: ship.repository?.branch ?? timeline.measured?.branch,
+      lastDecision: lastDecision && { seq: lastDecision.seq, type: lastDecision.type },
+    };
+  }
+
+  /** Both sides of a text file, its hunks with their sources, and where its threads are now. */
+  async file(actor: Actor, id: string, scope: Scope, path: string) {
+    const { asker, versions } = await this.#open(actor, id);
+    const { record } = asker;
+    const file = (await filesIn(scope, asker)).find((one) => one.path === path);
+    if (!file) throw new Problem("not_found", `${path} is no longer among these changes.`);
+    const [before, after] = [await textOf(versions, file.before), await textOf(versions, file.after)];
+    const { hunks, isAccepted } = await hunksOf(file, record.review.accepted, versions);
+
+    const { from, to } = rangeOf(scope, record);
+    const within = (one: string | undefined) =>
+      record.timeline.files.get(one ?? "")?.revisions.filter(({ position }) => position > from && position <= to) ?? [];
+    const revisions = [...within(file.renamedFrom).filter(({ version }) => version), ...within(path)];
+    const sources = await sourcesOf(hunks, record.timeline.at(file.renamedFrom ?? path, from), revisions, versions);
+
+    const places = [];
+    for (const thread of [...record.review.threads.values()].filter((one) => isAbout(one, file))) {
+      const { anchor } = thread;
+      const side = (anchor.side === "old" && file.before) || !file.after ? ("old" as const) : ("new" as const);
+      const place = await placeIn(side === "old" ? file.before : file.after, anchor, versions);
+      if (place) places.push({ threadId: thread.id, side, ...place });
+    }
+    return {
+      ...{ key: file.key, before, after, places },
+      isGenerated: hasGeneratedHeader(after || before),
+      hunks: hunks.map((hunk, i) => ({ ...hunk, isAccepted: !!isAccepted[i], sources: sources[i] ?? [] })),
+    };
+  }
+
+  async #open(actor: Actor, id: string): Promise<{ asker: Asker; versions: Versions }> {
+    await this.#directory.find(actor, "session.read", id);
+    const { records, diffs, blobs } = this.#parts;
+    const asker = { sessionId: id, userId: actor.id, record: await records.of(id), diffs };
+    return { asker, versions: new Versions(blobs, id) };
+  }
+}
+
+/** The version that `held` gives for a file that may have been moved. */
+export function underEitherName({ path, renamedFrom }: ScopedFile, held: (path: string) => Version) {
+  return held(path) ?? (renamedFrom ? held(renamedFrom) : null);
+}
+
+export async function hunksOf(file: ScopedFile, held: (path: string) => Version, versions: Versions) {
+  const [before = [], after = [], accepted = []] = await Promise.all(
+    [file.before, file.after, underEitherName(file, held)].map((version) => versions.lines(version)),
+  );
+  return new FileHunks(before, after, accepted);
+}
+
+async function acceptanceOf(file: ScopedFile, record: SessionRecord, versions: Versions) {
+  const accepted = record.review.accepted(file.path);
+  if (isSame(accepted, file.after)) return "all";
+  const isUntouched = isSame(accepted, record.timeline.base(file.path)) || isSame(accepted, file.before);
+  if (isUntouched || !isText(file.before) || !isText(file.after)) return "none";
+  const { isAccepted } = await hunksOf(file, record.review.accepted, versions);
+  if (!isAccepted.includes(true)) return "none";
+  return isAccepted.includes(false) || accepted?.mode !== file.after.mode ? "some" : "all";
+}

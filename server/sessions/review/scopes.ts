@@ -1,0 +1,81 @@
+import { createHash } from "node:crypto";
+import { z } from "zod";
+import { Problem } from "../../problem.ts";
+import type { Diffs, Moved } from "../changes/diffs.ts";
+import type { SessionRecord } from "../changes/records.ts";
+import { isSame, type Version } from "../changes/versions.ts";
+
+/** A number is the `turn.started` of one turn, and "turn" is the latest. */
+export const scopeSchema = z.union([z.enum(["turn", "unreviewed", "pending", "session", "base"]), z.int().positive()]);
+export type Scope = z.infer<typeof scopeSchema>;
+
+/** `key` names this exact difference. A decision carries it, and is refused if the difference is another by then. */
+export type ScopedFile = Moved & { key: string };
+
+export type Asker = { sessionId: string; userId: string; record: SessionRecord; diffs: Diffs };
+
+const NOW = Number.POSITIVE_INFINITY;
+
+/** The positions in the log that a scope lies between. */
+export function rangeOf(scope: Scope, { timeline: { turns } }: SessionRecord): { from: number; to: number } {
+  if (scope !== "turn" && typeof scope !== "number") return { from: 0, to: NOW };
+  const turn = scope === "turn" ? turns.at(-1) : turns.find(({ start }) => start === scope);
+  if (!turn && scope !== "turn") throw new Problem("not_found", "This session has no such turn.");
+  return { from: turn?.start ?? NOW, to: turn === turns.at(-1) ? NOW : (turn?.end ?? NOW) };
+}
+
+export async function filesIn(scope: Scope, { sessionId, userId, record, diffs }: Asker): Promise<ScopedFile[]> {
+  const { timeline, review } = record;
+  const { from, to } = rangeOf(scope, record);
+  const measured = scope === "base" ? timeline.measured?.changes : undefined;
+  const before = (path: string): Version => {
+    if (scope === "unreviewed") return review.reviewed(userId, path);
+    if (scope === "pending") return review.accepted(path);
+    if (measured?.has(path)) return measured.get(path)?.before ?? null;
+    return scope === "base" ? timeline.base(path) : timeline.at(path, from);
+  };
+  const changes = [...new Set([...timeline.files.keys(), ...(measured?.keys() ?? [])])]
+    .sort(inTreeOrder)
+    .map((path) => ({ path, before: before(path), after: timeline.at(path, to) }))
+    .filter((change) => !isSame(change.before, change.after));
+  return (await diffs.withMoves(sessionId, changes)).map((file) => ({ ...file, key: keyOf(file) }));
+}
+
+/** The named files as the person saw them. */
+export async function requireUnmoved<Target extends { path: string; key: string }>(
+  scope: Scope,
+  targets: Target[],
+  asker: Asker,
+): Promise<(ScopedFile & Target)[]> {
+  const files = new Map((await filesIn(scope, asker)).map((file) => [file.path, file]));
+  return [...new Map(targets.map((target) => [target.path, target])).values()].map((target) => {
+    const file = files.get(target.path);
+    if (file?.key === target.key && isCurrent(file, asker.record)) return { ...file, ...target };
+    throw new Problem("conflict", `${target.path} has changed since this diff was drawn, so nothing was done.`);
+  });
+}
+
+export function isCurrent({ path, after, renamedFrom }: Moved, { timeline }: SessionRecord) {
+  return isSame(timeline.now(path), after) && !(renamedFrom && timeline.now(renamedFrom));
+}
+
+function keyOf({ before, after, renamedFrom }: Moved) {
+  const parts = [before?.hash, before?.mode, after?.hash, after?.mode, renamedFrom];
+  return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 20);
+}
+
+/** Folders before files, as the tree beside the diff shows them. */
+function inTreeOrder(a: string, b: string) {
+  const [left, right] = [a.split("/"), b.split("/")];
+  const at = left.findIndex((name, i) => name !== right[i] || i === left.length - 1 || i === right.length - 1);
+  const [mine = "", other = ""] = [left[at], right[at]];
+  return (
+    Number(at === left.length - 1) - Number(at === right.length - 1) ||
+    compare(mine.toLowerCase(), other.toLowerCase()) ||
+    compare(mine, other)
+  );
+}
+
+function compare(a: string, b: string) {
+  return a < b ? -1 : a > b ? 1 : 0;
+}

@@ -1,0 +1,90 @@
+import type { Writable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { type Actor, demand } from "../../accounts/access.ts";
+import { Problem } from "../../problem.ts";
+import { relay } from "../../workspace/relay.ts";
+import { Versions } from "../changes/versions.ts";
+import type { Directory } from "../directory.ts";
+import type { Drive } from "../drive.ts";
+import type { Parts } from "../parts.ts";
+import { applyChanges } from "./apply.ts";
+import { patchOf } from "./patch.ts";
+import { changesBetween, workOf } from "./status.ts";
+
+export type Which = "accepted" | "all";
+
+/** The ways out that need no repository. `open` is called once there is something to write, with the session's title. */
+export class Exports {
+  readonly #parts: Parts;
+  readonly #directory: Directory;
+  readonly #drive: Drive;
+
+  constructor(parts: Parts, directory: Directory, drive: Drive) {
+    this.#parts = parts;
+    this.#directory = directory;
+    this.#drive = drive;
+  }
+
+  async patch(actor: Actor, id: string, which: Which, open: (title: string) => Writable) {
+    const { records, diffs, blobs } = this.#parts;
+    const { title } = await this.#directory.find(actor, "session.read", id);
+    const files = await diffs.withMoves(id, workOf(await records.of(id), which));
+    if (files.length === 0)
+      throw new Problem("conflict", which === "all" ? "Nothing has changed." : "No changes have been accepted.");
+    const versions = new Versions(blobs, id);
+    // git applies a patch in order, and a new file may take the place of a folder that goes.
+    files.sort((a, b) => Number(!!a.after) - Number(!!b.after));
+    await pipeline(async function* () {
+      for (const file of files) yield await patchOf(file, versions, { binary: true });
+    }, open(title));
+  }
+
+  /** All the files that checkpoints record, as they are now. */
+  archive(actor: Actor, id: string, open: (title: string) => Writable) {
+    return this.#drive(actor, id, async ({ sandbox, checkpoints, log }) => {
+      const daemon = await sandbox.wake();
+      await checkpoints.exclusively((take) => take({ force: true }));
+      await relay(daemon.open("checkpoint.zip", { tree: log.state.workspace?.tree ?? "" }), () =>
+        open(log.state.title),
+      );
+    });
+  }
+
+  /** Writes the changes back to the folder that the project was copied from. */
+  apply(actor: Actor, id: string, which: Which = "all") {
+    return this.#drive(actor, id, async ({ log, row, checkpoints }) => {
+      const { records, blobs, projects, home } = this.#parts;
+      demand(actor, "project.copyFolder");
+      const { source } = await projects.byId(row.projectId);
+      if (source.kind !== "folder")
+        throw new Problem("invalid", "This session did not start from a folder, so there is none to write to.");
+      return checkpoints.exclusively(async () => {
+        const record = await records.of(id);
+        const { timeline, review } = record;
+        if (timeline.failure)
+          throw new Problem(
+            "unavailable",
+            `Nothing was applied, because the last checkpoint failed: ${timeline.failure}`,
+          );
+        const changes = changesBetween(
+          record,
+          (path) => (timeline.applied.has(path) ? (timeline.applied.get(path) ?? null) : timeline.at(path, 0)),
+          (path) => (which === "all" ? timeline.now(path) : review.accepted(path)),
+        );
+        const outcome = await applyChanges(changes, {
+          folder: source.path,
+          home,
+          load: (hash) => blobs.load(id, hash),
+        });
+        for (const { path, reason } of timeline.unrecorded)
+          outcome.refused.push({ path, reason: `no checkpoint holds it (${reason.replace("_", " ")})` });
+        const applied = new Set(outcome.applied);
+        const versions = changes
+          .filter(({ path }) => applied.has(path))
+          .map(({ path, after }) => ({ path, version: after }));
+        await log.append(actor.id, [{ type: "changes.applied", folder: source.path, ...outcome, versions }]);
+        return outcome;
+      });
+    });
+  }
+}

@@ -1,0 +1,83 @@
+import { type Actor, demand } from "../../accounts/access.ts";
+import { Problem } from "../../problem.ts";
+import { newId } from "../../store/ids.ts";
+import type { Directory } from "../directory.ts";
+import type { Holder } from "../holder.ts";
+import { readEvents } from "../log/read-events.ts";
+import { copyLog, type Draft } from "../log/session-log.ts";
+import type { Parts } from "../parts.ts";
+import type { NewMessage, Sessions } from "../sessions.ts";
+import { cutAt } from "./points.ts";
+
+export const MAX_COMPARED = 4;
+
+/** New sessions that start from a point of another, or from one prompt given to several models. */
+export class Forks {
+  readonly #parts: Parts;
+  readonly #holder: Holder;
+  readonly #directory: Directory;
+  readonly #sessions: Sessions;
+
+  constructor(parts: Parts, holder: Holder, directory: Directory, sessions: Sessions) {
+    this.#parts = parts;
+    this.#holder = holder;
+    this.#directory = directory;
+    this.#sessions = sessions;
+  }
+
+  /** `seq` is a message or a step; without it, the fork starts after the last turn that has ended. Returns its id. */
+  async fork(actor: Actor, id: string, { seq, comparisonId }: { seq?: number; comparisonId?: string }) {
+    const { db, blobs, projects, feed } = this.#parts;
+    const source = await this.#directory.find(actor, "session.read", id);
+    const { projectId, runtime } = source;
+    demand(actor, "project.use", await projects.byId(projectId));
+    demand(actor, "runtime.use", source);
+    const end = source.status === "idle" ? await feed.lastSeq(id) : source.lastTurnSeq;
+    const cut = seq === undefined ? end : await cutAt(db, id, seq);
+    if (cut === 0) throw new Problem("conflict", "The first turn is still running. Fork from one of its steps.");
+
+    // A step's checkpoint is logged after the step, and belongs to it all the same.
+    const drafts: Draft[] = [];
+    for await (const events of readEvents(db, id, { after: cut, types: ["checkpoint.taken"] })) {
+      for (const { sessionId: _id, seq: _seq, at: _at, ...event } of events)
+        if (event.origin.kind === "step" && event.origin.seq <= cut) drafts.push(event);
+    }
+    drafts.push({ type: "session.forked", from: id, to: cut, author: actor.id });
+
+    const row = await db.session.create({ data: { id: newId(), ownerId: actor.id, projectId, runtime, comparisonId } });
+    try {
+      await blobs.share(id, row.id);
+      await copyLog(db, { from: id, to: row.id, upTo: cut, last: drafts });
+      const title = comparisonId ? source.title : `${source.title.replace(/ \(fork\)$/, "").slice(0, 190)} (fork)`;
+      await this.#holder.with(row, async ({ log, sandbox }) => {
+        await log.append(actor.id, [{ type: "session.renamed", title }]);
+        // The copy starts now, while the source still has its ignored files. A failure shows at the first turn.
+        void this.#holder.with(row, () => sandbox.wake()).catch(() => {});
+      });
+    } catch (error) {
+      await db.session.deleteMany({ where: { id: row.id } });
+      throw error;
+    }
+    return row.id;
+  }
+
+  /** Gives one message to each model, in a new session of a project or in a fork of a session. */
+  async compare(actor: Actor, from: { projectId: string } | { id: string }, modelIds: string[], message: NewMessage) {
+    const { models, uploads, projects } = this.#parts;
+    if ("id" in from) await this.#directory.find(actor, "session.read", from.id);
+    else demand(actor, "project.use", await projects.byId(from.projectId));
+    // Whatever can be refused is refused before any session exists.
+    for (const modelId of modelIds) await models.get(modelId);
+    await uploads.collect(actor, message.attachments ?? []);
+
+    const comparisonId = newId();
+    for (const modelId of modelIds) {
+      const id = await ("id" in from
+        ? this.fork(actor, from.id, { comparisonId })
+        : this.#sessions.create(actor, { ...from, modelId, comparisonId }));
+      await this.#sessions.selectModel(actor, id, modelId);
+      await this.#sessions.send(actor, id, message);
+    }
+    return comparisonId;
+  }
+}

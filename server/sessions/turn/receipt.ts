@@ -1,0 +1,157 @@
+import type { ToolCall } from "../../models/model.ts";
+import type { Counts } from "../changes/diffs.ts";
+import { isSame } from "../changes/versions.ts";
+import type { FileChange, SessionEvent } from "../events.ts";
+
+const MAX_LISTED = 100;
+const EDIT_TOOLS = ["patch", "write_file"];
+
+/** What a turn did, computed from the log and never from the model's words. Lists hold up to 100; counts are whole. */
+export type Receipt = {
+  /** The number of its `turn.started`. */
+  turn: number;
+  ms: number;
+  steps: number;
+  files: ({ path: string } & Counts)[];
+  changed: { files: number } & Counts;
+  /** Edits that failed, in files that the agent did not change afterwards. */
+  failedEdits: { path: string; error: string; callId: string }[];
+  /** `exitCode` is null for a command that timed out or was stopped. */
+  commands: { command: string; exitCode: number | null; callId: string }[];
+  commandCount: number;
+  failedCommandCount: number;
+  /** Absent if the project has no check command. "stale" means that files changed after it last ran. */
+  check?: { command: string; state: "passed" | "failed" | "stale" | "not_run" };
+  /** Absent if any reply came without token counts, as is `cost` without a price. */
+  usage?: { input: number; cachedInput: number; output: number; cost?: number };
+};
+
+type Action = { step: number; callId: string } & ({ path: string } | { command: string; exitCode: number | null });
+
+/** Gathers the facts of the running turn. */
+export class TurnFacts {
+  #turn = newTurn(0, "");
+  #calls = new Map<string, ToolCall>();
+  #step = 0;
+  /** Edits and commands in order, from the latest change to a file on. It outlasts turns. */
+  #sinceChange: Action[] = [];
+
+  /** The net change that the agent made to each file. */
+  get changes(): FileChange[] {
+    return [...this.#turn.changes.values()].filter(({ before, after }) => !isSame(before, after));
+  }
+
+  apply(event: SessionEvent) {
+    const turn = this.#turn;
+    if (event.type === "turn.started") this.#turn = newTurn(event.seq, event.at);
+    else if (event.type === "assistant.replied") {
+      this.#step = event.seq;
+      this.#calls = new Map(event.calls.map((call) => [call.id, call]));
+      turn.usages.push(event.usage);
+    } else if (event.type === "tool.finished") this.#addResult(event);
+    else if (event.type === "checkpoint.taken" && event.changes.length > 0) this.#addChanges(event);
+  }
+
+  receipt(counted: (FileChange & Counts)[], checkCommand: string, now: Date): Receipt {
+    const { start, startedAt, usages, failedEdits, commands } = this.#turn;
+    const sum = <T>(all: T[], part: (one: T) => number | undefined) => all.reduce((n, one) => n + (part(one) ?? 0), 0);
+    const total = (key: "input" | "cachedInput" | "output" | "cost") => sum(usages, (usage) => usage?.[key]);
+    const cost = usages.every((usage) => usage?.cost !== undefined) ? total("cost") : undefined;
+    const usage = { input: total("input"), cachedInput: total("cachedInput"), output: total("output"), cost };
+    return {
+      turn: start,
+      ms: now.getTime() - Date.parse(startedAt),
+      steps: usages.length,
+      files: counted.slice(0, MAX_LISTED).map(({ path, added, removed }) => ({ path, added, removed })),
+      changed: {
+        files: counted.length,
+        added: sum(counted, ({ added }) => added),
+        removed: sum(counted, ({ removed }) => removed),
+      },
+      failedEdits: failedEdits.slice(-MAX_LISTED).map(({ path, error, callId }) => ({ path, error, callId })),
+      commands: commands.slice(-MAX_LISTED).map((one) => ({ ...one, command: one.command.slice(0, 300) })),
+      commandCount: commands.length,
+      failedCommandCount: commands.filter(({ exitCode }) => exitCode !== 0).length,
+      check: checkCommand ? { command: checkCommand, state: this.#checkState(checkCommand) } : undefined,
+      usage: usages.length > 0 && usages.every(Boolean) ? usage : undefined,
+    };
+  }
+
+  #checkState(check: string) {
+    const last = this.#sinceChange.findLast((action) => "command" in action && endsInCheck(action.command, check));
+    if (last && "command" in last) return last.exitCode === 0 ? "passed" : "failed";
+    return this.#turn.commands.some(({ command }) => endsInCheck(command, check)) ? "stale" : "not_run";
+  }
+
+  #addResult({ callId, ok, errors, view }: Extract<SessionEvent, { type: "tool.finished" }>) {
+    const [turn, step, call] = [this.#turn, this.#step, this.#calls.get(callId)];
+    if (view?.kind === "command") {
+      const command = argument(call, "command");
+      turn.commands.push({ command, exitCode: view.exitCode, callId });
+      this.#sinceChange.push({ step, callId, command, exitCode: view.exitCode });
+    } else if (call && EDIT_TOOLS.includes(call.name)) {
+      const path = argument(call, "path").slice(0, 300);
+      turn.failedEdits = turn.failedEdits.filter((edit) => !isSameFile(edit.path, path));
+      if (ok) this.#sinceChange.push({ step, callId, path });
+      else turn.failedEdits.push({ path, error: errors[0]?.split("\n")[0]?.slice(0, 300) ?? "", callId, step });
+    }
+  }
+
+  #addChanges({ origin, author, changes }: Extract<SessionEvent, { type: "checkpoint.taken" }>) {
+    const turn = this.#turn;
+    const step = origin.kind === "step" ? origin.seq : Number.POSITIVE_INFINITY;
+    // A checkpoint covers a whole step. If edit tools do not explain it, the step's last command made the change.
+    const own = this.#sinceChange.filter((action) => action.step === step);
+    const edits = own.filter((action) => "path" in action);
+    const isExplained = changes.every(({ path }) => edits.some((edit) => isSameFile(edit.path, path)));
+    const lastChange = isExplained ? edits.at(-1) : own.at(-1);
+    this.#sinceChange = lastChange
+      ? this.#sinceChange.slice(this.#sinceChange.indexOf(lastChange))
+      : this.#sinceChange.filter((action) => action.step > step);
+
+    if (author !== "agent") return;
+    for (const change of changes)
+      turn.changes.set(change.path, { ...(turn.changes.get(change.path) ?? change), after: change.after });
+    turn.failedEdits = turn.failedEdits.filter(
+      (edit) => origin.kind !== "step" || edit.step >= step || !changes.some(({ path }) => isSameFile(edit.path, path)),
+    );
+  }
+}
+
+function newTurn(start: number, startedAt: string) {
+  return {
+    start,
+    startedAt,
+    usages: [] as Receipt["usage"][],
+    changes: new Map<string, FileChange>(),
+    failedEdits: [] as (Receipt["failedEdits"][number] & { step: number })[],
+    commands: [] as Receipt["commands"],
+  };
+}
+
+/** Whether a command's exit code is the check's own. That of `npm test | tail` or `npm test || true` is not. */
+export function endsInCheck(command: string, check: string): boolean {
+  const tidy = (text: string) =>
+    text
+      .replace(/[ \t]+/g, " ")
+      .trim()
+      .replace(/ 2>&1$/, "");
+  const [whole, wanted] = [tidy(command), tidy(check)];
+  const lead = whole.slice(0, -wanted.length);
+  return whole.endsWith(wanted) && /(^|&&|;|\n) ?$/.test(lead) && !/\|\||\bexit\b|#[^\n]*$/.test(lead);
+}
+
+/** A tool is given a path as the model spelled it: relative, with "./", or absolute. */
+function isSameFile(a: string, b: string) {
+  const tidy = (path: string) => path.replace(/^(\/.*?\/workspace\/|\.\/)/, "");
+  return tidy(a) === tidy(b);
+}
+
+function argument(call: ToolCall | undefined, name: string): string {
+  try {
+    const value = JSON.parse(call?.arguments ?? "")[name];
+    return typeof value === "string" ? value : "";
+  } catch {
+    return "";
+  }
+}

@@ -1,0 +1,57 @@
+/** Hides a project's secret values in text. It catches accidents, not a program that encodes what it prints. */
+export class Mask {
+  readonly #names = new Map<string, string>();
+  #pattern: RegExp | undefined;
+
+  /** A value stays hidden once it has been added, since a running sandbox may still hold it. */
+  add(name: string, value: string) {
+    // A terminal changes the line ends of a value that has several lines, such as a key.
+    const lines = value.split(/\r?\n/).filter((line) => line.length >= MIN_LINE_CHARS);
+    for (const form of [value, JSON.stringify(value).slice(1, -1), ...lines]) this.#names.set(form, name);
+    const forms = [...this.#names.keys()].sort((a, b) => b.length - a.length);
+    this.#pattern = new RegExp(forms.map((form) => form.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")).join("|"), "g");
+  }
+
+  text = (text: string): string =>
+    this.#pattern ? text.replace(this.#pattern, (found) => `[secret ${this.#names.get(found)}]`) : text;
+
+  /** Every string in a JSON value. */
+  deep<T>(value: T): T {
+    if (!this.#pattern) return value;
+    return JSON.parse(JSON.stringify(value, (_, part) => (typeof part === "string" ? this.text(part) : part)));
+  }
+
+  /** For text that comes in pieces. An ending that could be the start of a secret is held until more comes. */
+  stream(): { push(piece: string): string; flush(): string } {
+    let held = "";
+    const release = (length: number) => {
+      const ready = held.slice(0, length);
+      held = held.slice(length);
+      return this.text(ready);
+    };
+    return {
+      push: (piece) => {
+        held += piece;
+        return release(this.#safeLength(held));
+      },
+      flush: () => release(held.length),
+    };
+  }
+
+  #safeLength(text: string) {
+    if (!this.#pattern) return text.length;
+    let safe = text.length;
+    for (const form of this.#names.keys()) {
+      const next = (from: number) => text.indexOf(form[0] as string, from);
+      let at = next(Math.max(0, text.length - form.length + 1));
+      while (at >= 0 && !form.startsWith(text.slice(at))) at = next(at + 1);
+      if (at >= 0) safe = Math.min(safe, at);
+    }
+    const cut = [...text.matchAll(this.#pattern)].find(
+      ({ index, 0: found }) => index < safe && index + found.length > safe,
+    );
+    return cut?.index ?? safe;
+  }
+}
+
+const MIN_LINE_CHARS = 8;

@@ -1,0 +1,178 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { openCore } from "../support/core.ts";
+import { commitAll, folderWith } from "../support/files.ts";
+import { FOREVER, run } from "../support/scripted-model.ts";
+
+let core, actor, model, session, follow, close;
+beforeAll(async () => ({ core, actor, model, session, follow, close } = await openCore()));
+afterAll(() => close());
+
+const said = () => model.requests.at(-1).messages.flatMap(({ role, content }) => (role === "assistant" ? content : []));
+const rewind = (s, seq, what = {}) =>
+  core.rewinds.rewind(actor, s.id, { seq, files: true, conversation: true, ...what });
+const undo = async (s, count = 1) => core.rewinds.undo(actor, s.id, (await s.seen("session.rewound", count)).seq);
+
+/** Two turns: steps "one" and "two", then "three". */
+async function worked(files = { a: "0\n" }) {
+  const s = await session(files);
+  await s.turn(
+    { text: "one", ...run("echo 1 > a") },
+    { text: "two", ...run("echo 2 > a; echo new > b") },
+    { text: "end" },
+  );
+  await s.turn({ text: "three", ...run("echo 3 > a; mkdir d; echo c > d/c") }, { text: "last" });
+  return Object.assign(s, { steps: s.of("assistant.replied").map(({ seq }) => seq) });
+}
+
+test("a rewind to a step has a preview, takes back files and conversation, and can be undone", async () => {
+  const s = await worked();
+  const { files } = await core.rewinds.preview(actor, s.id, s.steps[0]);
+  expect(files.map(({ path, after }) => [path, !!after])).toEqual([
+    ["a", true],
+    ["b", false],
+    ["d/c", false],
+  ]);
+  expect(s.disk("a")).toBe("3\n");
+
+  await rewind(s, s.steps[0]);
+  expect([s.disk("a"), s.disk("b"), s.disk("d")]).toEqual(["1\n", undefined, undefined]);
+  await undo(s);
+  expect([s.disk("a"), s.disk("b"), s.disk("d/c")]).toEqual(["3\n", "new\n", "c\n"]);
+  await s.turn({ text: "again" });
+  expect([said(), s.told()]).toEqual([
+    ["one", "two", "end", "three", "last"],
+    ["Go", "Go", "Go"],
+  ]);
+
+  await rewind(s, s.steps[1]);
+  await s.turn({ text: "other" });
+  expect([said(), s.disk("a")]).toEqual([["one", "two"], "2\n"]);
+  await expect(undo(s, 3)).rejects.toThrow("no longer be undone");
+  // What a rewind removed can still be returned to, also after the session has been closed and read again.
+  await core.sessions.archive(actor, s.id, true);
+  await rewind(s, s.steps[4]);
+  await s.turn({ text: "back" });
+  expect([said(), s.disk("d/c")]).toEqual([["one", "two", "end", "three", "last"], "c\n"]);
+});
+
+test("when only one of files and conversation goes back, the agent is told how they differ", async () => {
+  const s = await worked();
+  await rewind(s, s.steps[2], { conversation: false });
+  await s.turn({ text: "ok" });
+  expect([s.disk("a"), said().length, s.told().at(-2)]).toEqual([
+    "2\n",
+    5,
+    expect.stringContaining("earlier state: a, d/c"),
+  ]);
+  await rewind(s, s.steps[0], { files: false });
+  await s.turn({ text: "ok" });
+  expect([s.disk("a"), said(), s.told().at(-2)]).toEqual([
+    "2\n",
+    ["one"],
+    expect.stringContaining("was removed: a, b"),
+  ]);
+});
+
+test("an edited message is sent from where the first one was, and nothing rewinds under a running turn", async () => {
+  const s = await worked();
+  await s.decide("accept");
+  model.play({ text: "thinking", stallUntil: FOREVER });
+  await rewind(s, s.of("message.delivered")[1].seq, { resend: { text: "Do it differently" } });
+  await expect.poll(() => s.live.text).toBe("thinking");
+  expect([s.told(), said(), s.disk("a"), s.disk("d/c")]).toEqual([
+    ["Go", "Do it differently"],
+    ["one", "two", "end"],
+    "2\n",
+    undefined,
+  ]);
+  expect((await core.shipping.status(actor, s.id)).uncommitted.map(({ path }) => path)).toEqual(["a", "b"]);
+  await expect(rewind(s, s.steps[0])).rejects.toThrow("Stop the turn first");
+  await s.stop();
+  await expect(rewind(s, 1)).rejects.toThrow("neither a message nor a step");
+});
+
+test("a rewind removes only files that it knows to be new, and records first what it is about to replace", async () => {
+  const s = await session({
+    ".gitignore": "secret/\n",
+    "secret/key": "k\n",
+    "data/old.csv": "old\n",
+    a: "a\n",
+    big: Buffer.alloc(11 * 2 ** 20),
+  });
+  await s.turn(run("echo data/ > .gitignore; echo fresh > data/new.csv; echo small > big; echo n > new"), {
+    text: "Done.",
+  });
+  const workspace = join(core.home, "sandboxes", s.id, "workspace");
+  writeFileSync(join(workspace, "a"), "typed by hand, in no checkpoint yet\n");
+
+  const { refused } = await rewind(s, s.of("message.delivered")[0].seq);
+  expect(refused.map(({ path }) => path)).toEqual(["big", "secret/key"]);
+  const disk = () => ["a", "new", "big", "secret/key", "data/old.csv", "data/new.csv"].map((path) => s.disk(path));
+  expect(disk()).toEqual(["a\n", undefined, "small\n", "k\n", "old\n", "fresh\n"]);
+  await rewind(s, s.of("message.delivered")[0].seq);
+  await expect(s.decide("reject", "data/new.csv")).rejects.toThrow("it is not new");
+  await undo(s, 2);
+  await undo(s, 1);
+  expect(disk()).toEqual(["typed by hand, in no checkpoint yet\n", "n\n", "small\n", "k\n", "old\n", "fresh\n"]);
+});
+
+test("a rewind leaves alone what no checkpoint holds: a file grown too large, a folder of ignored files, any .git", async () => {
+  const s = await session({ ".gitignore": "*.log\n", grows: "g\n", place: "p\n" });
+  await s.turn(
+    run("echo more >> grows; rm place; git init -q nested; echo n > nested/f; touch nested/.git/index.lock"),
+    run("head -c 11000000 /dev/zero > grows; mkdir place; echo kept > place/a.log"),
+    { text: "Done." },
+  );
+  const { refused } = await rewind(s, s.of("message.delivered")[0].seq);
+  expect(refused.map(({ path }) => path).sort()).toEqual(["grows", "place"]);
+  expect([s.disk("grows").length, s.disk("place/a.log"), s.disk("nested/f"), s.disk("nested/.git/index.lock")]).toEqual(
+    [11_000_000, "kept\n", undefined, ""],
+  );
+});
+
+test("a fork has the conversation and the files of its step, ignored ones too, in a sandbox of its own", async () => {
+  const folder = commitAll(folderWith({ a: "0\n", ".gitignore": "cache/\n", "cache/x": "cached\n", untouched: "u\n" }));
+  const s = await worked(folder);
+  writeFileSync(join(folder, "untouched"), "the folder has moved on\n");
+  const fork = await follow(await core.forks.fork(actor, s.id, { seq: s.steps[0] }));
+  await fork.turn(run("echo forked >> a; git log --format=%s"), { text: "Done." });
+  expect([said()[0], said().length, model.results().at(-1)]).toEqual(["one", 2, "Start\n[exit code 0]"]);
+  expect(["a", "b", "d/c", "cache/x", "untouched"].map((path) => fork.disk(path))).toEqual([
+    "1\nforked\n",
+    undefined,
+    undefined,
+    "cached\n",
+    "u\n",
+  ]);
+  expect([s.disk("a"), (await core.directory.get(actor, fork.id)).title]).toEqual(["3\n", "Go (fork)"]);
+
+  await core.sessions.delete(actor, s.id);
+  expect(await fork.detail("a")).toMatchObject({ before: "0\n", after: "1\nforked\n" });
+  await core.sessions.archive(actor, fork.id, true);
+  await expect.poll(() => fork.live.sandbox).toBe("");
+  rmSync(join(core.home, "sandboxes", fork.id), { recursive: true });
+  expect((await fork.sh("cat a")).payload).toBe("1\nforked\n[exit code 0]");
+});
+
+test("one prompt goes to several models, each in a fork, and a bad choice creates no session", async () => {
+  const s = await worked();
+  const ids = [];
+  for (const name of ["left", "right"])
+    ids.push(await core.models.save({ preset: "compatible", baseUrl: model.url, model: name }));
+  const count = await core.db.session.count();
+  await expect(core.forks.compare(actor, { id: s.id }, [ids[0], "absent"], { text: "Try" })).rejects.toThrow();
+  expect(await core.db.session.count()).toBe(count);
+
+  const reply = ({ model: name, messages }) =>
+    messages.at(-1).role === "tool" ? { text: name } : run(`echo ${name} >> a`);
+  model.play(reply, reply, reply, reply);
+  const comparison = await core.forks.compare(actor, { id: s.id }, ids, { text: "Try" });
+  const results = [];
+  for (const { id } of await core.directory.inComparison(actor, comparison)) {
+    await core.sessions.settled(actor, id);
+    results.push((await core.review.file(actor, id, "turn", "a")).after);
+  }
+  expect([results, s.disk("a")]).toEqual([["3\nleft\n", "3\nright\n"], "3\n"]);
+});

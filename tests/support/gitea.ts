@@ -1,0 +1,84 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { userInfo } from "node:os";
+import { join } from "node:path";
+import { vi } from "vitest";
+import { commitAll, folderWith, git } from "./files.ts";
+import { startHttp } from "./servers.ts";
+
+const OWNER = "team";
+
+/** A real Gitea on loopback, with one account and its token. */
+export async function startGitea(program) {
+  const probe = await startHttp(() => {});
+  probe.close();
+  const { authority, url, port } = probe;
+  const home = folderWith();
+  const config = join(home, "app.ini");
+  writeFileSync(
+    config,
+    `RUN_MODE=prod\nRUN_USER=${userInfo().username}\nI_AM_BEING_UNSAFE_RUNNING_AS_ROOT=true\nWORK_PATH=${home}
+[server]\nHTTP_ADDR=127.0.0.1\nHTTP_PORT=${port}\nROOT_URL=${url}/\nDISABLE_SSH=true\nOFFLINE_MODE=true
+[database]\nDB_TYPE=sqlite3\nPATH=${home}/gitea.db\nSQLITE_JOURNAL_MODE=WAL
+[security]\nINSTALL_LOCK=true\n[cron.update_checker]\nENABLED=false\n[actions]\nENABLED=false\n[log]\nLEVEL=Error\n`,
+  );
+  const options = { cwd: home, env: { PATH: process.env.PATH, HOME: home, USER: userInfo().username } };
+  const command = (args) =>
+    execFileSync(program, ["--config", config, ...args.split(" ")], { ...options, encoding: "utf8" });
+  const newToken = (name, scopes) =>
+    command(`admin user generate-access-token --username ${OWNER} --token-name ${name} --scopes ${scopes} --raw`).match(
+      /^[0-9a-f]{40}$/m,
+    )[0];
+  command("migrate");
+  command(
+    `admin user create --username ${OWNER} --random-password --email team@example.com --must-change-password=false`,
+  );
+  const ownerToken = newToken("owner", "all");
+  const tokens = { token: newToken("write", "write:repository"), readOnlyToken: newToken("read", "read:repository") };
+  const child = spawn(program, ["--config", config, "web"], { ...options, stdio: "ignore" });
+
+  async function api(path, body, method = body ? "POST" : "GET") {
+    const headers = { authorization: `token ${ownerToken}`, "content-type": "application/json" };
+    const response = await fetch(`${url}/api/v1${path}`, { method, headers, body: body && JSON.stringify(body) });
+    if (!response.ok) throw new Error(`Gitea answered ${response.status} to ${path}: ${await response.text()}`);
+    return response.json();
+  }
+  await vi
+    .waitFor(() => api("/version"), { timeout: 60_000, interval: 100 })
+    .catch((error) => {
+      child.kill("SIGKILL");
+      throw error;
+    });
+
+  return {
+    ...{ authority, url, api, ...tokens },
+    /** A private repository, and a clone of it that stands for a teammate's. */
+    async repository(name, files) {
+      await api("/user/repos", { name, private: true, default_branch: "main" });
+      const clone = commitAll(folderWith(files));
+      git(clone, "remote", "add", "origin", `http://${OWNER}:${ownerToken}@${authority}/${OWNER}/${name}.git`);
+      git(clone, "push", "--quiet", "--set-upstream", "origin", "main");
+      const inClone = (...args) => {
+        git(clone, "fetch", "--quiet", "--prune");
+        return git(clone, ...args);
+      };
+      return {
+        url: `${url}/${OWNER}/${name}`,
+        git: inClone,
+        pulls: () => api(`/repos/${OWNER}/${name}/pulls`),
+        branches: () => git(clone, "ls-remote", "--heads", "origin").match(/(?<=refs\/heads\/).*/g),
+        pushToMain(changed) {
+          for (const [path, content] of Object.entries(changed)) writeFileSync(join(clone, path), content);
+          git(clone, "add", "--all");
+          git(clone, "commit", "--quiet", "--message=Meanwhile");
+          git(clone, "push", "--quiet");
+        },
+      };
+    },
+    async close() {
+      child.kill("SIGKILL");
+      await once(child, "exit");
+    },
+  };
+}
