@@ -17,6 +17,30 @@ export function readStored(key: string) {
   }
 }
 
+export function writeStored(key: string, value: string) {
+  values.set(key, value);
+  for (const listener of listeners) listener();
+  try {
+    if (value) localStorage.setItem(`stoa.${key}`, value);
+    else localStorage.removeItem(`stoa.${key}`);
+  } catch {
+    // The value still holds for this tab.
+  }
+}
+
+/** Adds a word to a draft. */
+export function appendStored(key: string, word: string) {
+  writeStored(key, `${readStored(key).replace(/\S$/, "$& ")}${word} `);
+}
+
+export function parseStored<T>(stored: string): T | undefined {
+  try {
+    return JSON.parse(stored);
+  } catch {
+    return undefined;
+  }
+}
+
 /** A string that outlasts a reload, such as a draft. It is empty until it is set. */
 export function useStored(key: string): [string, (value: string) => void] {
   const value = useSyncExternalStore(
@@ -24,20 +48,7 @@ export function useStored(key: string): [string, (value: string) => void] {
     () => readStored(key),
     () => "",
   );
-  const set = useCallback(
-    (next: string) => {
-      values.set(key, next);
-      for (const listener of listeners) listener();
-      try {
-        if (next) localStorage.setItem(`stoa.${key}`, next);
-        else localStorage.removeItem(`stoa.${key}`);
-      } catch {
-        // The value still holds for this tab.
-      }
-    },
-    [key],
-  );
-  return [value, set];
+  return [value, useCallback((next: string) => writeStored(key, next), [key])];
 }
 
 export function useMedia(query: string): boolean {

@@ -7,7 +7,7 @@ const Highlighted = lazy(() => import("./highlighted.tsx"));
 export type CodeProps =
   | { kind: "snippet"; text: string; language: string }
   | { kind: "patch"; text: string }
-  | { kind: "diff"; path: string; before: string | null; after: string | null; split: boolean };
+  | { kind: "diff"; path: string; before: string | null; after: string | null };
 
 export function Code(props: CodeProps) {
   const plain = (

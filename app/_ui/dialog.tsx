@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Primitive } from "radix-ui";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { Button, IconButton } from "./button.tsx";
 import { Failure } from "./states.tsx";
 
@@ -11,12 +11,21 @@ type Props = { title: string; onClose(): void; children: ReactNode };
 export function Overlay({ title, onClose, children, className }: Props & { className: string }) {
   // Radix returns focus only to a trigger of its own, and these open from menus and shortcuts.
   const [opener] = useState(() => document.activeElement as HTMLElement | null);
+  const keptEscape = useRef(false);
   return (
-    <Primitive.Root open onOpenChange={onClose}>
+    <Primitive.Root open onOpenChange={() => keptEscape.current || onClose()}>
       <Primitive.Portal>
         <Primitive.Overlay className="fixed inset-0 z-30 bg-scrim" />
         <Primitive.Content
           onCloseAutoFocus={() => document.activeElement === document.body && opener?.focus()}
+          onEscapeKeyDown={(event) => {
+            // A field that has its own use for Escape, such as cancelling an edit, gets it instead.
+            keptEscape.current = !!(event.target as Element).closest?.("[data-keeps-escape]");
+            if (keptEscape.current) setTimeout(() => Object.assign(keptEscape, { current: false }));
+          }}
+          onInteractOutside={(event) =>
+            (event.target as Element).closest?.("[data-sonner-toaster]") && event.preventDefault()
+          }
           aria-describedby={undefined}
           className={clsx("fixed z-30 shadow-float outline-none", className)}
         >
@@ -31,9 +40,9 @@ export function Overlay({ title, onClose, children, className }: Props & { class
 export const floatingClass =
   "inset-x-3 top-[10dvh] mx-auto max-h-[84dvh] max-w-lg overflow-y-auto rounded-xl border bg-page";
 
-export function Dialog({ title, onClose, children }: Props) {
+export function Dialog({ title, onClose, wide, children }: Props & { wide?: boolean }) {
   return (
-    <Overlay title={title} onClose={onClose} className={clsx(floatingClass, "p-5")}>
+    <Overlay title={title} onClose={onClose} className={clsx(floatingClass, "p-5", wide && "max-w-2xl!")}>
       <p aria-hidden className="mb-4 pr-8 font-semibold text-lg">
         {title}
       </p>

@@ -1,28 +1,27 @@
 import clsx from "clsx";
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ComponentProps, type KeyboardEvent, type ReactNode, useId } from "react";
 
 export const inputClass =
   "h-8 w-full min-w-0 rounded-md border border-edge bg-raised px-2.5 shadow-rest disabled:opacity-60";
 
-export function Field({
-  label,
-  hint,
-  className,
-  ...props
-}: ComponentProps<"input"> & { label: string; hint?: ReactNode }) {
+export const textareaClass =
+  "field-sizing-content w-full min-w-0 resize-none rounded-md border border-edge bg-raised px-2.5 py-1.5 shadow-rest";
+
+/** Enter on its own, and not the one that confirms a candidate in an input method. */
+export function isPlainEnter({ key, shiftKey, nativeEvent }: KeyboardEvent) {
+  return key === "Enter" && !shiftKey && !nativeEvent.isComposing && nativeEvent.keyCode !== 229;
+}
+
+type Labelled = { label: string; hint?: ReactNode; className?: string };
+
+function Label({ label, hint, className, control }: Labelled & { control(ids: object): ReactNode }) {
   const id = useId();
   return (
-    <div className={clsx("grid content-start gap-1.5", className)}>
+    <div className={clsx("grid grid-cols-1 content-start gap-1.5", className)}>
       <label htmlFor={id} className="font-medium">
         {label}
       </label>
-      <input
-        id={id}
-        aria-describedby={hint ? `${id}-hint` : undefined}
-        className={inputClass}
-        spellCheck={false}
-        {...props}
-      />
+      {control({ id, "aria-describedby": hint ? `${id}-hint` : undefined })}
       {hint && (
         <p id={`${id}-hint`} className="text-faint text-xs">
           {hint}
@@ -30,6 +29,18 @@ export function Field({
       )}
     </div>
   );
+}
+
+export function Field({ label, hint, className, ...props }: ComponentProps<"input"> & Labelled) {
+  const control = (ids: object) => <input className={inputClass} spellCheck={false} {...ids} {...props} />;
+  return <Label {...{ label, hint, className, control }} />;
+}
+
+export function TextField({ label, hint, className, ...props }: ComponentProps<"textarea"> & Labelled) {
+  const control = (ids: object) => (
+    <textarea rows={4} className={`${textareaClass} max-h-56 min-h-16`} {...ids} {...props} />
+  );
+  return <Label {...{ label, hint, className, control }} />;
 }
 
 /** A radio button or a checkbox, with its explanation. */

@@ -25,3 +25,7 @@ export function formatAge(time: string) {
 export function plural(count: number, noun: string) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+export function formatCost(dollars: number) {
+  return `$${dollars.toFixed(dollars < 0.1 ? 3 : 2)}`;
+}

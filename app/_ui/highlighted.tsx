@@ -2,6 +2,7 @@ import { type DiffFileInput, getFiletypeFromFileName } from "@pierre/diffs";
 import { File, MultiFileDiff, PatchDiff } from "@pierre/diffs/react";
 import { memo } from "react";
 import type { CodeProps } from "./code.tsx";
+import { CODE_OPTIONS, DIFF_OPTIONS } from "./highlighting.ts";
 import { useTheme } from "./use-theme.ts";
 
 /** Fences name languages, and the highlighter knows them by their file endings. */
@@ -18,14 +19,6 @@ const ENDINGS: Record<string, string> = {
   typescript: "ts",
 };
 
-const SHARED = {
-  theme: { light: "github-light-default", dark: "github-dark-default" },
-  disableFileHeader: true,
-  unsafeCSS: ":host { --diffs-bg: var(--color-page); --diffs-bg-separator-override: var(--color-panel); }",
-} as const;
-
-const DIFF = { ...SHARED, diffIndicators: "classic", overflow: "wrap" } as const;
-
 export default memo(function Highlighted(props: CodeProps) {
   const [themeType] = useTheme();
   if (props.kind === "snippet") {
@@ -33,13 +26,16 @@ export default memo(function Highlighted(props: CodeProps) {
     return (
       <File
         file={{ name: "snippet", contents: props.text, lang }}
-        options={{ ...SHARED, themeType, disableLineNumbers: true }}
+        options={{ ...CODE_OPTIONS, themeType, disableLineNumbers: true }}
       />
     );
   }
   if (props.kind === "patch") {
     return (
-      <PatchDiff patch={props.text} options={{ ...DIFF, themeType, diffStyle: "unified", hunkSeparators: "simple" }} />
+      <PatchDiff
+        patch={props.text}
+        options={{ ...DIFF_OPTIONS, themeType, diffStyle: "unified", hunkSeparators: "simple" }}
+      />
     );
   }
   const side = (contents: string | null) => (contents === null ? null : { name: props.path, contents });
@@ -47,7 +43,7 @@ export default memo(function Highlighted(props: CodeProps) {
   return (
     <MultiFileDiff
       {...files}
-      options={{ ...DIFF, themeType, diffStyle: props.split ? "split" : "unified", hunkSeparators: "line-info-basic" }}
+      options={{ ...DIFF_OPTIONS, themeType, diffStyle: "unified", hunkSeparators: "line-info-basic" }}
     />
   );
 });

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { Separator } from "react-resizable-panels";
 import { Logo } from "./logo.tsx";
 
 /** A page that stands alone, outside the IDE. */
@@ -25,6 +26,15 @@ export function Standalone({
         {children}
       </div>
     </main>
+  );
+}
+
+export function Divider({ label }: { label: string }) {
+  return (
+    <Separator
+      aria-label={label}
+      className="min-h-px min-w-px bg-line outline-none hover:bg-accent focus-visible:bg-accent"
+    />
   );
 }
 

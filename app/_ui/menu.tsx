@@ -7,13 +7,16 @@ export function Menu({
   trigger,
   align = "start",
   children,
+  ...state
 }: {
+  open?: boolean;
+  onOpenChange?(isOpen: boolean): void;
   trigger: ReactNode;
   align?: "start" | "end";
   children: ReactNode;
 }) {
   return (
-    <DropdownMenu.Root modal={false}>
+    <DropdownMenu.Root modal={false} {...state}>
       <DropdownMenu.Trigger asChild>{trigger}</DropdownMenu.Trigger>
       <DropdownMenu.Portal>
         <DropdownMenu.Content

@@ -147,7 +147,7 @@ describe.skipIf(!chromium)("in the browser", () => {
     await page.getByRole("button", { name: /^Changes/ }).click();
     await page.getByRole("article", { name: "schema.txt" }).getByText("reached").waitFor();
     await capture(page, "changes-drawer");
-    await button("Hide changes").click();
+    await button("Hide the pane").click();
     await button("Sessions").click();
     await capture(page, "sessions-drawer");
     await page.getByRole("link", { name: "Settings" }).click();
@@ -212,7 +212,8 @@ describe.skipIf(!chromium)("in the browser", () => {
     expect(await diff.getByText("first").count()).toBe(0);
     await button("Show side by side").click();
     await capture(page, "changes-split");
-    await button("Fold all files").click();
+    await button("More review actions").click();
+    await page.getByRole("menuitem", { name: "Fold all files", exact: true }).click();
     await diff.getByText("second").waitFor({ state: "detached" });
   });
 
@@ -277,7 +278,7 @@ describe.skipIf(!chromium)("in the browser", () => {
     await log()
       .getByRole("button", { name: /2 edits, 1 read, 2 commands.*1 failed/ })
       .click();
-    for (const name of [/^Edit /, /^Read /, /^Ran seq/]) await log().getByRole("button", { name }).click();
+    for (const name of [/^Edit a\./, /^Read /, /^Ran seq/]) await log().getByRole("button", { name }).click();
     await log()
       .getByText(/old_string is not in the file/)
       .waitFor();

@@ -31,3 +31,9 @@ export async function signOut() {
 export function renewSignIn() {
   fetch("/api/auth/get-session").catch(() => {});
 }
+
+/** Names the person behind an event's `author`. */
+export function useAuthorName() {
+  const own = useAccount().data?.user?.id;
+  return (author: string) => (author === own ? "You" : "A teammate");
+}

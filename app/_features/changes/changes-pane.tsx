@@ -1,94 +1,114 @@
-import { useQuery } from "@tanstack/react-query";
-import { ChevronsDownUp, ChevronsUpDown, Columns2, FileDiff, Rows2, X } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useMutation } from "@tanstack/react-query";
+import { CheckCheck, FileDiff } from "lucide-react";
+import { memo, use, useEffect, useMemo, useState } from "react";
 import { useMedia, useStored } from "@/app/_ui/browser-state.ts";
-import { Button, IconButton } from "@/app/_ui/button.tsx";
-import { LineCounts } from "@/app/_ui/code.tsx";
 import { plural } from "@/app/_ui/format.ts";
-import { Callout, Empty, Pending } from "@/app/_ui/states.tsx";
+import { Callout, Empty, Failure, Pending } from "@/app/_ui/states.tsx";
+import type { Scope } from "@/server/sessions/review/scopes.ts";
+import { SessionId } from "../chat/session-id.ts";
 import { type Outputs, useTRPC } from "../connection/trpc.ts";
-import { FileChanges } from "./file-changes.tsx";
+import { ChangedTree } from "./changed-tree.tsx";
+import { CommentsBar } from "./comments-bar.tsx";
+import { useFileLines } from "./file-changes.tsx";
+import { FileList, useFolding } from "./file-list.tsx";
+import { type Cursor, type Draft, type Review, ReviewContext, useReviewActions } from "./review-actions.ts";
+import { ReviewKeys, useReviewKeys } from "./review-keys.tsx";
+import { Toolbar } from "./toolbar.tsx";
+import type { Changes } from "./use-changes.ts";
 
-const FILES_AT_ONCE = 200;
 const LEFT_OUT = { too_large: "too large", too_many: "waits for a later checkpoint", unreadable: "unreadable" };
 
-/** The whole session's changes, read again whenever a checkpoint comes. */
-export function useChanges(id: string, checkpointSeq: number) {
-  const changes = useQuery(useTRPC().sessions.changes.queryOptions({ id }, { enabled: false }));
-  const { refetch } = changes;
-  useEffect(() => void (checkpointSeq >= 0 && refetch()), [checkpointSeq, refetch]);
-  return changes;
-}
+type Props = { changes: Changes; scope: Scope; target?: { path: string } };
 
-export function ChangesPane({
-  sessionId,
-  changes,
-  onClose,
-}: {
-  sessionId: string;
-  changes: ReturnType<typeof useChanges>;
-  onClose(): void;
-}) {
+export const ChangesPane = memo(function ChangesPane({ changes, scope, target }: Props) {
+  const id = use(SessionId);
+  const { data } = changes;
+  const actions = useReviewActions(id, scope);
+  const [cursor, setCursor] = useState<Cursor>();
+  const [draft, setDraft] = useState<Draft>();
+  const review = useMemo<Review>(
+    () => ({ id, scope, actions, details: new Map(), setCursor, setDraft }),
+    [id, scope, actions],
+  );
+  const folding = useFolding();
+  useFileLines();
   const [split, setSplit] = useStored("changes.split");
-  const hasRoomToSplit = useMedia("(min-width: 640px)");
-  const [isFolded, setFolded] = useState(false);
-  const [limit, setLimit] = useState(FILES_AT_ONCE);
-  const files = changes.data?.files ?? [];
-  const total = (key: "added" | "removed") => files.reduce((sum, file) => sum + file[key], 0);
+  const [tree, setTree] = useState<boolean>();
+  const [showsKeys, setShowsKeys] = useState(false);
+  const canSplit = useMedia("(min-width: 640px)");
+  const toggleSplit = () => setSplit(split ? "" : "yes");
+  const onKeyDown = useReviewKeys({ review, data, cursor, folding, toggleSplit, showKeys: () => setShowsKeys(true) });
+  useEffect(() => target && setCursor({ path: target.path, hunk: 0, scroll: "file" }), [target]);
+
+  const measure = useMutation(useTRPC().review.measureBase.mutationOptions({ meta: { inline: true } }));
+  const needsMeasuring = scope === "base" && !!data && !data.baseBranch;
+  const { mutate } = measure;
+  useEffect(() => void (needsMeasuring && mutate({ id })), [needsMeasuring, mutate, id]);
+  const isMeasuring = needsMeasuring && (measure.isPending || !!measure.error);
+  const files = isMeasuring ? [] : (data?.files ?? []);
+
   return (
-    <section aria-label="Changes" className="flex h-full flex-col bg-page">
-      <header className="flex h-11 shrink-0 items-center gap-2.5 border-b pr-2 pl-4">
-        <h2 className="font-semibold">Changes</h2>
-        {files.length > 0 && <span className="text-faint">{plural(files.length, "file")}</span>}
-        <LineCounts added={total("added")} removed={total("removed")} />
-        <div className="ml-auto flex">
-          {files.length > 1 && (
-            <IconButton
-              icon={isFolded ? ChevronsUpDown : ChevronsDownUp}
-              label={isFolded ? "Unfold all files" : "Fold all files"}
-              onClick={() => setFolded(!isFolded)}
+    <ReviewContext value={review}>
+      <section
+        id="pane-changes"
+        aria-label="Changes"
+        tabIndex={-1}
+        onKeyDown={onKeyDown}
+        className="flex h-full flex-col outline-none"
+      >
+        <Toolbar
+          {...{ data, files, folding }}
+          split={canSplit ? { isOn: !!split, toggle: toggleSplit } : undefined}
+          onToggleTree={() => setTree(!document.getElementById("changed-tree")?.offsetParent)}
+          onShowKeys={() => setShowsKeys(true)}
+        />
+        {data && <Caveats {...data} />}
+        {changes.error && data && <Failure error={changes.error} onRetry={() => changes.refetch()} />}
+        <div className="flex min-h-0 grow @max-3xl:flex-col">
+          {files.length > 0 && <ChangedTree files={files} current={cursor?.path} isShown={tree} />}
+          {!data || isMeasuring ? (
+            <Pending query={data ? { error: measure.error, refetch: () => mutate({ id }) } : changes} />
+          ) : files.length === 0 ? (
+            <Nothing scope={scope} />
+          ) : (
+            <FileList
+              key={scope}
+              threads={data.threads}
+              split={!!split && canSplit}
+              {...{ files, cursor, draft, folding }}
             />
           )}
-          {files.length > 0 && hasRoomToSplit && (
-            <IconButton
-              icon={split ? Rows2 : Columns2}
-              label={split ? "Show unified" : "Show side by side"}
-              onClick={() => setSplit(split ? "" : "yes")}
-            />
-          )}
-          <IconButton icon={X} label="Hide changes" onClick={onClose} />
         </div>
-      </header>
-      <div className="flex min-h-0 grow flex-col overflow-y-auto">
-        {changes.data && !changes.error ? <Caveats {...changes.data} /> : <Pending query={changes} />}
-        {changes.data && files.length === 0 && (
-          <Empty icon={FileDiff} title="No changes yet">
-            Whatever the agent changes, by a tool or in the terminal, is shown here as a diff.
-          </Empty>
-        )}
-        {files.slice(0, limit).map((file) => (
-          <FileChanges
-            key={`${isFolded} ${file.path}`}
-            sessionId={sessionId}
-            file={file}
-            split={!!split && hasRoomToSplit}
-            startsOpen={!isFolded}
-          />
-        ))}
-        {files.length > limit && (
-          <Button className="m-3 self-center" onClick={() => setLimit(limit + FILES_AT_ONCE)}>
-            Show more ({plural(files.length - limit, "file")} left)
-          </Button>
-        )}
-      </div>
-    </section>
+        {data && <CommentsBar threads={data.threads} files={files} />}
+        {showsKeys && <ReviewKeys onClose={() => setShowsKeys(false)} />}
+      </section>
+    </ReviewContext>
+  );
+});
+
+function Nothing({ scope }: { scope: Scope }) {
+  if (scope === "pending") return <Empty icon={CheckCheck} title="No change is waiting to be accepted" />;
+  if (scope === "unreviewed") {
+    return (
+      <Empty icon={CheckCheck} title="Nothing new to review">
+        A file shows here until you accept it or mark it as viewed, and again when it changes.
+      </Empty>
+    );
+  }
+  return (
+    <Empty
+      icon={FileDiff}
+      title={scope === "session" || scope === "base" ? "No changes yet" : "No changes in this turn"}
+    >
+      Whatever changes in the workspace, by a tool or in the terminal, is shown here as a diff.
+    </Empty>
   );
 }
 
-function Caveats({ failure, leftOut, leftOutCount }: Outputs["sessions"]["changes"]) {
+function Caveats({ failure, leftOut, leftOutCount }: Outputs["review"]["list"]) {
   if (!failure && leftOutCount === 0) return null;
   return (
-    <div className="grid gap-2 border-b p-3">
+    <div className="grid max-h-48 shrink-0 gap-2 overflow-y-auto border-b p-3">
       {failure && <Callout tone="bad">The last checkpoint failed, so this may be out of date. {failure}</Callout>}
       {leftOutCount > 0 && (
         <Callout>

@@ -1,77 +1,143 @@
-import { keepPreviousData, skipToken, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
-import { ChevronRight } from "lucide-react";
-import { memo, useCallback, useState } from "react";
-import { Button } from "@/app/_ui/button.tsx";
-import { Code, LineCounts } from "@/app/_ui/code.tsx";
+import { Check, ChevronRight, MessageSquare, SquarePen, X } from "lucide-react";
+import { useEffect } from "react";
+import { Button, IconButton } from "@/app/_ui/button.tsx";
+import { LineCounts } from "@/app/_ui/code.tsx";
 import { formatBytes } from "@/app/_ui/format.ts";
 import { Badge, Pending } from "@/app/_ui/states.tsx";
-import type { ChangedFile } from "@/server/sessions/changes/diffs.ts";
-import type { FileVersion } from "@/server/sessions/events.ts";
+import type { ReviewedFile } from "@/server/sessions/review/reading.ts";
 import { useTRPC } from "../connection/trpc.ts";
+import { useNavigation } from "../sessions/place.ts";
+import type { FileProps } from "./file-list.tsx";
+import { Images, isImage } from "./images.tsx";
+import { useReview } from "./review-actions.ts";
 
-/** Larger diffs are drawn only when asked for, since highlighting them holds up the page. */
-const EAGER_LINES = 1000;
-const EAGER_BYTES = 200_000;
+/**
+ * The diff component is large, so it loads apart from the page, while the list of files is on its way. Not by `lazy`:
+ * React holds back what follows a fallback for 300 ms.
+ */
+export function useFileLines() {
+  return useQuery({
+    queryKey: ["file-lines"],
+    queryFn: async () => ({ FileLines: (await import("./file-lines.tsx")).FileLines }),
+    staleTime: "static",
+    gcTime: Number.POSITIVE_INFINITY,
+  });
+}
+
+/** Larger diffs are drawn only when asked for. */
+const EAGER_LINES = 1500;
+const EAGER_BYTES = 400_000;
 const MODES = { "100644": "a plain file", "100755": "executable", "120000": "a link" };
 
-type Props = { sessionId: string; file: ChangedFile; split: boolean; startsOpen: boolean };
+const sidesOf = ({ before, after }: ReviewedFile) => [before, after].filter((side) => side !== null);
+const isBinary = (file: ReviewedFile) => sidesOf(file).some(({ lines }) => lines === undefined);
+export const hasLines = (file: ReviewedFile) => !isBinary(file) && file.added + file.removed > 0;
+export const isLarge = (file: ReviewedFile) =>
+  file.added + file.removed > EAGER_LINES || sidesOf(file).some(({ size }) => size > EAGER_BYTES);
 
-export const FileChanges = memo(function FileChanges(props: Props) {
-  const { path, before, after, renamedFrom } = props.file;
-  const [isOpen, setOpen] = useState(props.startsOpen);
+type Props = FileProps & { isOpen: boolean; bodyHeight: number };
+
+export function FileChanges(props: Props) {
+  const { file, isOpen, cursor, onFold } = props;
+  const { path, before, after, renamedFrom, accepted } = file;
+  const { actions, setCursor } = useReview();
+  const { go } = useNavigation();
   const nameAt = path.lastIndexOf("/") + 1;
   const status = renamedFrom ? "Moved" : !before ? "New" : !after ? "Deleted" : undefined;
   return (
-    <article aria-label={path} className="shrink-0 border-b">
-      <button
-        type="button"
-        aria-expanded={isOpen}
-        title={path}
-        onClick={() => setOpen(!isOpen)}
+    <>
+      <header
         className={clsx(
-          "sticky top-0 z-10 flex h-9 w-full items-center gap-2 bg-panel pr-4 pl-2.5 text-left",
+          "sticky top-0 z-10 flex h-9 items-center gap-0.5 bg-panel pr-2",
           isOpen && "border-b",
+          cursor && "shadow-[inset_2px_0_var(--color-accent)]",
         )}
       >
-        <ChevronRight className={clsx("size-3.5! text-faint transition-transform", isOpen && "rotate-90")} />
-        <span className="flex min-w-0">
-          <span dir="rtl" className="truncate text-faint">
-            <bdi dir="ltr">{path.slice(0, nameAt)}</bdi>
+        <button
+          type="button"
+          aria-expanded={isOpen}
+          title={path}
+          onClick={() => {
+            onFold(file, !isOpen);
+            setCursor({ path, hunk: 0 });
+          }}
+          className="flex h-full min-w-0 grow items-center gap-2 pr-1 pl-2.5 text-left"
+        >
+          <ChevronRight className={clsx("size-3.5! text-faint transition-transform", isOpen && "rotate-90")} />
+          <span className="flex min-w-0">
+            <span dir="rtl" className="truncate text-faint">
+              <bdi dir="ltr">{path.slice(0, nameAt)}</bdi>
+            </span>
+            <span className="max-w-full shrink-0 truncate font-medium">{path.slice(nameAt)}</span>
           </span>
-          <span className="max-w-full shrink-0 truncate font-medium">{path.slice(nameAt)}</span>
-        </span>
-        {status && <Badge>{status}</Badge>}
-        <span className="grow" />
-        <LineCounts {...props.file} />
-      </button>
+          {status && <Badge>{status}</Badge>}
+          {file.isGenerated && <Badge>Generated</Badge>}
+          <LineCounts {...file} />
+          {file.openThreads > 0 && (
+            <span className="flex items-center gap-1 text-accent text-xs">
+              <MessageSquare role="img" aria-label="Open threads" className="size-3!" />
+              {file.openThreads}
+            </span>
+          )}
+        </button>
+        {actions && !file.isCurrent && <span className="shrink-0 px-1 text-faint text-xs">Changed since</span>}
+        {actions && file.isCurrent && (
+          <>
+            {after && (
+              <IconButton
+                icon={SquarePen}
+                label="Open in the editor"
+                onClick={() => go({ pane: "files", file: { path } })}
+                className="*:size-3.5! @max-md:hidden"
+              />
+            )}
+            <IconButton icon={X} label="Reject the file" onClick={() => actions.reject([file])} />
+            <IconButton
+              icon={Check}
+              label="Accept the file"
+              aria-pressed={accepted === "some" ? "mixed" : accepted === "all"}
+              onClick={() => actions.accept([file], accepted !== "all")}
+              className="aria-pressed:bg-good/12 aria-pressed:text-good aria-[pressed=mixed]:text-good"
+            />
+            <label className="ml-1 flex h-7 shrink-0 cursor-pointer items-center gap-1.5 px-1 text-soft text-xs">
+              <input
+                type="checkbox"
+                checked={file.isViewed}
+                onChange={() => actions.markViewed(file, !file.isViewed)}
+                className="size-3.5"
+              />
+              <span className="@max-md:sr-only">Viewed</span>
+            </label>
+          </>
+        )}
+      </header>
       {isOpen && <Body {...props} />}
-    </article>
+    </>
   );
-});
+}
 
 function Body(props: Props) {
-  const { before, after, renamedFrom, added, removed } = props.file;
-  const [isAskedFor, setAskedFor] = useState(false);
-  const sides = [before, after].filter((side) => side !== null);
-  const isBinary = sides.some(({ lines }) => lines === undefined);
-  const hasLines = !isBinary && added + removed > 0;
-  const isLarge = added + removed > EAGER_LINES || sides.some(({ size }) => size > EAGER_BYTES);
+  const { file, choice, onFold } = props;
+  const { before, after, renamedFrom } = file;
   const notes = [
     renamedFrom && `Moved from ${renamedFrom}.`,
     after && after.mode !== (before?.mode ?? "100644") && `It is now ${MODES[after.mode]}.`,
-    isBinary && `A binary file of ${sides.map(({ size }) => formatBytes(size)).join(", now ")}.`,
-    !isBinary &&
-      !hasLines &&
-      before?.hash !== after?.hash &&
-      (sides.length === 1 ? "An empty file." : "Only its encoding changed."),
+    isBinary(file) &&
+      !isImage(file.path) &&
+      `A binary file of ${sidesOf(file)
+        .map(({ size }) => formatBytes(size))
+        .join(", now ")}.`,
+    sidesOf(file).every(({ size }) => size === 0) && "An empty file.",
   ].filter(Boolean);
   return (
     <>
       {notes.length > 0 && <p className="wrap-anywhere px-4 py-2.5 text-faint">{notes.join(" ")}</p>}
-      {hasLines &&
-        (isLarge && !isAskedFor ? (
-          <Button small className="m-3" onClick={() => setAskedFor(true)}>
+      {isImage(file.path) && before?.hash !== after?.hash && <Images file={file} />}
+      {hasLines(file) &&
+        (isLarge(file) && choice === undefined ? (
+          <Button small className="m-3" onClick={() => onFold(file, true)}>
             Show this large diff
           </Button>
         ) : (
@@ -81,43 +147,50 @@ function Body(props: Props) {
   );
 }
 
-/** Both sides are fetched when the file comes near the screen. */
-function Lines({ sessionId, file: { path, before, after, added, removed }, split }: Props) {
-  const [isNear, setNear] = useState(false);
-  const watch = useCallback((element: HTMLElement | null) => {
-    const observer = new IntersectionObserver(
-      (entries) => entries.some(({ isIntersecting }) => isIntersecting) && setNear(true),
-    );
-    if (element) observer.observe(element);
-    return () => observer.disconnect();
-  }, []);
-  const old = useText(sessionId, isNear ? before : null);
-  const now = useText(sessionId, isNear ? after : null);
-  const [oldText, newText] = [before ? old.data : null, after ? now.data : null];
+function Lines(props: Props) {
+  const { file, choice, bodyHeight, onFold } = props;
+  const { id, scope, details } = useReview();
+  const { path, stamp } = file;
+  const query = useQuery(
+    useTRPC().review.file.queryOptions(
+      { id, scope, path, stamp },
+      { staleTime: "static", gcTime: 30_000, placeholderData: keepPreviousData },
+    ),
+  );
+  const component = useFileLines();
+  const detail = query.data;
+  const isHeldBack = detail?.isGenerated && choice === undefined;
+  useEffect(() => {
+    if (detail && !isHeldBack) details.set(path, detail);
+    return () => void details.delete(path);
+  }, [details, path, detail, isHeldBack]);
 
-  if (oldText !== undefined && newText !== undefined) {
-    const [oldEnding, newEnding] = [oldText, newText].map((text) => text && (text.includes("\r\n") ? "CRLF" : "LF"));
+  if (!detail || !component.data) {
     return (
-      <>
-        {oldEnding && newEnding && oldEnding !== newEnding && (
-          <p className="px-4 py-2.5 text-faint">
-            Line endings changed from {oldEnding} to {newEnding}.
-          </p>
-        )}
-        <Code kind="diff" path={path} before={oldText} after={newText} split={split} />
-      </>
+      <div style={{ height: bodyHeight }}>
+        <Pending query={detail ? component : query} />
+      </div>
     );
   }
-  return (
-    <div ref={watch} style={{ minHeight: (added + removed) * 20 }}>
-      <Pending query={old.error ? old : now} />
-    </div>
+  const { FileLines } = component.data;
+  if (isHeldBack) {
+    return (
+      <Button small className="m-3" onClick={() => onFold(file, true)}>
+        Show this generated file
+      </Button>
+    );
+  }
+  const [oldEnding, newEnding] = [detail.before, detail.after].map(
+    (text) => text && (text.includes("\r\n") ? "CRLF" : "LF"),
   );
-}
-
-function useText(id: string, version: FileVersion | null) {
-  const input = version ? { id, hash: version.hash } : skipToken;
-  return useQuery(
-    useTRPC().sessions.text.queryOptions(input, { staleTime: "static", placeholderData: keepPreviousData }),
+  const note =
+    oldEnding && newEnding && oldEnding !== newEnding
+      ? `Line endings changed from ${oldEnding} to ${newEnding}.`
+      : detail.before === detail.after && "Only its encoding changed.";
+  return (
+    <>
+      {note && <p className="px-4 py-2.5 text-faint">{note}</p>}
+      {detail.before !== detail.after && <FileLines {...props} detail={detail} />}
+    </>
   );
 }

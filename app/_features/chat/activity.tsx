@@ -1,8 +1,8 @@
 import { useNow } from "@/app/_ui/browser-state.ts";
 import { Spinner } from "@/app/_ui/button.tsx";
+import type { Item } from "./items.ts";
 import { Markdown } from "./markdown.tsx";
 import { Thought } from "./tools/rows.tsx";
-import type { Item } from "./transcript.ts";
 import type { Live } from "./use-session-feed.ts";
 
 /** What a running turn is doing right now: the reply as it is written, and its stage in words. */
@@ -10,7 +10,8 @@ export function Activity({ items, live, startedAt }: { items: Item[]; live: Live
   const seconds = Math.max(0, Math.floor((useNow() - Date.parse(startedAt)) / 1000));
   const recent = items.slice(items.findLastIndex(({ kind }) => kind === "end") + 1);
   const needsPerson = recent.some(
-    (item) => (item.kind === "question" && item.isOpen) || (item.kind === "host" && !item.answer),
+    (item) =>
+      (item.kind === "question" && item.isOpen) || ((item.kind === "host" || item.kind === "push") && !item.answer),
   );
   const isCalling = recent.some((item) => item.kind === "call" && !item.result);
   const [stage, detail] = live.stage?.split("\n") ?? [];

@@ -1,56 +1,60 @@
 import { useMutation } from "@tanstack/react-query";
 import { ArrowDown } from "lucide-react";
-import { useCallback, useRef } from "react";
+import { use, useCallback, useEffect, useRef } from "react";
 import { useStickToBottom } from "use-stick-to-bottom";
 import { IconButton } from "@/app/_ui/button.tsx";
 import { Failure, Loading } from "@/app/_ui/states.tsx";
+import { Composer, type Message } from "../composer/composer.tsx";
 import { useTRPC } from "../connection/trpc.ts";
 import { ModelPicker } from "../models/model-picker.tsx";
-import { useBinding } from "../shell/bindings.ts";
-import { Composer } from "./composer.tsx";
+import { useCommand } from "../shell/commands.ts";
 import { Conversation } from "./conversation.tsx";
 import { Queue } from "./queue.tsx";
-import { SessionId } from "./session-id.ts";
+import { FocusedStep, SessionId } from "./session-id.ts";
 import { UsageMeter } from "./usage-meter.tsx";
 import type { SessionFeed } from "./use-session-feed.ts";
 
-export function Chat({ sessionId: id, feed }: { sessionId: string; feed: SessionFeed }) {
+export function Chat({ feed, focus }: { feed: SessionFeed; focus?: { seq: number } }) {
+  const id = use(SessionId);
   const { transcript, live, isLoaded, error } = feed;
   const trpc = useTRPC();
   const { mutateAsync: send } = useMutation(trpc.sessions.send.mutationOptions());
   const stop = useMutation(trpc.sessions.stop.mutationOptions());
   const selectModel = useMutation(trpc.sessions.selectModel.mutationOptions());
   const { scrollRef, contentRef, isAtBottom, scrollToBottom, stopScroll } = useStickToBottom({
-    initial: "instant",
+    initial: focus ? false : "instant",
     resize: "instant",
   });
-  const unconfirmed = useRef<{ text: string; messageId: string }>(undefined);
+  const unconfirmed = useRef<{ content: string; messageId: string }>(undefined);
 
   const isRunning = !!transcript.turn;
   const question = transcript.items.findLast((item) => item.kind === "question");
   const onStop = () => isRunning && stop.mutate({ id });
-  useBinding("stop", onStop);
+  useCommand("stop", onStop, isRunning);
+  useEffect(() => focus && stopScroll(), [focus, stopScroll]);
 
   const sendMessage = useCallback(
-    async (text: string, steer = false) => {
+    async (text: string, steer = false, attachments: Message["attachments"] = []) => {
+      const content = JSON.stringify([text, attachments]);
       // A message whose first sending may have arrived keeps its id, so that it is stored once.
-      if (unconfirmed.current?.text !== text)
-        unconfirmed.current = { text, messageId: crypto.getRandomValues(new Uint32Array(3)).join("-") };
-      await send({ id, steer, ...unconfirmed.current });
+      if (unconfirmed.current?.content !== content)
+        unconfirmed.current = { content, messageId: crypto.getRandomValues(new Uint32Array(3)).join("-") };
+      await send({ id, text, steer, attachments, messageId: unconfirmed.current.messageId });
       unconfirmed.current = undefined;
       void scrollToBottom("instant");
     },
     [id, send, scrollToBottom],
   );
-  const onSend = (text: string, steer: boolean) => sendMessage(text, steer).then(() => true);
+  const onSend = ({ text, attachments }: Message, steer: boolean) =>
+    sendMessage(text, steer, attachments).then(() => true);
 
   const placeholder = question?.isOpen
     ? "Answer above, or queue a message"
     : isRunning
       ? "Queue a message for when this turn ends"
-      : "Ask for a change, or about the code";
+      : "Ask for a change. @ for files, / for commands";
   return (
-    <SessionId value={id}>
+    <FocusedStep value={focus}>
       <div className="relative min-h-0 grow">
         <div
           ref={scrollRef}
@@ -81,6 +85,7 @@ export function Chat({ sessionId: id, feed }: { sessionId: string; feed: Session
         <Queue queue={transcript.queue} isRunning={isRunning} />
         <Composer
           draftKey={`draft.${id}`}
+          sessionId={id}
           placeholder={placeholder}
           onSend={onSend}
           onStop={isRunning ? onStop : undefined}
@@ -91,6 +96,6 @@ export function Chat({ sessionId: id, feed }: { sessionId: string; feed: Session
           <UsageMeter usage={transcript.usage} contextWindow={transcript.model?.contextWindow} />
         </Composer>
       </div>
-    </SessionId>
+    </FocusedStep>
   );
 }

@@ -1,37 +1,55 @@
-import { ScrollText } from "lucide-react";
-import { memo, useMemo, useState } from "react";
+import { History, ScrollText } from "lucide-react";
+import { memo, use, useMemo, useState } from "react";
 import { Button } from "@/app/_ui/button.tsx";
+import { plural } from "@/app/_ui/format.ts";
 import { Callout } from "@/app/_ui/states.tsx";
+import { RewindNote } from "../travel/rewind-dialog.tsx";
 import { Activity } from "./activity.tsx";
+import type { Item } from "./items.ts";
 import { Markdown } from "./markdown.tsx";
-import { Note, Retry, TurnEnd } from "./notes.tsx";
-import { HostRequest, Question } from "./requests.tsx";
+import { EventNote, Note, Retry, SetUp, Told, TurnEnd } from "./notes.tsx";
+import { HostRequest, PushRequest, Question } from "./requests.tsx";
+import { FocusedStep } from "./session-id.ts";
+import { Row } from "./tools/rows.tsx";
 import { Run, type RunItem } from "./tools/run.tsx";
-import type { Item, Transcript } from "./transcript.ts";
+import type { Transcript } from "./transcript.ts";
 import type { Live } from "./use-session-feed.ts";
+import { UserMessage } from "./user-message.tsx";
 
 /** A long session opens at its end, and draws what came before on request. */
 const BLOCKS_AT_ONCE = 150;
 
-type Block = Exclude<Item, RunItem> | { kind: "run"; key: string; items: RunItem[] };
+type Single = Exclude<Item, RunItem>;
+type Block =
+  | Single
+  | { kind: "run"; key: string; seq: number; items: RunItem[] }
+  | { kind: "rewound"; key: string; seq: number; items: Item[] };
 type Send = (text: string) => Promise<void>;
 
-/** Calls and thoughts with no prose between them form one run. */
-function intoBlocks(items: Item[]): Block[] {
+/** Calls and thoughts with no prose between them form one run, and what a rewind removed is one folded block. */
+function intoBlocks(items: Item[], foldsRewound: boolean): Block[] {
   const blocks: Block[] = [];
   for (const item of items) {
-    const last = blocks.at(-1);
-    if (item.kind !== "call" && item.kind !== "thought") blocks.push(item);
+    const [last, { key, seq }] = [blocks.at(-1), item];
+    if (foldsRewound && item.isRewound) {
+      if (last?.kind === "rewound") last.items.push(item);
+      else if (item.kind !== "rewind") blocks.push({ kind: "rewound", key: `rewound-${key}`, seq, items: [item] });
+    } else if (item.kind !== "call" && item.kind !== "thought") blocks.push(item);
     else if (last?.kind === "run") last.items.push(item);
-    else blocks.push({ kind: "run", key: `run-${item.key}`, items: [item] });
+    else blocks.push({ kind: "run", key: `run-${key}`, seq, items: [item] });
   }
   return blocks;
 }
 
 export function Conversation({ transcript, live, onSend }: { transcript: Transcript; live: Live; onSend: Send }) {
-  const { items, turn, model } = transcript;
-  const blocks = useMemo(() => intoBlocks(items), [items]);
-  const [first, setFirst] = useState(() => Math.max(0, blocks.length - BLOCKS_AT_ONCE));
+  const { items, turn, model, undoable } = transcript;
+  const blocks = useMemo(() => intoBlocks(items, true), [items]);
+  const [wanted, setFirst] = useState(() => Math.max(0, blocks.length - BLOCKS_AT_ONCE));
+  const focus = use(FocusedStep);
+  const needed = focus ? blocks.findLastIndex(({ seq }) => seq < focus.seq) : blocks.length - 10;
+  const first = Math.max(0, Math.min(wanted, needed));
+  if (first < wanted) setFirst(first);
+  const lastEnd = turn ? undefined : blocks.findLast(({ kind }) => kind === "end");
   return (
     <div role="log" aria-label="Conversation" aria-live="off" className="grid grid-cols-1 gap-3">
       {model?.scripted && (
@@ -45,59 +63,80 @@ export function Conversation({ transcript, live, onSend }: { transcript: Transcr
           Show earlier
         </Button>
       )}
-      {blocks
-        .slice(first)
-        .map((block) =>
-          block.kind === "run" ? (
+      {blocks.slice(first).map((block) => {
+        if (block.kind === "rewound") return <Rewound key={block.key} items={block.items} />;
+        if (block.kind === "run") {
+          const isRunning = block.items.some((item) => item.kind === "call" && !item.result);
+          return (
             <Run
               key={block.key}
               items={block.items}
-              live={block.items.some((item) => item.kind === "call" && !item.result) ? live : undefined}
+              live={isRunning ? live : undefined}
               isLatest={block === blocks.at(-1) && !!turn}
             />
-          ) : (
-            <Entry
-              key={block.key}
-              item={block}
-              isLast={
-                block === blocks.at(-1) ||
-                (block.kind === "end" && !turn && block === blocks.findLast(({ kind }) => kind === "end"))
-              }
-              onSend={onSend}
-            />
-          ),
-        )}
+          );
+        }
+        const isLast =
+          block.kind === "rewind" ? block.seq === undoable[0] : block === blocks.at(-1) || block === lastEnd;
+        return <Entry key={block.key} item={block} isLast={isLast} onSend={onSend} />;
+      })}
       {turn && <Activity items={items} live={live} startedAt={turn.startedAt} />}
     </div>
   );
 }
 
-const Entry = memo(function Entry({
-  item,
-  isLast,
-  onSend,
-}: {
-  item: Exclude<Item, RunItem>;
-  isLast: boolean;
-  onSend: Send;
-}) {
+/** The agent no longer sees this part. It stays readable, and any step of it can be gone back to. */
+function Rewound({ items }: { items: Item[] }) {
+  const focus = use(FocusedStep);
+  const [choice, setChoice] = useState<boolean>();
+  const isOpen = choice ?? items.some(({ seq }) => seq === focus?.seq);
+  const steps = new Set(items.filter(({ kind }) => kind === "call" || kind === "prose").map(({ seq }) => seq)).size;
+  const messages = items.filter(({ kind }) => kind === "user").length;
+  const parts = [messages > 0 && plural(messages, "message"), steps > 0 && plural(steps, "step")].filter(Boolean);
+  return (
+    <div>
+      <Row
+        icon={History}
+        verb={`Rewound: ${parts.join(" and ") || "notes"}`}
+        isOpen={isOpen}
+        onToggle={() => setChoice(!isOpen)}
+      />
+      {isOpen && (
+        <div className="mt-1 ml-2 grid grid-cols-1 gap-3 border-l border-dashed pl-4">
+          {intoBlocks(items, false).map((block) =>
+            block.kind === "run" ? (
+              <Run key={block.key} items={block.items} isLatest={false} />
+            ) : (
+              <Entry key={block.key} item={block as Single} isLast={false} />
+            ),
+          )}
+        </div>
+      )}
+    </div>
+  );
+}
+
+/** `isLast` says that what it offers still applies. */
+const Entry = memo(function Entry({ item, isLast, onSend }: { item: Single; isLast: boolean; onSend?: Send }) {
   switch (item.kind) {
     case "user":
-      return (
-        <p className="wrap-anywhere my-2 max-h-96 max-w-[88%] justify-self-end overflow-y-auto whitespace-pre-wrap rounded-xl bg-tint px-3.5 py-2 text-base">
-          {item.text}
-        </p>
-      );
+      return <UserMessage item={item} />;
     case "prose":
       return <Markdown text={item.text} />;
     case "question":
       return <Question {...item} key={item.key} />;
     case "host":
       return <HostRequest host={item.host} answer={item.answer} />;
+    case "push":
+      return <PushRequest item={item} />;
     case "note":
-      return <Note>{item.text}</Note>;
+      return <EventNote item={item} />;
     case "told":
-      return <Note>The agent was told: {item.text}</Note>;
+      return <Told title={item.title} text={item.text} />;
+    case "setup":
+      return <SetUp event={item.event} />;
+    case "rewind":
+      return <RewindNote event={item.event} canUndo={isLast} />;
     case "retry":
       return isLast ? (
         <Retry text={item.text} until={item.until} />

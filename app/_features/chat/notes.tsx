@@ -1,14 +1,19 @@
 import { useQuery } from "@tanstack/react-query";
-import { Check, CircleStop, Info, type LucideIcon, RefreshCw } from "lucide-react";
+import { Info, type LucideIcon, RefreshCw, Wrench } from "lucide-react";
 import Link from "next/link";
-import { type ReactNode, use } from "react";
+import { type ReactNode, use, useState } from "react";
 import { useNow } from "@/app/_ui/browser-state.ts";
 import { Button, buttonClass } from "@/app/_ui/button.tsx";
-import { formatDuration, plural } from "@/app/_ui/format.ts";
+import { formatDuration } from "@/app/_ui/format.ts";
 import { Callout } from "@/app/_ui/states.tsx";
+import type { EventOf } from "@/server/sessions/events.ts";
 import { useTRPC } from "../connection/trpc.ts";
+import { StepMenu } from "../travel/step-menu.tsx";
+import type { ItemOf } from "./items.ts";
+import { Receipt } from "./receipt.tsx";
 import { SessionId } from "./session-id.ts";
-import type { EndItem } from "./transcript.ts";
+import { Output } from "./tools/output.tsx";
+import { Row } from "./tools/rows.tsx";
 
 export function Note({ icon: Icon = Info, children }: { icon?: LucideIcon; children: ReactNode }) {
   return (
@@ -30,24 +35,69 @@ export function Retry({ text, until }: { text: string; until: number }) {
   );
 }
 
-/** Why a turn ended, in the server's words. Only the latest offers to go on. */
+export function EventNote({ item: { text, link } }: { item: ItemOf<"note"> }) {
+  const outward = link?.href.startsWith("/") ? {} : { target: "_blank", rel: "noopener noreferrer" };
+  return (
+    <Note>
+      {text}{" "}
+      {link && (
+        <Link href={link.href} prefetch={false} {...outward} className="text-accent underline underline-offset-2">
+          {link.label}
+        </Link>
+      )}
+    </Note>
+  );
+}
+
+/** What the model was given besides a person's words. The whole of it is one click away. */
+export function Told({ title, text }: { title: string; text: string }) {
+  const [isOpen, setOpen] = useState(false);
+  if (title.endsWith(text)) return <Note>{title}</Note>;
+  return (
+    <div className="-my-1 text-xs">
+      <Row icon={Info} verb={title} isOpen={isOpen} onToggle={() => setOpen(!isOpen)} />
+      {isOpen && (
+        <pre className="wrap-anywhere mt-1 max-h-72 overflow-y-auto whitespace-pre-wrap rounded-lg border bg-panel px-3 py-2">
+          {text}
+        </pre>
+      )}
+    </div>
+  );
+}
+
+export function SetUp({ event: { exitCode, output, ms } }: { event: EventOf<"setup.ran"> }) {
+  const [isOpen, setOpen] = useState(exitCode !== 0);
+  const aside = (
+    <>
+      {exitCode !== 0 && (
+        <span className="font-medium text-bad">{exitCode === null ? "timed out" : `exit ${exitCode}`}</span>
+      )}
+      {formatDuration(ms)}
+    </>
+  );
+  return (
+    <div>
+      <Row icon={Wrench} verb="Ran the set-up script" aside={aside} isOpen={isOpen} onToggle={() => setOpen(!isOpen)} />
+      {isOpen && (
+        <div className="mt-1 overflow-hidden rounded-lg border">
+          <Output text={output.trim() || "(no output)"} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+/** Why a turn ended, in the server's words, and its receipt. Only the latest offers to go on. */
 export function TurnEnd({
-  item: { event, ms, steps },
+  item: { event, lastStep },
   onSend,
 }: {
-  item: EndItem;
+  item: ItemOf<"end">;
   onSend?(text: string): Promise<void>;
 }) {
   const { reason, message, detail } = event;
-  if (reason === "completed" || reason === "interrupted") {
-    const isDone = reason === "completed";
-    return (
-      <Note icon={isDone ? Check : CircleStop}>
-        {isDone ? "Finished in" : "Stopped after"} {formatDuration(ms)}
-        {steps > 0 && `, ${plural(steps, "step")}`}
-      </Note>
-    );
-  }
+  const receipt = <Receipt event={event} menu={lastStep && <StepMenu seq={lastStep} />} />;
+  if (reason === "completed" || reason === "interrupted") return receipt;
   const isFault = reason.endsWith("_error");
   const label = isFault ? "Try again" : "Continue";
   const action = onSend && (
@@ -59,10 +109,13 @@ export function TurnEnd({
     </>
   );
   return (
-    <Callout tone={isFault ? "bad" : "warn"} action={action}>
-      <b className="font-semibold">{message}</b>
-      {detail && `\n${detail}`}
-    </Callout>
+    <>
+      <Callout tone={isFault ? "bad" : "warn"} action={action}>
+        <b className="font-semibold">{message}</b>
+        {detail && `\n${detail}`}
+      </Callout>
+      {event.receipt.steps > 0 && receipt}
+    </>
   );
 }
 

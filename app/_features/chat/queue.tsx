@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
-import { Clock, CornerDownRight, Pencil, X } from "lucide-react";
+import { Clock, CornerDownRight, Paperclip, Pencil, X } from "lucide-react";
 import { use, useState } from "react";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
+import { isPlainEnter, textareaClass } from "@/app/_ui/field.tsx";
 import { useTRPC } from "../connection/trpc.ts";
-import { isPlainEnter } from "./composer.tsx";
 import { SessionId } from "./session-id.ts";
 import type { Queued } from "./transcript.ts";
 
@@ -29,7 +29,7 @@ export function Queue({ queue, isRunning }: { queue: Queued[]; isRunning: boolea
       className="mx-2 max-h-[30dvh] divide-y overflow-y-auto rounded-t-lg border border-b-0 bg-panel"
     >
       {shown.map((message) => {
-        const { messageId, text, steer } = message;
+        const { messageId, text, steer, attachmentCount } = message;
         return editing?.messageId === messageId ? (
           <li key={messageId} className="grid gap-2 p-2">
             <textarea
@@ -44,7 +44,7 @@ export function Queue({ queue, isRunning }: { queue: Queued[]; isRunning: boolea
                 event.preventDefault();
                 save(editing);
               }}
-              className="field-sizing-content w-full resize-none rounded-md border border-edge bg-raised px-2.5 py-1.5"
+              className={textareaClass}
             />
             <div className="flex items-center justify-end gap-2">
               {hasLeft && <span className="mr-auto text-faint text-xs">The agent already has the earlier text.</span>}
@@ -62,6 +62,9 @@ export function Queue({ queue, isRunning }: { queue: Queued[]; isRunning: boolea
             <span title={text} className="ml-1 grow truncate">
               {text}
             </span>
+            {attachmentCount > 0 && (
+              <Paperclip role="img" aria-label="Has attachments" className="size-3.5! text-faint" />
+            )}
             {steer && isRunning ? (
               <span className="shrink-0 px-2 text-faint text-xs">At the next step</span>
             ) : (

@@ -1,15 +1,15 @@
 import { useMutation } from "@tanstack/react-query";
-import { Globe, MessageCircleQuestionMark } from "lucide-react";
+import { GitBranch, Globe, MessageCircleQuestionMark } from "lucide-react";
 import { use } from "react";
 import { Button } from "@/app/_ui/button.tsx";
 import { Form, inputClass } from "@/app/_ui/field.tsx";
 import { Callout } from "@/app/_ui/states.tsx";
 import type { HostAnswer } from "@/server/sessions/events.ts";
 import { useTRPC } from "../connection/trpc.ts";
+import type { ItemOf } from "./items.ts";
 import { Markdown } from "./markdown.tsx";
 import { Note } from "./notes.tsx";
 import { SessionId } from "./session-id.ts";
-import type { QuestionItem } from "./transcript.ts";
 
 const HOST_ANSWERS: Record<HostAnswer, { button: string; done: string }> = {
   once: { button: "Allow once", done: "allowed for one turn" },
@@ -42,7 +42,45 @@ export function HostRequest({ host, answer }: { host: string; answer?: HostAnswe
   );
 }
 
-export function Question({ callId, question, choices, answer, isOpen }: QuestionItem) {
+export function PushRequest({ item: { event, answer } }: { item: ItemOf<"push"> }) {
+  const id = use(SessionId);
+  const reply = useMutation(useTRPC().ship.answerPush.mutationOptions());
+  const what = event.updates
+    .map(({ ref, from, to }) => {
+      const name = ref.replace(/^refs\/heads\//, "the branch ").replace(/^refs\/tags\//, "the tag ");
+      if (/^0+$/.test(to)) return `delete ${name}`;
+      return /^0+$/.test(from)
+        ? `create ${name} at ${to.slice(0, 7)}`
+        : `move ${name} from ${from.slice(0, 7)} to ${to.slice(0, 7)}`;
+    })
+    .join(", and ");
+  if (answer) {
+    const verdict = answer.allowed
+      ? "was allowed"
+      : answer.author === "system"
+        ? "got no answer, and was refused"
+        : "was denied";
+    return <Note icon={GitBranch}>{`A push to ${what} ${verdict}.`}</Note>;
+  }
+  const buttons = [true, false].map((allowed) => (
+    <Button
+      key={String(allowed)}
+      small
+      disabled={reply.isPending}
+      onClick={() => reply.mutate({ id, pushId: event.pushId, allowed })}
+    >
+      {allowed ? "Allow the push" : "Deny"}
+    </Button>
+  ));
+  return (
+    <Callout tone="warn" icon={GitBranch} action={buttons}>
+      A command wants to push, with your token, to <b className="font-semibold">{what}</b>. It may be a force push, and
+      hold changes that you have not accepted.
+    </Callout>
+  );
+}
+
+export function Question({ callId, question, choices, answer, isOpen }: ItemOf<"question">) {
   const id = use(SessionId);
   const reply = useMutation(useTRPC().sessions.answerQuestion.mutationOptions());
   return (

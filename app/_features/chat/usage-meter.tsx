@@ -1,4 +1,4 @@
-import { formatCount } from "@/app/_ui/format.ts";
+import { formatCost, formatCount } from "@/app/_ui/format.ts";
 import type { Transcript } from "./transcript.ts";
 
 /** By the provider's own counts. What it does not report is left unsaid rather than shown as zero. */
@@ -31,7 +31,7 @@ export function UsageMeter({ usage, contextWindow }: { usage: Transcript["usage"
       )}
       {formatCount(context)}
       {contextWindow ? ` / ${formatCount(contextWindow)}` : " tokens"}
-      {cost !== undefined && ` · $${cost.toFixed(cost < 0.1 ? 3 : 2)}`}
+      {cost !== undefined && ` · ${formatCost(cost)}`}
     </span>
   );
 }

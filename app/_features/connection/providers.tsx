@@ -46,7 +46,13 @@ export function Providers({ children }: { children: ReactNode }) {
       <TRPCProvider trpcClient={trpcClient} queryClient={queryClient}>
         {children}
       </TRPCProvider>
-      <Toaster theme={theme} position="top-center" style={{ fontFamily: "inherit" }} />
+      <Toaster
+        theme={theme}
+        position="top-center"
+        offset={52}
+        mobileOffset={{ top: 92 }}
+        style={{ fontFamily: "inherit", pointerEvents: "auto" }}
+      />
     </QueryClientProvider>
   );
 }

@@ -34,7 +34,11 @@ export function ConnectionProvider({ children }: { children: ReactNode }) {
     socket.on("disconnect", onLost).on("connect_error", onLost);
     socket.io.on("reconnect", () => void queries.invalidateQueries({ predicate: (query) => !query.isStatic() }));
     socket.on("sessions.changed", () => {
-      for (const filter of [trpc.sessions.list.pathFilter(), trpc.sessions.get.pathFilter()])
+      for (const filter of [
+        trpc.sessions.list.pathFilter(),
+        trpc.sessions.get.pathFilter(),
+        trpc.travel.comparison.pathFilter(),
+      ])
         void queries.invalidateQueries(filter);
     });
     socket.connect();

@@ -5,7 +5,7 @@ import type { AppRouter } from "@/server/drivers/trpc/router.ts";
 
 export type Outputs = inferRouterOutputs<AppRouter>;
 
-export const { TRPCProvider, useTRPC } = createTRPCContext<AppRouter>();
+export const { TRPCProvider, useTRPC, useTRPCClient } = createTRPCContext<AppRouter>();
 
 export function createClient() {
   const url = "/api/trpc";
@@ -13,9 +13,10 @@ export function createClient() {
     links: [
       // A batch is as slow as its slowest call, and Stop must never wait for another.
       splitLink({
-        condition: ({ type, path }) => type === "mutation" || path === "sandbox.runtimes",
-        true: httpLink({ url }),
-        false: httpBatchLink({ url, maxItems: 20 }),
+        condition: ({ type, path }) => type === "mutation" || /^(files|sandbox)\./.test(path),
+        // A list of paths can be longer than a URL may be.
+        true: httpLink({ url, methodOverride: "POST" }),
+        false: httpBatchLink({ url, maxItems: 20, maxURLLength: 6000 }),
       }),
     ],
   });

@@ -7,7 +7,8 @@ import { formatBytes } from "@/app/_ui/format.ts";
 import { Callout, Failure } from "@/app/_ui/states.tsx";
 import { useAccount } from "../account/sign-in.ts";
 import { useTRPC } from "../connection/trpc.ts";
-import { uploadArchive } from "./upload-archive.ts";
+import { upload as send } from "../connection/upload.ts";
+import { useSaveToken } from "../ship/git-hosts-page.tsx";
 
 const KINDS = [
   { value: "git", label: "Git URL" },
@@ -55,12 +56,17 @@ function SourceForm({ kind, onAdded }: Props & { kind: Exclude<Kind, "archive"> 
       onSuccess: () => create.variables && create.mutate(create.variables),
     }),
   );
+  const saveToken = useSaveToken();
   const entry = mayList ? create.error?.data?.privateEntry : undefined;
   return (
     <Form
-      onSubmit={(value) =>
-        create.mutate({ kind, url: value("url"), branch: value("branch"), path: value("path"), name: value("name") })
-      }
+      onSubmit={(value) => {
+        const [url, token] = [value("url"), value("token")];
+        const add = () =>
+          create.mutate({ kind, url, branch: value("branch"), path: value("path"), name: value("name") });
+        if (token) saveToken.mutate({ host: url, token }, { onSuccess: add });
+        else add();
+      }}
     >
       {kind === "git" && (
         <>
@@ -71,9 +77,17 @@ function SourceForm({ kind, onAdded }: Props & { kind: Exclude<Kind, "archive"> 
             autoFocus
             autoCapitalize="off"
             placeholder="https://github.com/owner/name"
-            hint="A public repository. Each session gets a fresh clone."
+            hint="Its web address, or git@host:owner/name. Each session gets a fresh clone."
           />
           <Field label="Branch" name="branch" autoCapitalize="off" placeholder="The default branch" />
+          <Field
+            label="Access token"
+            name="token"
+            type="password"
+            autoComplete="new-password"
+            placeholder="Optional"
+            hint="For a private repository, unless you have saved one for this host. It stays on the server."
+          />
         </>
       )}
       {kind === "folder" && (
@@ -107,7 +121,7 @@ function SourceForm({ kind, onAdded }: Props & { kind: Exclude<Kind, "archive"> 
           {entry} is a private address, which sandboxes cannot reach until an admin lists it.
         </Callout>
       ) : (
-        <Failure error={create.error} />
+        <Failure error={saveToken.error ?? create.error} />
       )}
       <Button type="submit" look="primary" busy={create.isPending} className="justify-self-end">
         Add project
@@ -127,7 +141,7 @@ function ArchiveForm({ onAdded }: Props) {
           `${file.name} is ${formatBytes(file.size)}, and an archive can be up to ${formatBytes(limit)}.`,
         );
       setSent(0);
-      return uploadArchive(file, setSent);
+      return send<{ id: string }>("POST", `/api/archives?${new URLSearchParams({ name: file.name })}`, file, setSent);
     },
     meta: { inline: true, refreshes: [trpc.projects.list.queryFilter()] },
     onSuccess: onAdded,

@@ -13,6 +13,7 @@ import { Empty, Failure, Pending } from "@/app/_ui/states.tsx";
 import type { Project } from "@/server/projects/projects.ts";
 import type { PresetName } from "@/server/workspace/egress/presets.ts";
 import { useTRPC } from "../connection/trpc.ts";
+import { SandboxForm } from "./sandbox-form.tsx";
 import { describeSource, useProjects } from "./sources.ts";
 
 const MODES = [
@@ -80,6 +81,9 @@ export function ProjectPage() {
           </Button>
         </Form>
       </Section>
+      <Section title="Sandbox" lead="The image and the variables hold from the next time that a sandbox starts.">
+        <SandboxForm project={project} />
+      </Section>
       <Section
         title="Network"
         lead="What this project's sandboxes may reach. A change holds from the next connection on."
@@ -99,7 +103,7 @@ export function ProjectPage() {
           busy={remove.isPending}
           error={remove.error}
         >
-          Stoa forgets {project.name} and its network settings
+          Stoa forgets {project.name} and its settings
           {source.kind === "archive" ? ", and deletes the uploaded archive" : ""}.
         </ConfirmDelete>
       )}

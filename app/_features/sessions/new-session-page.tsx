@@ -8,14 +8,16 @@ import { useStored } from "@/app/_ui/browser-state.ts";
 import { Button, buttonClass } from "@/app/_ui/button.tsx";
 import { Menu, MenuDivider, MenuItem, Picker } from "@/app/_ui/menu.tsx";
 import { Callout, Failure, Pending } from "@/app/_ui/states.tsx";
-import { Composer } from "../chat/composer.tsx";
+import { Composer, type Message } from "../composer/composer.tsx";
 import { useTRPC } from "../connection/trpc.ts";
 import { ModelPicker, useModels } from "../models/model-picker.tsx";
 import { AddProject } from "../projects/add-project.tsx";
 import { SOURCE_ICONS, useProjects } from "../projects/sources.ts";
 import { RuntimeStatus } from "../sandbox/runtime-status.tsx";
 import { DemoButton } from "../setup/demo-button.tsx";
+import { useCommand } from "../shell/commands.ts";
 import { TopBar } from "../shell/shell.tsx";
+import { CompareDialog } from "../travel/compare-dialog.tsx";
 
 export function NewSessionPage() {
   const trpc = useTRPC();
@@ -30,14 +32,16 @@ export function NewSessionPage() {
       onSuccess: ({ id }) => router.push(`/sessions/${id}`),
     }),
   );
+  const [comparing, setComparing] = useState<{ text: string }>();
+  useCommand("compare", (text) => setComparing({ text }));
   if (!projects.data || !models.data) return <Pending query={projects.data ? models : projects} />;
 
   const own = projects.data.filter(({ source }) => source.kind !== "demo");
   const project = projects.data.find(({ id }) => id === projectId) ?? own[0];
   const model = models.data.find(({ id }) => id === modelId) ?? models.data[0];
-  const send = async (text: string) => {
+  const send = async (message: Message) => {
     if (!project) setAdding(true);
-    else await start.mutateAsync({ projectId: project.id, modelId: model?.id, text });
+    else await start.mutateAsync({ projectId: project.id, modelId: model?.id, ...message });
     return !!project;
   };
   const projectName = project?.name ?? "Choose a project";
@@ -106,9 +110,15 @@ export function NewSessionPage() {
           )}
         </div>
       </div>
-      {isAdding && (
+      {comparing && project && (
+        <CompareDialog from={{ projectId: project.id }} {...comparing} onClose={() => setComparing(undefined)} />
+      )}
+      {(isAdding || (comparing && !project)) && (
         <AddProject
-          onClose={() => setAdding(false)}
+          onClose={() => {
+            setAdding(false);
+            setComparing(undefined);
+          }}
           onAdded={({ id }) => {
             setProjectId(id);
             setAdding(false);

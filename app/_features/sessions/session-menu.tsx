@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { Archive, ArchiveRestore, Ellipsis, Pencil, Settings, Trash2 } from "lucide-react";
+import { Archive, ArchiveRestore, Ellipsis, GitFork, Pencil, Settings, Trash2 } from "lucide-react";
 import { usePathname, useRouter } from "next/navigation";
 import { useState } from "react";
 import { toast } from "sonner";
@@ -10,12 +10,17 @@ import { Menu, MenuDivider, MenuItem } from "@/app/_ui/menu.tsx";
 import { Failure } from "@/app/_ui/states.tsx";
 import type { SessionSummary } from "@/server/sessions/directory.ts";
 import { useTRPC } from "../connection/trpc.ts";
+import { useCommand } from "../shell/commands.ts";
+import { useFork } from "../travel/step-menu.tsx";
 
 export function SessionMenu({
   session: { id, title, archived, project },
+  isOpenSession = false,
   className,
 }: {
   session: SessionSummary;
+  /** This is the menu of the page's own session, which answers the commands for it. */
+  isOpenSession?: boolean;
   className?: string;
 }) {
   const trpc = useTRPC();
@@ -36,11 +41,20 @@ export function SessionMenu({
       },
     }),
   );
+  const fork = useFork(id);
+  useCommand(
+    "rename",
+    (given) => (given ? rename.mutate({ id, title: given }, { onError: () => setOpen("rename") }) : setOpen("rename")),
+    isOpenSession,
+  );
   return (
     <>
       <Menu align="end" trigger={<IconButton icon={Ellipsis} label={`Actions for ${title}`} className={className} />}>
         <MenuItem icon={Pencil} onSelect={() => setOpen("rename")}>
           Rename
+        </MenuItem>
+        <MenuItem icon={GitFork} onSelect={() => fork()}>
+          Fork
         </MenuItem>
         <MenuItem
           icon={archived ? ArchiveRestore : Archive}

@@ -1,22 +1,36 @@
 "use client";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { FileDiff, MessageSquareOff } from "lucide-react";
-import { useParams } from "next/navigation";
-import { useEffect, useState } from "react";
-import { Group, Panel, Separator, useDefaultLayout } from "react-resizable-panels";
+import { Columns3, FileDiff, MessageSquareOff, SquareTerminal } from "lucide-react";
+import Link from "next/link";
+import { useParams, useSearchParams } from "next/navigation";
+import { useEffect, useMemo, useState } from "react";
+import { Group, Panel, useDefaultLayout } from "react-resizable-panels";
 import { useMedia, useStored } from "@/app/_ui/browser-state.ts";
-import { Button } from "@/app/_ui/button.tsx";
+import { Button, buttonClass, IconButton } from "@/app/_ui/button.tsx";
 import { Overlay } from "@/app/_ui/dialog.tsx";
+import { Divider } from "@/app/_ui/layout.tsx";
 import { Badge, Empty, Pending } from "@/app/_ui/states.tsx";
 import type { SessionSummary } from "@/server/sessions/directory.ts";
-import { ChangesPane, useChanges } from "../changes/changes-pane.tsx";
+import { useChanges } from "../changes/use-changes.ts";
 import { Chat } from "../chat/chat.tsx";
+import { SessionId } from "../chat/session-id.ts";
 import { useSessionFeed } from "../chat/use-session-feed.ts";
 import { useTRPC } from "../connection/trpc.ts";
 import { NoIsolation, RUNTIMES } from "../sandbox/runtime-status.tsx";
-import { keysOf, useBinding } from "../shell/bindings.ts";
+import { keysOf, useCommand } from "../shell/commands.ts";
+import { Palette } from "../shell/palette.tsx";
 import { TopBar } from "../shell/shell.tsx";
+import { ShipDialog } from "../ship/ship-dialog.tsx";
+import { TerminalPanel, useTerminalPanel } from "../terminal/terminal-panel.tsx";
+import { CompareDialog } from "../travel/compare-dialog.tsx";
+import { RewindDialog } from "../travel/rewind-dialog.tsx";
+import { useFork } from "../travel/step-menu.tsx";
+import { Panes } from "./panes.tsx";
+import { type Dialogs, type Navigation, NavigationContext, type Pane, usePlace } from "./place.ts";
 import { SessionMenu } from "./session-menu.tsx";
+
+/** Below this the pane is a drawer. */
+const WIDE = "(min-width: 1080px)";
 
 export function SessionPage() {
   const { id } = useParams<{ id: string }>();
@@ -33,69 +47,176 @@ export function SessionPage() {
       ) : (
         <Pending query={session} />
       )}
+      <Palette />
     </>
   );
 }
 
 function Session({ session }: { session: SessionSummary }) {
-  const { id, title, project, runtime, archived, status } = session;
+  const { id, title, status, unread } = session;
   const feed = useSessionFeed(id);
-  const changes = useChanges(id, feed.transcript.checkpointSeq);
-  const isWide = useMedia("(min-width: 1080px)");
-  const [hidden, setHidden] = useStored("changes.hidden");
-  const [isDrawerOpen, setDrawerOpen] = useState(false);
-  const showsChanges = isWide ? !hidden : isDrawerOpen;
-  const toggleChanges = () => (isWide ? setHidden(hidden ? "" : "yes") : setDrawerOpen(!isDrawerOpen));
-  const layout = useDefaultLayout({ id: "session", panelIds: isWide && showsChanges ? ["chat", "changes"] : ["chat"] });
-  useBinding("toggleChanges", toggleChanges);
+  const { reviewSeq, items } = feed.transcript;
+  const query = useSearchParams();
+  const [place, setPlace] = usePlace(query);
+  const changes = useChanges(id, place.scope, reviewSeq);
+  const terminal = useTerminalPanel(id, feed.live.terminals);
+  const [dialog, setDialog] = useState<Dialogs>();
+  const isWide = useMedia(WIDE);
+  const [hidden, setHidden] = useStored("pane.hidden");
+  const [isDrawerOpen, setDrawerOpen] = useState(() => ["pane", "scope", "change"].some((name) => query.has(name)));
+  const [isWidened, setWidened] = useState(false);
+  const showsPane = isWide ? !hidden : isDrawerOpen;
+  const showsChat = !(isWide && showsPane && isWidened);
+
+  const navigation = useMemo<Navigation>(
+    () => ({
+      openDialog: setDialog,
+      go(to) {
+        setPlace(to);
+        setDrawerOpen(!!to.pane && !matchMedia(WIDE).matches);
+        if (to.pane) setHidden("");
+        if (to.step) setWidened(false);
+      },
+    }),
+    [setPlace, setHidden],
+  );
+  const hidePane = () => (isWide ? setHidden("yes") : setDrawerOpen(false));
+  /** A shortcut first brings the keyboard to its pane, and only then hides it. */
+  const toggle = (pane: Pane) => {
+    const isThere = showsPane && place.pane === pane;
+    const element = () => document.getElementById(`pane-${pane}`);
+    if (isThere && element()?.contains(document.activeElement)) return hidePane();
+    navigation.go({ pane });
+    setTimeout(() => element()?.focus());
+  };
+  const fork = useFork(id);
+  const lastMessage = items.findLast((item) => item.kind === "user" && !item.isRewound);
+  useCommand("changes", () => toggle("changes"));
+  useCommand("files", () => toggle("files"));
+  useCommand("preview", () => toggle("preview"));
+  useCommand("widen", () => setWidened(!isWidened), isWide && showsPane);
+  useCommand("terminal", terminal.toggle);
+  useCommand("ship", () => setDialog({ kind: "ship" }));
+  useCommand("compare", (text) => setDialog({ kind: "compare", text }));
+  useCommand("fork", () => fork());
+  useCommand("rewind", () => setDialog({ kind: "rewind", seq: lastMessage?.seq ?? 0, isMessage: true }), !!lastMessage);
+  const [search, setSearch] = useState<{ text: string }>();
+  useCommand("search", (text) => {
+    setSearch({ text });
+    navigation.go({ pane: "files" });
+  });
   useMarkRead(session);
 
-  const pane = <ChangesPane sessionId={id} changes={changes} onClose={toggleChanges} />;
-  const sandbox = feed.live.sandbox || "asleep";
+  const panelIds = [...(showsChat ? ["chat"] : []), ...(isWide && showsPane ? ["pane"] : [])];
+  const columns = useDefaultLayout({ id: "session", panelIds });
+  const rows = useDefaultLayout({ id: "session-rows", panelIds: terminal.isOpen ? ["main", "terminal"] : ["main"] });
+  const close = () => setDialog(undefined);
+  const panes = (
+    <Panes
+      {...{ place, changes, reviewSeq, search }}
+      isAwake={feed.live.sandbox === "running"}
+      isWidened={isWide ? isWidened : undefined}
+      onCloseSearch={() => setSearch(undefined)}
+      onClose={hidePane}
+    />
+  );
   return (
-    <Group className="min-h-0 grow" {...layout}>
-      <title>{`${status === "waiting" ? "Waiting: " : ""}${title} · Stoa`}</title>
-      <Panel id="chat" minSize={isWide ? 400 : 0} className="flex flex-col">
-        <TopBar>
-          <h1 className="truncate font-semibold">{title}</h1>
-          <span className="min-w-0 shrink-[4] truncate text-faint max-sm:hidden">{project.name}</span>
-          {archived && <Badge>Archived</Badge>}
-          {runtime === "host" && <NoIsolation />}
-          <span
-            title={`${RUNTIMES[runtime].label} sandbox: ${sandbox}`}
-            className="ml-auto flex shrink-0 items-center gap-1.5 pl-2 text-faint text-xs max-sm:invisible max-sm:w-0 max-sm:pl-0"
-          >
-            <span className={`size-1.5 rounded-full ${sandbox === "running" ? "bg-good" : "bg-edge"}`} />
-            {sandbox === "running" ? RUNTIMES[runtime].label : sandbox === "starting" ? "Starting" : "Asleep"}
-          </span>
-          {!(isWide && showsChanges) && (
-            <Button small look="quiet" title={keysOf("toggleChanges")} onClick={toggleChanges}>
-              <FileDiff />
-              <span className="max-sm:sr-only">Changes</span>
-              {!!changes.data?.files.length && <Badge>{changes.data.files.length}</Badge>}
-            </Button>
-          )}
-          <SessionMenu session={session} />
-        </TopBar>
-        <Chat sessionId={id} feed={feed} />
-      </Panel>
-      {isWide && showsChanges && (
-        <>
-          <Separator
-            aria-label="Resize the panes"
-            className="w-px bg-line outline-none hover:bg-accent focus-visible:bg-accent"
-          />
-          <Panel id="changes" defaultSize="44%" minSize={320}>
-            {pane}
+    <SessionId value={id}>
+      <NavigationContext value={navigation}>
+        <title>{`${status === "waiting" ? "Waiting: " : unread ? "Done: " : ""}${title} · Stoa`}</title>
+        <Group orientation="vertical" className="min-h-0 grow" {...rows}>
+          <Panel id="main" minSize={160}>
+            <Group className="h-full" {...columns}>
+              {showsChat && (
+                <Panel id="chat" minSize={isWide ? 380 : 0} className="flex flex-col">
+                  <Heading session={session} sandbox={feed.live.sandbox} onTerminal={terminal.toggle}>
+                    {!(isWide && showsPane) && (
+                      <Button
+                        small
+                        look="quiet"
+                        title={keysOf("changes")}
+                        onClick={() => navigation.go({ pane: "changes" })}
+                      >
+                        <FileDiff />
+                        <span className="max-sm:sr-only">Changes</span>
+                        {!!changes.data?.files.length && <Badge>{changes.data.files.length}</Badge>}
+                      </Button>
+                    )}
+                  </Heading>
+                  <Chat feed={feed} focus={place.step} />
+                </Panel>
+              )}
+              {isWide && showsPane && showsChat && <Divider label="Resize the panes" />}
+              {isWide && showsPane && (
+                <Panel id="pane" defaultSize="50%" minSize={380}>
+                  {panes}
+                </Panel>
+              )}
+            </Group>
           </Panel>
-        </>
-      )}
-      {!isWide && showsChanges && (
-        <Overlay title="Changes" onClose={toggleChanges} className="inset-y-0 right-0 w-full max-w-2xl border-l">
-          {pane}
-        </Overlay>
-      )}
-    </Group>
+          {terminal.isOpen && <Divider label="Resize the terminal" />}
+          {terminal.isOpen && (
+            <Panel id="terminal" defaultSize="34%" minSize={110}>
+              <TerminalPanel {...terminal} stage={feed.live.stage} />
+            </Panel>
+          )}
+        </Group>
+        {!isWide && showsPane && (
+          <Overlay
+            title="Changes, files and preview"
+            onClose={hidePane}
+            className="inset-y-0 right-0 w-full max-w-3xl border-l"
+          >
+            {panes}
+          </Overlay>
+        )}
+        {dialog?.kind === "ship" && <ShipDialog reviewSeq={reviewSeq} onClose={close} />}
+        {dialog?.kind === "rewind" && <RewindDialog {...dialog} onClose={close} />}
+        {dialog?.kind === "compare" && <CompareDialog from={{ id }} text={dialog.text} onClose={close} />}
+        <Palette
+          files={{ sessionId: id, open: (path, line) => navigation.go({ pane: "files", file: { path, line } }) }}
+        />
+      </NavigationContext>
+    </SessionId>
+  );
+}
+
+function Heading(props: { session: SessionSummary; sandbox?: string; onTerminal(): void; children: React.ReactNode }) {
+  const { session, sandbox = "asleep" } = props;
+  const { title, project, runtime, archived, comparisonId } = session;
+  return (
+    <TopBar>
+      <h1 className="truncate font-semibold">{title}</h1>
+      <span className="min-w-0 shrink-[4] truncate text-faint max-sm:hidden">{project.name}</span>
+      {archived && <Badge>Archived</Badge>}
+      {runtime === "host" && <NoIsolation />}
+      <span
+        title={`${RUNTIMES[runtime].label} sandbox: ${sandbox}`}
+        className="ml-auto flex shrink-0 items-center gap-1.5 pl-2 text-faint text-xs max-sm:invisible max-sm:w-0 max-sm:pl-0"
+      >
+        <span className={`size-1.5 rounded-full ${sandbox === "running" ? "bg-good" : "bg-edge"}`} />
+        {sandbox === "running" ? RUNTIMES[runtime].label : sandbox === "starting" ? "Starting" : "Asleep"}
+      </span>
+      <span className="flex shrink-0 items-center">
+        {comparisonId && (
+          <Link
+            href={`/compare/${comparisonId}`}
+            title="Back to the comparison"
+            className={`${buttonClass("quiet", true)} w-7 px-0!`}
+          >
+            <Columns3 />
+          </Link>
+        )}
+        {props.children}
+        <IconButton
+          icon={SquareTerminal}
+          label="Terminal"
+          title={`Terminal (${keysOf("terminal")})`}
+          onClick={props.onTerminal}
+        />
+        <SessionMenu session={session} isOpenSession />
+      </span>
+    </TopBar>
   );
 }
 

@@ -1,39 +1,46 @@
 import { Command } from "cmdk";
-import { CircleStop, FileDiff, type LucideIcon, MessageSquare, SquarePen } from "lucide-react";
-import { usePathname, useRouter } from "next/navigation";
+import { File, type LucideIcon, MessageSquare } from "lucide-react";
+import { useRouter } from "next/navigation";
 import { useState } from "react";
 import { floatingClass, Overlay } from "@/app/_ui/dialog.tsx";
 import { useTheme } from "@/app/_ui/use-theme.ts";
+import { matchPaths, usePaths } from "../files/paths.ts";
 import { useSessions } from "../sessions/session-list.tsx";
-import { type Binding, keysOf, trigger, useBinding } from "./bindings.ts";
+import { keysOf, runCommand, useCommand, useCommands } from "./commands.ts";
 import { useSettingsPages } from "./settings-pages.ts";
 import { THEMES } from "./sidebar.tsx";
 
 type Entry = { id: string; label: string; icon: LucideIcon; aside?: string; run(): void };
 
-export function Palette() {
-  const [isOpen, setOpen] = useState(false);
-  useBinding("palette", () => setOpen(!isOpen));
-  return isOpen && <OpenPalette onClose={() => setOpen(false)} />;
+/** Given in a session, whose files the palette then finds too. */
+type Files = { sessionId: string; open(path: string, line?: number): void };
+
+export function Palette({ files }: { files?: Files }) {
+  const [open, setOpen] = useState<{ onlyFiles: boolean; typed: string }>();
+  useCommand("palette", () => setOpen(open ? undefined : { onlyFiles: false, typed: "" }));
+  useCommand("quickOpen", (typed) => setOpen({ onlyFiles: true, typed }), !!files);
+  return open && <OpenPalette {...open} files={files} onClose={() => setOpen(undefined)} />;
 }
 
-function OpenPalette({ onClose }: { onClose(): void }) {
+function OpenPalette(props: { onlyFiles: boolean; typed: string; files?: Files; onClose(): void }) {
+  const { onlyFiles, files, onClose } = props;
   const router = useRouter();
   const [, setTheme] = useTheme();
-  const inSession = usePathname().startsWith("/sessions/");
-  const bound = (id: Binding, label: string, icon: LucideIcon): Entry => ({
-    id,
-    label,
-    icon,
-    aside: keysOf(id),
-    run: () => trigger(id),
-  });
+  const [typed, setTyped] = useState(props.typed);
+  const [, name = "", line] = /^(.*?)(?::(\d*))?$/s.exec(typed.trim()) ?? [];
+  // Listing files wakes the sandbox, which merely opening the palette should not.
+  const paths = usePaths(onlyFiles || name.length > 1 ? files?.sessionId : undefined);
+  const words = typed.toLowerCase().split(" ");
+  const matching = (entries: Entry[]) =>
+    entries.filter(
+      ({ label, aside }) => !onlyFiles && words.every((word) => `${label} ${aside ?? ""}`.toLowerCase().includes(word)),
+    );
+
   const groups: Record<string, Entry[]> = {
-    Commands: [
-      bound("newSession", "New session", SquarePen),
-      ...(inSession
-        ? [bound("toggleChanges", "Show or hide changes", FileDiff), bound("stop", "Stop the turn", CircleStop)]
-        : []),
+    Commands: matching([
+      ...useCommands()
+        .filter(({ id }) => id !== "palette")
+        .map(({ id, label, icon }) => ({ id, label, icon, aside: keysOf(id), run: () => runCommand(id) })),
       ...useSettingsPages().map(({ href, label, icon }) => ({
         id: href,
         label: `Settings: ${label}`,
@@ -41,47 +48,59 @@ function OpenPalette({ onClose }: { onClose(): void }) {
         run: () => router.push(href),
       })),
       ...THEMES.map(({ theme, label, icon }) => ({ id: theme, label, icon, run: () => setTheme(theme) })),
-    ],
-    Sessions: (useSessions(false).data ?? []).map(({ id, title, project }) => ({
-      id,
-      label: title,
-      icon: MessageSquare,
-      aside: project.name,
-      run: () => router.push(`/sessions/${id}`),
+    ]),
+    Sessions: matching(
+      (useSessions(false).data ?? []).map(({ id, title, project }) => ({
+        id,
+        label: title,
+        icon: MessageSquare,
+        aside: project.name,
+        run: () => router.push(`/sessions/${id}`),
+      })),
+    ),
+    Files: matchPaths(paths.data?.paths ?? [], name, onlyFiles ? 50 : 8).map((path) => ({
+      id: `file ${encodeURIComponent(JSON.stringify(path))}`,
+      label: path.slice(path.lastIndexOf("/") + 1),
+      icon: File,
+      aside: path.slice(0, path.lastIndexOf("/") + 1),
+      run: () => files?.open(path, Number(line) || undefined),
     })),
   };
+  const entries = Object.values(groups).flat();
+  const [chosen, setChosen] = useState("");
+  const title = onlyFiles ? "Open a file" : "Search and commands";
   return (
-    <Overlay title="Search and commands" onClose={onClose} className={floatingClass}>
+    <Overlay title={title} onClose={onClose} className={floatingClass}>
       <Command
-        label="Search and commands"
+        label={title}
         vimBindings={false}
-        filter={(_id, typed, words = []) =>
-          Number(
-            typed
-              .toLowerCase()
-              .split(" ")
-              .every((word) => words.join(" ").toLowerCase().includes(word)),
-          )
-        }
+        shouldFilter={false}
+        value={entries.some(({ id }) => id === chosen) ? chosen : entries[0]?.id}
+        onValueChange={setChosen}
       >
         <Command.Input
-          placeholder="Find a session or a command"
+          value={typed}
+          onValueChange={setTyped}
+          placeholder={
+            onlyFiles ? "A file's name, or name:line" : `Find a session${files ? ", a file" : ""} or a command`
+          }
           className="h-11 w-full border-b px-4 text-base outline-none"
         />
         <Command.List className="max-h-96 overflow-y-auto p-1.5">
-          <Command.Empty className="p-6 text-center text-faint">Nothing matches.</Command.Empty>
+          <Command.Empty className="p-6 text-center text-faint">
+            {paths.error?.message ?? (paths.isLoading ? "Listing the files…" : "Nothing matches.")}
+          </Command.Empty>
           {Object.entries(groups)
-            .filter(([, entries]) => entries.length > 0)
-            .map(([heading, entries]) => (
+            .filter(([, group]) => group.length > 0)
+            .map(([heading, group]) => (
               <Command.Group
                 key={heading}
                 heading={<span className="block px-2.5 pt-2 pb-1 text-faint text-xs">{heading}</span>}
               >
-                {entries.map(({ id, label, icon: Icon, aside, run }) => (
+                {group.map(({ id, label, icon: Icon, aside, run }) => (
                   <Command.Item
                     key={id}
                     value={id}
-                    keywords={[label, aside ?? ""]}
                     onSelect={() => {
                       onClose();
                       run();
@@ -90,7 +109,7 @@ function OpenPalette({ onClose }: { onClose(): void }) {
                   >
                     <Icon className="text-faint" />
                     <span className="grow truncate">{label}</span>
-                    <span className="max-w-40 shrink-0 truncate text-faint text-xs">{aside}</span>
+                    <span className="max-w-56 shrink-0 truncate text-faint text-xs">{aside}</span>
                   </Command.Item>
                 ))}
               </Command.Group>

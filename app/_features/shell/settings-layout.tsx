@@ -12,14 +12,14 @@ export function SettingsLayout({ children }: { children: ReactNode }) {
     <>
       <title>Settings · Stoa</title>
       <TopBar>
-        <h1 className="mr-2 font-semibold">Settings</h1>
+        <h1 className="mr-2 font-semibold max-sm:sr-only">Settings</h1>
         <nav aria-label="Settings" className="flex gap-0.5">
           {pages.map(({ href, label }) => (
             <Link
               key={href}
               href={href}
               aria-current={path.startsWith(href) ? "page" : undefined}
-              className="flex h-7 items-center rounded-md px-2.5 font-medium text-soft hover:text-ink aria-[current]:bg-tint aria-[current]:text-ink"
+              className="flex h-7 items-center whitespace-nowrap rounded-md px-2.5 font-medium text-soft hover:text-ink aria-[current]:bg-tint aria-[current]:text-ink"
             >
               {label}
             </Link>

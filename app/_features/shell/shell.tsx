@@ -7,7 +7,8 @@ import { Overlay } from "@/app/_ui/dialog.tsx";
 import { Pending } from "@/app/_ui/states.tsx";
 import { renewSignIn, useAccount } from "../account/sign-in.ts";
 import { ConnectionProvider, useConnection } from "../connection/socket.tsx";
-import { useBinding } from "./bindings.ts";
+import { useCommand } from "./commands.ts";
+import { useNotifications } from "./notifications.ts";
 import { Palette } from "./palette.tsx";
 import { Sidebar } from "./sidebar.tsx";
 
@@ -47,7 +48,8 @@ function Frame({ children }: { children: ReactNode }) {
   const [drawerAt, setDrawerAt] = useState<string>();
   if (drawerAt && drawerAt !== path) setDrawerAt(undefined);
   const close = () => setDrawerAt(undefined);
-  useBinding("newSession", () => router.push("/"));
+  useNotifications();
+  useCommand("newSession", () => router.push("/"));
 
   return (
     <OpenSidebar value={() => setDrawerAt(path)}>
@@ -71,7 +73,8 @@ function Frame({ children }: { children: ReactNode }) {
         )}
         {children}
       </main>
-      <Palette />
+      {/* A session draws its own, which finds files too. */}
+      {!path.startsWith("/sessions/") && <Palette />}
     </OpenSidebar>
   );
 }

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { LogOut, Monitor, Moon, Search, Settings, SquarePen, Sun } from "lucide-react";
+import { Bell, LogOut, Monitor, Moon, Search, Settings, SquarePen, Sun } from "lucide-react";
 import Link from "next/link";
 import { IconButton } from "@/app/_ui/button.tsx";
 import { Logo } from "@/app/_ui/logo.tsx";
@@ -7,7 +7,8 @@ import { Menu, MenuDivider, MenuItem } from "@/app/_ui/menu.tsx";
 import { useTheme } from "@/app/_ui/use-theme.ts";
 import { signOut, useAccount } from "../account/sign-in.ts";
 import { SessionList } from "../sessions/session-list.tsx";
-import { keysOf, trigger } from "./bindings.ts";
+import { keysOf, runCommand } from "./commands.ts";
+import { useDesktopNotifications } from "./notifications.ts";
 
 export const THEMES = [
   { theme: "system", label: "System theme", icon: Monitor },
@@ -18,6 +19,7 @@ export const THEMES = [
 export function Sidebar() {
   const name = useAccount().data?.user?.name ?? "";
   const [current, setTheme] = useTheme();
+  const [notifies, toggleNotifications] = useDesktopNotifications();
   const leave = useMutation({ mutationFn: signOut });
   const account = (
     <button
@@ -41,7 +43,7 @@ export function Sidebar() {
         <IconButton
           icon={Search}
           label={`Search and commands (${keysOf("palette")})`}
-          onClick={() => trigger("palette")}
+          onClick={() => runCommand("palette")}
         />
       </div>
       <Link
@@ -61,6 +63,9 @@ export function Sidebar() {
             </MenuItem>
           ))}
           <MenuDivider />
+          <MenuItem icon={Bell} checked={notifies} onSelect={toggleNotifications}>
+            Desktop notifications
+          </MenuItem>
           <MenuItem icon={LogOut} onSelect={() => leave.mutate()}>
             Sign out
           </MenuItem>

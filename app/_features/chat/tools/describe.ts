@@ -10,7 +10,7 @@ import {
   SquareTerminal,
   Wrench,
 } from "lucide-react";
-import type { CallItem } from "../transcript.ts";
+import type { CallItem } from "../items.ts";
 
 /** `verbs` are for a call that is over, and for one that is running or did not succeed. */
 type Look = {

@@ -1,10 +1,12 @@
 import clsx from "clsx";
 import { Brain, ChevronRight, type LucideIcon } from "lucide-react";
-import { memo, type ReactNode, useState } from "react";
+import { memo, type ReactNode, use, useEffect, useRef, useState } from "react";
 import { Spinner } from "@/app/_ui/button.tsx";
 import { LineCounts } from "@/app/_ui/code.tsx";
 import { formatDuration, plural } from "@/app/_ui/format.ts";
-import type { CallItem } from "../transcript.ts";
+import { StepMenu } from "../../travel/step-menu.tsx";
+import type { CallItem } from "../items.ts";
+import { FocusedStep } from "../session-id.ts";
 import { describeCall } from "./describe.ts";
 import { CallView } from "./views.tsx";
 
@@ -41,19 +43,30 @@ export function Row({ icon: Icon, verb, target, aside, isOpen, onToggle }: RowPr
 
 export const Call = memo(function Call({ call, output }: { call: CallItem; output?: string }) {
   const [choice, setChoice] = useState<boolean>();
+  const step = use(FocusedStep);
+  const focus = step?.seq === call.seq ? step : undefined;
+  const element = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (!focus) return;
+    setChoice(true);
+    if (call.endsStep) element.current?.scrollIntoView({ block: "center" });
+  }, [focus, call.endsStep]);
   // A command opens while it prints, and the plan is worth seeing unasked.
   const isOpen = choice ?? (!!output || call.result?.view?.kind === "todos");
   const { icon, verb, target } = describeCall(call);
   return (
-    <div>
-      <Row
-        icon={icon}
-        verb={verb}
-        target={target}
-        aside={<Status call={call} />}
-        isOpen={isOpen}
-        onToggle={() => setChoice(!isOpen)}
-      />
+    <div ref={element} aria-current={focus && "step"} className="-mx-1.5 rounded-md px-1.5 aria-[current]:bg-accent/8">
+      <div className="group grid grid-cols-[minmax(0,1fr)_1.5rem] items-center gap-2 -mr-1.5">
+        <Row
+          icon={icon}
+          verb={verb}
+          target={target}
+          aside={<Status call={call} />}
+          isOpen={isOpen}
+          onToggle={() => setChoice(!isOpen)}
+        />
+        {call.endsStep && call.result && <StepMenu seq={call.seq} />}
+      </div>
       {isOpen && (
         <div className="mt-1 mb-2 divide-y overflow-hidden rounded-lg border empty:hidden sm:ml-6">
           <CallView call={call} output={output} />

@@ -1,7 +1,8 @@
 import { Layers } from "lucide-react";
-import { memo, useState } from "react";
+import { memo, use, useEffect, useState } from "react";
 import { plural } from "@/app/_ui/format.ts";
-import type { CallItem, Item } from "../transcript.ts";
+import type { CallItem, Item } from "../items.ts";
+import { FocusedStep } from "../session-id.ts";
 import type { Live } from "../use-session-feed.ts";
 import { describeCall } from "./describe.ts";
 import { Call, Row, Thought } from "./rows.tsx";
@@ -16,6 +17,9 @@ type Props = { items: RunItem[]; live?: Live; isLatest: boolean };
 export const Run = memo(
   function Run({ items, live, isLatest }: Props) {
     const [isOpen, setOpen] = useState(false);
+    const step = use(FocusedStep);
+    const focus = items.some(({ seq }) => seq === step?.seq) ? step : undefined;
+    useEffect(() => focus && setOpen(true), [focus]);
     const unfinished = items.findIndex((item) => item.kind === "call" && !item.result);
     const kept =
       isLatest || unfinished >= 0

@@ -3,8 +3,8 @@ import { Circle, CircleCheck, CircleDot, CircleSlash } from "lucide-react";
 import { Fragment, type ReactNode, use } from "react";
 import { Code } from "@/app/_ui/code.tsx";
 import type { ToolView } from "@/server/tools/tool.ts";
+import type { CallItem } from "../items.ts";
 import { SessionId } from "../session-id.ts";
-import type { CallItem } from "../transcript.ts";
 import { Output } from "./output.tsx";
 
 type ViewOf<Kind> = Extract<ToolView, { kind: Kind }>;

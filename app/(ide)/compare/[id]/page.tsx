@@ -1,0 +1,1 @@
+export { ComparisonPage as default } from "@/app/_features/travel/comparison-page.tsx";

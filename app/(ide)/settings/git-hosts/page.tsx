@@ -1,0 +1,1 @@
+export { GitHostsPage as default } from "@/app/_features/ship/git-hosts-page.tsx";

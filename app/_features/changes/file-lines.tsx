@@ -1,0 +1,132 @@
+import {
+  type DiffLineAnnotation,
+  type FileDiffMetadata,
+  getFiletypeFromFileName,
+  processFile,
+  type SelectedLineRange,
+} from "@pierre/diffs";
+import { FileDiff, type FileDiffOptions, WorkerPoolContext } from "@pierre/diffs/react";
+import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import { DIFF_OPTIONS, highlightingPool } from "@/app/_ui/highlighting.ts";
+import { useTheme } from "@/app/_ui/use-theme.ts";
+import type { FileDetail } from "@/server/sessions/review/reading.ts";
+import type { FileProps } from "./file-list.tsx";
+import { HunkBar } from "./hunk-bar.tsx";
+import { patchText } from "./patch-text.ts";
+import { type Lines, useReview } from "./review-actions.ts";
+import { CommentForm, ThreadView } from "./thread.tsx";
+
+/** A hunk's bar, a thread or, with neither, the comment that is being written. */
+type Note = { hunk?: number; threadId?: number; isOutdated?: boolean };
+
+const SIDES = { old: "deletions", new: "additions" } as const;
+
+/** One file's lines, with a bar above each hunk and the threads under their lines. */
+export function FileLines(props: FileProps & { detail: FileDetail; bodyHeight: number }) {
+  const { file, detail, threads, split, cursor, draft, bodyHeight } = props;
+  const { actions, setCursor, setDraft } = useReview();
+  const [themeType] = useTheme();
+  const [isDrawn, setDrawn] = useState(false);
+  const { path } = file;
+  const { before, after, key } = detail;
+  const patch = useMemo(() => patchText(detail), [detail]);
+  const cacheKey = `${path} ${key} ${detail.places.map(({ side, endLine }) => side + endLine)}`;
+  const fileDiff = useMemo((): FileDiffMetadata | undefined => {
+    const files = { oldFile: { name: path, contents: before }, newFile: { name: path, contents: after } };
+    const parsed = processFile(patch, { ...files, cacheKey });
+    const type = !before ? "new" : !after ? "deleted" : "change";
+    return parsed && { ...parsed, name: path, prevName: undefined, type, lang: getFiletypeFromFileName(path) };
+  }, [patch, path, before, after, cacheKey]);
+
+  const annotations = useMemo(() => {
+    const note = (side: Lines["side"], lineNumber: number, metadata: Note) =>
+      ({ side: SIDES[side], lineNumber, metadata }) as DiffLineAnnotation<Note>;
+    return [
+      ...detail.places.map(({ side, endLine, threadId, isOutdated }) => note(side, endLine, { threadId, isOutdated })),
+      ...(draft ? [note(draft.side, draft.endLine, {})] : []),
+      ...detail.hunks.map(({ newStart }, hunk) => note(detail.after ? "new" : "old", newStart, { hunk })),
+    ];
+  }, [detail, draft]);
+
+  const latest = useRef({ file, detail });
+  useEffect(() => {
+    latest.current = { file, detail };
+  });
+  const options = useMemo<FileDiffOptions<Note, undefined>>(() => {
+    /** A selection that runs from old lines into new ones is taken as its last line. */
+    const choose = ({ start, end, side = "additions", endSide = side }: SelectedLineRange) => {
+      const [line = 1, endLine = 1] = (side === endSide ? [start, end] : [end, end]).sort((a, b) => a - b);
+      const lines: Lines = { side: endSide === "deletions" ? "old" : "new", line, endLine };
+      const hunk = latest.current.detail.hunks.findLastIndex(
+        (one) => (lines.side === "old" ? one.oldStart : one.newStart) - 3 < line,
+      );
+      setCursor({ path, hunk: Math.max(0, hunk), lines });
+      return lines;
+    };
+    const comment = (range: SelectedLineRange) => {
+      const lines = choose(range);
+      const version = lines.side === "old" ? latest.current.file.before : latest.current.file.after;
+      if (version) setDraft({ ...lines, path, hash: version.hash });
+    };
+    return {
+      ...DIFF_OPTIONS,
+      themeType,
+      diffStyle: split ? "split" : "unified",
+      hunkSeparators: "line-info-basic",
+      expansionLineCount: 20,
+      enableLineSelection: !!actions,
+      enableGutterUtility: !!actions,
+      onLineSelectionEnd: (range) => void (range && choose(range)),
+      onGutterUtilityClick: comment,
+      onPostRender: (node) => node.shadowRoot?.querySelector("[data-line]") && setDrawn(true),
+    };
+  }, [themeType, split, actions, path, setCursor, setDraft]);
+
+  const lines = draft ?? cursor?.lines;
+  const selected = useMemo(
+    () => (lines ? { side: SIDES[lines.side], start: lines.line, end: lines.endLine } : null),
+    [lines],
+  );
+  const current = cursor && Math.min(cursor.hunk, detail.hunks.length - 1);
+  const render = ({ metadata: note }: DiffLineAnnotation<Note>): ReactNode => {
+    if (note.hunk !== undefined)
+      return (
+        <HunkBar file={file} detail={detail} index={note.hunk} cursor={note.hunk === current ? cursor : undefined} />
+      );
+    if (note.threadId === undefined) {
+      return (
+        draft && (
+          <div className="border-y bg-panel p-2 font-sans text-ink text-sm">
+            <CommentForm
+              label={
+                draft.line === draft.endLine
+                  ? `Comment on line ${draft.line}`
+                  : `Comment on lines ${draft.line} to ${draft.endLine}`
+              }
+              storeKey={path}
+              onSave={async (text) => !!(await actions?.comment(draft, text))}
+              onClose={() => setDraft(undefined)}
+            />
+          </div>
+        )
+      );
+    }
+    const thread = threads.find(({ id }) => id === note.threadId);
+    return thread && <ThreadView key={thread.id} thread={thread} isOutdated={note.isOutdated} />;
+  };
+  return (
+    <div style={isDrawn ? undefined : { minHeight: bodyHeight }}>
+      <WorkerPoolContext value={highlightingPool()}>
+        {fileDiff && (
+          <FileDiff<Note, undefined>
+            fileDiff={fileDiff}
+            options={options}
+            lineAnnotations={annotations}
+            selectedLines={selected}
+            renderAnnotation={(annotation) => <div className="contain-inline-size">{render(annotation)}</div>}
+          />
+        )}
+      </WorkerPoolContext>
+    </div>
+  );
+}

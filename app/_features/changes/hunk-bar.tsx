@@ -1,0 +1,107 @@
+import clsx from "clsx";
+import { Bot, Check, User, X } from "lucide-react";
+import { useEffect, useRef } from "react";
+import type { Source } from "@/server/sessions/review/blame.ts";
+import type { FileDetail, ReviewedFile } from "@/server/sessions/review/reading.ts";
+import { useAuthorName } from "../account/sign-in.ts";
+import { useNavigation } from "../sessions/place.ts";
+import { type Cursor, useReview } from "./review-actions.ts";
+
+const MAX_SOURCES = 3;
+
+const BY_PERSON: Partial<Record<Source["origin"]["kind"], string>> = {
+  editor: "in the editor",
+  terminal: "in a terminal",
+  rejection: "by a rejection",
+  undo: "by an undo",
+  rewind: "by a rewind",
+};
+const BY_NOBODY: Partial<Record<Source["origin"]["kind"], string>> = {
+  background: "A background job",
+  setup: "The set-up script",
+  base: "The base branch",
+};
+
+const smallButton =
+  "flex h-6 shrink-0 items-center gap-1 rounded px-1.5 hover:bg-tint hover:text-ink pointer-coarse:h-8";
+
+type Props = { file: ReviewedFile; detail: FileDetail; index: number; cursor?: Cursor };
+
+export function HunkBar({ file, detail, index, cursor }: Props) {
+  const { actions, setCursor } = useReview();
+  const element = useRef<HTMLFieldSetElement>(null);
+  useEffect(() => {
+    if (cursor?.scroll !== "hunk") return;
+    // The bar has no place until the diff round it has been drawn.
+    let frame = 0;
+    const show = () => {
+      if (element.current?.offsetHeight) element.current.scrollIntoView({ block: "nearest" });
+      else frame = requestAnimationFrame(show);
+    };
+    show();
+    return () => cancelAnimationFrame(frame);
+  }, [cursor]);
+
+  const hunk = detail.hunks[index];
+  if (!hunk) return null;
+  const { isAccepted, sources } = hunk;
+  const target = [{ path: file.path, key: detail.key, hunks: [index] }];
+  return (
+    <fieldset
+      ref={element}
+      aria-label={`Hunk ${index + 1} of ${detail.hunks.length}`}
+      aria-current={!!cursor || undefined}
+      onPointerDown={() => setCursor({ path: file.path, hunk: index })}
+      className="flex min-w-0 scroll-mt-32 scroll-mb-[40dvh] items-center gap-0.5 whitespace-nowrap bg-page py-0.5 pr-1.5 pl-1 font-sans text-faint text-xs aria-[current]:bg-accent/10 aria-[current]:shadow-[inset_2px_0_var(--color-accent)]"
+    >
+      <span className="flex min-w-0 grow items-center overflow-hidden">
+        {sources.slice(-MAX_SOURCES).map((source) => (
+          <SourceLink key={JSON.stringify(source)} {...source} />
+        ))}
+        {sources.length > MAX_SOURCES && `and ${sources.length - MAX_SOURCES} earlier`}
+      </span>
+      {actions && file.isCurrent && (
+        <>
+          <button type="button" onClick={() => actions.reject(target)} className={clsx(smallButton, "text-soft")}>
+            <X className="size-3.5!" />
+            Reject
+          </button>
+          <button
+            type="button"
+            aria-pressed={isAccepted}
+            onClick={() => actions.accept(target, !isAccepted)}
+            className={clsx(smallButton, isAccepted ? "bg-good/12 text-good" : "text-soft")}
+          >
+            <Check className="size-3.5!" />
+            {isAccepted ? "Accepted" : "Accept"}
+          </button>
+        </>
+      )}
+    </fieldset>
+  );
+}
+
+function SourceLink({ author, origin }: Source) {
+  const { go } = useNavigation();
+  const name = useAuthorName()(author);
+  if (origin.kind === "step") {
+    return (
+      <button
+        type="button"
+        title="Show the step that wrote this"
+        onClick={() => go({ step: { seq: origin.seq } })}
+        className={smallButton}
+      >
+        <Bot className="size-3.5!" />
+        Turn {origin.turn}, step {origin.number}
+      </button>
+    );
+  }
+  const how = BY_PERSON[origin.kind];
+  return (
+    <span className={clsx("flex shrink-0 items-center gap-1 px-1.5", how && "text-accent")}>
+      {how && <User className="size-3.5!" />}
+      {how ? `${name}, ${how}` : BY_NOBODY[origin.kind]}
+    </span>
+  );
+}

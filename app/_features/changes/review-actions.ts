@@ -1,0 +1,81 @@
+import { createContext, use, useMemo } from "react";
+import { toast } from "sonner";
+import { plural } from "@/app/_ui/format.ts";
+import { inWords } from "@/app/_ui/states.tsx";
+import type { Target } from "@/server/sessions/review/plans.ts";
+import type { FileDetail } from "@/server/sessions/review/reading.ts";
+import type { Scope } from "@/server/sessions/review/scopes.ts";
+import { useTRPCClient } from "../connection/trpc.ts";
+import { useRefreshChanges } from "./use-changes.ts";
+
+export type Lines = { side: "old" | "new"; line: number; endLine: number };
+
+/** The hunk that the keyboard is on. `hunk` may lie past the last, which then has it. A new object scrolls to it. */
+export type Cursor = { path: string; hunk: number; lines?: Lines; scroll?: "file" | "hunk" };
+/** A comment that is being written, on the version `hash` of the file. */
+export type Draft = Lines & { path: string; hash: string };
+
+export type ReviewActions = ReturnType<typeof useReviewActions>;
+
+export type Review = {
+  id: string;
+  scope: Scope;
+  /** Absent where changes are only shown, as in a comparison. */
+  actions?: ReviewActions;
+  /** The hunks of each file that is drawn, for the keyboard. */
+  details: Map<string, FileDetail>;
+  setCursor(cursor: Cursor): void;
+  setDraft(draft: Draft | undefined): void;
+};
+
+export const ReviewContext = createContext<Review | null>(null);
+
+export function useReview() {
+  return use(ReviewContext) as Review;
+}
+
+/** Each resolves to whether it worked, once the list shows its result. A failure is told in a toast. */
+export function useReviewActions(id: string, scope: Scope) {
+  const { review } = useTRPCClient();
+  const refresh = useRefreshChanges(id);
+  return useMemo(() => {
+    const attempt = async (action: Promise<unknown>) => {
+      const failure = await action.then(() => undefined, inWords);
+      if (failure) toast.error(failure);
+      await refresh();
+      return !failure;
+    };
+    const targets = (files: Target[]) => files.map(({ path, key, hunks }) => ({ path, key, hunks }));
+    const undo = (seq: number) => {
+      toast.dismiss(`rejected-${seq}`);
+      return attempt(review.undo.mutate({ id, seq }));
+    };
+    const reject = async (files: Target[]) => {
+      const { seq, refused } = await review.reject.mutate({ id, scope, files: targets(files) });
+      const what =
+        files.length > 1
+          ? plural(files.length - refused.length, "file")
+          : files[0]?.hunks
+            ? "the hunk"
+            : files[0]?.path;
+      const description = refused
+        .map(({ path, reason }) => `${path} was left as it is: ${reason}.`)
+        .slice(0, 5)
+        .join(" ");
+      const action = { label: "Undo", onClick: () => undo(seq) };
+      toast(`Rejected ${what}.`, { id: `rejected-${seq}`, description, action, duration: 8000 });
+    };
+    return {
+      undo,
+      reject: (files: Target[]) => attempt(reject(files)),
+      accept: (files: Target[], accepted = true) =>
+        attempt(review.accept.mutate({ id, scope, files: targets(files), accepted })),
+      markViewed: ({ path, key }: Target, viewed: boolean) =>
+        attempt(review.markViewed.mutate({ id, scope, file: { path, key }, viewed })),
+      comment: (on: Draft | number, text: string) => attempt(review.comment.mutate({ id, on, text })),
+      editComment: (commentId: number, text: string) => attempt(review.editComment.mutate({ id, commentId, text })),
+      resolve: (threadId: number, resolved: boolean) => attempt(review.resolve.mutate({ id, threadId, resolved })),
+      sendComments: () => attempt(review.sendComments.mutate({ id })),
+    };
+  }, [review, refresh, id, scope]);
+}

@@ -1,0 +1,112 @@
+import {
+  Check,
+  ChevronsDownUp,
+  ChevronsUpDown,
+  Columns2,
+  Ellipsis,
+  Keyboard,
+  Layers,
+  ListTree,
+  Rows2,
+  Undo2,
+  X,
+} from "lucide-react";
+import { Button, IconButton } from "@/app/_ui/button.tsx";
+import { LineCounts } from "@/app/_ui/code.tsx";
+import { Menu, MenuDivider, MenuItem, Picker } from "@/app/_ui/menu.tsx";
+import type { ReviewedFile } from "@/server/sessions/review/reading.ts";
+import { useNavigation } from "../sessions/place.ts";
+import type { Folding } from "./file-list.tsx";
+import { useReview } from "./review-actions.ts";
+import type { Changes } from "./use-changes.ts";
+
+type Props = {
+  data: Changes["data"];
+  files: ReviewedFile[];
+  folding: Folding;
+  split?: { isOn: boolean; toggle(): void };
+  onToggleTree(): void;
+  onShowKeys(): void;
+};
+
+export function Toolbar({ data, files, folding, split, onToggleTree, onShowKeys }: Props) {
+  const { scope, actions } = useReview();
+  const { go } = useNavigation();
+  const scopes = {
+    turn: "This turn",
+    unreviewed: "Since I last reviewed",
+    pending: "Not accepted yet",
+    session: "Whole session",
+    base: `Against ${data?.baseBranch ?? "the base branch"}`,
+  };
+  const label = typeof scope === "number" ? "One turn" : scopes[scope];
+  const total = (key: "added" | "removed") => files.reduce((sum, file) => sum + file[key], 0);
+  const current = files.filter(({ isCurrent }) => isCurrent);
+  const pending = current.filter(({ accepted }) => accepted !== "all");
+  const last = data?.lastDecision;
+  return (
+    <div className="flex h-10 shrink-0 items-center gap-1 border-b px-2">
+      {files.length > 0 && <IconButton icon={ListTree} label="Show or hide the file tree" onClick={onToggleTree} />}
+      <Menu
+        trigger={
+          <Picker icon={Layers} aria-label={`Scope: ${label}`}>
+            {label}
+          </Picker>
+        }
+      >
+        {(Object.keys(scopes) as (keyof typeof scopes)[]).map((one) => (
+          <MenuItem
+            key={one}
+            checked={one === scope}
+            onSelect={() => go({ pane: "changes", scope: one, change: undefined })}
+          >
+            {scopes[one]}
+          </MenuItem>
+        ))}
+      </Menu>
+      <span className="@max-md:hidden">
+        <LineCounts added={total("added")} removed={total("removed")} />
+      </span>
+      <span className="grow" />
+      {last && (
+        <IconButton
+          icon={Undo2}
+          label={`Undo the last ${last.type === "changes.rejected" ? "rejection" : "acceptance"}`}
+          onClick={() => actions?.undo(last.seq)}
+        />
+      )}
+      {files.length > 0 && split && (
+        <IconButton
+          icon={split.isOn ? Rows2 : Columns2}
+          label={split.isOn ? "Show unified" : "Show side by side"}
+          onClick={split.toggle}
+        />
+      )}
+      {current.length > 0 && (
+        <Button small look="quiet" disabled={pending.length === 0} onClick={() => actions?.accept(pending)}>
+          <Check className="size-3.5!" />
+          {pending.length > 0 ? "Accept all" : "All accepted"}
+        </Button>
+      )}
+      <Menu align="end" trigger={<IconButton icon={Ellipsis} label="More review actions" />}>
+        <MenuItem icon={ChevronsDownUp} onSelect={() => folding.setAll(false)}>
+          Fold all files
+        </MenuItem>
+        <MenuItem icon={ChevronsUpDown} onSelect={() => folding.setAll(true)}>
+          Unfold all files
+        </MenuItem>
+        <MenuItem icon={Keyboard} onSelect={onShowKeys}>
+          Review by keyboard
+        </MenuItem>
+        {current.length > 0 && (
+          <>
+            <MenuDivider />
+            <MenuItem icon={X} danger onSelect={() => actions?.reject(current)}>
+              Reject all
+            </MenuItem>
+          </>
+        )}
+      </Menu>
+    </div>
+  );
+}

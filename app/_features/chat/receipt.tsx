@@ -1,0 +1,150 @@
+import clsx from "clsx";
+import {
+  Check,
+  ChevronRight,
+  CircleAlert,
+  CircleCheck,
+  CircleStop,
+  type LucideIcon,
+  TriangleAlert,
+} from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { LineCounts } from "@/app/_ui/code.tsx";
+import { formatCost, formatCount, formatDuration, plural } from "@/app/_ui/format.ts";
+import type { EventOf } from "@/server/sessions/events.ts";
+import { useNavigation } from "../sessions/place.ts";
+
+const CHECKS = {
+  passed: { icon: CircleCheck, colour: "text-good", text: "passed after the last edit" },
+  failed: { icon: CircleAlert, colour: "text-bad", text: "failed" },
+  stale: { icon: TriangleAlert, colour: "text-warn", text: "has not run since the last edit" },
+  not_run: { icon: TriangleAlert, colour: "text-warn", text: "was not run" },
+};
+const FILES_SHOWN = 4;
+
+const rowClass = "flex min-h-6 w-full items-center gap-2 px-3 text-left";
+
+/** What a turn did, by the log. It is the same whatever the model said. */
+export function Receipt({ event: { reason, receipt }, menu }: { event: EventOf<"turn.ended">; menu?: ReactNode }) {
+  const { turn, ms, steps, files, changed, failedEdits, commands, commandCount, failedCommandCount, check, usage } =
+    receipt;
+  const { go } = useNavigation();
+  const [showsAll, setShowsAll] = useState(false);
+  const [showsCommands, setShowsCommands] = useState(false);
+  const Icon = reason === "completed" ? Check : CircleStop;
+  const verb = reason === "completed" ? "Finished in" : reason === "interrupted" ? "Stopped after" : "Ended after";
+  const spent = [
+    usage ? `${formatCount(usage.input)} in, ${formatCount(usage.output)} out` : steps > 0 && "tokens not reported",
+    usage && (usage.cost === undefined ? "cost unknown" : formatCost(usage.cost)),
+  ].filter(Boolean);
+  // A check that was not run is no news in a turn that changed nothing.
+  const verdict = check && (check.state !== "not_run" || changed.files > 0) ? CHECKS[check.state] : undefined;
+  const hasBody = changed.files + commandCount + failedEdits.length > 0;
+  const shown = showsAll || files.length <= FILES_SHOWN + 1 ? files : files.slice(0, FILES_SHOWN);
+  const open = (path?: string) => go({ pane: "changes", scope: turn, change: path ? { path } : undefined });
+  return (
+    <section aria-label="Receipt" className={clsx("group text-xs", hasBody && "rounded-lg border bg-panel pb-1.5")}>
+      <header className={clsx("flex min-h-8 items-center gap-2 text-faint", hasBody && "pr-1 pl-3")}>
+        <Icon className="mt-2 size-3.5! self-start" />
+        <span className="flex grow flex-wrap justify-between gap-x-3 py-1.5">
+          <span>
+            {verb} {formatDuration(ms)}
+            {steps > 0 && `, ${plural(steps, "step")}`}
+          </span>
+          <span
+            title={usage && `${usage.input} tokens in (${usage.cachedInput} cached), ${usage.output} out`}
+            className="tabular-nums"
+          >
+            {spent.join(" · ")}
+          </span>
+        </span>
+        {menu}
+      </header>
+      {hasBody && (
+        <>
+          <button
+            type="button"
+            disabled={changed.files === 0}
+            onClick={() => open()}
+            className={clsx(rowClass, "font-medium enabled:hover:bg-tint")}
+          >
+            {changed.files > 0 ? `${plural(changed.files, "file")} changed` : "No file changed"}
+            <LineCounts {...changed} />
+          </button>
+          {shown.map((file) => (
+            <button
+              key={file.path}
+              type="button"
+              onClick={() => open(file.path)}
+              className={clsx(rowClass, "pl-6 hover:bg-tint")}
+            >
+              <span className="grow truncate font-mono text-soft">{file.path}</span>
+              <LineCounts {...file} />
+            </button>
+          ))}
+          {changed.files > shown.length && (
+            <button
+              type="button"
+              onClick={() => (showsAll ? open() : setShowsAll(true))}
+              className={clsx(rowClass, "pl-6 text-faint hover:bg-tint")}
+            >
+              and {changed.files - shown.length} more
+            </button>
+          )}
+          {commandCount > 0 && (
+            <button
+              type="button"
+              aria-expanded={showsCommands}
+              onClick={() => setShowsCommands(!showsCommands)}
+              className={clsx(rowClass, "hover:bg-tint")}
+            >
+              <span className="font-medium">{plural(commandCount, "command")}</span>
+              {failedCommandCount > 0 && <span className="text-bad">{failedCommandCount} failed</span>}
+              <ChevronRight className={clsx("size-3! text-faint", showsCommands && "rotate-90")} />
+            </button>
+          )}
+          {showsCommands &&
+            commands.map(({ callId, command, exitCode }) => (
+              <p key={callId} className={clsx(rowClass, "pl-6")}>
+                <code title={command} className="grow truncate text-soft">
+                  {command}
+                </code>
+                <span className={clsx("shrink-0", exitCode === 0 ? "text-faint" : "text-bad")}>
+                  {exitCode === null ? "did not finish" : `exit ${exitCode}`}
+                </span>
+              </p>
+            ))}
+          {failedEdits.map(({ callId, path, error }) => (
+            <Fact key={callId} icon={CircleAlert} colour="text-bad" title={error}>
+              An edit of <code>{path || "a file"}</code> failed and was not redone
+            </Fact>
+          ))}
+          {verdict && (
+            <Fact {...verdict}>
+              The check <code>{check?.command}</code> {verdict.text}
+            </Fact>
+          )}
+        </>
+      )}
+    </section>
+  );
+}
+
+function Fact({
+  icon: Icon,
+  colour,
+  title,
+  children,
+}: {
+  icon: LucideIcon;
+  colour: string;
+  title?: string;
+  children: ReactNode;
+}) {
+  return (
+    <p title={title} className="flex gap-1.5 px-3 py-[3px]">
+      <Icon className={clsx("mt-0.5 size-3.5!", colour)} />
+      <span className="wrap-anywhere min-w-0">{children}</span>
+    </p>
+  );
+}

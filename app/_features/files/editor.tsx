@@ -1,0 +1,148 @@
+import { autocompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { bracketMatching, foldGutter, indentOnInput, indentUnit, LanguageDescription } from "@codemirror/language";
+import { languages } from "@codemirror/language-data";
+import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/search";
+import { Annotation, Compartment, EditorState, StateEffect } from "@codemirror/state";
+import {
+  drawSelection,
+  EditorView,
+  highlightActiveLine,
+  highlightActiveLineGutter,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+} from "@codemirror/view";
+import { useEffect, useEffectEvent, useRef } from "react";
+import { editorTheme } from "./editor-theme.ts";
+import { nameOf } from "./paths.ts";
+
+export type Selected = { from: number; to: number; isEmpty: boolean };
+
+type Props = {
+  path: string;
+  text: string;
+  readOnly: boolean;
+  /** Each new one takes the focus, and goes to its line. */
+  target?: { line?: number };
+  onChange(text: string): void;
+  onSave(): void;
+  onSelect(lines: Selected): void;
+};
+
+const fromOutside = Annotation.define<boolean>();
+const permission = new Compartment();
+
+export function Editor({ path, text, readOnly, target, onChange, onSave, onSelect }: Props) {
+  const parent = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView>(undefined);
+  /** Texts that were typed and that React has yet to hand back. Those are no news, however late they come. */
+  const typed = useRef<string[]>([]);
+  const [changed, save, select, firstText] = [
+    useEffectEvent(onChange),
+    useEffectEvent(onSave),
+    useEffectEvent(onSelect),
+    useEffectEvent(() => text),
+  ];
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the rest are effect events
+  useEffect(() => {
+    const doc = firstText();
+    const onUpdate = EditorView.updateListener.of(({ state, docChanged, selectionSet, transactions }) => {
+      if (docChanged && !transactions.some((one) => one.annotation(fromOutside))) {
+        typed.current.push(state.sliceDoc());
+        changed(typed.current.at(-1) as string);
+      }
+      const { from, to, empty } = state.selection.main;
+      if (selectionSet)
+        select({
+          from: state.doc.lineAt(from).number,
+          to: state.doc.lineAt(Math.max(from, to - 1)).number,
+          isEmpty: empty,
+        });
+    });
+    const saveKey = {
+      key: "Mod-s",
+      run() {
+        save();
+        return true;
+      },
+    };
+    const editor = new EditorView({
+      doc,
+      parent: parent.current as HTMLElement,
+      extensions: [
+        // A lone carriage return is a character of its line, and stays one.
+        EditorState.lineSeparator.of("\n"),
+        EditorView.clipboardInputFilter.of((pasted) => pasted.replaceAll("\r\n", "\n")),
+        EditorState.allowMultipleSelections.of(true),
+        EditorView.contentAttributes.of({ "aria-label": `Contents of ${path}`, "data-keeps-escape": "" }),
+        indentUnit.of(/^\t/m.test(doc) ? "\t" : (/^(?: {2}| {4})(?=[^\s*])/m.exec(doc)?.[0] ?? "  ")),
+        permission.of([]),
+        [
+          lineNumbers(),
+          foldGutter(),
+          highlightActiveLine(),
+          highlightActiveLineGutter(),
+          highlightSpecialChars(),
+          drawSelection(),
+        ],
+        [history(), indentOnInput(), bracketMatching(), closeBrackets(), autocompletion({ activateOnTyping: false })],
+        [search({ top: true }), highlightSelectionMatches(), editorTheme, onUpdate],
+        keymap.of([
+          saveKey,
+          ...closeBracketsKeymap,
+          ...defaultKeymap,
+          ...searchKeymap,
+          ...historyKeymap,
+          indentWithTab,
+        ]),
+      ],
+    });
+    view.current = editor;
+    LanguageDescription.matchFilename(languages, nameOf(path))
+      ?.load()
+      .then(
+        (language) => view.current === editor && editor.dispatch({ effects: StateEffect.appendConfig.of(language) }),
+      )
+      .catch(() => {});
+    return () => {
+      view.current = undefined;
+      editor.destroy();
+    };
+  }, [path]);
+
+  useEffect(
+    () => view.current?.dispatch({ effects: permission.reconfigure(EditorState.readOnly.of(readOnly)) }),
+    [readOnly],
+  );
+
+  // Only the part that differs is replaced, so the cursor and the scroll stay where they are.
+  useEffect(() => {
+    const echo = typed.current.lastIndexOf(text);
+    typed.current = echo < 0 ? [] : typed.current.slice(echo + 1);
+    const shown = view.current?.state.sliceDoc();
+    if (echo >= 0 || shown === undefined || shown === text) return;
+    const most = Math.min(shown.length, text.length);
+    let [head, tail] = [0, 0];
+    while (head < most && shown[head] === text[head]) head++;
+    while (head + tail < most && shown.at(-1 - tail) === text.at(-1 - tail)) tail++;
+    const changes = { from: head, to: shown.length - tail, insert: text.slice(head, text.length - tail) };
+    view.current?.dispatch({ changes, annotations: fromOutside.of(true) });
+  }, [text]);
+
+  useEffect(() => {
+    if (!target) return;
+    const timer = setTimeout(() => {
+      const editor = view.current;
+      if (!editor) return;
+      if (!matchMedia("(pointer: coarse)").matches) editor.focus();
+      if (!target.line) return;
+      const { from } = editor.state.doc.line(Math.min(target.line, editor.state.doc.lines));
+      editor.dispatch({ selection: { anchor: from }, effects: EditorView.scrollIntoView(from, { y: "center" }) });
+    });
+    return () => clearTimeout(timer);
+  }, [target]);
+
+  return <div ref={parent} className="min-h-0 grow" />;
+}

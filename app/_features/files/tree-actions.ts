@@ -1,0 +1,86 @@
+import { toast } from "sonner";
+import { formatBytes, plural } from "@/app/_ui/format.ts";
+import { inWords } from "@/app/_ui/states.tsx";
+import { useTRPCClient } from "../connection/trpc.ts";
+import { upload } from "../connection/upload.ts";
+import { fileUrl, joinPath, nameOf } from "./paths.ts";
+import type { Tabs } from "./tabs.ts";
+
+const MAX_FILES = 500;
+const MAX_BYTES = 200 * 2 ** 20;
+
+type Picked = { file: File; path: string };
+
+/** Each resolves to whether it worked. A failure is told in a toast. */
+export function useTreeActions(id: string, tabs: Tabs, refresh: () => Promise<unknown>) {
+  const { files } = useTRPCClient();
+  const attempt = async (action: Promise<unknown>) => {
+    const failure = await action.then(() => undefined, inWords);
+    if (failure) toast.error(failure);
+    await refresh();
+    return !failure;
+  };
+
+  async function uploadAll(folder: string, picked: Picked[], replace = false) {
+    if (picked.length > MAX_FILES)
+      return void toast.error(`Upload up to ${MAX_FILES} files at once, or an archive to unpack in the terminal.`);
+    if (picked.length === 0) return;
+    const taken: Picked[] = [];
+    const progress = toast.loading("Uploading");
+    for (const one of picked) {
+      const { file, path } = one;
+      const show = (share: number) =>
+        toast.loading(`Uploading ${path}, ${Math.floor(share * 100) || 0}%`, { id: progress });
+      try {
+        if (file.size > MAX_BYTES) throw new Error(`A file can be up to ${formatBytes(MAX_BYTES)}.`);
+        await upload("PUT", fileUrl(id, joinPath(folder, path), replace ? { replace: "" } : {}), file, show);
+      } catch (error) {
+        if ((error as { status?: number }).status === 409 && !replace) taken.push(one);
+        else toast.error(`${path} was not uploaded. ${(error as Error).message}`);
+      }
+    }
+    await refresh();
+    toast.dismiss(progress);
+    if (taken.length === 0) return;
+    toast.warning(
+      `${taken.length === 1 ? `${taken[0]?.path} is` : `${plural(taken.length, "file")} are`} already there.`,
+      {
+        action: { label: "Replace", onClick: () => uploadAll(folder, taken, true) },
+        duration: 20_000,
+      },
+    );
+  }
+
+  return {
+    upload: uploadAll,
+    create: (path: string, isFolder: boolean) => attempt(files.create.mutate({ id, path, isFolder })),
+    move: (from: string, to: string) => attempt(files.move.mutate({ id, from, to }).then(() => tabs.onMoved(from, to))),
+    remove: (path: string) =>
+      attempt(
+        files.delete.mutate({ id, path }).then(({ token }) => {
+          tabs.onDeleted(path);
+          const action = { label: "Undo", onClick: () => attempt(files.undelete.mutate({ id, path, token })) };
+          toast(`Deleted ${nameOf(path)}.`, { action, duration: 10_000 });
+        }),
+      ),
+  };
+}
+
+/** The files of a drop, with those inside dropped folders. */
+export async function droppedFiles({ items, files }: DataTransfer): Promise<Picked[]> {
+  const entries = [...items].flatMap((item) => item.webkitGetAsEntry() ?? []);
+  if (entries.length === 0) return [...files].map((file) => ({ file, path: file.name }));
+  const picked: Picked[] = [];
+  for (const entry of entries) {
+    if (picked.length > MAX_FILES) break;
+    if (entry.isFile) {
+      const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
+      picked.push({ file, path: entry.fullPath.slice(1) });
+    } else if (entry.name !== ".git") {
+      const reader = (entry as FileSystemDirectoryEntry).createReader();
+      const read = () => new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
+      for (let batch = await read(); batch.length > 0; batch = await read()) entries.push(...batch);
+    }
+  }
+  return picked;
+}

@@ -1,0 +1,88 @@
+import { GitPullRequestArrow, Maximize2, Minimize2, X } from "lucide-react";
+import { Tabs } from "radix-ui";
+import { lazy, memo, Suspense, useState } from "react";
+import { Button, IconButton } from "@/app/_ui/button.tsx";
+import { Loading } from "@/app/_ui/states.tsx";
+import { ChangesPane } from "../changes/changes-pane.tsx";
+import type { Changes } from "../changes/use-changes.ts";
+import { PreviewPane } from "../preview/preview-pane.tsx";
+import { keysOf, runCommand } from "../shell/commands.ts";
+import { PANES, type Pane, type Place, useNavigation } from "./place.ts";
+
+const FilesPane = memo(lazy(() => import("../files/files-pane.tsx")));
+
+const LABELS: Record<Pane, string> = { changes: "Changes", files: "Files", preview: "Preview" };
+
+type Props = {
+  place: Place;
+  changes: Changes;
+  reviewSeq: number;
+  isAwake: boolean;
+  search?: { text: string };
+  /** Absent in a drawer, which has one width. */
+  isWidened?: boolean;
+  onCloseSearch(): void;
+  onClose(): void;
+};
+
+/** The right-hand pane. A tab that has been opened stays alive behind the others, with its scroll and its undo history. */
+export function Panes({ place, changes, reviewSeq, isAwake, search, isWidened, onCloseSearch, onClose }: Props) {
+  const { go, openDialog } = useNavigation();
+  const [opened, setOpened] = useState([place.pane]);
+  if (!opened.includes(place.pane)) setOpened([...opened, place.pane]);
+  const count = changes.data?.files.length;
+  const contents = {
+    changes: <ChangesPane changes={changes} scope={place.scope} target={place.change} />,
+    files: <FilesPane isShown={place.pane === "files"} target={place.file} {...{ reviewSeq, search, onCloseSearch }} />,
+    preview: <PreviewPane isShown={place.pane === "preview"} isAwake={isAwake} />,
+  };
+  return (
+    <Tabs.Root
+      value={place.pane}
+      onValueChange={(pane) => go({ pane: pane as Pane })}
+      className="flex h-full flex-col bg-page"
+    >
+      <header className="flex h-11 shrink-0 items-center gap-0.5 border-b px-2">
+        <Tabs.List aria-label="Panes" className="mr-auto flex gap-0.5">
+          {PANES.map((pane) => (
+            <Tabs.Trigger
+              key={pane}
+              value={pane}
+              title={keysOf(pane)}
+              aria-controls={`pane-${pane}`}
+              className="flex h-7 items-center gap-1.5 rounded-md px-2.5 font-medium text-soft hover:text-ink aria-selected:bg-tint aria-selected:text-ink"
+            >
+              {LABELS[pane]}
+              {pane === "changes" && !!count && <span className="text-faint text-xs tabular-nums">{count}</span>}
+            </Tabs.Trigger>
+          ))}
+        </Tabs.List>
+        <Button small className="mr-1" onClick={() => openDialog({ kind: "ship" })}>
+          <GitPullRequestArrow className="size-3.5!" />
+          Ship
+        </Button>
+        {isWidened !== undefined && (
+          <IconButton
+            icon={isWidened ? Minimize2 : Maximize2}
+            label={isWidened ? "Show the conversation" : "Widen the pane"}
+            onClick={() => runCommand("widen")}
+            className="*:size-3.5!"
+          />
+        )}
+        <IconButton icon={X} label="Hide the pane" onClick={onClose} />
+      </header>
+      <div className="relative min-h-0 grow">
+        {opened.map((pane) => (
+          <div
+            key={pane}
+            role="tabpanel"
+            inert={pane !== place.pane}
+            className="@container absolute inset-0 flex flex-col inert:invisible inert:opacity-0"
+          >
+            <Suspense fallback={<Loading />}>{contents[pane]}</Suspense>
+          </div>
+        ))}
+      </div>
+    </Tabs.Root>
+  );
+}

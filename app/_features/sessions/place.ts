@@ -1,0 +1,65 @@
+import { createContext, use, useCallback, useEffect, useState } from "react";
+import type { Scope } from "@/server/sessions/review/scopes.ts";
+
+export const PANES = ["changes", "files", "preview"] as const;
+export const SCOPES = ["turn", "unreviewed", "pending", "session", "base"] as const;
+export type Pane = (typeof PANES)[number];
+
+/** Where in a session the person is. All of it is kept in the URL. */
+export type Place = {
+  pane: Pane;
+  scope: Scope;
+  /** A changed file to bring into view. Like the next two it is an object, so that asking again goes there again. */
+  change?: { path: string };
+  file?: { path: string; line?: number };
+  step?: { seq: number };
+};
+
+export type Dialogs =
+  { kind: "ship" } | { kind: "rewind"; seq: number; isMessage: boolean } | { kind: "compare"; text: string };
+
+/** What a part of a session's page can ask of the rest. Its identity never changes. */
+export type Navigation = { go(to: Partial<Place>): void; openDialog(dialog: Dialogs): void };
+
+export const NavigationContext = createContext<Navigation | null>(null);
+
+export function useNavigation() {
+  return use(NavigationContext) as Navigation;
+}
+
+export function queryFor({ pane, scope, change, file, step }: Partial<Place>): string {
+  const fields = {
+    pane: pane !== "changes" && pane,
+    scope: scope !== "session" && scope,
+    change: pane !== "files" && change?.path,
+    file: pane === "files" && file?.path,
+    line: pane === "files" && file?.line,
+    step: step?.seq,
+  };
+  const query = new URLSearchParams(
+    Object.entries(fields).flatMap(([name, value]) => (value ? [[name, String(value)]] : [])),
+  );
+  return query.size > 0 ? `?${query}` : "";
+}
+
+function placeIn(query: URLSearchParams): Place {
+  const [change, path, scope] = [query.get("change"), query.get("file"), query.get("scope")];
+  const number = (name: string) => (/^[1-9]\d{0,8}$/.test(query.get(name) ?? "") ? Number(query.get(name)) : undefined);
+  const seq = number("step");
+  return {
+    pane: PANES.find((pane) => pane === query.get("pane")) ?? "changes",
+    scope: SCOPES.find((one) => one === scope) ?? number("scope") ?? "session",
+    change: change ? { path: change } : undefined,
+    file: path ? { path, line: number("line") } : undefined,
+    step: seq ? { seq } : undefined,
+  };
+}
+
+export function usePlace(query: URLSearchParams): [Place, (to: Partial<Place>) => void] {
+  const [first] = useState(() => placeIn(query));
+  const [place, setPlace] = useState(first);
+  useEffect(() => {
+    if (place !== first) history.replaceState(null, "", location.pathname + queryFor(place));
+  }, [place, first]);
+  return [place, useCallback((to) => setPlace((now) => ({ ...now, step: undefined, ...to })), [])];
+}

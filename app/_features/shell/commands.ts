@@ -1,0 +1,111 @@
+import {
+  AppWindow,
+  CircleStop,
+  Columns3,
+  Cpu,
+  FileDiff,
+  FileSearch,
+  FolderTree,
+  GitFork,
+  GitPullRequestArrow,
+  History,
+  type LucideIcon,
+  Maximize2,
+  Pencil,
+  Search,
+  SquarePen,
+  SquareTerminal,
+  TextSearch,
+} from "lucide-react";
+import { useEffect, useEffectEvent, useSyncExternalStore } from "react";
+
+/** `keys` are pressed with Ctrl, or with Command on a Mac. `slash` is the command's name in the composer. */
+type Command = { label: string; icon: LucideIcon; keys?: string; slash?: string };
+
+/** Every command: the palette, the shortcuts and the slash commands all read this table. */
+export const COMMANDS = {
+  palette: { label: "Search and commands", icon: Search, keys: "k" },
+  newSession: { label: "New session", icon: SquarePen, keys: "shift+o", slash: "new" },
+  stop: { label: "Stop the turn", icon: CircleStop, keys: ".", slash: "stop" },
+  changes: { label: "Show or hide changes", icon: FileDiff, keys: "shift+g", slash: "changes" },
+  files: { label: "Show or hide files", icon: FolderTree, keys: "shift+e", slash: "files" },
+  preview: { label: "Show or hide the preview", icon: AppWindow, keys: "shift+u", slash: "preview" },
+  terminal: { label: "Show or hide the terminal", icon: SquareTerminal, keys: "`", slash: "terminal" },
+  widen: { label: "Widen or narrow the pane", icon: Maximize2, keys: "shift+l" },
+  quickOpen: { label: "Open a file", icon: FileSearch, keys: "p", slash: "open" },
+  search: { label: "Search in files", icon: TextSearch, keys: "shift+f", slash: "search" },
+  ship: { label: "Ship: commit, push or download", icon: GitPullRequestArrow, slash: "ship" },
+  rewind: { label: "Rewind to before the last message", icon: History, slash: "rewind" },
+  fork: { label: "Fork this session", icon: GitFork, slash: "fork" },
+  compare: { label: "Compare models on one prompt", icon: Columns3, slash: "compare" },
+  model: { label: "Change the model", icon: Cpu, slash: "model" },
+  rename: { label: "Rename this session", icon: Pencil, slash: "rename" },
+} satisfies Record<string, Command>;
+
+export type CommandId = keyof typeof COMMANDS;
+
+const actions = new Map<CommandId, (argument: string) => void>();
+const listeners = new Set<() => void>();
+let available: (Command & { id: CommandId })[] = [];
+
+/** Command and backquote belongs to macOS. */
+const usesMeta = (keys: string) => /Mac|iPhone|iPad/.test(navigator.userAgent) && keys !== "`";
+
+export function keysOf(id: CommandId): string | undefined {
+  const { keys }: Command = COMMANDS[id];
+  if (!keys) return undefined;
+  const [key, shift] = [keys.at(-1)?.toUpperCase(), keys.startsWith("shift")];
+  return usesMeta(keys) ? `⌘${shift ? "⇧" : ""}${key}` : `Ctrl+${shift ? "Shift+" : ""}${key}`;
+}
+
+/** `argument` is what followed a slash command. */
+export function runCommand(id: CommandId, argument = "") {
+  actions.get(id)?.(argument);
+}
+
+export function commandFor(event: KeyboardEvent): CommandId | undefined {
+  // On some layouts the backquote is a dead key, which has no name.
+  const key = event.code === "Backquote" ? "`" : event.key?.toLowerCase();
+  const pressed = `${event.shiftKey ? "shift+" : ""}${key}`;
+  const isHeld = !event.altKey && (usesMeta(pressed) ? event.metaKey : event.ctrlKey);
+  return isHeld ? available.find(({ keys }) => keys === pressed)?.id : undefined;
+}
+
+/** Offers a command for as long as the component is there. */
+export function useCommand(id: CommandId, action: (argument: string) => void, isEnabled = true) {
+  const act = useEffectEvent(action);
+  useEffect(() => {
+    if (!isEnabled) return;
+    const own = (argument: string) => act(argument);
+    const onKey = (event: KeyboardEvent) => {
+      if (event.defaultPrevented || commandFor(event) !== id) return;
+      event.preventDefault();
+      own("");
+    };
+    const publish = () => {
+      available = (Object.keys(COMMANDS) as CommandId[]).flatMap((one) =>
+        actions.has(one) ? [{ id: one, ...COMMANDS[one] }] : [],
+      );
+      for (const listener of listeners) listener();
+    };
+    actions.set(id, own);
+    publish();
+    addEventListener("keydown", onKey);
+    return () => {
+      removeEventListener("keydown", onKey);
+      if (actions.get(id) === own) actions.delete(id);
+      publish();
+    };
+  }, [id, isEnabled]);
+}
+
+function subscribe(listener: () => void) {
+  listeners.add(listener);
+  return () => void listeners.delete(listener);
+}
+
+/** The commands that the page offers now. */
+export function useCommands() {
+  const read = () => available;
+  return useSyncExternalStore(subscribe, read, read);
+}

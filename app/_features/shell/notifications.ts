@@ -1,0 +1,54 @@
+import { usePathname, useRouter } from "next/navigation";
+import { useEffect, useEffectEvent, useRef } from "react";
+import { toast } from "sonner";
+import { useStored } from "@/app/_ui/browser-state.ts";
+import type { SessionSummary } from "@/server/sessions/directory.ts";
+import { useSessions } from "../sessions/session-list.tsx";
+
+const canNotify = () => typeof Notification !== "undefined" && isSecureContext;
+
+export function useDesktopNotifications(): [boolean, () => Promise<void>] {
+  const [wanted, setWanted] = useStored("notifications");
+  const isOn = !!wanted && canNotify() && Notification.permission === "granted";
+  const toggle = async () => {
+    if (isOn) return setWanted("");
+    if (!canNotify()) return void toast.error("Browsers allow desktop notifications only on HTTPS or localhost.");
+    if ((await Notification.requestPermission()) === "granted") setWanted("yes");
+    else toast.error("This browser blocks Stoa's notifications. Allow them in its site settings.");
+  };
+  return [isOn, toggle];
+}
+
+/** Says when a turn that the person is not looking at has ended or needs them. */
+export function useNotifications() {
+  const sessions = useSessions(false).data;
+  const [router, path] = [useRouter(), usePathname()];
+  const [onDesktop] = useDesktopNotifications();
+  const known = useRef<Map<string, SessionSummary>>(undefined);
+
+  const announce = useEffectEvent(({ id, title, status, comparisonId }: SessionSummary) => {
+    const what = status === "waiting" ? "The agent needs you" : "The turn has ended";
+    const open = () => router.push(`/sessions/${id}`);
+    if (path !== `/sessions/${id}` && path !== `/compare/${comparisonId}`)
+      toast(what, { id, description: title, action: { label: "Open", onClick: open } });
+    if (!onDesktop || document.hasFocus()) return;
+    try {
+      new Notification(what, { body: title, tag: id, icon: "/icon.svg" }).onclick = () => {
+        focus();
+        open();
+      };
+    } catch {
+      // Phones show notifications only through a service worker.
+    }
+  });
+
+  useEffect(() => {
+    if (!sessions) return;
+    for (const session of sessions) {
+      const before = known.current?.get(session.id);
+      const hasEnded = session.status === "idle" && (before?.status !== "idle" || (session.unread && !before.unread));
+      if (before && (hasEnded || (session.status === "waiting" && before.status !== "waiting"))) announce(session);
+    }
+    known.current = new Map(sessions.map((session) => [session.id, session]));
+  }, [sessions]);
+}

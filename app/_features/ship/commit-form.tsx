@@ -1,0 +1,152 @@
+import { useMutation } from "@tanstack/react-query";
+import { Check } from "lucide-react";
+import { type ReactNode, use, useState } from "react";
+import { parseStored, useStored } from "@/app/_ui/browser-state.ts";
+import { Button } from "@/app/_ui/button.tsx";
+import { LineCounts } from "@/app/_ui/code.tsx";
+import { Field, TextField } from "@/app/_ui/field.tsx";
+import { plural } from "@/app/_ui/format.ts";
+import { Callout, Failure } from "@/app/_ui/states.tsx";
+import { SessionId } from "../chat/session-id.ts";
+import { useTRPCClient } from "../connection/trpc.ts";
+import { TokenForm } from "./git-hosts-page.tsx";
+import type { ShipStatus } from "./ship-dialog.tsx";
+
+const FILES_LISTED = 200;
+
+type Goal = "commit" | "push" | "propose";
+
+/** Each button does whatever is still needed to get that far. What the person has typed outlasts the dialog. */
+export function CommitForm({ status, refresh }: { status: ShipStatus; refresh(): Promise<unknown> }) {
+  const id = use(SessionId);
+  const { ship } = useTRPCClient();
+  const { repository, uncommitted, owesMerge, commit, pushed, hasToken, suggested } = status;
+  const [stored, setStored] = useStored(`ship.${id}`);
+  const typed = parseStored<Partial<ShipStatus["suggested"]>>(stored) ?? {};
+  const type = (part: typeof typed) => setStored(JSON.stringify({ ...typed, ...part }));
+  const { branch, message, body } = { ...suggested, ...(pushed && { branch: pushed.branch }), ...typed };
+  const title = typed.title ?? (commit ? suggested.title : (message.split("\n")[0] ?? ""));
+  const [skipped, setSkipped] = useState<{ path: string; reason: string }[]>([]);
+
+  const needsCommit = uncommitted.length > 0 || owesMerge;
+  const needsPush = needsCommit || (!!commit && (pushed?.commit !== commit.id || pushed.branch !== branch.trim()));
+  const pullRequest = status.pullRequest?.branch === branch.trim() ? status.pullRequest : undefined;
+  const canPropose = !pullRequest && (needsCommit || !!commit) && branch.trim() !== repository?.branch;
+  const run = useMutation({
+    meta: { inline: true },
+    onSettled: refresh,
+    async mutationFn(goal: Goal) {
+      if (needsCommit) {
+        setSkipped((await ship.commit.mutate({ id, branch, message })).skipped);
+        type({ message: undefined, title });
+      }
+      if (goal !== "commit" && needsPush) await ship.push.mutate({ id, branch });
+      if (goal === "propose") await ship.openPullRequest.mutate({ id, title, body });
+    },
+  });
+  const button = (goal: Goal, label: string, isPrimary: boolean) => (
+    <Button
+      look={isPrimary ? "primary" : "plain"}
+      busy={run.isPending && run.variables === goal}
+      disabled={run.isPending || status.conflicts.length > 0 || (goal !== "commit" && !hasToken)}
+      onClick={() => run.mutate(goal)}
+    >
+      {label}
+    </Button>
+  );
+  if (!needsCommit && !commit) return null;
+
+  return (
+    <>
+      {commit && (
+        <ul aria-label="Shipped" className="grid grid-cols-1 gap-1">
+          <Done>
+            Committed <code>{commit.id.slice(0, 7)}</code> {commit.message.split("\n")[0]}
+          </Done>
+          {pushed && (
+            <Done>
+              Pushed <code>{pushed.commit.slice(0, 7)}</code> to {pushed.branch}
+            </Done>
+          )}
+          {status.pullRequest && (
+            <Done>
+              <a
+                href={status.pullRequest.url}
+                target="_blank"
+                rel="noopener noreferrer"
+                className="text-accent underline underline-offset-2"
+              >
+                Pull request #{status.pullRequest.number}
+              </a>
+            </Done>
+          )}
+        </ul>
+      )}
+      {skipped.length > 0 && (
+        <Callout tone="warn">{skipped.map(({ path, reason }) => `Left out ${path}: ${reason}.`).join("\n")}</Callout>
+      )}
+      {uncommitted.length > 0 && (
+        <ul
+          aria-label={`${plural(uncommitted.length, "file")} to commit`}
+          className="max-h-32 overflow-y-auto rounded-lg border bg-panel py-1"
+        >
+          <li aria-hidden className="px-3 py-0.5 font-medium text-xs">
+            {plural(uncommitted.length, "file")} to commit
+          </li>
+          {uncommitted.slice(0, FILES_LISTED).map((file) => (
+            <li key={file.path} className="flex h-6 items-center gap-2 px-3">
+              <code className="grow truncate text-xs">{file.path}</code>
+              <LineCounts {...file} />
+            </li>
+          ))}
+          {uncommitted.length > FILES_LISTED && (
+            <li className="px-3 text-faint text-xs">and {uncommitted.length - FILES_LISTED} more</li>
+          )}
+        </ul>
+      )}
+      {needsCommit && (
+        <TextField label="Commit message" value={message} onChange={({ target }) => type({ message: target.value })} />
+      )}
+      <Field
+        label="Branch"
+        value={branch}
+        autoCapitalize="off"
+        hint={
+          repository && branch.trim() === repository.branch
+            ? `This pushes straight to ${repository.branch}.`
+            : undefined
+        }
+        onChange={({ target }) => type({ branch: target.value })}
+      />
+      {repository && canPropose && (
+        <details>
+          <summary className="text-soft">Title and description of the pull request</summary>
+          <div className="mt-3 grid gap-3">
+            <Field label="Title" value={title} onChange={({ target }) => type({ title: target.value })} />
+            <TextField label="Description" value={body} onChange={({ target }) => type({ body: target.value })} />
+          </div>
+        </details>
+      )}
+      {repository && !hasToken && (
+        <div className="rounded-lg border bg-panel p-3">
+          <TokenForm host={repository.url} />
+        </div>
+      )}
+      <Failure error={run.error} />
+      <div className="flex flex-wrap justify-end gap-2 empty:hidden">
+        {needsCommit && button("commit", "Commit", !repository)}
+        {repository && needsPush && button("push", needsCommit ? "Commit and push" : "Push", !canPropose)}
+        {repository && canPropose && button("propose", "Open a pull request", true)}
+      </div>
+    </>
+  );
+}
+
+function Done({ children }: { children: ReactNode }) {
+  return (
+    <li className="flex items-center gap-2">
+      <Check className="text-good" />
+      <span className="truncate">{children}</span>
+    </li>
+  );
+}

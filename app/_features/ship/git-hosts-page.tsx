@@ -1,0 +1,90 @@
+"use client";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { KeyRound, X } from "lucide-react";
+import { Button, IconButton } from "@/app/_ui/button.tsx";
+import { Field, Form } from "@/app/_ui/field.tsx";
+import { Section } from "@/app/_ui/layout.tsx";
+import { Failure, Pending } from "@/app/_ui/states.tsx";
+import { useTRPC } from "../connection/trpc.ts";
+
+export function GitHostsPage() {
+  const trpc = useTRPC();
+  const hosts = useQuery(trpc.gitHosts.list.queryOptions());
+  const remove = useMutation(
+    trpc.gitHosts.remove.mutationOptions({ meta: { refreshes: [trpc.gitHosts.list.queryFilter()] } }),
+  );
+  if (!hosts.data) return <Pending query={hosts} />;
+  return (
+    <Section
+      title="Git hosts"
+      lead="Your own access tokens, for private repositories, pushing and pull requests. They stay on the server: a sandbox never sees one."
+    >
+      {hosts.data.length > 0 && (
+        <ul className="divide-y rounded-lg border">
+          {hosts.data.map(({ origin, username }) => (
+            <li key={origin} className="flex items-center gap-3 py-1.5 pr-1.5 pl-3">
+              <KeyRound className="text-faint" />
+              <span className="grow truncate font-medium">{origin.replace(/^https:\/\//, "")}</span>
+              <span className="shrink-0 text-faint text-xs">token saved{username && ` for ${username}`}</span>
+              <IconButton icon={X} label={`Remove the token for ${origin}`} onClick={() => remove.mutate({ origin })} />
+            </li>
+          ))}
+        </ul>
+      )}
+      <TokenForm />
+    </Section>
+  );
+}
+
+export function useSaveToken() {
+  const trpc = useTRPC();
+  const refreshes = [trpc.gitHosts.list.queryFilter(), trpc.ship.status.pathFilter()];
+  return useMutation(trpc.gitHosts.save.mutationOptions({ meta: { inline: true, refreshes } }));
+}
+
+/** With a `host`, it asks only for the token. */
+export function TokenForm({ host }: { host?: string }) {
+  const save = useSaveToken();
+  return (
+    <Form
+      onSubmit={(value, form) =>
+        save.mutate(
+          { host: host ?? value("host"), username: value("username"), token: value("token") },
+          { onSuccess: () => form.reset() },
+        )
+      }
+    >
+      {!host && (
+        <div className="grid gap-3 sm:grid-cols-2">
+          <Field
+            label="Host"
+            name="host"
+            required
+            autoCapitalize="off"
+            placeholder="github.com"
+            hint="Or the address of any repository on it."
+          />
+          <Field
+            label="User name"
+            name="username"
+            autoCapitalize="off"
+            autoComplete="off"
+            hint="Only for a host that asks for one."
+          />
+        </div>
+      )}
+      <Field
+        label={host ? `Access token for ${new URL(host).host}` : "Access token"}
+        name="token"
+        type="password"
+        required
+        autoComplete="new-password"
+        hint="GitHub: write access to contents and pull requests. GitLab: the api scope. Gitea: write access to repositories."
+      />
+      <Failure error={save.error} />
+      <Button type="submit" busy={save.isPending} className="justify-self-end">
+        Save the token
+      </Button>
+    </Form>
+  );
+}

@@ -1,0 +1,109 @@
+import { useMutation } from "@tanstack/react-query";
+import clsx from "clsx";
+import { ChevronDown, Plus, X } from "lucide-react";
+import { lazy, Suspense, useMemo, useState } from "react";
+import { useStored } from "@/app/_ui/browser-state.ts";
+import { Button, IconButton, Spinner } from "@/app/_ui/button.tsx";
+import { Failure, Loading } from "@/app/_ui/states.tsx";
+import type { TerminalInfo } from "@/server/sessions/ide/terminals.ts";
+import { useTRPC } from "../connection/trpc.ts";
+
+const Screen = lazy(() => import("./screen.tsx"));
+
+/** `listed` is the session's live list of terminals. It is gone for a moment while the socket reconnects. */
+export function useTerminalPanel(id: string, listed: string | undefined) {
+  const trpc = useTRPC();
+  const terminals = useMemo(() => JSON.parse(listed ?? "[]") as TerminalInfo[], [listed]);
+  /** Empty while the panel is closed. */
+  const [chosen, setChosen] = useStored(`terminal.${id}`);
+  /** A terminal takes the keyboard when a person asks for it, and not when a reload brings it back. */
+  const [focus, setFocus] = useState<object>();
+  const choose = (terminalId: string) => {
+    setChosen(terminalId);
+    setFocus({});
+  };
+  const opening = useMutation(
+    trpc.workbench.openTerminal.mutationOptions({ meta: { inline: true }, onSuccess: (opened) => choose(opened.id) }),
+  );
+  const closing = useMutation(trpc.workbench.closeTerminal.mutationOptions());
+  const open = () => opening.isPending || opening.mutate({ id, cols: 100, rows: 24 });
+  const hide = () => {
+    setChosen("");
+    document.querySelector<HTMLElement>('textarea[aria-label="Message"]')?.focus();
+  };
+  return {
+    ...{ id, terminals, focus, choose, open, hide },
+    isOpen: !!chosen,
+    active: terminals.find((one) => one.id === chosen) ?? terminals.at(-1),
+    isOpening: opening.isPending,
+    error: opening.error,
+    close: (terminalId: string) => closing.mutate({ id, terminalId }),
+    toggle() {
+      if (chosen) return hide();
+      choose("last");
+      if (terminals.length === 0) open();
+    },
+  };
+}
+
+export function TerminalPanel(props: ReturnType<typeof useTerminalPanel> & { stage?: string }) {
+  const { id, terminals, active, focus, isOpening, error, stage } = props;
+  return (
+    <section aria-label="Terminals" className="flex h-full flex-col">
+      <header className="flex h-9 shrink-0 items-center gap-0.5 border-b px-2">
+        <div className="flex min-w-0 gap-0.5 overflow-x-auto">
+          {terminals.map((one) => (
+            <span
+              key={one.id}
+              className={clsx(
+                "flex h-6.5 shrink-0 items-center rounded-md pr-0.5 text-xs",
+                one === active ? "bg-tint" : "text-soft",
+              )}
+            >
+              <button
+                type="button"
+                aria-current={one === active || undefined}
+                onClick={() => props.choose(one.id)}
+                className="h-full pr-1 pl-2.5 font-medium"
+              >
+                {one.name}
+              </button>
+              <IconButton
+                icon={X}
+                label={`End ${one.name}`}
+                onClick={() => props.close(one.id)}
+                className="size-5! *:size-3!"
+              />
+            </span>
+          ))}
+        </div>
+        <IconButton icon={Plus} label="New terminal" disabled={isOpening} onClick={props.open} className="mr-auto" />
+        <IconButton icon={ChevronDown} label="Hide the terminal" onClick={props.hide} />
+      </header>
+      {error && (
+        <div className="p-2">
+          <Failure error={error} onRetry={props.open} />
+        </div>
+      )}
+      {active ? (
+        <Suspense fallback={<Loading />}>
+          <Screen key={active.id} sessionId={id} terminalId={active.id} focus={focus} />
+        </Suspense>
+      ) : isOpening ? (
+        <p role="status" className="m-auto flex items-center gap-2 text-faint">
+          <Spinner />
+          {stage?.split("\n")[0] ?? "Starting a terminal"}
+        </p>
+      ) : (
+        !error && (
+          <div className="m-auto grid justify-items-center gap-2 px-4 text-center text-faint">
+            No terminal is running. Terminals end when the sandbox sleeps.
+            <Button small className="text-ink" onClick={props.open}>
+              Start one
+            </Button>
+          </div>
+        )
+      )}
+    </section>
+  );
+}

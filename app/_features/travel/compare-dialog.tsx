@@ -1,0 +1,74 @@
+import { useMutation } from "@tanstack/react-query";
+import { useRouter } from "next/navigation";
+import { useState } from "react";
+import { readStored, useStored, writeStored } from "@/app/_ui/browser-state.ts";
+import { Dialog } from "@/app/_ui/dialog.tsx";
+import { Choice } from "@/app/_ui/field.tsx";
+import { Callout, Failure } from "@/app/_ui/states.tsx";
+import { Composer, type Message } from "../composer/composer.tsx";
+import { useTRPCClient } from "../connection/trpc.ts";
+import { useModels } from "../models/model-picker.tsx";
+
+const MAX_MODELS = 4;
+
+type Props = { from: { id: string } | { projectId: string }; text: string; onClose(): void };
+
+/** It shares its draft with the composer behind it, so a prompt that was begun there is already here. */
+export function CompareDialog({ from, text, onClose }: Props) {
+  const { travel } = useTRPCClient();
+  const router = useRouter();
+  const models = useModels().data ?? [];
+  const sessionId = "id" in from ? from.id : undefined;
+  const draftKey = `draft.${sessionId ?? "new"}`;
+  useState(() => text && setTimeout(() => writeStored(draftKey, readStored(draftKey) + text)));
+  const [stored, setStored] = useStored("compare.models");
+  const ids = models.map(({ id }) => id);
+  const chosen = stored ? ids.filter((id) => stored.split(" ").includes(id)) : ids.slice(0, 2);
+  const toggle = (id: string) =>
+    setStored(` ${(chosen.includes(id) ? chosen.filter((one) => one !== id) : [...chosen, id]).join(" ")}`);
+  const compare = useMutation({
+    meta: { inline: true },
+    mutationFn: (message: Message) => {
+      const prompt = { ...message, modelIds: chosen };
+      return "id" in from
+        ? travel.compareForks.mutate({ ...from, ...prompt })
+        : travel.compare.mutate({ ...from, ...prompt });
+    },
+    onSuccess: ({ id }) => router.push(`/compare/${id}`),
+  });
+  return (
+    <Dialog wide title="Compare models" onClose={onClose}>
+      <div className="grid grid-cols-1 gap-4">
+        <p className="text-soft">
+          Up to {MAX_MODELS} models get the same prompt, each in {sessionId ? "a fork of this session" : "a session"}{" "}
+          with its own sandbox.
+        </p>
+        {models.length < 2 ? (
+          <Callout>Comparing needs two models or more. An admin can connect them under Settings, Models.</Callout>
+        ) : (
+          <fieldset aria-label="Models" className="grid gap-2 sm:grid-cols-2">
+            {models.map(({ id, name }) => (
+              <Choice
+                key={id}
+                type="checkbox"
+                label={name}
+                checked={chosen.includes(id)}
+                disabled={!chosen.includes(id) && chosen.length >= MAX_MODELS}
+                onChange={() => toggle(id)}
+              />
+            ))}
+          </fieldset>
+        )}
+        <Composer
+          tall
+          withoutCommands
+          {...{ draftKey, sessionId }}
+          placeholder="What should each model do?"
+          disabled={chosen.length < 2}
+          onSend={(message) => compare.mutateAsync(message).then(() => true)}
+        />
+        <Failure error={compare.error} />
+      </div>
+    </Dialog>
+  );
+}
