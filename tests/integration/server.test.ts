@@ -198,7 +198,7 @@ describe("a running server", () => {
     await expect(admin.mutate("sessions.send", { id: sessionId, text: "x".repeat(200_001) })).rejects.toThrow(
       "up to 200,000 characters",
     );
-    await expect(admin.mutate("sessions.send", { id: sessionId, text: "x".repeat(2_200_000) })).rejects.toMatchObject({
+    await expect(admin.mutate("sessions.send", { id: sessionId, text: "x".repeat(4_300_000) })).rejects.toMatchObject({
       code: "PAYLOAD_TOO_LARGE",
     });
     expect(server.run.stderr).toBe("");

@@ -28,7 +28,9 @@ export function ComparisonPage() {
       <title>{`Comparison · Stoa`}</title>
       <TopBar>
         <h1 className="shrink-0 font-semibold">Comparison</h1>
-        <span className="truncate text-faint">{first && `${first.title} · ${first.project.name}`}</span>
+        <span className="truncate text-faint">
+          {first && `${first.title.replace(/^.*?: /, "")} · ${first.project.name}`}
+        </span>
       </TopBar>
       {sessions.error?.data?.code === "NOT_FOUND" ? (
         <Empty icon={Columns3} title={sessions.error.message} />

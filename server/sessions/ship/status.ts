@@ -24,14 +24,19 @@ export function workOf(record: SessionRecord, which: "accepted" | "all") {
 }
 
 /** What can be shipped now, with suggestions that are made from the log and cost no call to a model. */
-export async function shipStatus(session: { id: string; title: string }, record: SessionRecord, diffs: Diffs) {
+export async function shipStatus(
+  session: { id: string; title: string; comparisonId: string | null },
+  record: SessionRecord,
+  diffs: Diffs,
+) {
   const { timeline, review, ship } = record;
   const accepted = (path: string) => review.accepted(path);
   const uncommitted = changesBetween(record, (path) => ship.committed(path), accepted);
   const pending = changesBetween(record, accepted, (path) => timeline.now(path)).map(({ path }) => path);
   const work = await diffs.withMoves(session.id, workOf(record, "accepted"));
 
-  const title = session.title.replace(/ \(fork\)$/, "");
+  // Forks and compared sessions have a mark in their titles, which means nothing in a repository.
+  const title = session.title.replace(session.comparisonId ? /^\S+: / : / \(fork\)$/, "");
   const isOnlyMerge = ship.owesMerge && !ship.request;
   const subject = isOnlyMerge
     ? `Merge ${ship.repository?.branch}`

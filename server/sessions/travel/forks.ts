@@ -7,6 +7,7 @@ import { readEvents } from "../log/read-events.ts";
 import { copyLog, type Draft } from "../log/session-log.ts";
 import type { Parts } from "../parts.ts";
 import type { NewMessage, Sessions } from "../sessions.ts";
+import { titleFrom } from "../title.ts";
 import { cutAt } from "./points.ts";
 
 export const MAX_COMPARED = 4;
@@ -48,7 +49,7 @@ export class Forks {
     try {
       await blobs.share(id, row.id);
       await copyLog(db, { from: id, to: row.id, upTo: cut, last: drafts });
-      const title = comparisonId ? source.title : `${source.title.replace(/ \(fork\)$/, "").slice(0, 190)} (fork)`;
+      const title = `${source.title.replace(/ \(fork\)$/, "").slice(0, 190)} (fork)`;
       await this.#holder.with(row, async ({ log, sandbox }) => {
         await log.append(actor.id, [{ type: "session.renamed", title }]);
         // The copy starts now, while the source still has its ignored files. A failure shows at the first turn.
@@ -67,14 +68,15 @@ export class Forks {
     if ("id" in from) await this.#directory.find(actor, "session.read", from.id);
     else demand(actor, "project.use", await projects.byId(from.projectId));
     // Whatever can be refused is refused before any session exists.
-    for (const modelId of modelIds) await models.get(modelId);
+    const chosen = await Promise.all(modelIds.map(async (modelId) => (await models.get(modelId)).info));
     await uploads.collect(actor, message.attachments ?? []);
 
     const comparisonId = newId();
-    for (const modelId of modelIds) {
+    for (const { id: modelId, name } of chosen) {
       const id = await ("id" in from
         ? this.fork(actor, from.id, { comparisonId })
         : this.#sessions.create(actor, { ...from, modelId, comparisonId }));
+      await this.#sessions.rename(actor, id, `${name.slice(0, 100)}: ${titleFrom(message.text)}`);
       await this.#sessions.selectModel(actor, id, modelId);
       await this.#sessions.send(actor, id, message);
     }
