@@ -63,7 +63,8 @@ export type Params = {
   /** Moves HEAD forward to a commit, and leaves the files as they are. */
   "repo.follow": { commit: string };
   "repo.fetchBase": { url: string; branch: string; from?: string };
-  "repo.measureBase": { tree: string };
+  /** Against `commit`, or else against the usual base branch. */
+  "repo.measureBase": { tree: string; commit?: string };
   "search.content": { pattern: string; path: string; glob?: string; limit: number; context: number };
   "search.files": { glob: string; path: string; limit: number };
   /** Without `from` this is a baseline and lists no changes. Unless forced, it is skipped when no file was touched. */
@@ -115,6 +116,7 @@ export const results = {
     exitCode: z.int().nullable(),
     /** The current folder, if the command changed it. */
     movedTo: short.optional(),
+    endedInWorkspaceRoot: z.boolean(),
     omittedBytes: count,
     /** What the command left running, now a background job. */
     leftRunning: job.optional(),

@@ -33,11 +33,11 @@ export async function fetchBase(
 /** How the checkpoint `tree` differs from the commit where the workspace's branch left the usual base. */
 export async function measureBase(
   layout: Layout,
-  { tree }: Params["repo.measureBase"],
+  { tree, commit: given }: Params["repo.measureBase"],
 ): Promise<Result<"repo.measureBase">> {
   const run = repositoryGit(layout);
-  for (const name of USUAL_BASES) {
-    const commit = (await run(["merge-base", name, "HEAD"]).catch(() => "")).trim();
+  for (const name of given ? [given] : USUAL_BASES) {
+    const commit = given ?? (await run(["merge-base", name, "HEAD"]).catch(() => "")).trim();
     if (!commit) continue;
     const changed = await run(["diff", "--name-only", "-z", "--no-renames", "--ignore-submodules", commit, "--"]);
     const paths = splitNul(changed + (await run(["ls-files", "-z", "--others", "--exclude-standard"])));

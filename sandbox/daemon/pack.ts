@@ -52,7 +52,13 @@ function tarOf(root: string, top: string, spell: (name: string) => string): Read
       } else if (stats.isSymbolicLink()) {
         const linkname = spell(decodeLossless(await fs.readlink(file, "buffer")));
         archive.entry({ ...header, type: "symlink", linkname }).on("error", () => {});
-      } else if (stats.isFile()) {
+      } else if (
+        stats.isFile() &&
+        (await fs.access(file, fs.constants.R_OK).then(
+          () => true,
+          () => false,
+        ))
+      ) {
         const entry = archive.entry({ ...header, size: stats.size }) as unknown as NodeJS.WritableStream;
         await pipeline(stats.size > 0 ? createReadStream(file, { end: stats.size - 1 }) : Readable.from([]), entry);
       }

@@ -51,6 +51,10 @@ export class Shells {
     return isFolder(this.#cwd) ? this.#cwd : this.#layout.workspace;
   }
 
+  isWorkspace(folder: string | undefined) {
+    return folder === this.#layout.workspace;
+  }
+
   start(mode: "foreground" | "background", command: string, workdir?: string): Shell {
     if (command.includes("\0")) throw new CallError("invalid", "A command cannot contain a NUL character");
     const folder = workdir ? resolve(this.#layout.workspace, workdir) : this.cwd;

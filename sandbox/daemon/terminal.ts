@@ -50,6 +50,7 @@ export async function runCommand(
     ending,
     exitCode: ending === "exited" ? await shell.exited : null,
     movedTo: shells.cwd === startedIn ? undefined : shells.cwd,
+    endedInWorkspaceRoot: shells.isWorkspace(shell.report()?.cwd),
     omittedBytes: omitted,
     leftRunning: stillRuns ? jobs.adopt(shell, command) : undefined,
   };

@@ -24,6 +24,9 @@ export async function unpackWorkspace(
   await empty(workspace);
   const archive = extract();
   stream.pipe(archive);
+  // An entry of an archive that breaks off never ends.
+  const broken = new Promise<never>((_, reject) => archive.once("error", reject));
+  broken.catch(() => {});
   const made = new Set([workspace]);
   const makeFolder = async (folder: string) => {
     if (!made.has(folder)) await fs.mkdir(encodeLossless(folder), { recursive: true });
@@ -31,13 +34,16 @@ export async function unpackWorkspace(
   };
   const links: { path: string; target: string }[] = [];
   for await (const entry of archive) {
+    entry.on("error", () => {});
     const { name, type: kind, mode = 0o644, linkname, mtime } = entry.header;
     // The server escapes names, since a tar header cannot hold every name as text.
     const path = join(workspace, JSON.parse(name));
     if (!isInside(workspace, path)) throw new CallError("outside", `${name} lies outside the workspace`);
     if (kind === "file") {
       await makeFolder(dirname(path));
-      await pipeline(entry, createWriteStream(encodeLossless(path), { mode: (mode & 0o777) | 0o600 }));
+      const file = createWriteStream(encodeLossless(path), { mode: (mode & 0o777) | 0o600 });
+      if (archive.destroyed) await broken;
+      await pipeline(entry, file);
       if (mtime) await fs.utimes(encodeLossless(path), mtime, mtime);
       continue;
     }

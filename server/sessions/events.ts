@@ -62,7 +62,7 @@ export type EventBody =
       reviewed?: FileState[];
       undoes?: number;
     }
-  | { type: "changes.rejected"; changes: FileChange[]; told: string }
+  | { type: "changes.rejected"; changes: FileChange[]; withdrawn: FileChange[]; told: string }
   | { type: "changes.restored"; undoes: number; paths: string[] }
   | { type: "file.viewed"; viewed: boolean; files: FileState[] }
   | { type: "comment.added"; text: string; anchor?: Anchor; threadId?: number }
@@ -72,7 +72,14 @@ export type EventBody =
   | ({ type: "session.rewound"; to: number; undoes?: number } & Rewound)
   | { type: "session.forked"; from: string; to: number }
   | { type: "base.measured"; branch: string; changes: FileChange[] }
-  | { type: "base.updated"; branch: string; commit: string; changes: FileChange[]; conflicts: string[] }
+  | {
+      type: "base.updated";
+      branch: string;
+      commit: string;
+      changes: FileChange[];
+      conflicts: string[];
+      refused: Refusal[];
+    }
   | {
       type: "changes.committed";
       commit: string;
@@ -87,8 +94,14 @@ export type EventBody =
   | { type: "push.answered"; pushId: string; allowed: boolean }
   | { type: "changes.applied"; folder: string; applied: string[]; refused: Refusal[]; versions: FileState[] };
 
-/** `changes` is what the rewind did to the files. `kept` names those that still hold later work. */
-type Rewound = { conversation: boolean; files: boolean; changes: FileChange[]; kept: string[] };
+/** `changes` is what the rewind did to the files, and `withdrawn` to their accepted versions. `kept` names files that still hold later work. */
+type Rewound = {
+  conversation: boolean;
+  files: boolean;
+  changes: FileChange[];
+  withdrawn: FileChange[];
+  kept: string[];
+};
 
 /** `author` is "agent", "system" or a user's id; `at` is an ISO time. */
 export type SessionEvent = EventBody & { sessionId: string; seq: number; at: string; author: string };

@@ -44,7 +44,10 @@ export class OpenSession {
       onEvents: (events) => parts.feed.publish(row.id, events),
       onSummaryChanged: () => parts.feed.listChanged(row),
     });
-    return new OpenSession(row, log, parts, hooks);
+    const session = new OpenSession(row, log, parts, hooks);
+    // Reading them fills the mask, which comments need even if the sandbox never wakes. A start reports any failure.
+    await session.#sandboxSettings().catch(() => {});
+    return session;
   }
 
   private constructor(row: SessionRow, log: SessionLog, parts: Parts, hooks: Hooks) {
@@ -115,8 +118,7 @@ export class OpenSession {
     return createGateway({
       repository: async () => {
         const { source, network } = await projects.byId(this.row.projectId);
-        // A sandbox is not yet awake while it clones.
-        if (network.mode === "closed" && this.sandbox.isAwake && !this.pushes.isPersonsAction)
+        if (network.mode === "closed" && !this.pushes.isPersonsAction)
           throw new Problem("forbidden", "This project's network is closed.");
         return this.log.state.workspace?.repository?.url ?? (source.kind === "git" ? source.url : undefined);
       },

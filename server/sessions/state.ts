@@ -52,6 +52,8 @@ export class SessionState {
   readonly pushes = new Map<string, { allowed: boolean; author: string } | undefined>();
   readonly facts = new TurnFacts();
   #turns = 0;
+  /** It says where a fork's workspace is, which a rewind to before it must not take away. */
+  #forkNotice: { seq: number; text: string } | undefined;
   readonly #marks: Mark[] = [];
 
   get waitingPushes(): string[] {
@@ -76,10 +78,14 @@ export class SessionState {
       this.#marks.push({ seq: event.seq, history, todos: this.todos, news: this.news });
   }
 
-  #returnTo(seq: number) {
-    const { history, todos, news } = this.#marks.findLast((mark) => mark.seq <= seq) as Mark;
+  #returnTo({ to, undoes }: { to: number; undoes?: number }) {
+    const { history, todos, news } = this.#marks.findLast((mark) => mark.seq <= to) as Mark;
     this.history.returnTo(history);
-    Object.assign(this, { todos, news, unattached: [] });
+    if (this.#forkNotice && this.#forkNotice.seq > to) this.history.addNotice(this.#forkNotice.text);
+    // An undo takes back only the rewind, not what people have done since.
+    const since = this.news.items.filter(({ seq }) => undoes && seq > undoes);
+    const edited = undoes ? [...new Set([...news.edited, ...this.news.edited])] : news.edited;
+    Object.assign(this, { todos, news: { edited, items: [...news.items, ...since] }, unattached: [] });
   }
 
   #applyOwn(event: SessionEvent) {
@@ -128,7 +134,7 @@ export class SessionState {
         if (event.text) this.history.addUserMessage(event.text, event.images);
         break;
       case "session.rewound":
-        if (event.conversation) this.#returnTo(event.to);
+        if (event.conversation) this.#returnTo(event);
         if (event.undoes) this.undoableRewinds.pop();
         else this.undoableRewinds.push(event.seq);
         break;
@@ -146,6 +152,7 @@ export class SessionState {
         break;
       case "notice.added":
         this.history.addNotice(event.text);
+        if (event.about === "sandbox" && this.forkPoint > (this.#forkNotice?.seq ?? 0)) this.#forkNotice = event;
         break;
       case "turn.started":
         this.inTurn = true;

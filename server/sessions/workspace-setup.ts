@@ -5,7 +5,6 @@ import { readOutput } from "../tools/text/command-output.ts";
 import type { Daemon } from "../workspace/daemon.ts";
 import { gatewayUrl } from "../workspace/git-gateway/gateway.ts";
 import { writeChanges } from "./changes/transfer.ts";
-import { isSame } from "./changes/versions.ts";
 import type { Repository } from "./events.ts";
 import type { Draft } from "./log/session-log.ts";
 import type { OpenSession } from "./open-session.ts";
@@ -98,7 +97,9 @@ async function fetchProject(daemon: Daemon, { session, parts, onStage, signal }:
   onStage(title);
   try {
     const params = { url: gatewayUrl(url), branch, commit: wanted };
-    const cloned = await daemon.call("workspace.clone", params, { signal, onData, deadlineMs: DEADLINE_MS });
+    const cloned = await session.pushes.actingAs({ id: session.pushes.reader }, undefined, () =>
+      daemon.call("workspace.clone", params, { signal, onData, deadlineMs: DEADLINE_MS }),
+    );
     return { commit: cloned.commit, repository: { url, branch: cloned.branch } };
   } catch (error) {
     throw error instanceof CallError ? explainGitFailure(`${url} could not be cloned.`, error) : error;
@@ -115,8 +116,11 @@ function copyWorkspace(daemon: Daemon, sourceId: string, { session, parts, withS
     const input = withProgress(stream, "Copying the workspace", onStage);
     await daemon
       .call("workspace.unpack", { initGit: false }, { input, signal, deadlineMs: DEADLINE_MS })
-      .finally(cancel);
-    await result.catch(() => {});
+      .catch((error) => {
+        cancel();
+        throw error;
+      });
+    await result;
     await source.checkpoints.exclusively((take) => take({ force: true }));
 
     const [theirs, ours] = [await parts.records.of(sourceId), await parts.records.of(session.row.id)];
@@ -128,8 +132,9 @@ function copyWorkspace(daemon: Daemon, sourceId: string, { session, parts, withS
         // Such a file may have been copied in either state.
         isUnsure: revisions.some(({ seq }) => seq > startedAt),
       }))
-      .filter(({ path, after, isUnsure }) => isUnsure || !isSame(after, theirs.timeline.now(path)))
+      .filter(({ path, after, isUnsure }) => after || isUnsure || theirs.timeline.now(path))
       .filter(({ path, after }) => after || !theirs.timeline.wasUnrecorded(path, forkPoint));
+    // Also files that are already right: writing an ignored one is what makes the checkpoints record it.
     await writeChanges(daemon, source.versions, changes);
   });
 }

@@ -30,5 +30,6 @@ export async function writeEdit({ sandbox }: ToolContext, path: string, before: 
   await sandbox.call("file.write", { path, size, expectedHash }, { input: after.bytes });
   const { added, removed, patch } = diffLines(path, wellFormed(before?.text ?? ""), wellFormed(after.text));
   const shown = patch && patch.length <= MAX_PATCH_CHARS ? patch : undefined;
-  return { kind: "edit", path, created: !before, added, removed, patch: shown } satisfies ToolView;
+  const hash = createHash("sha256").update(after.bytes).digest("hex");
+  return { kind: "edit", path, hash, created: !before, added, removed, patch: shown } satisfies ToolView;
 }

@@ -34,7 +34,7 @@ export const terminal = defineTool({
     const decoder = new StringDecoder();
     const masked = mask.stream();
     const timeoutMs = timeout * 1000;
-    const { bytes, omittedBytes, ending, exitCode, movedTo, leftRunning } = await sandbox.call(
+    const { bytes, omittedBytes, ending, exitCode, movedTo, endedInWorkspaceRoot, leftRunning } = await sandbox.call(
       "shell.run",
       { command, workdir, timeoutMs },
       { signal, deadlineMs: timeoutMs + 15_000, onData: (chunk) => onOutput(masked.push(decoder.write(chunk))) },
@@ -55,7 +55,7 @@ export const terminal = defineTool({
       ok: exitCode === 0,
       payload: [plain, ...notes].filter(Boolean).join("\n"),
       errors,
-      view: { kind: "command", output: coloured, exitCode, ending },
+      view: { kind: "command", output: coloured, exitCode, ending, endedInWorkspaceRoot },
     };
   },
 });

@@ -9,11 +9,17 @@ export type Todo = { id: string; content: string; status: "pending" | "in_progre
 
 /** What the interface draws for a result, apart from what the model reads. */
 export type ToolView =
-  | { kind: "command"; output: string; exitCode: number | null; ending: "exited" | "timeout" | "cancelled" }
+  | {
+      kind: "command";
+      output: string;
+      exitCode: number | null;
+      ending: "exited" | "timeout" | "cancelled";
+      endedInWorkspaceRoot: boolean;
+    }
   | { kind: "jobs"; jobs: Job[]; output: string }
   | { kind: "file"; path: string; firstLine: number; lastLine: number; totalLines: number }
-  /** `patch` is a unified diff, absent if it is too large to show. */
-  | { kind: "edit"; path: string; created: boolean; added: number; removed: number; patch?: string }
+  /** `patch` is a unified diff, absent if it is too large to show. `hash` is that of what was written. */
+  | { kind: "edit"; path: string; hash: string; created: boolean; added: number; removed: number; patch?: string }
   | { kind: "hits"; lines: Result<"search.content">["lines"]; more: boolean }
   | { kind: "paths"; paths: string[]; more: boolean }
   | { kind: "todos"; todos: Todo[] };

@@ -354,6 +354,8 @@ describe.skipIf(!chromium)("in the browser", () => {
     await row("Imports").waitFor({ state: "detached" });
     await button("Undo").click();
     await row("Imports").waitFor();
+    // A toast hands the focus back as it leaves, which would close a menu opened in that instant.
+    await button("Undo").waitFor({ state: "detached" });
     await choose("Delete");
     await button("Delete").click();
     await page.waitForURL("/");

@@ -184,6 +184,31 @@ describe.skipIf(!docker || !chromium)("review and time travel, on real container
     expect(await s.inContainer("grep -c fresh a.js")).toBe("4\n");
   });
 
+  test("the keyboard stays on its hunk as the file changes, decides nothing unseen, and folding skips no code", async () => {
+    const s = await ide.session(
+      { "a.js": source(), "b.js": source(), "c.js": source() },
+      run(`${edit("a.js", 10, 40)}; sed -i s/stale/fresh/ b.js c.js`),
+    );
+    const { page, inContainer } = s;
+    const current = page.locator("fieldset[aria-current]");
+    await hunkIn(page, "a.js", "Hunk 2 of 2").getByText("Turn 1").waitFor();
+    await s.say("More", run("sed -i '1i // top' a.js"), { text: "Done." });
+    await hunkIn(page, "a.js", "Hunk 3 of 3").click({ position: { x: 200, y: 5 } });
+    await s.say("Undo that", run("sed -i 1d a.js"), { text: "Done." });
+    await hunkIn(page, "a.js", "Hunk 2 of 2").and(current).waitFor();
+
+    await page.locator("#pane-changes").focus();
+    await fileIn(page, "b.js").locator('[data-line="50"]').last().scrollIntoViewIfNeeded();
+    await page.keyboard.press("x");
+    await fileIn(page, "b.js").locator(current).waitFor();
+    expect(await inContainer("grep -c fresh a.js b.js")).toBe("a.js:2\nb.js:60\n");
+
+    await fileIn(page, "b.js").locator('[data-line="20"]').last().scrollIntoViewIfNeeded();
+    await fileIn(page, "b.js").getByLabel("Viewed").click();
+    await fileIn(page, "b.js").getByRole("button", { expanded: false }).waitFor();
+    expect((await fileIn(page, "c.js").boundingBox()).y).toBeGreaterThan(0);
+  });
+
   test("the receipt tells the facts, whatever the model claims", async () => {
     const s = await ide.session({ "a.js": source(), "b.js": source() });
     const sandbox = { image: "", setupScript: "", checkCommand: "grep -q fresh a.js", variables: [] };

@@ -88,7 +88,11 @@ describe.skipIf(!docker || !chromium)("the IDE, on real containers", () => {
     await page.getByLabel("Path").fill("/old");
     await page.keyboard.press("Enter");
     await frame.getByText("cookies: app=1", { exact: true }).waitFor();
-    await button("Port: 5173").waitFor();
+    await frame.locator("body").evaluate(() => location.assign("/elsewhere"));
+    await frame.getByRole("heading", { name: "After" }).waitFor();
+    const reloaded = page.waitForResponse(/__stoa\/enter/);
+    await button("Reload").click();
+    expect((await reloaded).url()).toContain("path=%2Felsewhere");
 
     const get = (path, headers) =>
       new Promise((resolve) =>
@@ -147,6 +151,7 @@ describe.skipIf(!docker || !chromium)("the IDE, on real containers", () => {
 
     await s.say("Add one", run("printf 'first();\\r\\n' >> src/app.js"), { text: "Done." });
     await editor.getByText("first").click();
+    await page.keyboard.press("Control+z");
     await page.keyboard.press("End");
     await page.keyboard.type(" // mine");
     await s.say("Add another", run("printf 'second();\\r\\n' >> src/app.js"), { text: "Done." });

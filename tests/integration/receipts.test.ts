@@ -49,6 +49,8 @@ test.each([
   ["stale", [[patch("a", "bad", "good"), sh(CHECK), patch("b", "b", "B")]]],
   ["stale", [[patch("a", "bad", "good"), sh(CHECK), sh("echo bad > a; echo B > b")]]],
   ["stale", [[sh(`echo good > a && ${CHECK}`)], [sh("echo bad > a")]]],
+  ["stale", [[patch("a", "bad", "good"), sh(CHECK), sh("echo bad > a")]]],
+  ["stale", [[sh(`echo x > b; cd ~; echo good > a && ${CHECK}`)]]],
   ["not_run", [[patch("a", "bad", "worse"), sh(`${CHECK} || true`)]]],
 ])("the check counts as %s after %j", async (state, steps) => {
   const s = await checked();

@@ -144,14 +144,23 @@ describe.skipIf(!inject("machine").gitea)("with a private repository on a real G
     expect(await core.shipping.update(actor, s.id)).toMatchObject({ changed: 0 });
     repository.pushToMain({ a: lines({ 25: "theirs" }), b: lines({ 2: "theirs" }), d: "d\n", "run.bat": "one\ntwo\n" });
 
-    expect(await core.shipping.update(actor, s.id)).toEqual({ branch: "main", changed: 4, conflicts: ["b"] });
+    expect(await core.shipping.update(actor, s.id)).toEqual({
+      branch: "main",
+      changed: 4,
+      conflicts: ["b"],
+      refused: [],
+    });
     expect([s.disk("a"), s.disk("d"), s.disk("run.bat")]).toEqual([
       lines({ 2: "mine", 10: "pending", 25: "theirs" }),
       "d\n",
       "one\r\ntwo\r\n",
     ]);
     expect(s.disk("b")).toContain("<<<<<<< this session\nmine\n=======\ntheirs\n>>>>>>> main\n");
-    expect((await s.changes("base")).files.map(({ path }) => path)).toEqual(["a", "b"]);
+    for (const scope of ["base", "session"])
+      expect((await s.changes(scope)).files.map(({ path }) => path)).toEqual(["a", "b"]);
+    expect((await s.changes("turn")).files).toMatchObject([{ path: "a", isCurrent: false }]);
+    await s.decide("accept", "b");
+    expect((await core.shipping.status(actor, s.id)).conflicts).toEqual(["b"]);
     await expect(commit()).rejects.toThrow("b still has conflict markers");
     const rewind = { seq: s.of("assistant.replied")[0].seq, files: true, conversation: false };
     await expect(core.rewinds.rewind(actor, s.id, rewind)).rejects.toThrow("Fork from there instead");

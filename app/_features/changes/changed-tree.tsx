@@ -56,7 +56,7 @@ export const ChangedTree = memo(function ChangedTree({ files, current, isShown }
   }, [currentAt]);
 
   const choose = ({ path, file }: Row) => {
-    if (file) setCursor({ path, hunk: 0, scroll: "file" });
+    if (file) setCursor({ path, at: 0, scroll: "file" });
     else setClosed(closed.includes(path) ? closed.filter((one) => one !== path) : [...closed, path]);
   };
   return (
@@ -67,7 +67,11 @@ export const ChangedTree = memo(function ChangedTree({ files, current, isShown }
       onScroll={({ currentTarget }) => setTop(Math.floor(currentTarget.scrollTop / ROW_PX / 10) * 10)}
       className={clsx(
         "shrink-0 overflow-y-auto bg-panel p-1.5 @max-3xl:max-h-52 @max-3xl:border-b @3xl:w-64 @3xl:border-r",
-        isShown === undefined ? files.length < MANY_FILES && "@max-3xl:hidden" : !isShown && "hidden",
+        isShown === undefined
+          ? files.length < MANY_FILES
+            ? "@max-3xl:hidden"
+            : "max-sm:hidden"
+          : !isShown && "hidden",
       )}
     >
       <div style={{ height: rows.length * ROW_PX, paddingTop: first * ROW_PX }}>

@@ -38,7 +38,7 @@ export const ChangesPane = memo(function ChangesPane({ changes, scope, target }:
   const canSplit = useMedia("(min-width: 640px)");
   const toggleSplit = () => setSplit(split ? "" : "yes");
   const onKeyDown = useReviewKeys({ review, data, cursor, folding, toggleSplit, showKeys: () => setShowsKeys(true) });
-  useEffect(() => target && setCursor({ path: target.path, hunk: 0, scroll: "file" }), [target]);
+  useEffect(() => target && setCursor({ path: target.path, at: 0, scroll: "file" }), [target]);
 
   const measure = useMutation(useTRPC().review.measureBase.mutationOptions({ meta: { inline: true } }));
   const needsMeasuring = scope === "base" && !!data && !data.baseBranch;

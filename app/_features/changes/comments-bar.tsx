@@ -48,7 +48,7 @@ export function CommentsBar({ threads, files }: { threads: Thread[]; files: Revi
                 <button
                   type="button"
                   disabled={!file}
-                  onClick={() => file && setCursor({ path: file.path, hunk: 0, scroll: "file" })}
+                  onClick={() => file && setCursor({ path: file.path, at: 0, scroll: "file" })}
                   className="flex h-7 w-full items-center gap-2 px-3 text-left text-xs enabled:hover:bg-tint"
                 >
                   <span className="max-w-[60%] shrink-0 truncate font-medium">{path}</span>

@@ -49,6 +49,9 @@ export function FileChanges(props: Props) {
   return (
     <>
       <header
+        onClickCapture={({ currentTarget, target }) =>
+          (target as Element).closest("input, button:not([data-keeps-place])") && toTop(currentTarget)
+        }
         className={clsx(
           "sticky top-0 z-10 flex h-9 items-center gap-0.5 bg-panel pr-2",
           isOpen && "border-b",
@@ -61,7 +64,7 @@ export function FileChanges(props: Props) {
           title={path}
           onClick={() => {
             onFold(file, !isOpen);
-            setCursor({ path, hunk: 0 });
+            setCursor({ path, at: 0 });
           }}
           className="flex h-full min-w-0 grow items-center gap-2 pr-1 pl-2.5 text-left"
         >
@@ -73,6 +76,7 @@ export function FileChanges(props: Props) {
             <span className="max-w-full shrink-0 truncate font-medium">{path.slice(nameAt)}</span>
           </span>
           {status && <Badge>{status}</Badge>}
+          {file.hasConflict && <Badge warn>Conflict</Badge>}
           {file.isGenerated && <Badge>Generated</Badge>}
           <LineCounts {...file} />
           {file.openThreads > 0 && (
@@ -89,6 +93,7 @@ export function FileChanges(props: Props) {
               <IconButton
                 icon={SquarePen}
                 label="Open in the editor"
+                data-keeps-place
                 onClick={() => go({ pane: "files", file: { path } })}
                 className="*:size-3.5! @max-md:hidden"
               />
@@ -116,6 +121,12 @@ export function FileChanges(props: Props) {
       {isOpen && <Body {...props} />}
     </>
   );
+}
+
+/** A file that folds or goes while its start is above the screen would leave the reader in the middle of the next. */
+function toTop(header: HTMLElement) {
+  const article = header.closest("article");
+  if (article && article.getBoundingClientRect().top < header.getBoundingClientRect().top) article.scrollIntoView();
 }
 
 function Body(props: Props) {

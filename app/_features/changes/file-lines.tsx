@@ -6,6 +6,7 @@ import {
   type SelectedLineRange,
 } from "@pierre/diffs";
 import { FileDiff, type FileDiffOptions, WorkerPoolContext } from "@pierre/diffs/react";
+import { diffLines } from "diff";
 import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { DIFF_OPTIONS, highlightingPool } from "@/app/_ui/highlighting.ts";
 import { useTheme } from "@/app/_ui/use-theme.ts";
@@ -13,7 +14,7 @@ import type { FileDetail } from "@/server/sessions/review/reading.ts";
 import type { FileProps } from "./file-list.tsx";
 import { HunkBar } from "./hunk-bar.tsx";
 import { patchText } from "./patch-text.ts";
-import { type Lines, useReview } from "./review-actions.ts";
+import { type Draft, hunkUnder, type Lines, useReview } from "./review-actions.ts";
 import { CommentForm, ThreadView } from "./thread.tsx";
 
 /** A hunk's bar, a thread or, with neither, the comment that is being written. */
@@ -29,8 +30,10 @@ export function FileLines(props: FileProps & { detail: FileDetail; bodyHeight: n
   const [isDrawn, setDrawn] = useState(false);
   const { path } = file;
   const { before, after, key } = detail;
-  const patch = useMemo(() => patchText(detail), [detail]);
-  const cacheKey = `${path} ${key} ${detail.places.map(({ side, endLine }) => side + endLine)}`;
+  const drafted = useMemo(() => draft && follow(draft, draft.side === "old" ? before : after), [draft, before, after]);
+  const anchors = useMemo(() => [...detail.places, ...(drafted?.hasMoved ? [drafted] : [])], [detail, drafted]);
+  const patch = useMemo(() => patchText(detail, anchors), [detail, anchors]);
+  const cacheKey = `${path} ${key} ${anchors.map(({ side, endLine }) => side + endLine)}`;
   const fileDiff = useMemo((): FileDiffMetadata | undefined => {
     const files = { oldFile: { name: path, contents: before }, newFile: { name: path, contents: after } };
     const parsed = processFile(patch, { ...files, cacheKey });
@@ -43,10 +46,10 @@ export function FileLines(props: FileProps & { detail: FileDetail; bodyHeight: n
       ({ side: SIDES[side], lineNumber, metadata }) as DiffLineAnnotation<Note>;
     return [
       ...detail.places.map(({ side, endLine, threadId, isOutdated }) => note(side, endLine, { threadId, isOutdated })),
-      ...(draft ? [note(draft.side, draft.endLine, {})] : []),
+      ...(drafted ? [note(drafted.side, drafted.endLine, {})] : []),
       ...detail.hunks.map(({ newStart }, hunk) => note(detail.after ? "new" : "old", newStart, { hunk })),
     ];
-  }, [detail, draft]);
+  }, [detail, drafted]);
 
   const latest = useRef({ file, detail });
   useEffect(() => {
@@ -60,13 +63,15 @@ export function FileLines(props: FileProps & { detail: FileDetail; bodyHeight: n
       const hunk = latest.current.detail.hunks.findLastIndex(
         (one) => (lines.side === "old" ? one.oldStart : one.newStart) - 3 < line,
       );
-      setCursor({ path, hunk: Math.max(0, hunk), lines });
+      const { hunks, key } = latest.current.detail;
+      setCursor({ path, at: hunks[hunk]?.oldStart ?? 0, lines, key });
       return lines;
     };
     const comment = (range: SelectedLineRange) => {
       const lines = choose(range);
       const version = lines.side === "old" ? latest.current.file.before : latest.current.file.after;
-      if (version) setDraft({ ...lines, path, hash: version.hash });
+      const text = latest.current.detail[lines.side === "old" ? "before" : "after"];
+      if (version) setDraft({ ...lines, path, hash: version.hash, text });
     };
     return {
       ...DIFF_OPTIONS,
@@ -82,12 +87,12 @@ export function FileLines(props: FileProps & { detail: FileDetail; bodyHeight: n
     };
   }, [themeType, split, actions, path, setCursor, setDraft]);
 
-  const lines = draft ?? cursor?.lines;
+  const lines = drafted ?? (cursor?.key === key ? cursor.lines : undefined);
   const selected = useMemo(
     () => (lines ? { side: SIDES[lines.side], start: lines.line, end: lines.endLine } : null),
     [lines],
   );
-  const current = cursor && Math.min(cursor.hunk, detail.hunks.length - 1);
+  const current = cursor && hunkUnder(cursor, detail);
   const render = ({ metadata: note }: DiffLineAnnotation<Note>): ReactNode => {
     if (note.hunk !== undefined)
       return (
@@ -129,4 +134,20 @@ export function FileLines(props: FileProps & { detail: FileDetail; bodyHeight: n
       </WorkerPoolContext>
     </div>
   );
+}
+
+/** Where a comment's lines are in the text that is shown, which the agent may have changed while it is being written. */
+function follow({ side, line, endLine, text }: Draft, shown: string): Lines & { hasMoved: boolean } {
+  let [old, shift] = [0, 0];
+  for (const { added, removed, count } of (text !== shown && diffLines(text, shown, { timeout: 100 })) || []) {
+    if (!added && old + count >= endLine) {
+      if (removed) shift -= endLine - old - 1;
+      break;
+    }
+    if (!added) old += count;
+    shift += added ? count : removed ? -count : 0;
+  }
+  const last = shown.replace(/\n$/, "").split("\n").length;
+  const moved = (number: number) => Math.max(1, Math.min(last, number + shift));
+  return { side, line: moved(line), endLine: moved(endLine), hasMoved: text !== shown };
 }

@@ -51,7 +51,8 @@ export function HunkBar({ file, detail, index, cursor }: Props) {
       ref={element}
       aria-label={`Hunk ${index + 1} of ${detail.hunks.length}`}
       aria-current={!!cursor || undefined}
-      onPointerDown={() => setCursor({ path: file.path, hunk: index })}
+      onPointerDown={() => setCursor({ path: file.path, at: hunk.oldStart })}
+      data-at={hunk.oldStart}
       className="flex min-w-0 scroll-mt-32 scroll-mb-[40dvh] items-center gap-0.5 whitespace-nowrap bg-page py-0.5 pr-1.5 pl-1 font-sans text-faint text-xs aria-[current]:bg-accent/10 aria-[current]:shadow-[inset_2px_0_var(--color-accent)]"
     >
       <span className="flex min-w-0 grow items-center overflow-hidden">

@@ -10,7 +10,10 @@ export function splitLines(text: string): string[] {
  * The server's hunks as a patch for the diff component, so that what is drawn is exactly what a decision acts on.
  * Unchanged lines that have a thread are added to it, or the thread would be folded away with them.
  */
-export function patchText({ before, after, hunks, places }: FileDetail): string {
+export function patchText(
+  { before, after, hunks }: FileDetail,
+  places: { side: "old" | "new"; endLine: number }[],
+): string {
   const [old, now] = [splitLines(before), splitLines(after)];
   const blocks = hunks.flatMap((hunk) => hunk.blocks);
   const shiftAt = (side: "old" | "new", line: number) => {

@@ -10,10 +10,20 @@ import { useRefreshChanges } from "./use-changes.ts";
 
 export type Lines = { side: "old" | "new"; line: number; endLine: number };
 
-/** The hunk that the keyboard is on. `hunk` may lie past the last, which then has it. A new object scrolls to it. */
-export type Cursor = { path: string; hunk: number; lines?: Lines; scroll?: "file" | "hunk" };
-/** A comment that is being written, on the version `hash` of the file. */
-export type Draft = Lines & { path: string; hash: string };
+/**
+ * The hunk that the keyboard is on, by the line where it starts on the old side, which holds while the file changes.
+ * `lines` are chosen in the diff `key`. A new object scrolls to it.
+ */
+export type Cursor = { path: string; at: number; lines?: Lines; key?: string; scroll?: "file" | "hunk" };
+
+/** Once its hunk is gone, the cursor is on the next, or on the last. */
+export function hunkUnder({ at }: Cursor, { hunks }: FileDetail): number {
+  const index = hunks.findIndex(({ oldEnd }) => oldEnd >= at);
+  return index < 0 ? hunks.length - 1 : index;
+}
+
+/** A comment that is being written, on the version `hash` of the file, whose `text` it is followed from. */
+export type Draft = Lines & { path: string; hash: string; text: string };
 
 export type ReviewActions = ReturnType<typeof useReviewActions>;
 
@@ -43,6 +53,12 @@ export function useReviewActions(id: string, scope: Scope) {
       const failure = await action.then(() => undefined, inWords);
       if (failure) toast.error(failure);
       await refresh();
+      // The button that was pressed may have gone with its hunk.
+      setTimeout(
+        () =>
+          document.activeElement === document.body &&
+          document.getElementById("pane-changes")?.focus({ preventScroll: true }),
+      );
       return !failure;
     };
     const targets = (files: Target[]) => files.map(({ path, key, hunks }) => ({ path, key, hunks }));
@@ -56,7 +72,7 @@ export function useReviewActions(id: string, scope: Scope) {
         files.length > 1
           ? plural(files.length - refused.length, "file")
           : files[0]?.hunks
-            ? "the hunk"
+            ? `a hunk of ${files[0].path}`
             : files[0]?.path;
       const description = refused
         .map(({ path, reason }) => `${path} was left as it is: ${reason}.`)
@@ -72,7 +88,10 @@ export function useReviewActions(id: string, scope: Scope) {
         attempt(review.accept.mutate({ id, scope, files: targets(files), accepted })),
       markViewed: ({ path, key }: Target, viewed: boolean) =>
         attempt(review.markViewed.mutate({ id, scope, file: { path, key }, viewed })),
-      comment: (on: Draft | number, text: string) => attempt(review.comment.mutate({ id, on, text })),
+      comment(draft: Draft | number, text: string) {
+        const on = typeof draft === "number" ? draft : { ...draft, text: undefined };
+        return attempt(review.comment.mutate({ id, on, text }));
+      },
       editComment: (commentId: number, text: string) => attempt(review.editComment.mutate({ id, commentId, text })),
       resolve: (threadId: number, resolved: boolean) => attempt(review.resolve.mutate({ id, threadId, resolved })),
       sendComments: () => attempt(review.sendComments.mutate({ id })),

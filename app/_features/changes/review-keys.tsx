@@ -5,7 +5,7 @@ import { SCOPES, useNavigation } from "../sessions/place.ts";
 import { keysOf } from "../shell/commands.ts";
 import { unsentIn } from "./comments-bar.tsx";
 import { type Folding, isOpen } from "./file-list.tsx";
-import type { Cursor, Lines, Review } from "./review-actions.ts";
+import { type Cursor, hunkUnder, type Lines, type Review } from "./review-actions.ts";
 import type { Changes } from "./use-changes.ts";
 
 const KEYS = [
@@ -70,15 +70,17 @@ export function useReviewKeys({ review, data, cursor, folding, toggleSplit, show
     lastAt.current = Math.max(0, at);
     const file = files[found];
     const detail = file && details.get(file.path);
-    const index = Math.min(cursor?.hunk ?? 0, (detail?.hunks.length ?? 1) - 1);
+    const index = cursor && detail ? hunkUnder(cursor, detail) : 0;
+    const chosenLines = cursor?.key === detail?.key ? cursor?.lines : undefined;
     const hunk = detail?.hunks[index];
 
     const toFile = (step: number, scroll: Cursor["scroll"], last = false) => {
       const next = files[file ? at + step : at];
-      if (next) setCursor({ path: next.path, hunk: last && file ? Number.MAX_SAFE_INTEGER : 0, scroll });
+      if (next) setCursor({ path: next.path, at: last && file ? Number.MAX_SAFE_INTEGER : 0, scroll });
     };
     const toHunk = (step: number) => {
-      if (file && detail?.hunks[index + step]) setCursor({ path: file.path, hunk: index + step, scroll: "hunk" });
+      const next = detail?.hunks[index + step];
+      if (file && next) setCursor({ path: file.path, at: next.oldStart, scroll: "hunk" });
       else toFile(step, "hunk", step < 0);
     };
     /** One decision at a time: a second key press must not act on a diff that the first is about to change. */
@@ -98,7 +100,12 @@ export function useReviewKeys({ review, data, cursor, folding, toggleSplit, show
     const moveLine = (step: number) =>
       file &&
       hunk &&
-      setCursor({ path: file.path, hunk: index, lines: nextLines(hunk, cursor?.lines, step, event.shiftKey) });
+      setCursor({
+        path: file.path,
+        at: hunk.oldStart,
+        key: detail?.key,
+        lines: nextLines(hunk, chosenLines, step, event.shiftKey),
+      });
     const step = hunk?.sources.flatMap(({ origin }) => (origin.kind === "step" ? [origin.seq] : [])).at(-1);
 
     const keys: Record<string, () => unknown> = {
@@ -131,9 +138,10 @@ export function useReviewKeys({ review, data, cursor, folding, toggleSplit, show
         file &&
         decide(() => actions.markViewed(file, !file.isViewed), file.isViewed ? undefined : () => toFile(1, "file")),
       c() {
-        const lines = cursor?.lines ?? (hunk && nextLines(hunk, undefined, 1, false));
+        const lines = chosenLines ?? (hunk && nextLines(hunk, undefined, 1, false));
         const version = lines?.side === "old" ? file?.before : file?.after;
-        if (file && lines && version) setDraft({ ...lines, path: file.path, hash: version.hash });
+        const text = lines?.side === "old" ? detail?.before : detail?.after;
+        if (file && lines && version && text) setDraft({ ...lines, path: file.path, hash: version.hash, text });
       },
       C: () => unsentIn(data.threads).length > 0 && decide(actions.sendComments),
       g: () => step && go({ step: { seq: step } }),
@@ -147,7 +155,10 @@ export function useReviewKeys({ review, data, cursor, folding, toggleSplit, show
     event.preventDefault();
     // The button that had the focus may be about to go.
     event.currentTarget.focus({ preventScroll: true });
-    keys[event.key]?.();
+    // After scrolling away, a key first brings the cursor to what is on screen. Nothing is decided unseen.
+    const inSight = /^[jknpaxAXvceo]$/.test(event.key) && cursor && cursorInSight(event.currentTarget, cursor);
+    if (inSight) setCursor(inSight);
+    else keys[event.key]?.();
   };
 }
 
@@ -169,4 +180,26 @@ function nextLines(
   if (!now || at < 0) return rows.find(({ side }) => side === "new") ?? rows[0];
   const next = rows[at + step] ?? now;
   return extend && next.side === now.side && next.line >= now.line ? { ...now, endLine: next.endLine } : next;
+}
+
+/** Where the cursor should go if its hunk is out of sight. Undefined if it is in sight. */
+function cursorInSight(pane: HTMLElement, cursor: Cursor): Cursor | undefined {
+  const view = pane.querySelector("article")?.parentElement?.getBoundingClientRect();
+  if (!view) return undefined;
+  const visible = [...pane.querySelectorAll("article")].flatMap((article) => {
+    const { top, bottom } = article.getBoundingClientRect();
+    if (bottom <= view.top || top >= view.bottom) return [];
+    const [path, bars] = [
+      article.ariaLabel ?? "",
+      [...article.querySelectorAll<HTMLElement>("[data-at]")].filter((bar) => bar.offsetHeight),
+    ];
+    if (bars.length === 0) return [{ path, at: 0, isCurrent: path === cursor.path }];
+    const tops = [top, ...bars.slice(1).map((bar) => bar.getBoundingClientRect().top), bottom];
+    return bars
+      .filter((_, i) => (tops[i] as number) < view.bottom && (tops[i + 1] as number) > view.top)
+      .map((bar) => ({ path, at: Number(bar.dataset.at), isCurrent: !!bar.ariaCurrent }));
+  });
+  const exists = [...pane.querySelectorAll("article")].some(({ ariaLabel }) => ariaLabel === cursor.path);
+  const first = exists && !visible.some(({ isCurrent }) => isCurrent) ? visible[0] : undefined;
+  return first && { path: first.path, at: first.at, scroll: "hunk" };
 }

@@ -139,7 +139,9 @@ function noteFor(
       return { text: "Forked here from", link: { label: "another session", href: `/sessions/${event.from}` } };
     case "base.updated": {
       const conflicts = event.conflicts.length > 0 ? ` Conflicts in ${event.conflicts.join(", ")}.` : "";
-      return { text: `Updated from ${event.branch}: ${plural(event.changes.length, "file")} changed.${conflicts}` };
+      return {
+        text: `Updated from ${event.branch}: ${plural(event.changes.length, "file")} changed.${conflicts}${leftOut(event.refused)}`,
+      };
     }
     case "changes.committed":
       return {

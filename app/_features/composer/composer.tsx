@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import { ArrowUp, Paperclip, Square } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useRef, useState } from "react";
+import { toast } from "sonner";
 import { readStored, useMedia, useStored } from "@/app/_ui/browser-state.ts";
 import { Button, IconButton, Spinner } from "@/app/_ui/button.tsx";
 import { isPlainEnter } from "@/app/_ui/field.tsx";
@@ -45,6 +46,8 @@ export function Composer(props: Props) {
       setText("");
       return runCommand(command.id, argument);
     }
+    if (name && !argument && commands.length > 0)
+      return void toast.error(`There is no command /${name} here. Type / to see them.`);
     if (!canSend) return;
     setSending(true);
     const files = attachments.ready;

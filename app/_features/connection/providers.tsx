@@ -1,7 +1,8 @@
 "use client";
 import { MutationCache, QueryCache, QueryClient, QueryClientProvider } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { type CSSProperties, type ReactNode, useState } from "react";
 import { Toaster, toast } from "sonner";
+import { useMedia } from "@/app/_ui/browser-state.ts";
 import { inWords } from "@/app/_ui/states.tsx";
 import { useTheme } from "@/app/_ui/use-theme.ts";
 import { createClient, TRPCProvider } from "./trpc.ts";
@@ -41,6 +42,7 @@ export function Providers({ children }: { children: ReactNode }) {
   const [queryClient] = useState(createQueryClient);
   const [trpcClient] = useState(createClient);
   const [theme] = useTheme();
+  const isPhone = useMedia("(max-width: 767px)");
   return (
     <QueryClientProvider client={queryClient}>
       <TRPCProvider trpcClient={trpcClient} queryClient={queryClient}>
@@ -48,10 +50,10 @@ export function Providers({ children }: { children: ReactNode }) {
       </TRPCProvider>
       <Toaster
         theme={theme}
-        position="top-center"
-        offset={52}
+        position={isPhone ? "top-center" : "bottom-left"}
+        offset={{ bottom: 60, left: 12 }}
         mobileOffset={{ top: 92 }}
-        style={{ fontFamily: "inherit", pointerEvents: "auto" }}
+        style={{ fontFamily: "inherit", pointerEvents: "auto", "--width": "270px" } as CSSProperties}
       />
     </QueryClientProvider>
   );

@@ -3,7 +3,7 @@ import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirro
 import { bracketMatching, foldGutter, indentOnInput, indentUnit, LanguageDescription } from "@codemirror/language";
 import { languages } from "@codemirror/language-data";
 import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/search";
-import { Annotation, Compartment, EditorState, StateEffect } from "@codemirror/state";
+import { Annotation, Compartment, EditorState, StateEffect, Transaction } from "@codemirror/state";
 import {
   drawSelection,
   EditorView,
@@ -13,6 +13,7 @@ import {
   keymap,
   lineNumbers,
 } from "@codemirror/view";
+import { diffLines } from "diff";
 import { useEffect, useEffectEvent, useRef } from "react";
 import { editorTheme } from "./editor-theme.ts";
 import { nameOf } from "./paths.ts";
@@ -79,6 +80,7 @@ export function Editor({ path, text, readOnly, target, onChange, onSave, onSelec
         EditorView.contentAttributes.of({ "aria-label": `Contents of ${path}`, "data-keeps-escape": "" }),
         indentUnit.of(/^\t/m.test(doc) ? "\t" : (/^(?: {2}| {4})(?=[^\s*])/m.exec(doc)?.[0] ?? "  ")),
         permission.of([]),
+        /\.(md|txt|rst)$/i.test(path) || innerWidth < 640 ? EditorView.lineWrapping : [],
         [
           lineNumbers(),
           foldGutter(),
@@ -117,18 +119,25 @@ export function Editor({ path, text, readOnly, target, onChange, onSave, onSelec
     [readOnly],
   );
 
-  // Only the part that differs is replaced, so the cursor and the scroll stay where they are.
+  // Only the lines that differ are replaced, so the cursor and the scroll stay where they are.
   useEffect(() => {
     const echo = typed.current.lastIndexOf(text);
     typed.current = echo < 0 ? [] : typed.current.slice(echo + 1);
     const shown = view.current?.state.sliceDoc();
     if (echo >= 0 || shown === undefined || shown === text) return;
-    const most = Math.min(shown.length, text.length);
-    let [head, tail] = [0, 0];
-    while (head < most && shown[head] === text[head]) head++;
-    while (head + tail < most && shown.at(-1 - tail) === text.at(-1 - tail)) tail++;
-    const changes = { from: head, to: shown.length - tail, insert: text.slice(head, text.length - tail) };
-    view.current?.dispatch({ changes, annotations: fromOutside.of(true) });
+    const changes: { from: number; to?: number; insert?: string }[] = [];
+    let at = 0;
+    const parts = diffLines(shown, text, { timeout: 200 });
+    for (const { added, removed, value } of parts ?? []) {
+      if (added) changes.push({ from: at, insert: value });
+      if (removed) changes.push({ from: at, to: at + value.length });
+      if (!added) at += value.length;
+    }
+    view.current?.dispatch({
+      changes: parts ? changes : { from: 0, to: shown.length, insert: text },
+      // Undo is for the person's own typing, and must not take back the agent's work unseen.
+      annotations: [fromOutside.of(true), Transaction.addToHistory.of(false)],
+    });
   }, [text]);
 
   useEffect(() => {

@@ -45,6 +45,15 @@ export function FileTree({ isShown, reviewSeq, tabs, onOpen }: Props) {
   const picker = useRef<HTMLInputElement>(null);
   const uploadTo = useRef("");
 
+  // A row that is renamed, deleted or has closed its menu takes the focus with it.
+  const tree = useRef<HTMLDivElement>(null);
+  const regainFocus = () => setTimeout(() => document.activeElement === document.body && tree.current?.focus(), 50);
+  const stopNaming = () => {
+    setNaming(undefined);
+    regainFocus();
+  };
+  const remove = (path: string) => actions.remove(path).then(regainFocus);
+
   const startNew = (kind: "file" | "folder", parent: string) => {
     expand(parent);
     setNaming({ kind, parent });
@@ -81,7 +90,7 @@ export function FileTree({ isShown, reviewSeq, tabs, onOpen }: Props) {
             depth={depth}
             initial={name}
             onDone={(to) => (to === name ? true : actions.move(path, joinPath(parent, to)))}
-            onClose={() => setNaming(undefined)}
+            onClose={stopNaming}
           />
         ) : (
           <TreeRow
@@ -95,7 +104,8 @@ export function FileTree({ isShown, reviewSeq, tabs, onOpen }: Props) {
             onNew={(kind) => startNew(kind, path)}
             onUpload={() => pickFiles(path)}
             onRename={() => setNaming({ kind: "rename", path })}
-            onDelete={() => actions.remove(path)}
+            onDelete={() => remove(path)}
+            onMenuClosed={regainFocus}
           />
         );
       return entry.isOpen ? [row, ...rowsIn(path, depth + 1)] : [row];
@@ -113,7 +123,7 @@ export function FileTree({ isShown, reviewSeq, tabs, onOpen }: Props) {
           label={`New ${naming.kind}'s name`}
           depth={depth}
           onDone={create}
-          onClose={() => setNaming(undefined)}
+          onClose={stopNaming}
         />
       ),
       ...rows,
@@ -138,10 +148,12 @@ export function FileTree({ isShown, reviewSeq, tabs, onOpen }: Props) {
     const keys: Record<string, () => unknown> = {
       ArrowDown: () => focus(visible[at + 1]?.path),
       ArrowUp: () => focus(visible[at - 1]?.path),
+      Home: () => focus(visible[0]?.path),
+      End: () => focus(visible.at(-1)?.path),
       ArrowRight: () => entry?.isFolder && expand(entry.path),
       ArrowLeft: () => entry && (entry.isOpen ? collapse(entry.path) : focus(parentOf(entry.path))),
       F2: () => entry && setNaming({ kind: "rename", path: entry.path }),
-      Delete: () => entry && actions.remove(entry.path),
+      Delete: () => entry && remove(entry.path),
     };
     if (!Object.hasOwn(keys, event.key)) return;
     event.preventDefault();
@@ -179,6 +191,7 @@ export function FileTree({ isShown, reviewSeq, tabs, onOpen }: Props) {
         <Pending query={listing} />
       ) : (
         <div
+          ref={tree}
           role="tree"
           aria-label="Workspace"
           tabIndex={visible.some(({ path }) => path === focused) ? -1 : 0}

@@ -82,6 +82,7 @@ export default function FilesPane({ isShown, target, reviewSeq, search, onCloseS
                   key={path}
                   path={path}
                   isActive={path === active}
+                  isAmbiguous={paths.some((other) => other !== path && nameOf(other) === nameOf(path))}
                   onOpen={() => open(path)}
                   onClose={() => close(path)}
                 />
@@ -111,10 +112,12 @@ export default function FilesPane({ isShown, target, reviewSeq, search, onCloseS
 function Tab({
   path,
   isActive,
+  isAmbiguous,
   onOpen,
   onClose,
 }: {
   path: string;
+  isAmbiguous: boolean;
   isActive: boolean;
   onOpen(): void;
   onClose(): void;
@@ -140,7 +143,7 @@ function Tab({
         onAuxClick={({ button }) => button === 1 && onClose()}
         className="flex h-full max-w-48 items-center gap-1.5 pr-1 pl-2.5 hover:text-ink"
       >
-        <span className="truncate">{nameOf(path)}</span>
+        <span className="truncate">{isAmbiguous ? path.split("/").slice(-2).join("/") : nameOf(path)}</span>
         {unsaved && <span role="img" aria-label="Unsaved" className="size-1.5 shrink-0 rounded-full bg-accent" />}
       </button>
       <IconButton icon={X} label={`Close ${nameOf(path)}`} onClick={onClose} className="size-5! *:size-3!" />

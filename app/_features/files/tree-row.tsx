@@ -35,6 +35,7 @@ type Props = {
   onUpload(): void;
   onRename(): void;
   onDelete(): void;
+  onMenuClosed(): void;
 };
 
 const indent = (depth: number) => ({ paddingLeft: 4 + depth * 12 });
@@ -50,10 +51,12 @@ export function TreeRow({
   onUpload,
   onRename,
   onDelete,
+  onMenuClosed,
 }: Props) {
   const { path, name, depth, isFolder, isLink, isOpen } = entry;
   const id = use(SessionId);
   const [isMenuOpen, setMenuOpen] = useState(false);
+  const [isOver, setOver] = useState(false);
   const Icon = isFolder ? ChevronRight : isLink ? FileSymlink : File;
   const openMenu = (event: React.MouseEvent) => {
     event.preventDefault();
@@ -69,7 +72,13 @@ export function TreeRow({
     />
   );
   return (
-    <div className={clsx("group flex h-6.5 items-center rounded-md hover:bg-tint", isActive && "bg-tint")}>
+    <div
+      className={clsx(
+        "group flex h-6.5 items-center rounded-md hover:bg-tint",
+        isActive && "bg-tint",
+        isOver && "bg-accent/15!",
+      )}
+    >
       <button
         type="button"
         role="treeitem"
@@ -84,9 +93,14 @@ export function TreeRow({
         onFocus={onFocus}
         onContextMenu={openMenu}
         onDragStart={({ dataTransfer }) => dataTransfer.setData("application/x-stoa-path", path)}
-        onDrop={onDrop}
+        onDragEnter={() => setOver(true)}
+        onDragLeave={() => setOver(false)}
+        onDrop={(event) => {
+          setOver(false);
+          onDrop(event);
+        }}
         style={indent(depth)}
-        className="flex h-full min-w-0 grow items-center gap-1.5 rounded-md text-left"
+        className="flex h-full min-w-0 grow items-center gap-1.5 rounded-md text-left *:pointer-events-none"
       >
         <Icon className={clsx("size-3.5! text-faint", isOpen && "rotate-90")} />
         <span className="truncate">{name}</span>
@@ -95,7 +109,15 @@ export function TreeRow({
       {!isMenuOpen ? (
         trigger
       ) : (
-        <Menu align="end" trigger={trigger} open onOpenChange={setMenuOpen}>
+        <Menu
+          align="end"
+          trigger={trigger}
+          open
+          onOpenChange={() => {
+            setMenuOpen(false);
+            onMenuClosed();
+          }}
+        >
           {isFolder && (
             <>
               <MenuItem icon={FilePlus2} onSelect={() => onNew("file")}>

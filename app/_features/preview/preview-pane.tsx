@@ -21,8 +21,9 @@ export const PreviewPane = memo(function PreviewPane({ isShown, isAwake }: { isS
   const ports = useQuery(trpc.workbench.ports.queryOptions({ id }, { enabled: isShown, refetchInterval: POLL_MS }));
   const domain = useQuery(trpc.projects.options.queryOptions()).data?.previewDomain;
   const [chosen, setChosen] = useStored(`preview.${id}.port`);
-  const [path, setPath] = useStored(`preview.${id}.path`);
-  const [loads, setLoads] = useState(0);
+  /** Without a path, the server returns to the page that the frame last showed. */
+  const [load, setLoad] = useState<{ count: number; path?: string }>({ count: 0 });
+  if (load.path && !ports.data?.length) setLoad({ count: load.count });
   if (!ports.data) return <Pending query={ports} />;
 
   const listening = ports.data.find(({ port }) => String(port) === chosen) ?? ports.data[0];
@@ -31,14 +32,14 @@ export const PreviewPane = memo(function PreviewPane({ isShown, isAwake }: { isS
       <section id="pane-preview" aria-label="Preview" tabIndex={-1} className="flex h-full outline-none">
         <Empty icon={AppWindow} title={isAwake ? "Nothing is listening" : "The sandbox is asleep"}>
           Start a web server in the terminal, or ask the agent to. It shows here as soon as it listens on a port.
-          <Button small className="mt-3 text-ink" onClick={() => runCommand("terminal")}>
+          <Button small className="mx-auto mt-3 flex! text-ink" onClick={() => runCommand("terminal")}>
             Open the terminal
           </Button>
         </Empty>
       </section>
     );
   }
-  const url = `/api/sessions/${id}/preview/${listening.port}?${new URLSearchParams({ path: path || "/" })}`;
+  const url = `/api/sessions/${id}/preview/${listening.port}`;
   const isRemote = domain === "localhost" && !/^(localhost|127\.[\d.]+|\[::1\])$/.test(location.hostname);
   return (
     <section id="pane-preview" aria-label="Preview" tabIndex={-1} className="flex h-full flex-col outline-none">
@@ -58,26 +59,29 @@ export const PreviewPane = memo(function PreviewPane({ isShown, isAwake }: { isS
         </Menu>
         <Form
           className="min-w-0 grow"
-          onSubmit={(value) => {
-            setPath(
-              value("path")
-                .trim()
-                .replace(/^(https?:\/\/[^/]*)?\/?/, "/"),
-            );
-            setLoads(loads + 1);
+          onSubmit={(value, form) => {
+            const path = value("path")
+              .trim()
+              .replace(/^(https?:\/\/[^/]*)?\/?/, "/");
+            setLoad({ count: load.count + 1, path });
+            form.reset();
           }}
         >
           <input
-            key={path}
             name="path"
             aria-label="Path"
-            defaultValue={path || "/"}
+            placeholder="Go to a path, such as /about"
             spellCheck={false}
             autoCapitalize="off"
             className={`${inputClass} h-7! font-mono text-xs`}
           />
         </Form>
-        <IconButton icon={RotateCw} label="Reload" onClick={() => setLoads(loads + 1)} className="*:size-3.5!" />
+        <IconButton
+          icon={RotateCw}
+          label="Reload"
+          onClick={() => setLoad({ count: load.count + 1 })}
+          className="*:size-3.5!"
+        />
         <a
           href={url}
           target="_blank"
@@ -98,9 +102,9 @@ export const PreviewPane = memo(function PreviewPane({ isShown, isAwake }: { isS
         </div>
       ) : (
         <iframe
-          key={`${url} ${loads}`}
+          key={`${url} ${load.count}`}
           title={`Preview of port ${listening.port}`}
-          src={url}
+          src={load.path ? `${url}?${new URLSearchParams({ path: load.path })}` : url}
           sandbox={FRAME_RIGHTS}
           className="min-h-0 grow bg-[white] scheme-light"
         />

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { Check } from "lucide-react";
-import { type ReactNode, use, useState } from "react";
+import { type ReactNode, use, useEffect, useState } from "react";
 import { parseStored, useStored } from "@/app/_ui/browser-state.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { LineCounts } from "@/app/_ui/code.tsx";
@@ -44,6 +44,9 @@ export function CommitForm({ status, refresh }: { status: ShipStatus; refresh():
       if (goal === "propose") await ship.openPullRequest.mutate({ id, title, body });
     },
   });
+  const { reset } = run;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: an update makes an earlier refusal old news
+  useEffect(() => void (owesMerge && reset()), [owesMerge, status.conflicts.length, reset]);
   const button = (goal: Goal, label: string, isPrimary: boolean) => (
     <Button
       look={isPrimary ? "primary" : "plain"}
@@ -127,7 +130,7 @@ export function CommitForm({ status, refresh }: { status: ShipStatus; refresh():
           </div>
         </details>
       )}
-      {repository && !hasToken && (
+      {repository && (!hasToken || /Settings, Git hosts/.test(run.error?.message ?? "")) && (
         <div className="rounded-lg border bg-panel p-3">
           <TokenForm host={repository.url} />
         </div>

@@ -135,6 +135,7 @@ function OtherWays({ status: { repository, folder, acceptedCount, pendingCount }
       {update.data?.conflicts.length === 0 && (
         <Callout tone="good">
           {update.data.changed === 0 ? "Already up to date." : `Merged ${plural(update.data.changed, "changed file")}.`}
+          {update.data.refused.map(({ path, reason }) => `\nLeft ${path} as it is: ${reason}.`)}
         </Callout>
       )}
       {folder && (

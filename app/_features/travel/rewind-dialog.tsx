@@ -155,8 +155,13 @@ function useText(version: FileVersion | null) {
 export function RewindNote({ event, canUndo }: { event: EventOf<"session.rewound">; canUndo: boolean }) {
   const id = use(SessionId);
   const undo = useMutation(useTRPC().travel.undo.mutationOptions({ onSuccess: tellRefused }));
-  const parts = [event.conversation && "the conversation", event.files && plural(event.changes.length, "file")];
-  const text = event.undoes ? "The rewind was undone." : `Rewound ${parts.filter(Boolean).join(" and ")}.`;
+  const parts = [
+    event.conversation && "the conversation",
+    event.changes.length > 0 && plural(event.changes.length, "file"),
+  ];
+  const text = event.undoes
+    ? "The latest rewind was undone."
+    : `Rewound ${parts.filter(Boolean).join(" and ") || "the files, which were already as then"}.`;
   if (!canUndo) return <Note icon={History}>{text}</Note>;
   const action = (
     <Button small busy={undo.isPending} onClick={() => undo.mutate({ id, seq: event.seq })}>

@@ -103,7 +103,7 @@ export const ROUTES: Route[] = [
     async handle({ core, previews, actor, signInId, request, response, url, parts: [sessionId = "", port] }) {
       await core.directory.find(actor, "session.drive", sessionId);
       const place = { sessionId, port: Number(port) };
-      const location = previews.entrance(request, place, signInId, url.searchParams.get("path") ?? "/");
+      const location = previews.entrance(request, place, signInId, url.searchParams.get("path"));
       response.writeHead(302, { location, "cache-control": "no-store" }).end();
     },
   },

@@ -16,6 +16,8 @@ const PASS_MS = 24 * 3600_000;
 /** How long a WebSocket can outlive the right that opened it. */
 const RECHECK_MS = 30_000;
 
+const PAGES_KEPT = 5000;
+
 export type Place = { sessionId: string; port: number };
 
 /**
@@ -29,6 +31,8 @@ export class Previews {
   readonly #domain: string;
   readonly #published: URL | undefined;
   readonly #key: Buffer;
+  /** The page that each person last had in a preview. Stoa's own page cannot look into the frame to find out. */
+  readonly #pages = new Map<string, string>();
 
   constructor(core: Core, signIn: SignIn) {
     const { STOA_PREVIEW_DOMAIN: domain, STOA_PUBLIC_URL: url } = core.environment;
@@ -50,8 +54,9 @@ export class Previews {
     return sessionId && domain === this.#domain ? { sessionId, port: Number(port) } : undefined;
   }
 
-  /** Where to send a person who may see the place. */
-  entrance({ headers }: IncomingMessage, place: Place, signInId: string, path: string): string {
+  /** Where to send a person who may see the place: to the given path, or else back to where they were. */
+  entrance({ headers }: IncomingMessage, place: Place, signInId: string, given: string | null): string {
+    const path = given ?? this.#pages.get(pageKey(place, signInId)) ?? "/";
     if (place.port < 1 || place.port > 65535) throw new Problem("invalid", "A port is a number from 1 to 65535.");
     const port = this.#published ? this.#published.port : parseAuthority(headers.host ?? "")?.port;
     const query = new URLSearchParams({ ticket: this.#sign("ticket", place, signInId, TICKET_MS), path });
@@ -121,7 +126,12 @@ export class Previews {
       throw new Problem("forbidden", "Requests from other sites are refused.");
     const passes = cookie.split(/;\s*/).filter((pair) => pair.startsWith(`${COOKIE}=`));
     const signInIds = passes.map((pair) => this.#verify("pass", place, pair.slice(COOKIE.length + 1)));
-    return this.#actorFor(place, signInIds.find(Boolean));
+    const signInId = signInIds.find(Boolean);
+    if (signInId && request.method === "GET" && request.headers.accept?.startsWith("text/html")) {
+      if (this.#pages.size >= PAGES_KEPT) this.#pages.clear();
+      this.#pages.set(pageKey(place, signInId), request.url ?? "/");
+    }
+    return this.#actorFor(place, signInId);
   }
 
   async #actorFor({ sessionId }: Place, signInId: string | undefined) {
@@ -162,4 +172,8 @@ export class Previews {
     const statuses: Record<string, number> = { signed_out: 401, forbidden: 403, not_found: 404 };
     return { status: (error instanceof Problem && statuses[error.kind]) || 502, text: messageOf(error) };
   }
+}
+
+function pageKey({ sessionId, port }: Place, signInId: string) {
+  return `${sessionId} ${port} ${signInId}`;
 }

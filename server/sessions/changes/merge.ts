@@ -4,9 +4,9 @@ type Edit = Block & { side: 0 | 1 };
 
 /**
  * Joins two edits of one file. Where they change the same or neighbouring lines differently, both versions go in
- * between git's conflict markers, under these labels.
+ * between git's conflict markers, under these labels. Without labels, ours stands.
  */
-export function mergeLines(base: string[], ours: string[], theirs: string[], labels = ["ours", "theirs"]) {
+export function mergeLines(base: string[], ours: string[], theirs: string[], labels?: string[]) {
   const sides = [ours, theirs];
   const edits = sides
     .flatMap((lines, side) => blocksBetween(base, lines).map((block) => ({ ...block, side }) as Edit))
@@ -33,6 +33,7 @@ export function mergeLines(base: string[], ours: string[], theirs: string[], lab
     const unchanged = base.slice(regions[i - 1]?.end ?? 0, start);
     if (!mine || !other || mine.join("") === other.join("")) return [unchanged, mine ?? other ?? []];
     conflicts++;
+    if (!labels) return [unchanged, mine];
     const [open, middle, close] = [`<<<<<<< ${labels[0]}`, "=======", `>>>>>>> ${labels[1]}`].map(marker);
     return [unchanged, [open, ...ended(mine), middle, ...ended(other), close] as string[]];
   });

@@ -1,5 +1,5 @@
 import type { FileChange, LeftOut, Origin, SessionEvent } from "../events.ts";
-import type { Version } from "./versions.ts";
+import { isSame, type Version } from "./versions.ts";
 
 /** One change to one file. */
 export type Revision = {
@@ -52,6 +52,11 @@ export class Timeline {
   /** What the session's work is laid over: the file as it began, or as the base branch had it when last merged. */
   base(path: string): Version {
     return this.#base.has(path) ? (this.#base.get(path) as Version) : this.at(path, 0);
+  }
+
+  /** The first of the file's revisions that had this version, from 0; -1 for one that none had. */
+  firstSeen(path: string, version: Version): number {
+    return this.files.get(path)?.revisions.findIndex((one) => isSame(one.version, version)) ?? -1;
   }
 
   /** Whether a file that checkpoints did not have at that position was on disk all the same. */

@@ -48,7 +48,7 @@ export class Versions {
     return { ...describeContent(hash as string, bytes), mode };
   }
 
-  /** With a conflict, `version` holds both sides between markers or, where that cannot be, is `ours`. */
+  /** In a conflict, `version` has both sides between markers if `labels` are given and can be, and otherwise ours. */
   async merge(base: Version, ours: Version, theirs: Version, labels?: string[]) {
     if (isSame(base, ours) || isSame(ours, theirs)) return { version: theirs, isClean: true };
     if (isSame(base, theirs)) return { version: ours, isClean: true };
@@ -56,7 +56,7 @@ export class Versions {
     const [mine, other] = [await this.lines(ours), await this.lines(theirs)];
     const { lines, conflicts } = mergeLines(await this.lines(base), mine, other, labels);
     const isWide = mine[0]?.includes("\0");
-    if (conflicts > 0 && (!labels || isWide)) return { version: ours, isClean: false };
+    if (conflicts > 0 && labels && isWide) return { version: ours, isClean: false };
     return { version: await this.save(lines, ours.mode === base?.mode ? theirs.mode : ours.mode), isClean: !conflicts };
   }
 }

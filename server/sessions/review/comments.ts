@@ -64,7 +64,7 @@ export class Comments {
 
   /** Sends every unsent comment of an open thread as one message. */
   send(actor: Actor, id: string, note: string) {
-    return this.#drive(actor, id, ({ log, runner, versions, checkpoints }) =>
+    return this.#drive(actor, id, ({ log, runner, versions, checkpoints, mask }) =>
       checkpoints.exclusively(async () => {
         const { records, diffs } = this.#parts;
         const record = await records.of(id);
@@ -78,7 +78,7 @@ export class Comments {
           due.push({ ...thread, path, place });
         }
         if (due.length === 0) throw new Problem("conflict", "There are no comments to send.");
-        const text = promptFor(due, note);
+        const text = mask.text(promptFor(due, note));
         if (text.length > MAX_MESSAGE_CHARS)
           throw new Problem("too_large", "These comments are too long for one message. Resolve some for now.");
         const commentIds = due.flatMap(({ comments }) => comments.filter(({ isSent }) => !isSent).map(({ id }) => id));

@@ -1,6 +1,6 @@
 import type { Actor } from "../../accounts/access.ts";
 import { Problem } from "../../problem.ts";
-import { restore, reversalOf } from "../changes/restore.ts";
+import { reacceptance, restore, reversalOf } from "../changes/restore.ts";
 import { storeChanges } from "../changes/transfer.ts";
 import type { Version } from "../changes/versions.ts";
 import type { Drive } from "../drive.ts";
@@ -73,7 +73,12 @@ export class Decisions {
         let seq = 0;
         await log.append(actor.id, ({ lastSeq }) => {
           seq = lastSeq + 1;
-          const rejected: Draft = { type: "changes.rejected", changes: written, told: shorten(told) };
+          const rejected: Draft = {
+            type: "changes.rejected",
+            changes: written,
+            withdrawn,
+            told: shorten(session.mask.text(told)),
+          };
           return withdrawn.length > 0
             ? [rejected, { type: "changes.accepted", cause: "restore", changes: withdrawn }]
             : [rejected];
@@ -96,12 +101,16 @@ export class Decisions {
           return log.append(actor.id, [{ type: "changes.accepted", cause: "restore", changes, undoes: seq }]);
         }
         await take({ force: true });
-        const { timeline } = await this.#parts.records.of(id);
-        const changes = await reversalOf(decision.changes, (path) => timeline.now(path), versions);
+        const record = await this.#parts.records.of(id);
+        const changes = await reversalOf(decision.changes, (path) => record.timeline.now(path), versions);
+        const accepted = await reacceptance(decision.withdrawn, record, versions);
         const by = { author: actor.id, origin: { kind: "undo" } } as const;
         const { written, refused } = await restore(session, take, by, changes);
         if (refused.length > 0) throw new Problem("conflict", explain(refused));
-        await log.append(actor.id, [{ type: "changes.restored", undoes: seq, paths: written.map(({ path }) => path) }]);
+        await log.append(actor.id, [
+          { type: "changes.restored", undoes: seq, paths: written.map(({ path }) => path) },
+          { type: "changes.accepted", cause: "restore", changes: accepted },
+        ]);
       }),
     );
   }

@@ -37,11 +37,12 @@ export async function adding(
   next: Map<string, Version>,
 ) {
   const { path, before, after, renamedFrom } = file;
-  const start = underEitherName(file, held);
+  // A hunk of a file that is itself not yet accepted brings the file as it was before that hunk.
+  const start = underEitherName(file, held) ?? before;
   if (renamedFrom) next.set(renamedFrom, null);
   const isWhole = !isText(before) || !isText(after) || !isText(start) || (!file.hunks && isSame(start, before));
   if (isWhole) return void next.set(path, after);
-  const found = await checkedHunks(file, held, versions);
+  const found = await checkedHunks(file, () => start, versions);
   const lines = found.accepting(file.hunks ?? [...found.hunks.keys()]);
   next.set(path, await versions.save(lines, file.hunks ? start.mode : after.mode));
 }

@@ -5,6 +5,7 @@ import type { SessionRecord } from "../changes/records.ts";
 import { isSame, isText, type Version, Versions } from "../changes/versions.ts";
 import type { Directory } from "../directory.ts";
 import type { Parts } from "../parts.ts";
+import { unresolved } from "../ship/status.ts";
 import { sourcesOf } from "./blame.ts";
 import { hasGeneratedHeader, isGeneratedPath } from "./generated.ts";
 import { type Asker, filesIn, isCurrent, rangeOf, type Scope, type ScopedFile } from "./scopes.ts";
@@ -29,6 +30,7 @@ export class ReviewReading {
     const { timeline, review, ship } = record;
     const seq = record.lastSeq;
     const threads = [...review.threads.values()];
+    const conflicts = (await unresolved(record, versions)).map(({ path }) => path);
     const files = [];
     for (const file of await this.#parts.diffs.withCounts(id, await filesIn(scope, asker))) {
       const own = threads.filter((thread) => isAbout(thread, file));
@@ -37,6 +39,7 @@ export class ReviewReading {
         accepted: await acceptanceOf(file, record, versions),
         isCurrent: isCurrent(file, record),
         isViewed: review.isViewed(actor.id, file.path, file.after),
+        hasConflict: conflicts.includes(file.path),
         isGenerated: isGeneratedPath(file.path),
         openThreads: own.filter(({ isResolved }) => !isResolved).length,
         /** Changes whenever `file` would give another answer. */

@@ -25,9 +25,7 @@ export class ReviewState {
 
   /** Like git's index: the file with only its accepted changes. A file that is back as it began has none. */
   accepted = (path: string): Version => {
-    const base = this.#timeline.base(path);
-    const hasAny = this.#accepted.has(path) && !isSame(this.#timeline.now(path), base);
-    return hasAny ? (this.#accepted.get(path) as Version) : base;
+    return this.#accepted.has(path) ? (this.#accepted.get(path) as Version) : this.#timeline.base(path);
   };
 
   /** The version that this person last marked as viewed, or accepted. */
@@ -44,6 +42,10 @@ export class ReviewState {
   apply(event: SessionEvent) {
     const own = (marks: ByPerson) => marks.set(event.author, marks.get(event.author) ?? new Map()).get(event.author);
     switch (event.type) {
+      case "checkpoint.taken":
+        for (const { path, after } of event.changes)
+          if (isSame(after, this.#timeline.base(path))) this.#accepted.delete(path);
+        break;
       case "changes.accepted":
         if (event.cause === "decision" && event.changes.length > 0) this.decisions.set(event.seq, event);
         if (event.undoes) this.decisions.delete(event.undoes);

@@ -17,11 +17,16 @@ export type Asker = { sessionId: string; userId: string; record: SessionRecord; 
 const NOW = Number.POSITIVE_INFINITY;
 
 /** The positions in the log that a scope lies between. */
-export function rangeOf(scope: Scope, { timeline: { turns } }: SessionRecord): { from: number; to: number } {
+export function rangeOf(
+  scope: Scope,
+  { timeline: { turns, lastBaseUpdate } }: SessionRecord,
+): { from: number; to: number } {
   if (scope !== "turn" && typeof scope !== "number") return { from: 0, to: NOW };
   const turn = scope === "turn" ? turns.at(-1) : turns.find(({ start }) => start === scope);
   if (!turn && scope !== "turn") throw new Problem("not_found", "This session has no such turn.");
-  return { from: turn?.start ?? NOW, to: turn === turns.at(-1) ? NOW : (turn?.end ?? NOW) };
+  // What the base branch brought is no turn's work, and rejecting it as such would revert other people's commits.
+  const runsToNow = turn === turns.at(-1) && lastBaseUpdate < (turn?.start ?? 0);
+  return { from: turn?.start ?? NOW, to: runsToNow ? NOW : (turn?.end ?? NOW) };
 }
 
 export async function filesIn(scope: Scope, { sessionId, userId, record, diffs }: Asker): Promise<ScopedFile[]> {
@@ -32,7 +37,7 @@ export async function filesIn(scope: Scope, { sessionId, userId, record, diffs }
     if (scope === "unreviewed") return review.reviewed(userId, path);
     if (scope === "pending") return review.accepted(path);
     if (measured?.has(path)) return measured.get(path)?.before ?? null;
-    return scope === "base" ? timeline.base(path) : timeline.at(path, from);
+    return scope === "base" || scope === "session" ? timeline.base(path) : timeline.at(path, from);
   };
   const changes = [...new Set([...timeline.files.keys(), ...(measured?.keys() ?? [])])]
     .sort(inTreeOrder)

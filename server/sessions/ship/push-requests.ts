@@ -31,11 +31,14 @@ export class PushRequests {
 
   /** While `work` runs, the gateway acts as this person, and lets exactly this push through. */
   async actingAs<T>(
-    { id: userId }: Actor,
+    { id: userId }: Pick<Actor, "id">,
     push: { branch: string; commit: string } | undefined,
     work: () => Promise<T>,
   ) {
-    if (this.#action) throw new Problem("conflict", "A push or an update is already under way in this session.");
+    const outer = this.#action;
+    // A sandbox that is rebuilt in the middle of an action clones within it.
+    if (outer && push) throw new Problem("conflict", "A push or an update is already under way in this session.");
+    if (outer) return work();
     this.#action = { userId, push };
     try {
       return await work();

@@ -8,12 +8,13 @@ import { gatewayUrl } from "../../workspace/git-gateway/gateway.ts";
 import type { SessionRecord } from "../changes/records.ts";
 import { restore } from "../changes/restore.ts";
 import { contentsOf, storeChanges } from "../changes/transfer.ts";
-import { isSame, isText, type Versions } from "../changes/versions.ts";
+import { isSame, Versions } from "../changes/versions.ts";
 import type { Directory } from "../directory.ts";
 import type { Drive } from "../drive.ts";
 import type { FileChange } from "../events.ts";
+import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
-import { shipStatus, workOf } from "./status.ts";
+import { shipStatus, unresolved, workOf } from "./status.ts";
 
 const NETWORK_DEADLINE_MS = 15 * 60_000;
 
@@ -41,7 +42,7 @@ export class Shipping {
   async status(actor: Actor, id: string) {
     const { records, diffs, projects, gitTokens } = this.#parts;
     const row = await this.#directory.find(actor, "session.read", id);
-    const status = await shipStatus(row, await records.of(id), diffs);
+    const status = await shipStatus(row, await records.of(id), diffs, new Versions(this.#parts.blobs, id));
     const { source } = await projects.byId(row.projectId);
     const origin = status.repository && new URL(status.repository.url).origin;
     return {
@@ -52,16 +53,21 @@ export class Shipping {
   }
 
   commit(actor: Actor, id: string, { branch, message }: { branch: string; message: string }) {
-    return this.#drive(actor, id, async ({ sandbox, checkpoints, versions, log }) => {
+    return this.#drive(actor, id, async (session) => {
+      const { sandbox, checkpoints, versions, log } = session;
       await sandbox.wake();
-      return checkpoints.exclusively(async () => {
+      return checkpoints.exclusively(async (take) => {
+        await take({ force: false });
         const record = await this.#parts.records.of(id);
         const { baseCommit: base, repository, commit: previous } = record.ship;
         if (!base && !repository)
           throw new Problem("invalid", "This workspace is no git repository. Download a patch or an archive instead.");
         await requireResolved(record, versions);
         const work = workOf(record, "accepted");
-        const { files, input } = contentsOf(versions, work);
+        const { files, input } = contentsOf(
+          versions,
+          base && !repository ? await overHead(work, base, session, this.#parts) : work,
+        );
         const author = { name: actor.name, email: actor.email };
         const params = { base, previous: previous?.id, branch, message, author, files };
         const { commit, skipped } = await sandbox.call("repo.commit", params, { input });
@@ -132,7 +138,7 @@ export class Shipping {
           }),
         );
         const { commit } = fetched;
-        if (commit === ship.baseCommit) return { branch, changed: 0, conflicts: [] };
+        if (commit === ship.baseCommit) return { branch, changed: 0, conflicts: [], refused: [] };
         const changes = await storeChanges(sandbox, fetched.changes, (contents) => blobs.save(id, contents));
 
         return checkpoints.exclusively(async (take) => {
@@ -141,13 +147,12 @@ export class Shipping {
           await requireResolved(record, versions);
           const { files, accepted, conflicts } = await mergeBase(changes, branch, record, versions);
           const { refused } = await restore(session, take, { author: actor.id, origin: { kind: "base" } }, files);
-          conflicts.push(...refused.map(({ path }) => path));
           await log.append(actor.id, [
-            { type: "base.updated", branch, commit, changes, conflicts },
+            { type: "base.updated", branch, commit, changes, conflicts, refused },
             { type: "changes.accepted", cause: "restore", changes: accepted },
           ]);
           if (!ship.commit) await sandbox.call("repo.follow", { commit });
-          return { branch, changed: changes.length, conflicts };
+          return { branch, changed: changes.length, conflicts, refused };
         });
       });
     });
@@ -181,12 +186,36 @@ async function mergeBase(changes: FileChange[], branch: string, record: SessionR
 }
 
 /** Otherwise a commit would silently drop the session's side of a conflict, or hold its markers. */
-async function requireResolved({ ship, timeline, review }: SessionRecord, versions: Versions) {
-  for (const path of ship.conflicts) {
-    const now = timeline.now(path);
-    if (isText(now) && (await versions.lines(now)).some((line) => line.startsWith("<<<<<<< this session")))
-      throw new Problem("conflict", `${path} still has conflict markers from the last update. Resolve them first.`);
-    if (!isSame(now, review.accepted(path)))
-      throw new Problem("conflict", `${path} had a conflict in the last update. Accept or reject its changes first.`);
+async function requireResolved(record: SessionRecord, versions: Versions) {
+  const [first] = await unresolved(record, versions);
+  if (first?.hasMarkers)
+    throw new Problem("conflict", `${first.path} still has conflict markers from the last update. Resolve them first.`);
+  if (first)
+    throw new Problem(
+      "conflict",
+      `${first.path} had a conflict in the last update. Accept or reject its changes first.`,
+    );
+}
+
+/**
+ * A copied folder may have had edits that were never committed. They are not the session's, and stay out wherever they
+ * can be told apart from it.
+ */
+async function overHead(
+  work: FileChange[],
+  commit: string,
+  { sandbox, log, versions, row }: OpenSession,
+  { blobs, records }: Parts,
+) {
+  const measured = await sandbox.call("repo.measureBase", { tree: log.state.workspace?.tree ?? "", commit });
+  const own = measured.changes.filter(({ path }) => work.some((one) => one.path === path));
+  const stored = await storeChanges(sandbox, own, (contents) => blobs.save(row.id, contents));
+  const { timeline } = await records.of(row.id);
+  const files: FileChange[] = [];
+  for (const { path, before, after } of work) {
+    const differing = stored.find((one) => one.path === path);
+    const { version, isClean } = await versions.merge(before, after, differing ? differing.before : timeline.now(path));
+    files.push({ path, before, after: isClean ? version : after });
   }
+  return files;
 }

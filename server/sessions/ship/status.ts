@@ -1,6 +1,6 @@
 import type { Diffs } from "../changes/diffs.ts";
 import type { SessionRecord } from "../changes/records.ts";
-import { isSame, type Version } from "../changes/versions.ts";
+import { isSame, isText, type Version, type Versions } from "../changes/versions.ts";
 import type { FileChange } from "../events.ts";
 import { titleFrom } from "../title.ts";
 
@@ -23,11 +23,24 @@ export function workOf(record: SessionRecord, which: "accepted" | "all") {
   return changesBetween(record, (path) => timeline.base(path), after);
 }
 
+/** The last update's conflicts that still have their markers, or have not been accepted since. */
+export async function unresolved({ ship, timeline, review }: SessionRecord, versions: Versions) {
+  const found = [];
+  for (const path of ship.conflicts) {
+    const now = timeline.now(path);
+    const hasMarkers =
+      isText(now) && (await versions.lines(now)).some((line) => line.startsWith("<<<<<<< this session"));
+    if (hasMarkers || !isSame(now, review.accepted(path))) found.push({ path, hasMarkers });
+  }
+  return found;
+}
+
 /** What can be shipped now, with suggestions that are made from the log and cost no call to a model. */
 export async function shipStatus(
   session: { id: string; title: string; comparisonId: string | null },
   record: SessionRecord,
   diffs: Diffs,
+  versions: Versions,
 ) {
   const { timeline, review, ship } = record;
   const accepted = (path: string) => review.accepted(path);
@@ -37,7 +50,7 @@ export async function shipStatus(
 
   // Forks and compared sessions have a mark in their titles, which means nothing in a repository.
   const title = session.title.replace(session.comparisonId ? /^\S+: / : / \(fork\)$/, "");
-  const isOnlyMerge = ship.owesMerge && !ship.request;
+  const isOnlyMerge = ship.owesMerge && (!ship.request || ship.conflicts.length > 0);
   const subject = isOnlyMerge
     ? `Merge ${ship.repository?.branch}`
     : ship.commit
@@ -62,7 +75,7 @@ export async function shipStatus(
     uncommitted: await diffs.withCounts(session.id, files),
     acceptedCount: work.length,
     pendingCount: pending.length,
-    conflicts: ship.conflicts.filter((path) => pending.includes(path)),
+    conflicts: (await unresolved(record, versions)).map(({ path }) => path),
     suggested: {
       branch: commit?.branch ?? `stoa/${[slug, session.id.slice(0, 4)].filter(Boolean).join("-")}`,
       message: isOnlyMerge ? subject : `${subject}\n\n${listOf(files)}`,

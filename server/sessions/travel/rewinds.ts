@@ -3,8 +3,8 @@ import { Problem } from "../../problem.ts";
 import { newId } from "../../store/ids.ts";
 import type { Take } from "../changes/checkpoints.ts";
 import type { SessionRecord } from "../changes/records.ts";
-import { acceptedAfter, restore, reversalOf } from "../changes/restore.ts";
-import { isSame } from "../changes/versions.ts";
+import { acceptedAfter, reacceptance, restore, reversalOf } from "../changes/restore.ts";
+import { isSame, type Versions } from "../changes/versions.ts";
 import type { Directory } from "../directory.ts";
 import type { Drive } from "../drive.ts";
 import type { FileChange } from "../events.ts";
@@ -61,11 +61,13 @@ export class Rewinds {
       const record = await records.of(id);
       if (files && record.timeline.lastBaseUpdate > to) throw new Problem("conflict", PAST_A_MERGE);
       const { changes, spared } = plan(record, to);
-      const { written, refused, drafts } = await this.#restore(actor, session, take, files ? changes : []);
+      const due = files ? changes : [];
+      const accepted = await withdrawalFor(due, record, session.versions);
+      const { written, refused, withdrawn } = await this.#restore(actor, session, take, due, accepted);
       const kept = conversation ? changes.filter((one) => !written.includes(one)).map(({ path }) => path) : [];
       await session.log.append(actor.id, (state) => [
-        { type: "session.rewound", to, conversation, files, changes: written, kept },
-        ...drafts,
+        { type: "session.rewound", to, conversation, files, changes: written, withdrawn, kept },
+        ...acceptanceDrafts(withdrawn),
         ...(resend ? enqueue(state, { messageId: newId(), text: resend.text, attachments, steer: true }) : []),
       ]);
       if (resend) session.runner.start();
@@ -87,12 +89,22 @@ export class Rewinds {
       const [rewound] = (await readEvents(db, id, { after: seq - 1, types: ["session.rewound"] }).next()).value ?? [];
       const { conversation, files, changes } = rewound;
       if (changes.length > 0) await take({ force: true });
-      const { timeline } = await records.of(id);
-      const reversal = await reversalOf(changes, (path) => timeline.now(path), session.versions);
-      const { written, refused, drafts } = await this.#restore(actor, session, take, reversal);
+      const record = await records.of(id);
+      const reversal = await reversalOf(changes, (path) => record.timeline.now(path), session.versions);
+      const accepted = await reacceptance(rewound.withdrawn, record, session.versions);
+      const { written, refused, withdrawn } = await this.#restore(actor, session, take, reversal, accepted);
       await session.log.append(actor.id, [
-        { type: "session.rewound", to: seq - 1, conversation, files, changes: written, kept: [], undoes: seq },
-        ...drafts,
+        {
+          type: "session.rewound",
+          to: seq - 1,
+          conversation,
+          files,
+          changes: written,
+          withdrawn: [],
+          kept: [],
+          undoes: seq,
+        },
+        ...acceptanceDrafts(withdrawn),
       ]);
       return { refused };
     });
@@ -104,26 +116,30 @@ export class Rewinds {
     );
   }
 
-  /** `drafts` withdraw the acceptance of what is no longer there. */
-  async #restore(actor: Actor, session: OpenSession, take: Take, changes: FileChange[]) {
-    if (changes.length === 0) return { written: [], refused: [], drafts: [] };
-    const record = await this.#parts.records.of(session.row.id);
-    const accepted: FileChange[] = [];
-    for (const change of changes) {
-      const { path } = change;
-      const [before, after] = [record.review.accepted(path), await acceptedAfter(change, record, session.versions)];
-      if (!isSame(before, after)) accepted.push({ path, before, after });
-    }
+  /** `accepted` is what goes with the changes for the files' accepted versions. */
+  async #restore(actor: Actor, session: OpenSession, take: Take, changes: FileChange[], accepted: FileChange[]) {
+    if (changes.length === 0) return { written: [], refused: [], withdrawn: [] };
     const { written, refused } = await restore(
       session,
       take,
       { author: actor.id, origin: { kind: "rewind" } },
       changes,
     );
-    const withdrawn = accepted.filter(({ path }) => !refused.some((one) => one.path === path));
-    const drafts: Draft[] = [{ type: "changes.accepted", cause: "restore", changes: withdrawn }];
-    return { written, refused, drafts: withdrawn.length > 0 ? drafts : [] };
+    return { written, refused, withdrawn: accepted.filter(({ path }) => !refused.some((one) => one.path === path)) };
   }
+}
+
+async function withdrawalFor(changes: FileChange[], record: SessionRecord, versions: Versions) {
+  const accepted: FileChange[] = [];
+  for (const change of changes) {
+    const [before, after] = [record.review.accepted(change.path), await acceptedAfter(change, record, versions)];
+    if (!isSame(before, after)) accepted.push({ path: change.path, before, after });
+  }
+  return accepted;
+}
+
+function acceptanceDrafts(changes: FileChange[]): Draft[] {
+  return changes.length > 0 ? [{ type: "changes.accepted", cause: "restore", changes }] : [];
 }
 
 /** Only files that are known to be new since `to` are removed. */

@@ -26,13 +26,18 @@ export type Receipt = {
   usage?: { input: number; cachedInput: number; output: number; cost?: number };
 };
 
-type Action = { step: number; callId: string } & ({ path: string } | { command: string; exitCode: number | null });
+type Action = { step: number; callId: string } & (
+  | { path: string; hash?: string }
+  | { command: string; exitCode: number | null; atRoot: boolean }
+);
 
 /** Gathers the facts of the running turn. */
 export class TurnFacts {
   #turn = newTurn(0, "");
   #calls = new Map<string, ToolCall>();
   #step = 0;
+  /** The latest step that changed a file. */
+  #changedAt = 0;
   /** Edits and commands in order, from the latest change to a file on. It outlasts turns. */
   #sinceChange: Action[] = [];
 
@@ -78,9 +83,20 @@ export class TurnFacts {
   }
 
   #checkState(check: string) {
-    const last = this.#sinceChange.findLast((action) => "command" in action && endsInCheck(action.command, check));
-    if (last && "command" in last) return last.exitCode === 0 ? "passed" : "failed";
+    // Run in another folder it checks something else, unless going there is part of it. A timeout reports no folder.
+    const isInPlace = (action: { atRoot: boolean; exitCode: number | null }) =>
+      action.atRoot || action.exitCode === null || /\bcd\s/.test(check);
+    const last = this.#sinceChange.findLast(
+      (action) => "command" in action && endsInCheck(action.command, check) && isInPlace(action),
+    );
+    if (last && "command" in last && !this.#wasRevertedAfter(last)) return last.exitCode === 0 ? "passed" : "failed";
     return this.#turn.commands.some(({ command }) => endsInCheck(command, check)) ? "stale" : "not_run";
+  }
+
+  /** An edit that a later command of its step takes back leaves no checkpoint, yet the check ran on the edited file. */
+  #wasRevertedAfter(check: Action) {
+    const own = this.#sinceChange.filter(({ step }) => step === check.step && step !== this.#changedAt);
+    return own.at(-1) !== check && own.slice(0, own.indexOf(check)).some((action) => "path" in action);
   }
 
   #addResult({ callId, ok, errors, view }: Extract<SessionEvent, { type: "tool.finished" }>) {
@@ -88,11 +104,11 @@ export class TurnFacts {
     if (view?.kind === "command") {
       const command = argument(call, "command");
       turn.commands.push({ command, exitCode: view.exitCode, callId });
-      this.#sinceChange.push({ step, callId, command, exitCode: view.exitCode });
+      this.#sinceChange.push({ step, callId, command, exitCode: view.exitCode, atRoot: view.endedInWorkspaceRoot });
     } else if (call && EDIT_TOOLS.includes(call.name)) {
       const path = argument(call, "path").slice(0, 300);
       turn.failedEdits = turn.failedEdits.filter((edit) => !isSameFile(edit.path, path));
-      if (ok) this.#sinceChange.push({ step, callId, path });
+      if (ok) this.#sinceChange.push({ step, callId, path, hash: view?.kind === "edit" ? view.hash : undefined });
       else turn.failedEdits.push({ path, error: errors[0]?.split("\n")[0]?.slice(0, 300) ?? "", callId, step });
     }
   }
@@ -100,10 +116,13 @@ export class TurnFacts {
   #addChanges({ origin, author, changes }: Extract<SessionEvent, { type: "checkpoint.taken" }>) {
     const turn = this.#turn;
     const step = origin.kind === "step" ? origin.seq : Number.POSITIVE_INFINITY;
+    this.#changedAt = step;
     // A checkpoint covers a whole step. If edit tools do not explain it, the step's last command made the change.
     const own = this.#sinceChange.filter((action) => action.step === step);
     const edits = own.filter((action) => "path" in action);
-    const isExplained = changes.every(({ path }) => edits.some((edit) => isSameFile(edit.path, path)));
+    const isExplained = changes.every(({ path, after }) =>
+      edits.some((edit) => isSameFile(edit.path, path) && edit.hash === after?.hash),
+    );
     const lastChange = isExplained ? edits.at(-1) : own.at(-1);
     this.#sinceChange = lastChange
       ? this.#sinceChange.slice(this.#sinceChange.indexOf(lastChange))
