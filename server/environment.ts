@@ -28,6 +28,12 @@ const schema = z.object({
     .transform((domain) => domain.replace(/^(https?:\/\/)?(\*?\.)?|\/$/g, ""))
     .pipe(z.string().regex(/^[a-z\d-]+(\.[a-z\d-]+)*$/, "must be a domain name, such as preview.example.com"))
     .default("localhost"),
+  STOA_TRUSTED_PROXIES: wholeNumber(0, 10).default(0),
+  STOA_OIDC_ISSUER: httpUrl.optional(),
+  STOA_OIDC_CLIENT_ID: z.string().optional(),
+  STOA_OIDC_CLIENT_SECRET: z.string().optional(),
+  STOA_OIDC_ROLE: oneOf("member", "viewer").optional(),
+  STOA_OIDC_NAME: z.string().default("single sign-on"),
   STOA_LOG_LEVEL: oneOf("debug", "info", "warn", "error", "silent").default("warn"),
   STOA_MODEL: z.string().optional(),
   OPENAI_BASE_URL: httpUrl.default("https://api.openai.com/v1"),
@@ -55,6 +61,8 @@ export function readEnvironment(variables: Record<string, string | undefined>): 
   const given = Object.fromEntries(
     Object.keys(schema.shape).map((name) => [name, variables[name]?.trim() || undefined]),
   );
+  if (!given.STOA_OIDC_ISSUER !== !given.STOA_OIDC_CLIENT_ID)
+    throw new Problem("invalid", "Single sign-on needs both STOA_OIDC_ISSUER and STOA_OIDC_CLIENT_ID.");
   const parsed = schema.safeParse(given);
   if (parsed.success) return parsed.data;
   const faults = new Map(parsed.error.issues.map(({ path, message }) => [String(path[0]), message]));

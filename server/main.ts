@@ -1,6 +1,11 @@
 import { mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { destination, pino } from "pino";
+import { ApiTokens } from "./accounts/api-tokens.ts";
+import { Audit } from "./accounts/audit.ts";
+import { Invitations } from "./accounts/invitations.ts";
+import { Rights } from "./accounts/rights.ts";
+import { Team } from "./accounts/team.ts";
 import { Users } from "./accounts/users.ts";
 import { demoModel } from "./demo/demo-model.ts";
 import type { Environment } from "./environment.ts";
@@ -24,12 +29,16 @@ import { Comments } from "./sessions/review/comments.ts";
 import { Decisions } from "./sessions/review/decisions.ts";
 import { ReviewReading } from "./sessions/review/reading.ts";
 import { Sessions } from "./sessions/sessions.ts";
+import { Redaction } from "./sessions/sharing/redaction.ts";
+import { ReviewRequests } from "./sessions/sharing/review-requests.ts";
+import { Sharing } from "./sessions/sharing/sharing.ts";
 import { Exports } from "./sessions/ship/exports.ts";
 import { Shipping } from "./sessions/ship/shipping.ts";
 import { Forks } from "./sessions/travel/forks.ts";
 import { Rewinds } from "./sessions/travel/rewinds.ts";
 import { Uploads } from "./sessions/uploads.ts";
 import { Viewing } from "./sessions/viewing.ts";
+import { Spend } from "./spend/spend.ts";
 import { eventAppender } from "./store/append-events.ts";
 import { openDatabase } from "./store/database.ts";
 import { migrate } from "./store/migrate.ts";
@@ -41,6 +50,7 @@ import { BubblewrapRuntime } from "./workspace/runtimes/bubblewrap.ts";
 import { DockerRuntime } from "./workspace/runtimes/docker.ts";
 import { HostRuntime } from "./workspace/runtimes/host.ts";
 import { Runtimes } from "./workspace/runtimes/runtimes.ts";
+import { Slots } from "./workspace/slots.ts";
 
 export type Core = ReturnType<typeof createCore>;
 
@@ -52,6 +62,8 @@ export function createCore(environment: Environment) {
   const migrations = migrate(join(home, "stoa.db"), packagePath("prisma", "migrations"));
   const { db, execute } = openDatabase(join(home, "stoa.db"));
   const settings = new Settings(db);
+  const [audit, rights] = [new Audit(db), new Rights()];
+  const accounts = { db, audit, rights };
 
   const docker = new DockerRuntime({
     installation: secrets.derive("installation").toString("hex", 0, 8),
@@ -64,13 +76,15 @@ export function createCore(environment: Environment) {
   const all = [docker, new BubblewrapRuntime(folder, [home, packagePath()]), new HostRuntime(folder)];
   const runtimes = new Runtimes(all, settings, environment.STOA_SANDBOX);
   const models = new Models({ db, secrets, settings, environment, demo: demoModel });
-  const projects = new Projects(db, settings, secrets, home);
-  const gitTokens = new GitTokens(db, secrets);
+  const projects = new Projects({ ...accounts, settings, secrets, home });
+  const gitTokens = new GitTokens({ ...accounts, secrets });
 
   const blobs = new Blobs(db);
   const feed = new Feed(db);
   const uploads = new Uploads(home, blobs);
+  const [slots, spend] = [new Slots(settings), new Spend(db, settings)];
   const parts: Parts = {
+    ...{ audit, rights, slots, spend, redaction: new Redaction({ projects, models, gitTokens }) },
     ...{ db, settings, blobs, feed, uploads, models, projects, gitTokens, runtimes, logger, home },
     records: new Records(db),
     diffs: new Diffs(blobs),
@@ -81,15 +95,20 @@ export function createCore(environment: Environment) {
     idleMs: environment.STOA_SANDBOX_IDLE * 1000,
   };
   const holder = new Holder(parts);
-  const directory = new Directory(db);
+  const directory = new Directory(parts);
   const drive = createDrive(holder, directory);
   const sessions = new Sessions(parts, holder, directory, drive);
+  const sharing = new Sharing(parts, directory);
 
   return {
     ...{ environment, home, migrations, logger, db, secrets, settings, runtimes, models, projects, directory },
     users: new Users(db),
-    ...{ gitTokens, uploads, sessions },
-    viewing: new Viewing(directory, feed, blobs),
+    team: new Team(accounts),
+    invitations: new Invitations(accounts),
+    apiTokens: new ApiTokens(accounts),
+    ...{ audit, rights, slots, spend, gitTokens, uploads, sessions, sharing },
+    reviewRequests: new ReviewRequests(parts, holder, directory, sharing),
+    viewing: new Viewing(parts, directory),
     review: new ReviewReading(parts, directory),
     decisions: new Decisions(parts, drive),
     comments: new Comments(parts, drive),
@@ -98,7 +117,7 @@ export function createCore(environment: Environment) {
     shipping: new Shipping(parts, directory, drive),
     exports: new Exports(parts, directory, drive),
     files: new Files(drive),
-    workbench: new Workbench(holder, directory, drive),
+    workbench: new Workbench(holder, directory, drive, rights),
     recoverAbandoned: () => holder.recoverAbandoned(),
     removeLeftovers: () => runtimes.sweep((id) => parts.leases.isHeld(id)),
     /** Ends running turns with the reason "shutdown", and puts every sandbox to sleep. */

@@ -1,5 +1,5 @@
 export type ProblemKind =
-  "invalid" | "signed_out" | "forbidden" | "not_found" | "conflict" | "too_large" | "unavailable";
+  "invalid" | "signed_out" | "forbidden" | "not_found" | "conflict" | "too_large" | "too_many" | "unavailable";
 
 /** An expected failure. Its message says what happened and what to do next, and drivers show it as it is. */
 export class Problem extends Error {

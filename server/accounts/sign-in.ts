@@ -1,64 +1,174 @@
-import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { prismaAdapter } from "better-auth/adapters/prisma";
+import { APIError, createAuthMiddleware } from "better-auth/api";
 import { betterAuth } from "better-auth/minimal";
-import { fromNodeHeaders, toNodeHandler } from "better-auth/node";
+import { toNodeHandler } from "better-auth/node";
+import { genericOAuth } from "better-auth/plugins/generic-oauth";
 import type { Logger } from "pino";
+import type { Environment } from "../environment.ts";
+import { messageOf } from "../problem.ts";
 import type { Database } from "../store/database.ts";
 import type { Secrets } from "../store/secrets.ts";
-import type { Actor } from "./access.ts";
+import type { Audit } from "./audit.ts";
+import type { Invitations } from "./invitations.ts";
+import { RateLimit } from "./rate-limit.ts";
+import type { Rights } from "./rights.ts";
 
-export type SignIn = {
-  handle(request: IncomingMessage, response: ServerResponse): Promise<void>;
-  actorOf(headers: IncomingHttpHeaders): Promise<Actor | undefined>;
-  /** `signInId` names the sign-in without being its secret. */
-  identify(headers: IncomingHttpHeaders): Promise<{ actor: Actor; signInId: string } | undefined>;
-  /** Whose sign-in that is, for as long as it lasts. */
-  actorBehind(signInId: string): Promise<Actor | undefined>;
-};
+export type SignIn = ReturnType<typeof createSignIn>;
 
-/** Set by us from the socket on every request, so that a client cannot choose its own rate-limit bucket. */
+/** All of better-auth that is served. The rest, such as signing up or changing an email address, is not. */
+export const SIGN_IN_PATHS = [
+  "sign-in/email",
+  "sign-in/social",
+  "callback/oidc",
+  "get-session",
+  "change-password",
+  "sign-out",
+];
+
+/** Set by us on every request, so that a client cannot choose the address that is limited and logged. */
 const ADDRESS_HEADER = "x-stoa-address";
 
-export function createSignIn(parts: { db: Database; secrets: Secrets; logger: Logger; url: string }): SignIn {
-  const { db, secrets, logger, url } = parts;
+type Parts = {
+  db: Database;
+  secrets: Secrets;
+  logger: Logger;
+  environment: Environment;
+  audit: Audit;
+  invitations: Invitations;
+  rights: Rights;
+  url: string;
+};
+
+export function createSignIn({ db, secrets, logger, environment, audit, invitations, rights, url }: Parts) {
+  // Cookies ignore ports, so two installations on one host need different names.
+  const cookiePrefix = `stoa-${secrets.derive("cookie").toString("hex", 0, 4)}`;
+  // An address guesses at many accounts, and many addresses guess at one. Only wrong guesses count.
+  const [byAddress, byAccount] = [new RateLimit(10, "attempts"), new RateLimit(20, "attempts")];
+  type Call = { path: string; body?: { email?: unknown }; headers?: Headers };
+  const addressOf = (call: Partial<Call> | null) => call?.headers?.get(ADDRESS_HEADER) ?? "";
+  const emailOf = ({ body }: Call) =>
+    String(body?.email ?? "")
+      .toLowerCase()
+      .slice(0, 254);
+  const takesPassword = ({ path }: Call) => path === "/sign-in/email" || path === "/change-password";
+
   const auth = betterAuth({
     baseURL: url,
     secret: secrets.derive("sign-in").toString("hex"),
     database: prismaAdapter(db, { provider: "sqlite" }),
     emailAndPassword: { enabled: true, disableSignUp: true },
-    user: { additionalFields: { role: { type: "string", input: false } } },
+    user: { additionalFields: { role: { type: "string", input: false, required: false } } },
     session: { modelName: "signIn" },
+    account: { encryptOAuthTokens: true },
+    plugins: singleSignOn(environment),
+    onAPIError: { errorURL: "/sign-in" },
     // The HTTP driver has already refused any request whose Host is not ours or whose Origin differs from it.
     trustedOrigins: (request) => [request?.headers.get("origin") ?? url],
-    rateLimit: { enabled: true, customRules: { "/sign-in/email": { window: 60, max: 10 } } },
+    rateLimit: { enabled: false },
+    hooks: {
+      before: createAuthMiddleware(async (call) => {
+        if (!takesPassword(call)) return;
+        try {
+          byAddress.take(addressOf(call));
+          byAccount.take(emailOf(call) || addressOf(call));
+        } catch (error) {
+          throw new APIError("TOO_MANY_REQUESTS", { message: messageOf(error) });
+        }
+      }),
+      after: createAuthMiddleware(async (call) => {
+        const [hasFailed, address] = [call.context.returned instanceof Error, addressOf(call)];
+        if (call.path === "/sign-out" || call.path === "/change-password") await rights.changed();
+        if (takesPassword(call) && !hasFailed) {
+          byAddress.refund(address);
+          byAccount.refund(emailOf(call) || address);
+        }
+        if (call.path === "/change-password" && !hasFailed)
+          await audit.record(call.context.session?.user.id, "account", "Changed their password", { address });
+        if (call.path !== "/sign-in/email" || !hasFailed) return;
+        // What is typed as an unknown address may well be a password, so it is not kept.
+        const known = await db.user.findUnique({ where: { email: emailOf(call) } });
+        await audit.record(undefined, "sign-in", `Failed to sign in as ${known?.email ?? "an unknown address"}`, {
+          address,
+        });
+      }),
+    },
+    databaseHooks: {
+      user: {
+        create: {
+          async before(user) {
+            const role = user.emailVerified && ((await invitations.roleFor(user.email)) ?? environment.STOA_OIDC_ROLE);
+            if (!role) throw new APIError("FORBIDDEN", { code: "not_invited", message: "not_invited" });
+            return { data: { ...user, role, name: (user.name || user.email).slice(0, 100), image: null } };
+          },
+          async after({ id, email, role }) {
+            await invitations.close(email);
+            await audit.record(id, "account", `Joined as ${role}, by single sign-on`);
+          },
+        },
+      },
+      session: {
+        create: {
+          async before({ userId }) {
+            if ((await db.user.findUnique({ where: { id: userId } }))?.isActive !== false) return;
+            throw new APIError("FORBIDDEN", { code: "deactivated", message: "deactivated" });
+          },
+          async after({ userId }, call) {
+            const how =
+              call?.path === "/sign-in/email"
+                ? "with a password"
+                : call?.path?.startsWith("/callback") && "by single sign-on";
+            if (how) await audit.record(userId, "sign-in", `Signed in ${how}`, { address: addressOf(call) });
+          },
+        },
+      },
+    },
     advanced: {
-      // Cookies ignore ports, so two installations on one host need different names.
-      cookiePrefix: `stoa-${secrets.derive("cookie").toString("hex", 0, 4)}`,
+      cookiePrefix,
       useSecureCookies: url.startsWith("https:"),
       ipAddress: { ipAddressHeaders: [ADDRESS_HEADER] },
     },
     telemetry: { enabled: false },
-    logger: { log: (_level, message) => logger.info(message) },
+    logger: {
+      log: (level, message, cause) =>
+        logger[level === "error" ? "warn" : "info"]({ cause: messageOf(cause ?? "") }, message),
+    },
   });
   const handle = toNodeHandler(auth);
-  const actorFrom = ({ id, name, email, role }: Actor): Actor => ({ id, name, email, role });
-  const identify: SignIn["identify"] = async (headers) => {
-    const found = await auth.api.getSession({ headers: fromNodeHeaders(headers), query: { disableRefresh: true } });
-    return found ? { actor: actorFrom(found.user), signInId: found.session.id } : undefined;
-  };
   return {
-    identify,
-    handle(request, response) {
-      request.headers[ADDRESS_HEADER] = request.socket.remoteAddress;
+    cookiePrefix,
+    handle(request: IncomingMessage, response: ServerResponse, address: string) {
+      request.headers[ADDRESS_HEADER] = address;
       return handle(request, response);
     },
-    actorOf: async (headers) => (await identify(headers))?.actor,
-    async actorBehind(id) {
-      const found = await db.signIn.findFirst({
-        where: { id, expiresAt: { gt: new Date() } },
-        include: { user: true },
-      });
-      return found ? actorFrom(found.user) : undefined;
+    /** The id names the sign-in that a cookie holds, without being its secret. */
+    async idOf(cookie: string): Promise<string | undefined> {
+      const found = await auth.api.getSession({ headers: new Headers({ cookie }), query: { disableRefresh: true } });
+      return found?.session.id;
     },
   };
+}
+
+/** An existing account is joined to the provider's only if the provider says that it has verified the address. */
+function singleSignOn({
+  STOA_OIDC_ISSUER: issuer,
+  STOA_OIDC_CLIENT_ID: clientId,
+  STOA_OIDC_CLIENT_SECRET: clientSecret,
+}: Environment) {
+  if (!issuer || !clientId) return [];
+  const discoveryUrl = `${issuer.replace(/\/(\.well-known\/openid-configuration)?$/, "")}/.well-known/openid-configuration`;
+  const provider = {
+    providerId: "oidc",
+    discoveryUrl,
+    clientId,
+    clientSecret,
+    scopes: ["openid", "email", "profile"],
+    pkce: true,
+  };
+  const authentication = clientSecret ? ("basic" as const) : undefined;
+  return [
+    genericOAuth({
+      config: [{ ...provider, authentication, requireIdTokenVerification: true, disableProviderLogout: true }],
+    }),
+  ];
 }

@@ -6,11 +6,18 @@ import type { Database } from "../store/database.ts";
 import { newId } from "../store/ids.ts";
 import type { Actor } from "./access.ts";
 
+export const nameSchema = z.string().trim().min(1, "Enter your name.").max(100, "A name can be up to 100 characters.");
+export const emailSchema = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .pipe(z.email("Enter an email address, such as you@example.com.").max(254));
+export const passwordSchema = z.string().min(8, "Use at least 8 characters.").max(128, "Use at most 128 characters.");
 export const firstAdminSchema = z.object({
   token: z.string().max(200),
-  name: z.string().trim().min(1, "Enter your name.").max(100),
-  email: z.string().trim().toLowerCase().pipe(z.email("Enter an email address, such as you@example.com.").max(254)),
-  password: z.string().min(8, "Use at least 8 characters.").max(128, "Use at most 128 characters."),
+  name: nameSchema,
+  email: emailSchema,
+  password: passwordSchema,
 });
 
 const PLACEHOLDER_EMAIL = "first-admin@stoa.invalid";
@@ -47,7 +54,7 @@ export class Users {
     const { id } = await this.localActor();
     await this.#db.$transaction(async (tx) => {
       if ((await tx.account.count()) > 0) throw spent;
-      await tx.user.update({ where: { id }, data: { name, email } });
+      await tx.user.update({ where: { id }, data: { name, email, emailVerified: true } });
       await tx.account.create({
         data: { id: newId(), userId: id, providerId: "credential", accountId: id, password: hash },
       });
@@ -58,7 +65,11 @@ export class Users {
   localActor(): Promise<Actor> {
     return this.#db.$transaction(
       async (tx) =>
-        (await tx.user.findFirst({ where: { role: "admin" }, orderBy: { createdAt: "asc" }, select: actorFields })) ??
+        (await tx.user.findFirst({
+          where: { role: "admin", isActive: true },
+          orderBy: { createdAt: "asc" },
+          select: actorFields,
+        })) ??
         tx.user.create({
           data: { id: newId(), name: systemUserName(), email: PLACEHOLDER_EMAIL, role: "admin" },
           select: actorFields,

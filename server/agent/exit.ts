@@ -3,6 +3,7 @@ const IN_WORDS = {
   completed: "The agent finished.",
   interrupted: "Stopped.",
   budget: "The agent used all the steps of one turn. Tell it to continue if there is more to do.",
+  spend_cap: "A spending cap ended the turn. An admin can change it under Settings, Spend.",
   truncated: "The model reached its limit on the length of one reply. Tell it to continue.",
   refusal: "The model declined to answer.",
   context_overflow:

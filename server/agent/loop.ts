@@ -17,8 +17,8 @@ export type Ports = {
   signal: AbortSignal;
   /** Steps in one turn. A step is one reply and the calls in it. */
   budget: number;
-  /** Lets in what has arrived since the last step, such as a steering message. */
-  beginStep(): Promise<void>;
+  /** Lets in what has arrived since the last step, such as a steering message. It can end the turn instead. */
+  beginStep(): Promise<Exit | undefined>;
   /** Asks the model, with all that has been yielded so far as its history. */
   reply(options: { textOnly: boolean }): Promise<Outcome>;
   isReadOnly(call: ToolCall): boolean;
@@ -33,7 +33,8 @@ export type Ports = {
  */
 export async function* runTurn(ports: Ports): AsyncGenerator<AgentEvent[], Exit> {
   for (let step = 1; !ports.signal.aborted; step++) {
-    await ports.beginStep();
+    const refusal = await ports.beginStep();
+    if (refusal) return refusal;
     const isSpent = step > ports.budget;
     if (isSpent) yield [{ type: "notice.added", about: "budget", text: summingUpRequest(ports.budget) }];
 

@@ -3,7 +3,7 @@ import type { Environment } from "../environment.ts";
 import { Problem } from "../problem.ts";
 import type { Database } from "../store/database.ts";
 import { newId } from "../store/ids.ts";
-import type { Secrets } from "../store/secrets.ts";
+import { type Secrets, unlessUnreadable } from "../store/secrets.ts";
 import type { Settings } from "../store/settings.ts";
 import { ChatCompletionsModel } from "./chat-completions.ts";
 import { Clients, type Endpoint } from "./client.ts";
@@ -81,6 +81,12 @@ export class Models {
       "unavailable",
       "No model is connected. Connect one in Settings, or set STOA_MODEL and OPENAI_BASE_URL or OPENAI_API_KEY.",
     );
+  }
+
+  /** For hiding them. */
+  async keys(): Promise<string[]> {
+    const saved = (await this.#all()).map(({ readKey }) => unlessUnreadable(readKey));
+    return [...saved, this.#parts.environment.OPENAI_API_KEY].filter((key) => key !== undefined);
   }
 
   async listAt(input: z.infer<typeof endpointSchema>) {

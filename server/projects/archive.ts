@@ -3,25 +3,31 @@ import { on } from "node:events";
 import { createReadStream, createWriteStream } from "node:fs";
 import { open, rm } from "node:fs/promises";
 import { pipeline as connect, Readable } from "node:stream";
-import { text } from "node:stream/consumers";
+import { buffer, text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { promisify } from "node:util";
 import { createGunzip } from "node:zlib";
 import { extract } from "tar-stream";
 import yauzl from "yauzl";
+import { MAX_FILE_BYTES } from "../../sandbox/limits.ts";
 import { messageOf, Problem } from "../problem.ts";
 import { type Entry, packEntries, sizeGuard } from "./entries.ts";
 
 /** Files that archivers add, and nobody means to upload. */
 const LITTER = /(^|\/)(__MACOSX(\/|$)|\.DS_Store$|\._[^/]*$)/;
 
+/** Marks an archive that was made from a checkpoint. It is taken as it is, but for what `alter` does to each file. */
+export type Snapshot = { alter(bytes: Buffer): Buffer };
+
 /**
  * Rewrites an uploaded zip, tar or tar.gz in the form that sandboxes unpack. Nothing is extracted on the server.
  * If all lies in one folder, as in a forge's download, that folder becomes the workspace.
  */
-export async function convertArchive(upload: string, destination: string) {
+export async function convertArchive(upload: string, destination: string, snapshot?: Snapshot) {
   try {
     const read = await readerFor(upload);
+    if (snapshot)
+      return await pipeline(packEntries(altered(tidy(read(upload)), snapshot)), createWriteStream(destination));
     const guard = sizeGuard();
     const tops = new Set<string>();
     for await (const entry of tidy(read(upload))) {
@@ -41,11 +47,11 @@ export async function convertArchive(upload: string, destination: string) {
 
 async function readerFor(file: string) {
   const handle = await open(file);
-  const { buffer } = await handle.read(Buffer.alloc(512), 0, 512, 0).finally(() => handle.close());
-  if (buffer.toString("latin1", 0, 2) === "PK") return zipEntries;
-  if (buffer.readUInt16BE() === 0x1f8b)
+  const { buffer: head } = await handle.read(Buffer.alloc(512), 0, 512, 0).finally(() => handle.close());
+  if (head.toString("latin1", 0, 2) === "PK") return zipEntries;
+  if (head.readUInt16BE() === 0x1f8b)
     return (path: string) => tarEntries(connect(createReadStream(path), createGunzip(), () => {}));
-  if (buffer.toString("latin1", 257, 262) === "ustar") return (path: string) => tarEntries(createReadStream(path));
+  if (head.toString("latin1", 257, 262) === "ustar") return (path: string) => tarEntries(createReadStream(path));
   throw new Problem("invalid", "This file is not a zip, tar or tar.gz archive.");
 }
 
@@ -61,6 +67,14 @@ async function* tidy(entries: AsyncIterable<Entry>, strip = 0): AsyncGenerator<E
     const path = clean(entry.path);
     if (!path || LITTER.test(entry.path)) continue;
     yield entry.kind === "link" ? { ...entry, path, target: clean(entry.target) } : { ...entry, path };
+  }
+}
+
+async function* altered(entries: AsyncIterable<Entry>, { alter }: Snapshot): AsyncGenerator<Entry> {
+  for await (const entry of entries) {
+    if (entry.kind !== "file") yield entry;
+    else if (entry.size <= MAX_FILE_BYTES)
+      yield { ...entry, open: async () => alter(await buffer((await entry.open()) as Readable)) };
   }
 }
 

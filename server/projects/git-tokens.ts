@@ -1,7 +1,9 @@
 import { z } from "zod";
 import type { Actor } from "../accounts/access.ts";
+import type { Audit } from "../accounts/audit.ts";
+import type { Rights } from "../accounts/rights.ts";
 import type { Database } from "../store/database.ts";
-import type { Secrets } from "../store/secrets.ts";
+import { type Secrets, unlessUnreadable } from "../store/secrets.ts";
 import { gitUrlSchema } from "./source.ts";
 
 export const gitTokenSchema = z.object({
@@ -28,18 +30,18 @@ export const gitTokenSchema = z.object({
 /** GitHub, GitLab and Gitea take any user name with a personal token. GitHub's app tokens need this one. */
 const DEFAULT_USERNAME = "x-access-token";
 
+type Parts = { db: Database; secrets: Secrets; audit: Audit; rights: Rights };
+
 /** Each person's own tokens. One is only ever sent to the origin that it was saved for, and never to a browser. */
 export class GitTokens {
-  readonly #db: Database;
-  readonly #secrets: Secrets;
+  readonly #parts: Parts;
 
-  constructor(db: Database, secrets: Secrets) {
-    this.#db = db;
-    this.#secrets = secrets;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
   list({ id: userId }: Actor) {
-    return this.#db.gitToken.findMany({
+    return this.#parts.db.gitToken.findMany({
       where: { userId },
       select: { origin: true, username: true },
       orderBy: { origin: "asc" },
@@ -47,22 +49,33 @@ export class GitTokens {
   }
 
   async save({ id: userId }: Actor, { host: origin, username, token }: z.infer<typeof gitTokenSchema>) {
-    const data = { username: username || null, sealedToken: this.#secrets.seal(token) };
-    await this.#db.gitToken.upsert({
+    const data = { username: username || null, sealedToken: this.#parts.secrets.seal(token) };
+    await this.#parts.db.gitToken.upsert({
       where: { userId_origin: { userId, origin } },
       create: { userId, origin, ...data },
       update: data,
     });
+    await this.#parts.rights.changed();
+    await this.#parts.audit.record(userId, "token", `Saved a git token for ${origin}`);
   }
 
   async remove({ id: userId }: Actor, origin: string) {
-    await this.#db.gitToken.deleteMany({ where: { userId, origin } });
+    const { count } = await this.#parts.db.gitToken.deleteMany({ where: { userId, origin } });
+    if (count > 0) await this.#parts.audit.record(userId, "token", `Removed their git token for ${origin}`);
+  }
+
+  /** Everyone's, for hiding them. */
+  async all(): Promise<string[]> {
+    const { db, secrets } = this.#parts;
+    return (await db.gitToken.findMany()).flatMap(
+      ({ sealedToken }) => unlessUnreadable(() => secrets.unseal(sealedToken)) ?? [],
+    );
   }
 
   async find(userId: string, { origin }: URL): Promise<{ token: string; basic: string } | undefined> {
-    const row = await this.#db.gitToken.findUnique({ where: { userId_origin: { userId, origin } } });
+    const row = await this.#parts.db.gitToken.findUnique({ where: { userId_origin: { userId, origin } } });
     if (!row) return undefined;
-    const token = this.#secrets.unseal(row.sealedToken);
+    const token = this.#parts.secrets.unseal(row.sealedToken);
     return { token, basic: `Basic ${Buffer.from(`${row.username ?? DEFAULT_USERNAME}:${token}`).toString("base64")}` };
   }
 }

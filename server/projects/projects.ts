@@ -4,7 +4,9 @@ import { basename, join } from "node:path";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { z } from "zod";
-import { type Actor, demand } from "../accounts/access.ts";
+import { type Actor, demand, may } from "../accounts/access.ts";
+import type { Audit } from "../accounts/audit.ts";
+import type { Rights } from "../accounts/rights.ts";
 import { packagePath } from "../package-root.ts";
 import { Problem } from "../problem.ts";
 import type { Database } from "../store/database.ts";
@@ -13,7 +15,8 @@ import type { Secrets } from "../store/secrets.ts";
 import type { Settings } from "../store/settings.ts";
 import { vet } from "../workspace/egress/request.ts";
 import { DEFAULT_NETWORK, type Network, networkSchema } from "../workspace/egress/rules.ts";
-import { convertArchive } from "./archive.ts";
+import { convertArchive, type Snapshot } from "./archive.ts";
+import { describeChange } from "./audited.ts";
 import { packEntries } from "./entries.ts";
 import { checkFolder, folderEntries } from "./folder.ts";
 import {
@@ -31,6 +34,8 @@ export type Project = {
   id: string;
   ownerId: string;
   name: string;
+  /** Every member can start sessions in it. */
+  isOpen: boolean;
   source: Source;
   network: Network;
   sandbox: SandboxSettings;
@@ -46,33 +51,38 @@ export const newProjectSchema = z.discriminatedUnion("kind", [
 export const projectChangeSchema = z
   .object({
     name: projectNameSchema,
+    isOpen: z.boolean(),
     network: networkSchema,
     repository: repositorySchema,
     sandbox: sandboxSettingsSchema,
   })
   .partial();
 
-export class Projects {
-  readonly #db: Database;
-  readonly #settings: Settings;
-  readonly #secrets: Secrets;
-  readonly #home: string;
+type Row = Record<Exclude<keyof Project, "isOpen">, string> & { isOpen: boolean };
+type Parts = { db: Database; settings: Settings; secrets: Secrets; audit: Audit; rights: Rights; home: string };
 
-  constructor(db: Database, settings: Settings, secrets: Secrets, home: string) {
-    this.#db = db;
-    this.#settings = settings;
-    this.#secrets = secrets;
-    this.#home = home;
+export class Projects {
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
-  async list(actor: Actor): Promise<Project[]> {
-    const rows = await this.#db.project.findMany({ where: { ownerId: actor.id }, orderBy: { createdAt: "desc" } });
-    return rows.map(fromRow);
+  /** The person's own, and those that they can use because they are open to the team. */
+  async list(actor: Actor) {
+    const rows = await this.#parts.db.project.findMany({
+      where: { OR: [{ ownerId: actor.id }, { isOpen: true }] },
+      include: { owner: { select: { name: true } } },
+      orderBy: { createdAt: "desc" },
+    });
+    return rows
+      .filter((row) => row.ownerId === actor.id || may(actor, "project.use", row))
+      .map((row) => ({ ...fromRow(row), ownerName: row.owner.name, mayManage: may(actor, "project.manage", row) }));
   }
 
   /** For a session's own use, once its actor has been checked. */
   async byId(id: string): Promise<Project> {
-    const row = await this.#db.project.findUnique({ where: { id } });
+    const row = await this.#parts.db.project.findUnique({ where: { id } });
     if (!row) throw new Problem("not_found", "This project does not exist. It may have been deleted.");
     return fromRow(row);
   }
@@ -82,11 +92,11 @@ export class Projects {
     if (input.kind === "empty") return this.#findOrAdd(actor, input.name, { kind: "empty" });
     if (input.kind === "folder") {
       demand(actor, "project.copyFolder");
-      const path = await checkFolder(input.path, this.#home);
+      const path = await checkFolder(input.path, this.#parts.home);
       return this.#findOrAdd(actor, basename(path) || path, { kind: "folder", path });
     }
     // Finds out at once, and without connecting, what would otherwise make the first session fail.
-    await vet(new URL(input.url), await this.#settings.get("privateAddresses"));
+    await vet(new URL(input.url), await this.#parts.settings.get("privateAddresses"));
     const name = basename(input.url, ".git") + (input.branch ? ` (${input.branch})` : "");
     return this.#findOrAdd(actor, name, input);
   }
@@ -96,14 +106,19 @@ export class Projects {
     return this.#findOrAdd(actor, "split-bill (demo)", { kind: "demo" });
   }
 
-  async createFromArchive(actor: Actor, fileName: string, body: AsyncIterable<Buffer>): Promise<Project> {
+  async createFromArchive(
+    actor: Actor,
+    fileName: string,
+    body: AsyncIterable<Buffer>,
+    snapshot?: Snapshot,
+  ): Promise<Project> {
     demand(actor, "project.create");
     const id = newId();
     const upload = `${this.#archiveOf(id)}.upload`;
-    await mkdir(join(this.#home, "archives"), { recursive: true, mode: 0o700 });
+    await mkdir(join(this.#parts.home, "archives"), { recursive: true, mode: 0o700 });
     try {
       await pipeline(limited(body), createWriteStream(upload));
-      await convertArchive(upload, this.#archiveOf(id));
+      await convertArchive(upload, this.#archiveOf(id), snapshot);
     } finally {
       await rm(upload, { force: true });
     }
@@ -111,28 +126,46 @@ export class Projects {
     return this.#add(actor, id, name, { kind: "archive", fileName });
   }
 
+  /**
+   * A project of the person's own for a fork of one that they cannot use. It has the other's network rules, image and
+   * commands, and none of its variables. `packed` makes it if its files cannot be fetched again from their source.
+   */
+  async copyFor(actor: Actor, original: Project, packed: () => Promise<Project>): Promise<Project> {
+    const { name, source, network, sandbox } = original;
+    const isPacked = source.kind === "archive" || source.kind === "folder";
+    const existing = !isPacked && (await this.#find(actor, name, source));
+    if (existing) return existing;
+    const { id } = await (isPacked ? packed() : this.#add(actor, newId(), name, source));
+    const data = { name, network: JSON.stringify(network), sandbox: JSON.stringify({ ...sandbox, variables: [] }) };
+    return fromRow(await this.#parts.db.project.update({ where: { id }, data }));
+  }
+
   /** A new `repository` is for sessions that have no workspace yet. */
-  async update(actor: Actor, id: string, { name, network, repository, sandbox }: z.infer<typeof projectChangeSchema>) {
+  async update(actor: Actor, id: string, change: z.infer<typeof projectChangeSchema>) {
+    const { name, isOpen, network, repository, sandbox } = change;
     const project = await this.byId(id);
     demand(actor, "project.manage", project);
     if (repository && project.source.kind !== "git")
       throw new Problem("invalid", "This project does not come from a git URL.");
-    if (repository) await vet(new URL(repository.url), await this.#settings.get("privateAddresses"));
+    if (repository) await vet(new URL(repository.url), await this.#parts.settings.get("privateAddresses"));
     const source = repository && JSON.stringify({ kind: "git", ...repository });
-    const sealed = sandbox && sealSettings(sandbox, await this.#storedSandbox(id), this.#secrets);
-    await this.#db.project.update({
+    const sealed = sandbox && sealSettings(sandbox, await this.#storedSandbox(id), this.#parts.secrets);
+    await this.#parts.db.project.update({
       where: { id },
-      data: { name, source, network: network && JSON.stringify(network), sandbox: sealed },
+      data: { name, isOpen, source, network: network && JSON.stringify(network), sandbox: sealed },
     });
+    // Those who watch its sessions are not to see a new secret either.
+    await this.#parts.rights.changed();
+    for (const [kind, text] of describeChange(project, change)) await this.#parts.audit.record(actor.id, kind, text);
   }
 
   /** With the values of secrets, which only a sandbox is given. */
   async variables(id: string) {
-    return unsealVariables(await this.#storedSandbox(id), this.#secrets);
+    return unsealVariables(await this.#storedSandbox(id), this.#parts.secrets);
   }
 
   async allowHost(actor: Actor, id: string, rule: string) {
-    await this.#db.$transaction(async (tx) => {
+    await this.#parts.db.$transaction(async (tx) => {
       const project = fromRow(await tx.project.findUniqueOrThrow({ where: { id } }));
       demand(actor, "project.manage", project);
       const network = { ...project.network, hosts: [...new Set([...project.network.hosts, rule])] };
@@ -141,53 +174,61 @@ export class Projects {
   }
 
   async delete(actor: Actor, id: string) {
-    demand(actor, "project.manage", await this.byId(id));
-    const count = await this.#db.session.count({ where: { projectId: id } });
+    const project = await this.byId(id);
+    demand(actor, "project.manage", project);
+    const count = await this.#parts.db.session.count({ where: { projectId: id } });
     if (count > 0) {
       const sessions = count === 1 ? "a session" : `${count} sessions`;
       throw new Problem("conflict", `This project still has ${sessions}, counting archived ones. Delete them first.`);
     }
-    await this.#db.project.delete({ where: { id } });
+    await this.#parts.db.project.delete({ where: { id } });
     await rm(this.#archiveOf(id), { force: true });
+    await this.#parts.audit.record(actor.id, "setting", `Deleted the project ${project.name}`);
   }
 
   /** The files of a project that is not cloned, as the stream that a sandbox unpacks. */
   files({ id, source }: Project): Readable {
     if (source.kind === "archive") return createReadStream(this.#archiveOf(id));
-    if (source.kind === "demo") return packEntries(folderEntries(packagePath("samples", "split-bill"), this.#home));
-    return packEntries(source.kind === "folder" ? folderEntries(source.path, this.#home) : []);
+    if (source.kind === "demo")
+      return packEntries(folderEntries(packagePath("samples", "split-bill"), this.#parts.home));
+    return packEntries(source.kind === "folder" ? folderEntries(source.path, this.#parts.home) : []);
   }
 
   /** Adding the same source again gives the same project, with the hosts that it has been allowed. */
   async #findOrAdd(actor: Actor, name: string, source: Source) {
+    return (await this.#find(actor, name, source)) ?? this.#add(actor, newId(), name, source);
+  }
+
+  async #find(actor: Actor, name: string, source: Source) {
     const where = {
       ownerId: actor.id,
       source: JSON.stringify(source),
       name: source.kind === "empty" ? name : undefined,
     };
-    const existing = await this.#db.project.findFirst({ where });
-    return existing ? fromRow(existing) : this.#add(actor, newId(), name, source);
+    const existing = await this.#parts.db.project.findFirst({ where });
+    return existing && fromRow(existing);
   }
 
   async #add(actor: Actor, id: string, name: string, source: Source) {
     const stored = { source: JSON.stringify(source), network: JSON.stringify(DEFAULT_NETWORK) };
     return fromRow(
-      await this.#db.project.create({ data: { id, ownerId: actor.id, name: name.slice(0, 100), ...stored } }),
+      await this.#parts.db.project.create({ data: { id, ownerId: actor.id, name: name.slice(0, 100), ...stored } }),
     );
   }
 
   async #storedSandbox(id: string) {
-    return (await this.#db.project.findUniqueOrThrow({ where: { id } })).sandbox;
+    return (await this.#parts.db.project.findUniqueOrThrow({ where: { id } })).sandbox;
   }
 
   #archiveOf(id: string) {
-    return join(this.#home, "archives", `${id}.tar`);
+    return join(this.#parts.home, "archives", `${id}.tar`);
   }
 }
 
-function fromRow({ id, ownerId, name, source, network, sandbox }: Record<keyof Project, string>): Project {
+function fromRow({ id, ownerId, name, isOpen, source, network, sandbox }: Row): Project {
   return {
     id,
+    isOpen,
     ownerId,
     name,
     source: JSON.parse(source),

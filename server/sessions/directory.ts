@@ -1,46 +1,76 @@
-import { type Action, type Actor, demand } from "../accounts/access.ts";
+import { type Action, type Actor, demand, isGuest, LEVELS, type Level, may } from "../accounts/access.ts";
 import { Problem } from "../problem.ts";
-import type { Database } from "../store/database.ts";
+import type { Prisma } from "../store/generated/client.ts";
+import { unexpired } from "../store/tokens.ts";
 import type { RuntimeName } from "../workspace/runtimes/runtime.ts";
 import { noSuchSession } from "./log/leases.ts";
+import type { Parts } from "./parts.ts";
 import type { Status } from "./state.ts";
 
 const MAX_LISTED = 500;
 
+export type SessionAction = Extract<Action, `session.${string}`>;
+
 export type SessionSummary = {
   id: string;
   title: string;
+  owner: { id: string; name: string };
   project: { id: string; name: string };
   runtime: RuntimeName;
   status: Status;
+  /** It waits for one of the limited number of sandboxes. */
+  isQueued: boolean;
+  /** Someone besides its owner can reach it. */
+  isShared: boolean;
   archived: boolean;
   comparisonId: string | null;
   /** A turn has ended since this person last looked. */
   unread: boolean;
   activeAt: string;
+  /** For hiding what the server would refuse anyway. */
+  may: Record<"comment" | "drive" | "fork" | "share" | "manage" | "manageProject", boolean>;
 };
 
 /** Finds and lists sessions for an actor, from their rows alone. */
 export class Directory {
-  readonly #db: Database;
+  readonly #parts: Parts;
 
-  constructor(db: Database) {
-    this.#db = db;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
-  async find(actor: Actor, action: Extract<Action, `session.${string}`>, id: string) {
-    const row = await this.#db.session.findUnique({ where: { id } });
+  /** `until` is when the actor's rights next change by themselves, as a link expires. */
+  async find(actor: Actor, action: SessionAction, id: string) {
+    const { db } = this.#parts;
+    const row = await db.session.findUnique({ where: { id } });
     if (!row) throw noSuchSession();
-    demand(actor, action, row);
-    return row;
+    const ways =
+      row.ownerId === actor.id ? undefined : await db.session.findUnique({ where: { id }, select: waysIn(actor) });
+    const found = { ...row, ...standingOf(actor, row.teamAccess, ways) };
+    demand(actor, action, found);
+    return found;
   }
 
-  list(actor: Actor, { archived }: { archived: boolean }): Promise<SessionSummary[]> {
-    return this.#summaries(actor, { ownerId: actor.id, archived });
+  /** A person's own sessions and those shared with them, or those that others have opened to the team. */
+  list(actor: Actor, { archived, team }: { archived: boolean; team?: boolean }): Promise<SessionSummary[]> {
+    const own = { OR: [{ ownerId: actor.id }, { grants: { some: waysIn(actor).grants.where } }] };
+    return this.#summaries(actor, {
+      archived,
+      ...(team ? { teamAccess: { not: null }, ownerId: { not: actor.id } } : own),
+    });
+  }
+
+  /** Those that the person may answer, of their own and those whose running turn they began. */
+  async waitingFor(actor: Actor): Promise<SessionSummary[]> {
+    const summaries = await this.#summaries(actor, {
+      status: "waiting",
+      OR: [{ ownerId: actor.id }, { driverId: actor.id }],
+    });
+    return summaries.filter((summary) => summary.may.drive);
   }
 
   async inComparison(actor: Actor, comparisonId: string): Promise<SessionSummary[]> {
-    const summaries = await this.#summaries(actor, { ownerId: actor.id, comparisonId }, { createdAt: "asc" });
+    const summaries = await this.#summaries(actor, { comparisonId }, { createdAt: "asc" });
     if (summaries.length === 0) throw new Problem("not_found", "This comparison does not exist any more.");
     return summaries;
   }
@@ -52,29 +82,103 @@ export class Directory {
     return summary;
   }
 
+  /** The names of everyone who has done something in the session, or been asked to, by id. */
+  async people(actor: Actor, sessionId: string): Promise<Record<string, string>> {
+    const { db } = this.#parts;
+    await this.find(actor, "session.read", sessionId);
+    const authors = await db.event.groupBy({ by: ["author"], where: { sessionId } });
+    const asked = { reviewRequests: { some: { sessionId } } };
+    const users = await db.user.findMany({
+      where: { OR: [{ id: { in: authors.map(({ author }) => author) } }, asked] },
+    });
+    return Object.fromEntries(users.map(({ id, name }) => [id, name]));
+  }
+
+  /** Whom a change to the session's row concerns. It says only that something changed, so it need not be exact. */
+  async audienceOf({ id, ownerId }: { id: string; ownerId: string }): Promise<(actor: Actor) => boolean> {
+    const select = { teamAccess: true, grants: { select: { userId: true } }, links: { select: { hash: true } } };
+    const row = await this.#parts.db.session.findUnique({ where: { id }, select });
+    return (actor) =>
+      isGuest(actor)
+        ? !!row?.links.some(({ hash }) => actor.links?.includes(hash))
+        : actor.id === ownerId || !!row?.teamAccess || !!row?.grants.some(({ userId }) => userId === actor.id);
+  }
+
   async markRead(actor: Actor, id: string) {
     const { lastTurnSeq: seq } = await this.find(actor, "session.read", id);
+    if (isGuest(actor)) return;
     const key = { sessionId: id, userId: actor.id };
-    await this.#db.sessionRead.upsert({ where: { sessionId_userId: key }, create: { ...key, seq }, update: { seq } });
+    await this.#parts.db.sessionRead.upsert({
+      where: { sessionId_userId: key },
+      create: { ...key, seq },
+      update: { seq },
+    });
   }
 
   async #summaries(
     actor: Actor,
-    where: { id?: string; ownerId?: string; archived?: boolean; comparisonId?: string },
-    orderBy: { activeAt: "desc" } | { createdAt: "asc" } = { activeAt: "desc" },
+    where: Prisma.SessionWhereInput,
+    orderBy: Prisma.SessionOrderByWithRelationInput = { activeAt: "desc" },
   ) {
-    const rows = await this.#db.session.findMany({
+    const { db, slots, redaction } = this.#parts;
+    const rows = await db.session.findMany({
       where,
-      include: { project: { select: { id: true, name: true } }, reads: { where: { userId: actor.id } } },
+      include: {
+        ...waysIn(actor),
+        owner: { select: { id: true, name: true } },
+        project: { select: { id: true, name: true, ownerId: true, isOpen: true } },
+        _count: { select: { grants: { where: { linkId: null } }, links: { where: unexpired() } } },
+        reads: { where: { userId: actor.id } },
+      },
       orderBy,
       take: MAX_LISTED,
     });
-    return rows.map(
-      ({ id, title, project, runtime, status, archived, comparisonId, lastTurnSeq, reads, activeAt }) => ({
-        ...{ id, title, project, archived, comparisonId, runtime: runtime as RuntimeName, status: status as Status },
-        unread: lastTurnSeq > (reads[0]?.seq ?? 0),
-        activeAt: activeAt.toISOString(),
-      }),
-    );
+    const summaries: SessionSummary[] = [];
+    const maskFor = redaction.forMany();
+    for (const row of rows) {
+      const { id, owner, project, archived, comparisonId } = row;
+      const target = { ...row, ...standingOf(actor, row.teamAccess, row) };
+      if (!may(actor, "session.read", target)) continue;
+      const can = (action: SessionAction) => may(actor, action, target);
+      summaries.push({
+        ...{ id, owner, archived, comparisonId, runtime: row.runtime as RuntimeName, status: row.status as Status },
+        title: (await maskFor(actor, target)).text(row.title),
+        project: { id: project.id, name: project.name },
+        isShared: !!row.teamAccess || row._count.grants + row._count.links > 0,
+        isQueued: slots.isWaiting(id),
+        unread: !isGuest(actor) && row.lastTurnSeq > (row.reads[0]?.seq ?? 0),
+        activeAt: row.activeAt.toISOString(),
+        may: {
+          ...{ comment: can("session.comment"), drive: can("session.drive"), fork: can("session.fork") },
+          ...{ share: can("session.share"), manage: can("session.manage") },
+          manageProject: may(actor, "project.manage", project),
+        },
+      });
+    }
+    return summaries;
   }
+}
+
+/** The rows by which an actor who is not the owner can reach a session. */
+function waysIn({ id: userId, links = [] }: Actor) {
+  return {
+    grants: {
+      where: { userId, OR: [{ linkId: null }, { link: unexpired() }] },
+      select: { level: true, link: { select: { expiresAt: true } } },
+    },
+    links: { where: { hash: { in: links }, ...unexpired() }, select: { expiresAt: true } },
+  };
+}
+
+type Ways = {
+  grants: { level: string; link: { expiresAt: Date | null } | null }[];
+  links: { expiresAt: Date | null }[];
+};
+
+function standingOf(actor: Actor, teamAccess: string | null, ways: Ways | null | undefined) {
+  const { grants = [], links = [] } = ways ?? {};
+  const levels = isGuest(actor) ? links.map(() => "view") : [teamAccess, ...grants.map(({ level }) => level)];
+  const ends = [...links, ...grants.map(({ link }) => link)].flatMap((link) => link?.expiresAt?.getTime() ?? []);
+  const shared: Level | undefined = LEVELS.findLast((level) => levels.includes(level));
+  return { shared, until: Math.min(...ends) };
 }

@@ -38,11 +38,18 @@ export type EventBody =
   | { type: "session.archived"; archived: boolean }
   | { type: "model.selected"; model: ModelInfo }
   | { type: "prefix.frozen"; system: string; tools: ToolSpec[] }
-  | { type: "message.queued"; messageId: string; text: string; steer: boolean; attachments?: Attachment[] }
+  | {
+      type: "message.queued";
+      messageId: string;
+      authorName: string;
+      text: string;
+      steer: boolean;
+      attachments?: Attachment[];
+    }
   | { type: "message.edited"; messageId: string; text: string }
   | { type: "message.steered"; messageId: string }
   | { type: "message.withdrawn"; messageId: string }
-  | { type: "message.delivered"; messageId: string; text: string; attachments?: Attachment[] }
+  | { type: "message.delivered"; messageId: string; authorName: string; text: string; attachments?: Attachment[] }
   | { type: "context.attached"; messageId: string; labels: string[]; text: string; images: Image[] }
   | { type: "turn.started" }
   | ({ type: "turn.ended"; receipt: Receipt } & Exit)
@@ -69,8 +76,10 @@ export type EventBody =
   | { type: "comment.edited"; commentId: number; text: string }
   | { type: "comments.sent"; commentIds: number[] }
   | { type: "thread.resolved"; threadId: number; resolved: boolean }
+  | { type: "review.requested"; reviewerId: string; note: string }
+  | { type: "review.finished"; verdict: "approved" | "changes_requested"; note: string }
   | ({ type: "session.rewound"; to: number; undoes?: number } & Rewound)
-  | { type: "session.forked"; from: string; to: number }
+  | { type: "session.forked"; from: string; to: number; isRedacted?: true }
   | { type: "base.measured"; branch: string; changes: FileChange[] }
   | {
       type: "base.updated";

@@ -59,8 +59,10 @@ export class Feed {
     return () => this.#listWatchers.delete(listener);
   }
 
-  listChanged(session: { id: string; ownerId: string }) {
-    for (const listener of this.#listWatchers) listener(session);
+  /** Listeners get one new object for each change, by which they can share work. */
+  listChanged({ id, ownerId }: { id: string; ownerId: string }) {
+    const change = { id, ownerId };
+    for (const listener of this.#listWatchers) listener(change);
   }
 
   hold(id: string) {

@@ -10,6 +10,8 @@ type Held = {
   users: number;
   renewal?: NodeJS.Timeout;
   idleTimer?: NodeJS.Timeout;
+  /** When its awake sandbox last fell idle. */
+  rest?: { since: number; isIdle(): boolean };
   closing?: Promise<void>;
 };
 
@@ -21,6 +23,7 @@ export class Holder {
 
   constructor(parts: Parts) {
     this.#parts = parts;
+    parts.slots.onCrowded = () => this.#makeRoom();
   }
 
   async with<T>(row: SessionRow, command: (session: OpenSession) => Promise<T> | T): Promise<T> {
@@ -105,6 +108,16 @@ export class Holder {
     clearTimeout(held.idleTimer);
     if (!session || session.sandbox.isAsleep || session.log.state.archived) return this.close(id);
     held.idleTimer = setTimeout(() => isIdle() && this.close(id), this.#parts.idleMs).unref();
+    held.rest = { since: Date.now(), isIdle };
+    this.#makeRoom();
+  }
+
+  /** While work waits for a sandbox, idle ones go to sleep early, the longest idle first. */
+  #makeRoom() {
+    const all = [...this.#held].sort(([, a], [, b]) => (a.rest?.since ?? 0) - (b.rest?.since ?? 0));
+    const leaving = () => all.filter(([, held]) => held.closing).map(([id]) => id);
+    for (const [id, { rest }] of all)
+      if (rest?.isIdle() && this.#parts.slots.isWanted(id, leaving())) void this.close(id);
   }
 
   async #close(id: string, held: Held, last?: () => Promise<void>, keepLease = false) {

@@ -25,6 +25,7 @@ export class HostRequests {
   readonly #log: SessionLog;
   readonly #projectId: string;
   readonly #parts: { projects: Projects; settings: Settings };
+  #answering: Promise<unknown> = Promise.resolve();
 
   constructor(log: SessionLog, projectId: string, parts: { projects: Projects; settings: Settings }) {
     this.#log = log;
@@ -54,21 +55,22 @@ export class HostRequests {
     return decision;
   }
 
-  async answer(actor: Actor, host: string, answer: HostAnswer) {
-    const requireAsked = () => {
-      const standing = this.#log.state.hosts.get(host);
-      if (standing !== "asked" && standing !== "overdue")
-        throw new Problem("conflict", "This request has already been answered.");
-    };
-    requireAsked();
+  /** The first answer wins. They take turns, so that a later one cannot change the project's list on its way to losing. */
+  answer(actor: Actor, host: string, answer: HostAnswer) {
+    const answered = this.#answering.then(() => this.#answer(actor, host, answer));
+    this.#answering = answered.catch(() => {});
+    return answered;
+  }
+
+  async #answer(actor: Actor, host: string, answer: HostAnswer) {
+    const standing = this.#log.state.hosts.get(host);
+    if (standing !== "asked" && standing !== "overdue")
+      throw new Problem("conflict", "This request has already been answered.");
     if (answer === "project") await this.#parts.projects.allowHost(actor, this.#projectId, host);
-    await this.#log.append(actor.id, () => {
-      requireAsked();
-      return [
-        { type: "host.answered", host, answer },
-        notice(`The user was asked about ${host} and ${ANSWER_IN_WORDS[answer]}`),
-      ];
-    });
+    await this.#log.append(actor.id, [
+      { type: "host.answered", host, answer },
+      notice(`The user was asked about ${host} and ${ANSWER_IN_WORDS[answer]}`),
+    ]);
   }
 
   async #decide(target: Target): Promise<Decision> {

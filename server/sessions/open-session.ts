@@ -11,6 +11,7 @@ import { HostRequests } from "./host-requests.ts";
 import { Terminals } from "./ide/terminals.ts";
 import { SessionLog } from "./log/session-log.ts";
 import type { Parts, SessionRow } from "./parts.ts";
+import { Auditor } from "./sharing/auditor.ts";
 import { PushRequests } from "./ship/push-requests.ts";
 import { Runner } from "./turn/runner.ts";
 import { runSetUpScript, setUpWorkspace } from "./workspace-setup.ts";
@@ -37,23 +38,29 @@ export class OpenSession {
   readonly runner: Runner;
   readonly onIdle: () => void;
   readonly abandon: () => void;
+  readonly #auditor: Auditor;
   readonly #parts: Parts;
 
   static async open(row: SessionRow, fence: number, parts: Parts, hooks: Hooks) {
+    const auditor = new Auditor(row.id, parts);
     const log = await SessionLog.open(parts, row.id, fence, {
-      onEvents: (events) => parts.feed.publish(row.id, events),
+      onEvents(events) {
+        parts.feed.publish(row.id, events);
+        auditor.note(events);
+      },
       onSummaryChanged: () => parts.feed.listChanged(row),
     });
-    const session = new OpenSession(row, log, parts, hooks);
+    const session = new OpenSession(row, log, auditor, parts, hooks);
     // Reading them fills the mask, which comments need even if the sandbox never wakes. A start reports any failure.
     await session.#sandboxSettings().catch(() => {});
     return session;
   }
 
-  private constructor(row: SessionRow, log: SessionLog, parts: Parts, hooks: Hooks) {
+  private constructor(row: SessionRow, log: SessionLog, auditor: Auditor, parts: Parts, hooks: Hooks) {
     const onStage = (text: string) => this.show({ key: "stage", text, replace: true });
     this.row = row;
     this.log = log;
+    this.#auditor = auditor;
     this.#parts = parts;
     this.onIdle = hooks.onIdle;
     this.abandon = hooks.abandon;
@@ -62,6 +69,7 @@ export class OpenSession {
     this.versions = new Versions(parts.blobs, row.id);
     const ownHosts = new Map([[GATEWAY_HOST, this.#gateway()]]);
     this.sandbox = new Sandbox(parts.runtimes.get(row.runtime), row.id, {
+      reserve: (signal) => this.#reserve(signal, onStage),
       settings: () => this.#sandboxSettings(),
       prepare: async (daemon, { hasBaseline }, signal) => {
         const context = { session: this, parts, withSession: hooks.withSession, onStage, signal };
@@ -101,14 +109,29 @@ export class OpenSession {
         await this.#tell(`The sandbox went to sleep, which ended these background jobs: ${running.join(", ")}.`);
     }
     await this.sandbox.close();
+    await this.#auditor.settled;
+  }
+
+  async #reserve(signal: AbortSignal, onStage: (text: string) => void) {
+    const { slots, feed } = this.#parts;
+    let isQueued = false;
+    const onPlace = (place: number) => {
+      if (!isQueued) feed.listChanged(this.row);
+      isQueued = true;
+      onStage(`Waiting for a free sandbox\nNumber ${place} in the queue`);
+    };
+    return slots.acquire(this.row, signal, onPlace).finally(() => isQueued && feed.listChanged(this.row));
   }
 
   async #sandboxSettings() {
     const { projects } = this.#parts;
-    const variables = await projects.variables(this.row.projectId);
-    for (const { name, value, secret } of variables) if (secret) this.mask.add(name, value);
+    const { ownerId, isOpen, sandbox } = await projects.byId(this.row.projectId);
+    const all = await projects.variables(this.row.projectId);
+    for (const { name, value, secret } of all) if (secret) this.mask.add(name, value);
+    // A project that is private again keeps its secrets from the sessions that others began in it.
+    const variables = all.filter(({ secret }) => !secret || isOpen || ownerId === this.row.ownerId);
     return {
-      image: (await projects.byId(this.row.projectId)).sandbox.image || undefined,
+      image: sandbox.image || undefined,
       variables: Object.fromEntries(variables.map(({ name, value }) => [name, value])),
     };
   }

@@ -12,7 +12,7 @@ export const MAX_MESSAGE_CHARS = 200_000;
 
 export type QueueChange = { action: "edit"; text: string } | { action: "steer" } | { action: "withdraw" };
 
-type Queued = { messageId: string; text: string; steer: boolean; attachments?: Attachment[] };
+type Queued = { messageId: string; authorName: string; text: string; steer: boolean; attachments?: Attachment[] };
 
 export function enqueue(state: SessionState, { attachments, ...message }: Queued): Draft[] {
   if (state.messageIds.has(message.messageId)) return [];
@@ -24,9 +24,11 @@ export function enqueue(state: SessionState, { attachments, ...message }: Queued
   return drafts;
 }
 
-export function changeQueued(state: SessionState, messageId: string, change: QueueChange): Draft[] {
+export function changeQueued(state: SessionState, actorId: string, messageId: string, change: QueueChange): Draft[] {
   if (!state.queue.has(messageId))
     throw new Problem("conflict", "That message has left the queue: the agent already has it, or it was withdrawn.");
+  if (change.action === "edit" && state.queue.get(messageId)?.author !== actorId)
+    throw new Problem("forbidden", "Only its author can edit a message.");
   if (change.action === "edit") return [{ type: "message.edited", messageId, text: change.text }];
   return [{ type: change.action === "steer" ? "message.steered" : "message.withdrawn", messageId }];
 }

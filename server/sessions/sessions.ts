@@ -64,7 +64,7 @@ export class Sessions {
       // With no turn to wait for it goes first, ahead of any messages that a Stop has left in the queue.
       const goesFirst = !runner.isBusy;
       await log.append(actor.id, (state) =>
-        enqueue(state, { messageId, text, attachments, steer: steer || goesFirst }),
+        enqueue(state, { messageId, authorName: actor.name, text, attachments, steer: steer || goesFirst }),
       );
       if (!runner.isBusy) runner.start();
     });
@@ -72,7 +72,7 @@ export class Sessions {
 
   changeQueued(actor: Actor, id: string, messageId: string, change: QueueChange) {
     return this.#drive(actor, id, async ({ log, runner }) => {
-      await log.append(actor.id, (state) => changeQueued(state, messageId, change));
+      await log.append(actor.id, (state) => changeQueued(state, actor.id, messageId, change));
       if (change.action === "steer" && !runner.isBusy) runner.start();
     });
   }
@@ -124,7 +124,7 @@ export class Sessions {
 
   /** Removes the log, the stored outputs and the workspace, for good. */
   async delete(actor: Actor, id: string) {
-    const { db, blobs, runtimes, feed } = this.#parts;
+    const { db, blobs, runtimes, feed, rights } = this.#parts;
     const row = await this.#directory.find(actor, "session.manage", id);
     const last = async () => {
       await db.session.deleteMany({ where: { id } });
@@ -132,6 +132,7 @@ export class Sessions {
     };
     await this.#holder.with(row, () => this.#holder.close(id, { last }));
     await blobs.removeUnused();
+    await rights.changed();
     feed.listChanged(row);
   }
 }

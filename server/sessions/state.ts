@@ -1,5 +1,6 @@
 import { History, type HistoryMark } from "../context/history.ts";
 import { mentionsIn } from "../context/mentions.ts";
+import { introduce, type Speakers } from "../context/speakers.ts";
 import type { ModelInfo, ToolSpec } from "../models/model.ts";
 import type { Todo } from "../tools/tool.ts";
 import type { Attachment, HostAnswer, Repository, SessionEvent, Step } from "./events.ts";
@@ -7,10 +8,16 @@ import { foldNews, type News, NO_NEWS } from "./news.ts";
 import { TurnFacts } from "./turn/receipt.ts";
 
 export type Status = "idle" | "running" | "waiting";
-export type QueuedMessage = { text: string; steer: boolean; author: string; attachments?: Attachment[] };
+export type QueuedMessage = {
+  text: string;
+  steer: boolean;
+  author: string;
+  authorName: string;
+  attachments?: Attachment[];
+};
 
 /** The conversation as it stood after the event `seq`. */
-type Mark = { seq: number; history: HistoryMark; todos: Todo[]; news: News };
+type Mark = { seq: number; history: HistoryMark; todos: Todo[]; news: News; speakers: Speakers };
 
 /** The fold of a session's log that running it needs. It is kept in memory, so a step never rereads the log. */
 export class SessionState {
@@ -25,6 +32,7 @@ export class SessionState {
   step: Step = { seq: 0, turn: 0, number: 0 };
   /** Who sent the latest message. The agent fetches with their rights. */
   driver: string | undefined;
+  speakers: Speakers = [];
   todos: Todo[] = [];
   news = NO_NEWS;
   /** Delivered messages whose mentions and attachments the model has yet to be given. */
@@ -33,6 +41,8 @@ export class SessionState {
   undoableRewinds: number[] = [];
   /** The session whose workspace is still to be copied, and the last event taken from its log. */
   forkedFrom: string | undefined;
+  /** It was forked from another person's session, whose workspace is not the forker's to copy. */
+  isRedactedFork = false;
   forkPoint = 0;
   isSetUp = false;
   /** The call whose question awaits an answer. */
@@ -75,17 +85,17 @@ export class SessionState {
     const [last, history] = [this.#marks.at(-1), this.history.mark()];
     const isSame = last?.history.list === history.list && last.history.length === history.length;
     if (!isSame || last.todos !== this.todos || last.news !== this.news)
-      this.#marks.push({ seq: event.seq, history, todos: this.todos, news: this.news });
+      this.#marks.push({ seq: event.seq, history, todos: this.todos, news: this.news, speakers: this.speakers });
   }
 
   #returnTo({ to, undoes }: { to: number; undoes?: number }) {
-    const { history, todos, news } = this.#marks.findLast((mark) => mark.seq <= to) as Mark;
+    const { history, todos, news, speakers } = this.#marks.findLast((mark) => mark.seq <= to) as Mark;
     this.history.returnTo(history);
     if (this.#forkNotice && this.#forkNotice.seq > to) this.history.addNotice(this.#forkNotice.text);
     // An undo takes back only the rewind, not what people have done since.
     const since = this.news.items.filter(({ seq }) => undoes && seq > undoes);
     const edited = undoes ? [...new Set([...news.edited, ...this.news.edited])] : news.edited;
-    Object.assign(this, { todos, news: { edited, items: [...news.items, ...since] }, unattached: [] });
+    Object.assign(this, { todos, speakers, news: { edited, items: [...news.items, ...since] }, unattached: [] });
   }
 
   #applyOwn(event: SessionEvent) {
@@ -100,7 +110,8 @@ export class SessionState {
         this.model = event.model;
         break;
       case "prefix.frozen":
-        this.prefix = { system: event.system, tools: event.tools };
+        // A fork of another's session has only a blank here, and freezes its own.
+        this.prefix = event.system ? { system: event.system, tools: event.tools } : undefined;
         break;
       case "message.queued":
         this.messageIds.add(event.messageId);
@@ -108,6 +119,7 @@ export class SessionState {
           text: event.text,
           steer: event.steer,
           author: event.author,
+          authorName: event.authorName,
           attachments: event.attachments,
         });
         break;
@@ -123,7 +135,9 @@ export class SessionState {
       case "message.delivered": {
         const { messageId, text, attachments = [] } = event;
         this.queue.delete(messageId);
-        this.history.addUserMessage(text);
+        const { label, speakers } = introduce(this.speakers, { id: event.author, name: event.authorName });
+        this.history.addUserMessage(label + text);
+        this.speakers = speakers;
         this.driver = event.author;
         if (attachments.length + mentionsIn(text).length > 0) this.unattached.push({ messageId, text, attachments });
         break;
@@ -139,7 +153,12 @@ export class SessionState {
         else this.undoableRewinds.push(event.seq);
         break;
       case "session.forked":
-        Object.assign(this, { forkedFrom: event.from, forkPoint: event.to, driver: event.author });
+        Object.assign(this, {
+          forkedFrom: event.from,
+          forkPoint: event.to,
+          driver: event.author,
+          isRedactedFork: !!event.isRedacted,
+        });
         Object.assign(this, { inTurn: false, archived: false, lastTurnSeq: 0, undoableRewinds: [] });
         this.queue.clear();
         this.hosts.clear();

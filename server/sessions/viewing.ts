@@ -1,51 +1,98 @@
 import { type Actor, may } from "../accounts/access.ts";
 import { Versions } from "./changes/versions.ts";
 import type { Directory } from "./directory.ts";
-import type { Update } from "./events.ts";
-import type { Feed } from "./feed.ts";
-import type { Blobs } from "./log/blobs.ts";
+import type { SessionEvent, Update } from "./events.ts";
+import { readEvents } from "./log/read-events.ts";
+import type { Parts } from "./parts.ts";
 import { textOf } from "./review/threads.ts";
+import { markdownWriter } from "./sharing/markdown.ts";
+import { redactEvent, redactUpdates } from "./sharing/redaction.ts";
 
-/** What a person can see of a session. None of it needs the lease or the sandbox. */
+/** `recheck` rejects, and stops the watch, once the actor may no longer see the session. It gives the time when to ask again. */
+export type Watch = { stop(): void; recheck(actor: Actor): Promise<number>; until: number };
+
+/** What a person can see of a session. None of it needs the lease or the sandbox, and all is redacted but for the owner. */
 export class Viewing {
+  readonly #parts: Parts;
   readonly #directory: Directory;
-  readonly #feed: Feed;
-  readonly #blobs: Blobs;
+  readonly #audiences = new WeakMap<object, Promise<(actor: Actor) => boolean>>();
 
-  constructor(directory: Directory, feed: Feed, blobs: Blobs) {
+  constructor(parts: Parts, directory: Directory) {
+    this.#parts = parts;
     this.#directory = directory;
-    this.#feed = feed;
-    this.#blobs = blobs;
   }
 
-  /** Sends every event after `after`, then all that follows. Resolves, once caught up, to a function that stops it. */
-  async watch(actor: Actor, id: string, after: number, send: (update: Update) => void): Promise<() => void> {
-    await this.#directory.find(actor, "session.read", id);
-    const { ready, stop } = this.#feed.watch(id, after, send);
-    await ready.catch((error) => {
+  /** Sends every event after `after`, then all that follows. Resolves once it has caught up. */
+  async watch(actor: Actor, id: string, after: number, send: (update: Update) => void): Promise<Watch> {
+    const { feed, redaction } = this.#parts;
+    const row = await this.#directory.find(actor, "session.read", id);
+    let mask = await redaction.maskFor(actor, row);
+    const redact = redactUpdates(() => mask);
+    const { ready, stop } = feed.watch(
+      id,
+      after,
+      may(actor, "session.inspect", row) ? send : (update) => send(redact(update)),
+    );
+    const orStop = (error: unknown) => {
       stop();
       throw error;
-    });
-    return stop;
+    };
+    const recheck = async (now: Actor) => {
+      const current = await this.#directory.find(now, "session.read", id);
+      mask = await redaction.maskFor(now, current);
+      return current.until;
+    };
+    await ready.catch(orStop);
+    return { stop, until: row.until, recheck: (now) => recheck(now).catch(orStop) };
   }
 
   async lastSeq(actor: Actor, id: string): Promise<number> {
     await this.#directory.find(actor, "session.read", id);
-    return this.#feed.lastSeq(id);
+    return this.#parts.feed.lastSeq(id);
   }
 
-  watchList(actor: Actor, onChange: () => void): () => void {
-    return this.#feed.watchList((session) => may(actor, "session.read", session) && onChange());
+  watchList(actor: () => Actor, onChange: () => void): () => void {
+    return this.#parts.feed.watchList((change) => {
+      if (change.ownerId === actor().id) return onChange();
+      const audience = this.#audiences.get(change) ?? this.#directory.audienceOf(change).catch(() => () => false);
+      this.#audiences.set(change, audience);
+      void audience.then((concerns) => concerns(actor()) && onChange());
+    });
   }
 
   /** A stored output, an attachment, or one side of a changed file. */
   async bytes(actor: Actor, id: string, hash: string) {
-    await this.#directory.find(actor, "session.read", id);
-    return new Versions(this.#blobs, id).bytes({ hash });
+    return (await this.#versions(actor, id)).bytes({ hash });
   }
 
   async text(actor: Actor, id: string, hash: string) {
-    await this.#directory.find(actor, "session.read", id);
-    return textOf(new Versions(this.#blobs, id), { hash });
+    return textOf(await this.#versions(actor, id), { hash });
+  }
+
+  /** The whole session as a document, in pieces. */
+  async export(actor: Actor, id: string, format: "markdown" | "json") {
+    const { db, redaction } = this.#parts;
+    const row = await this.#directory.find(actor, "session.read", id);
+    const { title, project, owner } = await this.#directory.get(actor, id);
+    const [people, mask] = [await this.#directory.people(actor, id), await redaction.maskFor(actor, row)];
+    const visible = (event: SessionEvent) => (may(actor, "session.inspect", row) ? event : redactEvent(event, mask));
+    const markdown = markdownWriter({ title, project: project.name, people });
+    async function* pieces() {
+      const head = JSON.stringify({ format: "stoa-session", version: 1, id, title, project, owner, people });
+      yield format === "json" ? `${head.slice(0, -1)},"events":[` : markdown.head;
+      for await (const page of readEvents(db, id)) {
+        const events = page.map(visible);
+        yield format === "json"
+          ? events.map((one) => `${one.seq > 1 ? "," : ""}\n${JSON.stringify(one)}`).join("")
+          : markdown.body(events);
+      }
+      if (format === "json") yield "\n]}\n";
+    }
+    return { title, pieces: pieces() };
+  }
+
+  async #versions(actor: Actor, id: string) {
+    const row = await this.#directory.find(actor, "session.read", id);
+    return new Versions(this.#parts.blobs, id, await this.#parts.redaction.maskFor(actor, row));
   }
 }

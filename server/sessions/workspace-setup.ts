@@ -29,11 +29,12 @@ type Origin = { commit?: string; repository?: Repository };
  */
 export async function setUpWorkspace(daemon: Daemon, context: Context) {
   const { session, onStage, signal } = context;
-  const { workspace: earlier, forkedFrom } = session.log.state;
+  const { workspace: earlier, forkedFrom, isRedactedFork } = session.log.state;
   const movedTo = earlier && !forkedFrom ? (await daemon.call("workspace.setAside", {})).movedTo : undefined;
   const isCopied =
     !!earlier &&
     !!forkedFrom &&
+    !isRedactedFork &&
     (await copyWorkspace(daemon, forkedFrom, context).then(
       () => true,
       () => false,
@@ -110,7 +111,7 @@ async function fetchProject(daemon: Daemon, { session, parts, onStage, signal }:
 function copyWorkspace(daemon: Daemon, sourceId: string, { session, parts, withSession, onStage, signal }: Context) {
   return withSession(sourceId, async (source) => {
     onStage("Copying the workspace");
-    const from = await source.sandbox.wake();
+    const from = await parts.slots.exempting(sourceId, () => source.sandbox.wake());
     const startedAt = source.log.state.lastSeq;
     const { stream, result, cancel } = from.open("workspace.pack", {});
     const input = withProgress(stream, "Copying the workspace", onStage);

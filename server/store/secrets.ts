@@ -58,3 +58,12 @@ function createKeyFile(file: string) {
     rmSync(draft);
   }
 }
+
+/** For gathering secrets in order to hide them. One that was sealed with a lost key is no longer known. */
+export function unlessUnreadable<T>(unseal: () => T): T | undefined {
+  try {
+    return unseal();
+  } catch {
+    return undefined;
+  }
+}

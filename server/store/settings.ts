@@ -5,11 +5,26 @@ type Values = {
   defaultModelId: string | null;
   runtime: "docker" | "bubblewrap" | "host" | null;
   privateAddresses: string[];
+  /** Whether a view link opens without an account. */
+  guestLinks: boolean;
+  caps: Record<"session" | "person" | "team", { cost?: number; tokens?: number }>;
+  /** In US dollars for a million tokens. */
+  prices: { model: string; input: number; cachedInput?: number; output: number }[];
+  sandboxLimits: { total?: number; perPerson?: number };
   /** Workspaces of deleted sessions that could not be removed at the time. */
   pendingRemovals: { runtime: string; id: string }[];
 };
 
-const DEFAULTS: Values = { defaultModelId: null, runtime: null, privateAddresses: [], pendingRemovals: [] };
+const DEFAULTS: Values = {
+  defaultModelId: null,
+  runtime: null,
+  privateAddresses: [],
+  guestLinks: false,
+  caps: { session: {}, person: {}, team: {} },
+  prices: [],
+  sandboxLimits: {},
+  pendingRemovals: [],
+};
 
 export class Settings {
   readonly #db: Database;

@@ -1,4 +1,4 @@
-/** Hides a project's secret values in text. It catches accidents, not a program that encodes what it prints. */
+/** Hides secret values. It catches accidents, not a program that encodes what it prints. */
 export class Mask {
   readonly #names = new Map<string, string>();
   #pattern: RegExp | undefined;
@@ -14,6 +14,24 @@ export class Mask {
 
   text = (text: string): string =>
     this.#pattern ? text.replace(this.#pattern, (found) => `[secret ${this.#names.get(found)}]`) : text;
+
+  /** For a file. Each secret becomes as many asterisks, so that sizes and line numbers hold. */
+  bytes = (bytes: Buffer): Buffer => {
+    let masked = bytes;
+    for (const form of this.#names.keys()) {
+      // Without its last byte, ASCII in UTF-16 is the same in both byte orders.
+      for (const wanted of [Buffer.from(form), Buffer.from(form, "utf16le").subarray(0, -1)]) {
+        for (let at = bytes.indexOf(wanted); at >= 0; at = bytes.indexOf(wanted, at + wanted.length)) {
+          if (masked === bytes) masked = Buffer.from(bytes);
+          masked.set(
+            wanted.map((byte) => ([0, 10, 13].includes(byte) ? byte : 42)),
+            at,
+          );
+        }
+      }
+    }
+    return masked;
+  };
 
   /** Every string in a JSON value. */
   deep<T>(value: T): T {

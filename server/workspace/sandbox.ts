@@ -9,6 +9,8 @@ export type SandboxState = "asleep" | "starting" | "running";
 export type Calls = { call<M extends Method>(method: M, params: Params[M], options?: CallOptions): Promise<Answer<M>> };
 
 export type SandboxHooks = {
+  /** Waits for room among the running sandboxes. The result gives it back. */
+  reserve(signal: AbortSignal): Promise<() => void>;
   /** Asked at each start, so that a change to the project holds from the next one. */
   settings(): Promise<{ image?: string; variables: Record<string, string> }>;
   /** Runs at each start, before any other call: fills the workspace if it is empty. */
@@ -79,12 +81,14 @@ export class Sandbox implements Calls {
   }
 
   async #start(signal: AbortSignal) {
-    const { settings, prepare, onProxyConnection, onState, onStage, onDeath } = this.#hooks;
+    const { reserve, settings, prepare, onProxyConnection, onState, onStage, onDeath } = this.#hooks;
     await this.#lastEnded;
-    onState("starting");
-    onStage("Starting the sandbox");
     let started: Daemon | undefined;
+    let release: (() => void) | undefined;
     try {
+      release = await reserve(signal);
+      onState("starting");
+      onStage("Starting the sandbox");
       const options = { ...(await settings()), onProxyConnection, onStage, signal };
       const { daemon, hello } = await Daemon.start(this.#runtime, this.#id, options);
       started = daemon;
@@ -92,13 +96,15 @@ export class Sandbox implements Calls {
       await prepare(daemon, hello, signal);
       this.#daemon = daemon;
       this.#lastEnded = daemon.ended.then((cause) => {
+        release?.();
         onState("asleep");
         if (this.#daemon === daemon) onDeath(cause);
       });
       onState("running");
       return daemon;
     } catch (error) {
-      await started?.stop();
+      await started?.stop().catch(() => {});
+      release?.();
       onState("asleep");
       throw error;
     } finally {

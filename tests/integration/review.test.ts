@@ -210,7 +210,7 @@ test("reading, accepting and commenting do not wake a sleeping sandbox", async (
   await core.sessions.archive(actor, s.id, true);
   await expect.poll(() => s.live.sandbox).toBe("");
   const states = [];
-  const stop = await core.viewing.watch(actor, s.id, 0, ({ live }) => states.push(...live));
+  const { stop } = await core.viewing.watch(actor, s.id, 0, ({ live }) => states.push(...live));
   await s.decide("accept", "a", [0]);
   expect([await acceptedHunks(s, "a"), states]).toEqual([[true], []]);
   stop();

@@ -1,15 +1,11 @@
 import { once } from "node:events";
 import { request } from "node:http";
-import { join } from "node:path";
-import { hashPassword } from "better-auth/crypto";
-import { io } from "socket.io-client";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { appRouter } from "../../server/drivers/trpc/router.ts";
-import { openDatabase } from "../../server/store/database.ts";
 import { eventually } from "../support/core.ts";
 import { folderWith } from "../support/files.ts";
 import { run, startScriptedModel } from "../support/scripted-model.ts";
 import { ADMIN, clientOf, signIn, spawnStoa, startServer } from "../support/stoa.ts";
+import { connectSocket, join } from "../support/team.ts";
 
 test("the printed link creates one admin, once, and nobody can sign up", async () => {
   const server = await startServer();
@@ -60,13 +56,7 @@ describe("a running server", () => {
       STOA_PUBLIC_URL: "",
     });
     admin = await server.admin();
-    const { db } = openDatabase(join(server.home, "stoa.db"));
-    const accounts = {
-      create: { id: "a", providerId: "credential", accountId: "member", password: await hashPassword(ADMIN.password) },
-    };
-    await db.user.create({ data: { id: "member", name: "Member", email: "member@example.com", accounts } });
-    await db.$disconnect();
-    member = await signIn(server.url, { ...ADMIN, email: "member@example.com" });
+    member = await join(server, admin, "Member");
 
     ({ id: projectId } = await admin.mutate("projects.create", { kind: "empty", name: "Private" }));
     model.play(run("echo '<script>alert(1)</script>' > page.html"), { text: "Done." });
@@ -79,58 +69,7 @@ describe("a running server", () => {
     model.close();
   });
 
-  function connect(headers, transports = ["polling", "websocket"]) {
-    const socket = io(server.url, {
-      path: "/api/socket",
-      extraHeaders: headers,
-      transports,
-      reconnection: false,
-      forceNew: true,
-    });
-    onTestFinished(() => void socket.close());
-    return new Promise((resolve, reject) => socket.on("connect", () => resolve(socket)).on("connect_error", reject));
-  }
-
-  test("every procedure names a rule, and holds to it for a visitor and for another member", async () => {
-    const procedures = Object.entries(appRouter._def.procedures);
-    const open = procedures.filter(([, { _def }]) => _def.meta.rule === "public").map(([path]) => path);
-    expect(open).toEqual(["account.status", "account.checkSetupLink", "account.createFirstAdmin"]);
-    for (const [path, { _def }] of procedures.filter(([path]) => !open.includes(path))) {
-      const id = path.startsWith("projects.") ? projectId : sessionId;
-      const target = { path: "page.html", key: "x" };
-      const input = {
-        id,
-        projectId,
-        hash,
-        text: "x",
-        title: "x",
-        archived: true,
-        messageId: "x",
-        change: { action: "steer" },
-        callId: "x",
-        host: "x",
-        answer: "once",
-        modelId: "x",
-        ...{ scope: "session", path: "x", paths: [], from: "x", to: "y", isFolder: true, token: "x", seq: 1 },
-        ...{ files: path === "travel.rewind" || [target], file: target, viewed: true, conversation: true },
-        ...{ on: 1, commentId: 1, threadId: 1, resolved: true, rewindFiles: true, modelIds: ["a", "b"] },
-        ...{ branch: "x", message: "x", body: "", pushId: "x", allowed: true, which: "all" },
-        ...{ cols: 80, rows: 24, terminalId: "x" },
-      };
-      const call = (client) =>
-        client[_def.type === "query" ? "query" : "mutate"](path, input).then(
-          () => "allowed",
-          ({ code }) => code,
-        );
-      expect([path, await call(clientOf(server.url))]).toEqual([path, "UNAUTHORIZED"]);
-      if (!["signed-in", "project.create"].includes(_def.meta.rule))
-        expect([path, await call(member)]).toEqual([path, "FORBIDDEN"]);
-    }
-    expect([await member.query("sessions.list", { archived: false }), await member.query("projects.list")]).toEqual([
-      [],
-      [],
-    ]);
-  });
+  const connect = (headers, transports = undefined) => connectSocket(server.url, headers, transports);
 
   test("a member can use neither the server's folders nor the host runtime, nor make themselves admin", async () => {
     const headers = { cookie: member.cookie, "content-type": "application/json", origin: server.url };
@@ -168,7 +107,7 @@ describe("a running server", () => {
     const { seqs } = await watch(admin, { sessionId, after: 0 });
     expect(await watch(admin, { sessionId, after: 5 })).toEqual({ seqs: seqs.slice(5) });
     expect(await watch(member, { sessionId, after: 0 })).toEqual({
-      error: "This session belongs to someone else.",
+      error: "This session is not shared with you, or no longer.",
       seqs: [],
     });
     expect((await watch(admin, null)).error).toContain("takes a sessionId");

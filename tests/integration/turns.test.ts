@@ -246,7 +246,7 @@ test("viewers who join at any moment get every event once, and the reply so far"
   const viewers = [];
   do {
     const viewer = { after: Math.floor(session.events.length / 2), seqs: [], text: "" };
-    viewer.stop = await core.viewing.watch(actor, session.id, viewer.after, ({ events, live }) => {
+    viewer.watch = await core.viewing.watch(actor, session.id, viewer.after, ({ events, live }) => {
       viewer.seqs.push(...events.map(({ seq }) => seq));
       for (const { key, text, replace } of live) if (key === "text") viewer.text = (replace ? "" : viewer.text) + text;
     });
@@ -256,8 +256,8 @@ test("viewers who join at any moment get every event once, and the reply so far"
   await eventually(() => expect(viewers.map(({ text }) => text)).toEqual(viewers.map(() => "The reply so far")));
   release.open();
   await session.ended();
-  for (const { after, seqs, stop } of viewers) {
-    stop();
+  for (const { after, seqs, watch } of viewers) {
+    watch.stop();
     expect(seqs).toEqual(session.events.slice(after).map(({ seq }) => seq));
   }
 });

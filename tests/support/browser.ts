@@ -5,12 +5,21 @@ const DESKTOP = { width: 1440, height: 900 };
 export const PHONE = { width: 390, height: 844 };
 
 export function launch(executablePath, args = []) {
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", ...args] });
+  return chromium.launch({
+    executablePath,
+    args: [
+      "--disable-gpu",
+      "--disable-quic",
+      "--no-proxy-server",
+      "--host-resolver-rules=MAP stoa.test 127.0.0.1",
+      ...args,
+    ],
+  });
 }
 
 /** `problems` collects script errors, blocked content, and requests for anything but Stoa and its previews. */
 export async function openPage(browser, url, cookie = "") {
-  const context = await browser.newContext({ viewport: DESKTOP, baseURL: url });
+  const context = await browser.newContext({ viewport: DESKTOP, baseURL: url, ignoreHTTPSErrors: true });
   const [name, value] = cookie.split("=");
   if (cookie) await context.addCookies([{ name, value, url }]);
   const page = await context.newPage();

@@ -21,7 +21,7 @@ export async function openCore(variables = {}) {
   });
   const core = createCore(environment);
   const actor = await core.users.localActor();
-  const stops = [];
+  const watches = [];
 
   /** A session whose workspace starts with these files, or from a project. */
   async function session(files = {}, project = undefined) {
@@ -34,7 +34,7 @@ export async function openCore(variables = {}) {
   async function follow(id, { projectId, folder } = {}) {
     const events = [];
     const live = {};
-    stops.push(
+    watches.push(
       await core.viewing.watch(actor, id, 0, (update) => {
         events.push(...update.events);
         for (const { key, text, replace } of update.live) live[key] = (replace ? "" : (live[key] ?? "")) + text;
@@ -93,7 +93,7 @@ export async function openCore(variables = {}) {
   }
 
   async function close() {
-    for (const stop of stops) stop();
+    for (const { stop } of watches) stop();
     for (const { id, ownerId } of await core.db.session.findMany())
       await core.sessions.delete({ ...actor, id: ownerId }, id);
     await core.close();

@@ -9,6 +9,7 @@ const SUITES = {
   docker: "the Docker runtime's contract and container suites, and the browser's main job",
   bubblewrap: "the bubblewrap runtime's contract suite",
   chromium: "the browser suites",
+  nginx: "the suite that runs behind a proxy",
   gitea: "the suites that push and open pull requests",
 };
 
@@ -22,10 +23,12 @@ export default async function setUp(project) {
   });
   const chromium = findChromium();
   const gitea = findProgram([process.env.GITEA_PATH, ...onPath(["gitea"])]);
+  const nginx = findProgram([...onPath(["nginx"]), "/usr/sbin/nginx"]);
   const found = {
     docker: await docker.probe(),
     bubblewrap: await new BubblewrapRuntime(tmpdir(), []).probe(),
     chromium: { available: !!chromium, detail: "It is not on PATH. CHROMIUM_PATH can name it." },
+    nginx: { available: !!nginx, detail: "It is not on PATH." },
     gitea: { available: !!gitea, detail: "It is not on PATH. GITEA_PATH can name it." },
   };
   const skipped = Object.entries(found)
@@ -49,6 +52,9 @@ export default async function setUp(project) {
     bubblewrap: found.bubblewrap.available,
     chromium,
     gitea,
+    nginx,
+    // Members cannot use the host runtime, so the suites on teams need one of these.
+    isolating: found.bubblewrap.available ? "bubblewrap" : found.docker.available && "docker",
   });
 
   return () => {

@@ -33,7 +33,7 @@ export function spawnStoa(args, variables, options = {}) {
   return run;
 }
 
-/** `stoa serve` as a process of its own, on a free port. */
+/** `stoa serve` as a process of its own, on a free port unless one is given. `url` reaches it without any proxy. */
 export async function startServer(variables = {}, port = 0) {
   const settings = { STOA_HOME: folderWith(), ...variables };
   const run = spawnStoa(["serve", "--port", String(port)], settings);
@@ -41,7 +41,7 @@ export async function startServer(variables = {}, port = 0) {
     run.child.stdout.on("data", () => /running at .*\n\n$/s.test(run.stdout) && resolve());
     run.exited.then(({ stderr }) => reject(new Error(`The server did not start: ${stderr}`)));
   });
-  const [, url] = /running at (\S+)/.exec(run.stdout);
+  const url = port ? `http://localhost:${port}` : /running at (\S+)/.exec(run.stdout)[1];
   const [setupLink, token] = /http\S+#(\S+)/.exec(run.stdout) ?? [];
   const server = {
     ...{ run, url, setupLink, token, settings, home: settings.STOA_HOME, port: Number(new URL(url).port) },
@@ -69,8 +69,8 @@ export async function startServer(variables = {}, port = 0) {
   return server;
 }
 
-export async function signIn(url, { email, password }) {
-  const headers = { "content-type": "application/json", origin: url };
+export async function signIn(url, { email, password }, more = {}) {
+  const headers = { "content-type": "application/json", origin: url, ...more };
   const response = await fetch(`${url}/api/auth/sign-in/email`, {
     method: "POST",
     headers,
@@ -81,8 +81,8 @@ export async function signIn(url, { email, password }) {
 }
 
 /** tRPC over plain HTTP. A failure is thrown with its `code`. */
-export function clientOf(url, cookie = "") {
-  const headers = { cookie, "content-type": "application/json" };
+export function clientOf(url, cookie = "", more = {}) {
+  const headers = { cookie, ...more, "content-type": "application/json" };
   const read = async (response) => {
     const { result, error } = await response.json();
     if (error) throw Object.assign(new Error(error.message), error.data);
@@ -90,6 +90,7 @@ export function clientOf(url, cookie = "") {
   };
   return {
     cookie,
+    fetch: (path, options = {}) => fetch(url + path, { redirect: "manual", headers: { cookie, ...more }, ...options }),
     query: (path, input = {}) =>
       fetch(`${url}/api/trpc/${path}?input=${encodeURIComponent(JSON.stringify(input))}`, { headers }).then(read),
     mutate: (path, input = {}) =>

@@ -6,6 +6,7 @@ CREATE TABLE "User" (
     "emailVerified" BOOLEAN NOT NULL DEFAULT false,
     "image" TEXT,
     "role" TEXT NOT NULL DEFAULT 'member',
+    "isActive" BOOLEAN NOT NULL DEFAULT true,
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "updatedAt" DATETIME NOT NULL
 );
@@ -52,6 +53,58 @@ CREATE TABLE "Verification" (
 );
 
 -- CreateTable
+CREATE TABLE "Invitation" (
+    "email" TEXT NOT NULL PRIMARY KEY,
+    "hash" TEXT NOT NULL,
+    "role" TEXT,
+    "createdById" TEXT,
+    "expiresAt" DATETIME NOT NULL,
+    CONSTRAINT "Invitation_createdById_fkey" FOREIGN KEY ("createdById") REFERENCES "User" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "ApiToken" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "userId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "usedAt" DATETIME,
+    "expiresAt" DATETIME,
+    CONSTRAINT "ApiToken_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "AuditEntry" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "at" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "userId" TEXT,
+    "kind" TEXT NOT NULL,
+    "text" TEXT NOT NULL,
+    "sessionId" TEXT,
+    "address" TEXT,
+    CONSTRAINT "AuditEntry_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User" ("id") ON DELETE SET NULL ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Spend" (
+    "day" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+    "sessionId" TEXT NOT NULL,
+    "model" TEXT NOT NULL,
+    "projectId" TEXT NOT NULL,
+    "steps" INTEGER NOT NULL,
+    "input" BIGINT NOT NULL,
+    "cachedInput" BIGINT NOT NULL,
+    "output" BIGINT NOT NULL,
+    "cost" REAL NOT NULL,
+    "unpricedSteps" INTEGER NOT NULL,
+    "uncountedSteps" INTEGER NOT NULL,
+
+    PRIMARY KEY ("day", "userId", "sessionId", "model")
+);
+
+-- CreateTable
 CREATE TABLE "Setting" (
     "key" TEXT NOT NULL PRIMARY KEY,
     "value" TEXT NOT NULL
@@ -87,6 +140,7 @@ CREATE TABLE "Project" (
     "source" TEXT NOT NULL,
     "network" TEXT NOT NULL,
     "sandbox" TEXT NOT NULL DEFAULT '{}',
+    "isOpen" BOOLEAN NOT NULL DEFAULT false,
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
     CONSTRAINT "Project_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "User" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
 );
@@ -98,6 +152,8 @@ CREATE TABLE "Session" (
     "projectId" TEXT NOT NULL,
     "runtime" TEXT NOT NULL,
     "comparisonId" TEXT,
+    "teamAccess" TEXT,
+    "driverId" TEXT,
     "title" TEXT NOT NULL DEFAULT '',
     "status" TEXT NOT NULL DEFAULT 'idle',
     "archived" BOOLEAN NOT NULL DEFAULT false,
@@ -152,6 +208,45 @@ CREATE TABLE "SessionRead" (
     CONSTRAINT "SessionRead_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User" ("id") ON DELETE CASCADE ON UPDATE CASCADE
 );
 
+-- CreateTable
+CREATE TABLE "ShareLink" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "sessionId" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "level" TEXT NOT NULL,
+    "label" TEXT NOT NULL,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "expiresAt" DATETIME,
+    CONSTRAINT "ShareLink_sessionId_fkey" FOREIGN KEY ("sessionId") REFERENCES "Session" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Grant" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "sessionId" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+    "linkId" TEXT,
+    "level" TEXT NOT NULL,
+    CONSTRAINT "Grant_sessionId_fkey" FOREIGN KEY ("sessionId") REFERENCES "Session" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
+    CONSTRAINT "Grant_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
+    CONSTRAINT "Grant_linkId_fkey" FOREIGN KEY ("linkId") REFERENCES "ShareLink" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "ReviewRequest" (
+    "id" TEXT NOT NULL,
+    "sessionId" TEXT NOT NULL,
+    "reviewerId" TEXT NOT NULL,
+    "note" TEXT NOT NULL,
+    "verdict" TEXT,
+    "at" DATETIME NOT NULL,
+    "isSeen" BOOLEAN NOT NULL DEFAULT false,
+
+    PRIMARY KEY ("sessionId", "reviewerId"),
+    CONSTRAINT "ReviewRequest_sessionId_fkey" FOREIGN KEY ("sessionId") REFERENCES "Session" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
+    CONSTRAINT "ReviewRequest_reviewerId_fkey" FOREIGN KEY ("reviewerId") REFERENCES "User" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
 -- CreateIndex
 CREATE UNIQUE INDEX "User_email_key" ON "User"("email");
 
@@ -166,6 +261,24 @@ CREATE INDEX "Account_userId_idx" ON "Account"("userId");
 
 -- CreateIndex
 CREATE INDEX "Verification_identifier_idx" ON "Verification"("identifier");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Invitation_hash_key" ON "Invitation"("hash");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ApiToken_hash_key" ON "ApiToken"("hash");
+
+-- CreateIndex
+CREATE INDEX "ApiToken_userId_idx" ON "ApiToken"("userId");
+
+-- CreateIndex
+CREATE INDEX "AuditEntry_kind_idx" ON "AuditEntry"("kind");
+
+-- CreateIndex
+CREATE INDEX "AuditEntry_userId_idx" ON "AuditEntry"("userId");
+
+-- CreateIndex
+CREATE INDEX "Spend_sessionId_idx" ON "Spend"("sessionId");
 
 -- CreateIndex
 CREATE INDEX "Project_ownerId_idx" ON "Project"("ownerId");
@@ -184,4 +297,25 @@ CREATE INDEX "Session_comparisonId_idx" ON "Session"("comparisonId");
 
 -- CreateIndex
 CREATE INDEX "SessionBlob_hash_idx" ON "SessionBlob"("hash");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ShareLink_hash_key" ON "ShareLink"("hash");
+
+-- CreateIndex
+CREATE INDEX "ShareLink_sessionId_idx" ON "ShareLink"("sessionId");
+
+-- CreateIndex
+CREATE INDEX "Grant_sessionId_userId_idx" ON "Grant"("sessionId", "userId");
+
+-- CreateIndex
+CREATE INDEX "Grant_userId_idx" ON "Grant"("userId");
+
+-- CreateIndex
+CREATE INDEX "Grant_linkId_idx" ON "Grant"("linkId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ReviewRequest_id_key" ON "ReviewRequest"("id");
+
+-- CreateIndex
+CREATE INDEX "ReviewRequest_reviewerId_idx" ON "ReviewRequest"("reviewerId");
 

@@ -39,6 +39,15 @@ export async function runCli(argv: string[], openCore: () => Promise<Core>): Pro
       code = await runTask(openCore, task, options);
     });
 
+  program
+    .command("reset-password")
+    .description("print a one-time link that sets a new password; needs no running server")
+    .argument("<email>", "the account's address")
+    .action(async (email) => {
+      const { resetPassword } = await import("./reset-password.ts");
+      await resetPassword(await openCore(), email);
+    });
+
   try {
     await program.parseAsync(argv);
     return code;

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { isIP } from "node:net";
 import { hostname } from "node:os";
@@ -30,7 +31,11 @@ export function createGuard({ host: bound, publicUrl }: { host: string; publicUr
       origin === published?.origin ||
       (URL.canParse(origin ?? "") && new URL(origin ?? "").host === headers.host?.toLowerCase());
     // A script or image tag sends no Origin, and cookies do not tell two ports of one host apart.
-    const isEmbedded = url.startsWith("/api/") && /^(same|cross)-site$/.test(String(headers["sec-fetch-site"]));
+    // The one way in from another site is the identity provider's redirect, which its `state` guards.
+    const isEmbedded =
+      url.startsWith("/api/") &&
+      !url.startsWith("/api/auth/callback/oidc?") &&
+      /^(same|cross)-site$/.test(String(headers["sec-fetch-site"]));
     if ((origin !== undefined && !isOurs) || isEmbedded) {
       return "Requests from other sites are refused. Behind a proxy, pass on the Host header or set STOA_PUBLIC_URL.";
     }
@@ -42,12 +47,12 @@ export function isLoopback(host: string) {
   return /^(localhost|127\.[\d.]+|::1)$/i.test(host);
 }
 
-/** Scripts may be inline because Next.js starts each page with one; only previews come from anywhere else. */
-export function securityHeaders({ dev, previews }: { dev: boolean; previews: string }): Record<string, string> {
+/** An inline script needs the response's nonce, and only previews come from anywhere else. */
+export function securityHeaders({ dev, previews }: { dev: boolean; previews: string }) {
   return {
     "content-security-policy": [
       "default-src 'self'",
-      `script-src 'self' 'unsafe-inline'${dev ? " 'unsafe-eval'" : ""}`,
+      `script-src 'self' 'nonce-${randomBytes(16).toString("base64")}'${dev ? " 'unsafe-eval'" : ""}`,
       "style-src 'self' 'unsafe-inline'",
       "img-src 'self' data:",
       `frame-src 'self' ${previews}`,

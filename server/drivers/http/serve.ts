@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { createHTTPHandler } from "@trpc/server/adapters/standalone";
 import { createSignIn } from "../../accounts/sign-in.ts";
 import type { Core } from "../../main.ts";
 import { packagePath } from "../../package-root.ts";
@@ -10,12 +9,10 @@ import { messageOf, Problem, type ProblemKind } from "../../problem.ts";
 import { formatAuthority } from "../../workspace/egress/rules.ts";
 import { Previews } from "../preview/previews.ts";
 import { attachSockets } from "../socket/sockets.ts";
-import { appRouter } from "../trpc/router.ts";
+import { createApi } from "./api.ts";
 import { createGuard, securityHeaders } from "./guard.ts";
-import { ROUTES } from "./routes.ts";
+import { Identity } from "./identity.ts";
 
-const MAX_JSON_BYTES = 4 * 2 ** 20;
-const MAX_SIGN_IN_BYTES = 16 * 1024;
 /** How soon a turn is ended after another process, such as `stoa run`, died in the middle of it. */
 const SWEEP_MS = 10_000;
 
@@ -26,6 +23,7 @@ const STATUS: Record<ProblemKind, number> = {
   not_found: 404,
   conflict: 409,
   too_large: 413,
+  too_many: 429,
   unavailable: 503,
 };
 
@@ -49,7 +47,8 @@ export async function serve(core: Core, { port, host, dev = false }: ServeOption
 
   const guard = createGuard({ host, publicUrl });
   const signIn = createSignIn({ ...core, url });
-  const previews = new Previews(core, signIn);
+  const identity = new Identity(core, signIn);
+  const previews = new Previews(core, identity);
   // Socket.IO and Next.js each take over a server's events. They are given one that sees no preview's request.
   const own = createServer();
   server.on("request", (request, response) => {
@@ -63,46 +62,18 @@ export async function serve(core: Core, { port, host, dev = false }: ServeOption
     else own.emit("upgrade", request, socket, head);
   });
   const pages = loadPages(dev, own);
-  const trpc = createHTTPHandler({
-    router: appRouter,
-    basePath: "/api/trpc/",
-    maxBodySize: MAX_JSON_BYTES,
-    allowMethodOverride: true,
-    maxBatchSize: 50,
-    createContext: async ({ req }) => ({ core, actor: await signIn.actorOf(req.headers) }),
-    onError: ({ error, path }) =>
-      error.code === "INTERNAL_SERVER_ERROR" && core.logger.error({ err: error.cause, path }, "A call failed"),
-  });
+  const api = createApi({ core, identity, signIn, previews });
 
   async function route(request: IncomingMessage, response: ServerResponse) {
     const refusal = guard(request);
     if (refusal) throw new Problem("forbidden", refusal);
-    response.setHeaders(new Map(Object.entries(securityHeaders({ dev, previews: previews.frameSource }))));
+    const headers = securityHeaders({ dev, previews: previews.frameSource });
+    response.setHeaders(new Map(Object.entries(headers)));
     const address = new URL(`http://stoa/${request.url?.replace(/^\/+/, "")}`);
-    const { pathname } = address;
-    if (pathname.startsWith("/api/trpc/")) return trpc(request, response);
-    if (pathname.startsWith("/api/auth/")) {
-      const tooLarge =
-        request.headers["transfer-encoding"] || Number(request.headers["content-length"]) > MAX_SIGN_IN_BYTES;
-      if (tooLarge)
-        throw new Problem("too_large", "A sign-in request must state its length, which can be up to 16 KB.");
-      return signIn.handle(request, response);
-    }
-    if (!pathname.startsWith("/api/")) return (await pages).handle(request, response);
-
-    const found = ROUTES.find(({ method, path }) => method === request.method && path.test(pathname));
-    if (!found) throw new Problem("not_found", "There is no such route.");
-    const who = await signIn.identify(request.headers);
-    if (!who) throw new Problem("signed_out", "Sign in first.");
-    return found.handle({
-      ...who,
-      core,
-      previews,
-      request,
-      response,
-      url: address,
-      parts: found.path.exec(pathname)?.slice(1) ?? [],
-    });
+    if (address.pathname.startsWith("/api/")) return api(request, response, address);
+    // Next.js takes the nonce for its scripts from here.
+    request.headers["content-security-policy"] = headers["content-security-policy"];
+    return (await pages).handle(request, response);
   }
 
   own.on("request", (request, response) =>
@@ -117,7 +88,7 @@ export async function serve(core: Core, { port, host, dev = false }: ServeOption
       response.writeHead(status, { "content-type": "text/plain; charset=utf-8" }).end(message);
     }),
   );
-  const sockets = attachSockets(own, { core, signIn, guard, dev });
+  const sockets = attachSockets(own, { core, identity, guard, dev });
   const warn = (err: unknown) => core.logger.warn({ err }, "Clearing up after a dead process failed");
   let sweeping = core.recoverAbandoned().then(core.removeLeftovers).catch(warn);
   const sweeper = setInterval(() => {

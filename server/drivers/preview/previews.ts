@@ -1,11 +1,11 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 import { type IncomingMessage, type ServerResponse, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
-import type { SignIn } from "../../accounts/sign-in.ts";
 import type { Core } from "../../main.ts";
 import { messageOf, Problem } from "../../problem.ts";
 import { asProblem } from "../../workspace/call-errors.ts";
 import { parseAuthority } from "../../workspace/egress/rules.ts";
+import type { Identity } from "../http/identity.ts";
 import { forwardRequest, forwardUpgrade, type Route } from "./forward.ts";
 
 const ENTRANCE = "/__stoa/enter";
@@ -13,7 +13,7 @@ const COOKIE = "stoa-preview";
 /** A ticket only has to last for one redirect. */
 const TICKET_MS = 60_000;
 const PASS_MS = 24 * 3600_000;
-/** How long a WebSocket can outlive the right that opened it. */
+/** How long a connection can outlive a right that runs out by itself. One that is taken away ends it at once. */
 const RECHECK_MS = 30_000;
 
 const PAGES_KEPT = 5000;
@@ -27,17 +27,17 @@ export type Place = { sessionId: string; port: number };
  */
 export class Previews {
   readonly #core: Core;
-  readonly #signIn: SignIn;
+  readonly #identity: Identity;
   readonly #domain: string;
   readonly #published: URL | undefined;
   readonly #key: Buffer;
   /** The page that each person last had in a preview. Stoa's own page cannot look into the frame to find out. */
   readonly #pages = new Map<string, string>();
 
-  constructor(core: Core, signIn: SignIn) {
+  constructor(core: Core, identity: Identity) {
     const { STOA_PREVIEW_DOMAIN: domain, STOA_PUBLIC_URL: url } = core.environment;
     this.#core = core;
-    this.#signIn = signIn;
+    this.#identity = identity;
     this.#domain = domain;
     this.#published = url && domain !== "localhost" ? new URL(url) : undefined;
     this.#key = core.secrets.derive("preview");
@@ -66,6 +66,7 @@ export class Previews {
   async handle(place: Place, request: IncomingMessage, response: ServerResponse) {
     try {
       if (request.url?.startsWith(`${ENTRANCE}?`)) return await this.#enter(place, request, response);
+      this.#holdRight(place, request, response);
       const actor = await this.#admit(place, request);
       await this.#core.workbench.tunnel(actor, place.sessionId, place.port, (connection) =>
         forwardRequest(request, response, connection, this.#route(place, request)),
@@ -80,8 +81,7 @@ export class Previews {
 
   async upgrade(place: Place, request: IncomingMessage, socket: Duplex, head: Buffer) {
     socket.on("error", () => {});
-    const recheck = setInterval(() => this.#admit(place, request).catch(() => socket.destroy()), RECHECK_MS);
-    socket.once("close", () => clearInterval(recheck));
+    this.#holdRight(place, request, socket);
     try {
       const actor = await this.#admit(place, request);
       await this.#core.workbench.tunnel(actor, place.sessionId, place.port, (connection) =>
@@ -92,6 +92,15 @@ export class Previews {
       const { status } = this.#explain(error);
       socket.resume().end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\n\r\n`);
     }
+  }
+
+  #holdRight(place: Place, request: IncomingMessage, connection: Duplex | ServerResponse) {
+    const recheck = () => this.#admit(place, request).catch(() => void connection.destroy());
+    const [timer, stop] = [setInterval(recheck, RECHECK_MS), this.#core.rights.onChange(recheck)];
+    connection.once("close", () => {
+      clearInterval(timer);
+      stop();
+    });
   }
 
   get #protocol() {
@@ -135,7 +144,7 @@ export class Previews {
   }
 
   async #actorFor({ sessionId }: Place, signInId: string | undefined) {
-    const actor = signInId && (await this.#signIn.actorBehind(signInId));
+    const actor = signInId && (await this.#identity.behind(signInId));
     if (!actor) {
       const advice = "If you did, the browser has blocked its cookie: use Open in a new tab there.";
       throw new Problem("signed_out", `Open this preview from its session in Stoa. ${advice}`);

@@ -1,42 +1,22 @@
 import type { Server as HttpServer } from "node:http";
-import { Server, type Socket } from "socket.io";
-import { z } from "zod";
+import { Server } from "socket.io";
 import type { Actor } from "../../accounts/access.ts";
-import type { SignIn } from "../../accounts/sign-in.ts";
+import { RateLimit } from "../../accounts/rate-limit.ts";
 import type { Core } from "../../main.ts";
-import { Problem } from "../../problem.ts";
-import type { Update } from "../../sessions/events.ts";
 import type { Guard } from "../http/guard.ts";
-import { serveTerminals, type TerminalClientEvents, type TerminalServerEvents } from "./terminals.ts";
+import type { Identity } from "../http/identity.ts";
+import { type ClientEvents, Connection, type ServerEvents, SOCKET_RULES } from "./connection.ts";
+import { Presence } from "./presence.ts";
+import { serveTerminals } from "./terminals.ts";
+import { serveWatches } from "./watches.ts";
 
-export type ServerEvents = TerminalServerEvents & {
-  "session.update"(update: Update & { sessionId: string }): void;
-  /** Something in this person's list of sessions has changed. */
-  "sessions.changed"(): void;
-};
+const MAX_SOCKETS_EACH = 200;
 
-export type ClientEvents = TerminalClientEvents & {
-  /** Answers once every stored event after `after` has been sent. Watching again replaces the earlier watch. */
-  "session.watch"(request: { sessionId: string; after: number }, answer: (result: { error?: string }) => void): void;
-  "session.unwatch"(sessionId: string): void;
-};
-
-const MAX_WATCHES = 20;
-/** A viewer that is this many updates behind is cut off. It resumes from its last event when it reconnects. */
-const MAX_BACKLOG = 2000;
-/** How long a socket can outlive the sign-in that opened it. */
-const RECHECK_MS = 30_000;
-
-const watchSchema = z.object({ sessionId: z.string().max(100), after: z.int().nonnegative() });
-
-export type Client = Socket<ClientEvents, ServerEvents, object, { actor: Actor }>;
+type Options = { core: Core; identity: Identity; guard: Guard; dev: boolean };
 
 /** Sockets carry what happens, and terminals. Commands go over tRPC. */
-export function attachSockets(
-  server: HttpServer,
-  { core, signIn, guard, dev }: { core: Core; signIn: SignIn; guard: Guard; dev: boolean },
-) {
-  const io = new Server<ClientEvents, ServerEvents, object, { actor: Actor }>(server, {
+export function attachSockets(server: HttpServer, { core, identity, guard, dev }: Options) {
+  const io = new Server<ClientEvents, ServerEvents, object, { actor: Actor; key: string }>(server, {
     path: "/api/socket",
     serveClient: false,
     maxHttpBufferSize: 16 * 1024,
@@ -48,68 +28,42 @@ export function attachSockets(
       answer(refusal, !refusal);
     },
   });
+  // `allowRequest` sees only the handshake. This sees each later poll and the upgrade too.
+  io.engine.use((request: Parameters<Guard>[0], _response: unknown, next: (error?: Error) => void) => {
+    const refusal = guard(request);
+    next(refusal ? new Error(refusal) : undefined);
+  });
   io.use(async (socket, next) => {
-    const actor = await signIn.actorOf(socket.request.headers).catch(() => undefined);
-    if (actor) socket.data.actor = actor;
-    next(actor ? undefined : new Error("signed_out"));
+    const actor = (await identity.of(socket.request).catch(() => undefined))?.actor;
+    if (!actor) return next(new Error("signed_out"));
+    const key = actor.links ? identity.addressOf(socket.request) : actor.id;
+    const open = [...io.sockets.sockets.values()].filter(({ data }) => data.key === key).length;
+    socket.data = { actor, key };
+    next(open < MAX_SOCKETS_EACH ? undefined : new Error("too_many"));
   });
-  io.on("connection", (socket) => serveClient(socket, core, signIn));
-  return io;
-}
 
-function serveClient(socket: Client, core: Core, signIn: SignIn) {
-  const { viewing, logger } = core;
-  const watches = new Map<string, AbortController>();
-  const unwatch = (sessionId: string) => {
-    watches.get(sessionId)?.abort();
-    watches.delete(sessionId);
-  };
-  const currentActor = async () => {
-    const actor = await signIn.actorOf(socket.request.headers);
-    if (actor) return actor;
-    socket.disconnect(true);
-    throw new Problem("signed_out", "Sign in first.");
-  };
-
-  async function watch(request: unknown) {
-    const { sessionId, after } = watchSchema.safeParse(request).data ?? {};
-    if (sessionId === undefined || after === undefined)
-      throw new Problem("invalid", "session.watch takes a sessionId and an event number.");
-    unwatch(sessionId);
-    if (watches.size >= MAX_WATCHES)
-      throw new Problem("too_large", `One connection can watch up to ${MAX_WATCHES} sessions.`);
-    const controller = new AbortController();
-    watches.set(sessionId, controller);
-    const send = (update: Update) => {
-      if (controller.signal.aborted) return;
-      if ((socket.conn as unknown as { writeBuffer: unknown[] }).writeBuffer.length > MAX_BACKLOG)
-        socket.conn.close(true);
-      else socket.emit("session.update", { sessionId, ...update });
-    };
-    const stop = await viewing.watch(await currentActor(), sessionId, after, send);
-    if (controller.signal.aborted) stop();
-    else controller.signal.addEventListener("abort", stop);
-  }
-
-  socket.on("session.watch", async (request, answer) => {
-    const result = await watch(request).then(
-      () => ({}),
-      (error) => {
-        if (error instanceof Problem) return { error: error.message };
-        logger.error({ err: error }, "A session could not be watched");
-        return { error: "This session could not be read. The server's log has the details." };
-      },
+  const presence = new Presence();
+  // A terminal sends one for each key and for each screenful that it has drawn.
+  const [terminalEvents, otherEvents] = [new RateLimit(60_000, "events"), new RateLimit(600, "events")];
+  io.on("connection", (socket) => {
+    const connection = new Connection(socket, socket.data.actor, core, identity);
+    socket.use(([event], next) => {
+      try {
+        (/^terminal\.(input|drawn|resize)$/.test(String(event)) ? terminalEvents : otherEvents).take(socket.id);
+        if (Object.hasOwn(SOCKET_RULES, event)) next();
+      } catch {
+        socket.disconnect(true);
+      }
+    });
+    serveWatches(connection, presence);
+    serveTerminals(connection);
+    socket.on(
+      "disconnect",
+      core.viewing.watchList(
+        () => connection.actor,
+        () => socket.emit("sessions.changed"),
+      ),
     );
-    if (typeof answer === "function") answer(result);
   });
-  socket.on("session.unwatch", unwatch);
-  serveTerminals(socket, core, currentActor);
-
-  const stopList = viewing.watchList(socket.data.actor, () => socket.emit("sessions.changed"));
-  const recheck = setInterval(() => currentActor().catch(() => {}), RECHECK_MS);
-  socket.on("disconnect", () => {
-    clearInterval(recheck);
-    stopList();
-    for (const controller of watches.values()) controller.abort();
-  });
+  return io;
 }

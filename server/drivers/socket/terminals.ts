@@ -1,23 +1,23 @@
 import { z } from "zod";
-import type { Actor } from "../../accounts/access.ts";
-import type { Core } from "../../main.ts";
 import { Problem } from "../../problem.ts";
 import { type Keyboard, sizeSchema } from "../../sessions/ide/workbench.ts";
-import type { Client } from "./sockets.ts";
+import type { Connection } from "./connection.ts";
 
 type Size = z.infer<typeof sizeSchema>;
 
 export type TerminalServerEvents = {
   "terminal.output"(terminalId: string, data: string): void;
-  /** After "behind", attach again. */
-  "terminal.ended"(terminalId: string, why: "exited" | "behind"): void;
+  /** Someone else has changed its size. */
+  "terminal.resized"(terminalId: string, size: Size): void;
+  /** After "behind" or "rights", attach again. */
+  "terminal.ended"(terminalId: string, why: "exited" | "behind" | "rights"): void;
 };
 
-/** Attaching checks the right to drive the session. The rest act only on a terminal that this socket has attached. */
+/** All but attaching act only on a terminal that this socket has attached, with the rights that it was attached with. */
 export type TerminalClientEvents = {
   "terminal.attach"(
     request: { sessionId: string; terminalId: string },
-    answer: (result: { error: string } | (Size & { screen: string })) => void,
+    answer: (result: { error: string } | (Size & { screen: string; mayType: boolean })) => void,
   ): void;
   "terminal.input"(terminalId: string, data: string): void;
   "terminal.resize"(terminalId: string, size: Size): void;
@@ -30,38 +30,50 @@ const MAX_ATTACHED = 16;
 
 const attachSchema = z.object({ sessionId: z.string().max(100), terminalId: z.string().max(100) });
 
-export function serveTerminals(socket: Client, { workbench, logger }: Core, currentActor: () => Promise<Actor>) {
-  /** An entry is empty while its attach is on the way. */
+export function serveTerminals(connection: Connection) {
+  const { socket, core } = connection;
+  /** An entry has no keyboard while its attach is on the way. */
   const attached = new Map<string, { keyboard?: Keyboard }>();
   const detach = (terminalId: string) => {
     attached.get(terminalId)?.keyboard?.detach();
     attached.delete(terminalId);
   };
 
-  socket.on("terminal.attach", async (request, answer) => {
-    if (typeof answer !== "function") return;
+  connection.answer("terminal.attach", async (request, reply) => {
     const { sessionId, terminalId } = attachSchema.safeParse(request).data ?? {};
-    if (!sessionId || !terminalId) return answer({ error: "terminal.attach takes a sessionId and a terminalId." });
+    if (!sessionId || !terminalId) throw new Problem("invalid", "terminal.attach takes a sessionId and a terminalId.");
     detach(terminalId);
     if (attached.size >= MAX_ATTACHED)
-      return answer({ error: `One connection can show up to ${MAX_ATTACHED} terminals.` });
+      throw new Problem("too_large", `One connection can show up to ${MAX_ATTACHED} terminals.`);
     const entry: { keyboard?: Keyboard } = {};
     attached.set(terminalId, entry);
+    const isCurrent = () => attached.get(terminalId) === entry;
+    const release = connection.hold(
+      async (actor) =>
+        entry.keyboard
+          ? entry.keyboard.recheck(actor)
+          : (await core.directory.find(actor, "session.comment", sessionId)).until,
+      () => {
+        if (isCurrent()) detach(terminalId);
+        socket.emit("terminal.ended", terminalId, "rights");
+      },
+    );
     try {
-      await workbench.attach(await currentActor(), sessionId, terminalId, {
+      await core.workbench.attach(await connection.actorFor("terminal.attach"), sessionId, terminalId, {
         onAttached(screen, keyboard) {
-          if (attached.get(terminalId) !== entry) return keyboard.detach();
+          if (!isCurrent()) return keyboard.detach();
           entry.keyboard = keyboard;
-          answer(screen);
+          connection.recheckAt(keyboard.until);
+          reply(screen);
         },
         onOutput: (data) => socket.emit("terminal.output", terminalId, data),
+        onResize: (size) => socket.emit("terminal.resized", terminalId, size),
         onEnd: (why) => socket.emit("terminal.ended", terminalId, why),
       });
-    } catch (error) {
-      if (!(error instanceof Problem)) logger.error({ err: error }, "A terminal could not be attached");
-      answer({ error: error instanceof Problem ? error.message : "The terminal could not be shown." });
+      return undefined;
     } finally {
-      if (attached.get(terminalId) === entry) attached.delete(terminalId);
+      release();
+      if (isCurrent()) attached.delete(terminalId);
     }
   });
   socket.on("terminal.input", (id, data) => typeof data === "string" && attached.get(id)?.keyboard?.type(data));

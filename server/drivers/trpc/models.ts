@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Core } from "../../main.ts";
 import { connectionSchema, endpointSchema } from "../../models/models.ts";
 import { MODEL_PRESETS } from "../../models/presets.ts";
 import { procedure, router } from "./procedures.ts";
@@ -6,13 +7,31 @@ import { procedure, router } from "./procedures.ts";
 const admin = procedure("settings.manage");
 const byId = z.object({ id: z.string() });
 
+const nameOf = async ({ models }: Core, id: string) => (await models.list()).find((one) => one.id === id)?.name ?? id;
+
 export const modelsRouter = router({
   list: procedure("signed-in").query(({ ctx }) => ctx.core.models.list()),
   presets: procedure("signed-in").query(() => MODEL_PRESETS),
   // Mutations, though they change nothing: a query would carry the key in its URL.
   listAt: admin.input(endpointSchema).mutation(({ ctx, input }) => ctx.core.models.listAt(input)),
   test: admin.input(connectionSchema).mutation(({ ctx, input }) => ctx.core.models.test(input)),
-  save: admin.input(connectionSchema).mutation(({ ctx, input }) => ctx.core.models.save(input)),
-  remove: admin.input(byId).mutation(({ ctx, input }) => ctx.core.models.remove(input.id)),
-  makeDefault: admin.input(byId).mutation(({ ctx, input }) => ctx.core.models.makeDefault(input.id)),
+  save: admin.input(connectionSchema).mutation(async ({ ctx: { core, actor }, input }) => {
+    const id = await core.models.save(input);
+    await core.rights.changed();
+    await core.audit.record(
+      actor.id,
+      "setting",
+      `${input.id ? "Changed" : "Connected"} the model ${input.model} at ${new URL(input.baseUrl).host}`,
+    );
+    return id;
+  }),
+  remove: admin.input(byId).mutation(async ({ ctx: { core, actor }, input }) => {
+    const name = await nameOf(core, input.id);
+    await core.models.remove(input.id);
+    await core.audit.record(actor.id, "setting", `Removed the model ${name}`);
+  }),
+  makeDefault: admin.input(byId).mutation(async ({ ctx: { core, actor }, input }) => {
+    await core.models.makeDefault(input.id);
+    await core.audit.record(actor.id, "setting", `Made ${await nameOf(core, input.id)} the default model`);
+  }),
 });

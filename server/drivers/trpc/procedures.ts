@@ -1,12 +1,18 @@
 import { initTRPC, TRPCError } from "@trpc/server";
 import { ZodError } from "zod";
-import { type Action, type Actor, demand } from "../../accounts/access.ts";
+import { type Actor, admit, type Rule } from "../../accounts/access.ts";
 import type { Core } from "../../main.ts";
 import { Problem, type ProblemKind } from "../../problem.ts";
 import { PrivateHost } from "../../workspace/egress/request.ts";
 
-/** Who may call a procedure: anyone, anyone signed in, or whoever the named action allows. */
-type Rule = "public" | "signed-in" | Action;
+export type Context = {
+  core: Core;
+  actor: Actor | undefined;
+  signInId: string | undefined;
+  /** Counts a try at a token against the caller's address. The result takes it back. */
+  countGuess(): () => void;
+  rememberGuestLink(token: string): void;
+};
 
 const CODES: Record<ProblemKind, TRPCError["code"]> = {
   invalid: "BAD_REQUEST",
@@ -15,11 +21,12 @@ const CODES: Record<ProblemKind, TRPCError["code"]> = {
   not_found: "NOT_FOUND",
   conflict: "CONFLICT",
   too_large: "PAYLOAD_TOO_LARGE",
+  too_many: "TOO_MANY_REQUESTS",
   unavailable: "SERVICE_UNAVAILABLE",
 };
 
 const t = initTRPC
-  .context<{ core: Core; actor: Actor | undefined }>()
+  .context<Context>()
   .meta<{ rule: Rule }>()
   .create({
     isDev: false,
@@ -44,11 +51,18 @@ export const publicProcedure = t.procedure.meta({ rule: "public" }).use(async ({
   return result;
 });
 
+/** For anyone who brings a link's token. Wrong ones are limited. */
+export const tokenProcedure = publicProcedure.use(async ({ ctx, next }) => {
+  const refund = ctx.countGuess();
+  const result = await next();
+  const isWrong = result.ok
+    ? result.data === false
+    : result.error.cause instanceof Problem && result.error.cause.kind !== "signed_out";
+  if (!isWrong) refund();
+  return result;
+});
+
 /** The feature that a procedure calls checks an action against its target; a test holds each to the rule it names. */
 export function procedure(rule: Exclude<Rule, "public">) {
-  return publicProcedure.meta({ rule }).use(({ ctx: { actor }, next }) => {
-    if (!actor) throw new Problem("signed_out", "Sign in first.");
-    if (rule === "settings.manage") demand(actor, rule);
-    return next({ ctx: { actor } });
-  });
+  return publicProcedure.meta({ rule }).use(({ ctx, next }) => next({ ctx: { actor: admit(ctx.actor, rule) } }));
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { commentSchema } from "../../sessions/review/comments.ts";
 import { scopeSchema as scope } from "../../sessions/review/scopes.ts";
 import { router } from "./procedures.ts";
-import { drive, key, read, seq } from "./session-procedures.ts";
+import { comment, drive, key, read, seq } from "./session-procedures.ts";
 
 const path = z.string().max(4096);
 const line = z.int().positive();
@@ -27,19 +27,19 @@ export const reviewRouter = router({
   undo: drive
     .input(z.object({ seq }))
     .mutation(({ ctx, input }) => ctx.core.decisions.undo(ctx.actor, input.id, input.seq)),
-  markViewed: drive
+  markViewed: comment
     .input(z.object({ scope, file: target, viewed: z.boolean() }))
     .mutation(({ ctx, input }) =>
       ctx.core.decisions.markViewed(ctx.actor, input.id, input.file, input.scope, input.viewed),
     ),
 
-  comment: drive
+  comment: comment
     .input(z.object({ on: z.union([seq, anchor]), text: commentSchema }))
     .mutation(({ ctx, input }) => ctx.core.comments.add(ctx.actor, input.id, input.on, input.text)),
-  editComment: drive
+  editComment: comment
     .input(z.object({ commentId: seq, text: commentSchema }))
     .mutation(({ ctx, input }) => ctx.core.comments.edit(ctx.actor, input.id, input.commentId, input.text)),
-  resolve: drive
+  resolve: comment
     .input(z.object({ threadId: seq, resolved: z.boolean() }))
     .mutation(({ ctx, input }) => ctx.core.comments.resolve(ctx.actor, input.id, input.threadId, input.resolved)),
   sendComments: drive

@@ -7,7 +7,10 @@ import { projectsRouter } from "./projects.ts";
 import { reviewRouter } from "./review.ts";
 import { sandboxRouter } from "./sandbox.ts";
 import { sessionsRouter } from "./sessions.ts";
+import { sharingRouter } from "./sharing.ts";
 import { shipRouter } from "./ship.ts";
+import { spendRouter } from "./spend.ts";
+import { teamRouter } from "./team.ts";
 import { travelRouter } from "./travel.ts";
 import { workbenchRouter } from "./workbench.ts";
 
@@ -22,6 +25,9 @@ export const appRouter = router({
   ship: shipRouter,
   files: filesRouter,
   workbench: workbenchRouter,
+  sharing: sharingRouter,
+  spend: spendRouter,
+  team: teamRouter,
   gitHosts: gitHostsRouter,
 });
 

@@ -10,5 +10,8 @@ export const message = z.object({ text: messageSchema, attachments: attachmentsS
 
 const session = z.object({ id: key });
 export const read = procedure("session.read").input(session);
+export const comment = procedure("session.comment").input(session);
+export const fork = procedure("session.fork").input(session);
+export const share = procedure("session.share").input(session);
 export const drive = procedure("session.drive").input(session);
 export const manage = procedure("session.manage").input(session);

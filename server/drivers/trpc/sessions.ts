@@ -13,7 +13,7 @@ const queueChange = z.discriminatedUnion("action", [
 
 export const sessionsRouter = router({
   list: procedure("signed-in")
-    .input(z.object({ archived: z.boolean() }))
+    .input(z.object({ archived: z.boolean(), team: z.boolean().optional() }))
     .query(({ ctx, input }) => ctx.core.directory.list(ctx.actor, input)),
 
   start: procedure("project.use")
@@ -34,6 +34,7 @@ export const sessionsRouter = router({
   }),
 
   get: read.query(({ ctx, input }) => ctx.core.directory.get(ctx.actor, input.id)),
+  people: read.query(({ ctx, input }) => ctx.core.directory.people(ctx.actor, input.id)),
   text: read
     .input(z.object({ hash: key }))
     .query(({ ctx, input }) => ctx.core.viewing.text(ctx.actor, input.id, input.hash)),

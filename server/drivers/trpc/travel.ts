@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { MAX_COMPARED } from "../../sessions/travel/forks.ts";
 import { procedure, router } from "./procedures.ts";
-import { drive, key, message, read, seq } from "./session-procedures.ts";
+import { drive, fork, key, message, seq } from "./session-procedures.ts";
 
 const howMany = `Choose two to ${MAX_COMPARED} models.`;
 const comparison = message.extend({ modelIds: z.array(key).min(2, howMany).max(MAX_COMPARED, howMany) });
 
 export const travelRouter = router({
-  preview: read
+  preview: drive
     .input(z.object({ seq }))
     .query(({ ctx, input }) => ctx.core.rewinds.preview(ctx.actor, input.id, input.seq)),
   rewind: drive
@@ -22,7 +22,7 @@ export const travelRouter = router({
     .input(z.object({ seq }))
     .mutation(({ ctx, input }) => ctx.core.rewinds.undo(ctx.actor, input.id, input.seq)),
 
-  fork: read
+  fork: fork
     .input(z.object({ seq: seq.optional() }))
     .mutation(async ({ ctx, input: { id, seq } }) => ({ id: await ctx.core.forks.fork(ctx.actor, id, { seq }) })),
   compare: procedure("project.use")
@@ -30,7 +30,7 @@ export const travelRouter = router({
     .mutation(async ({ ctx, input: { projectId, modelIds, ...prompt } }) => ({
       id: await ctx.core.forks.compare(ctx.actor, { projectId }, modelIds, prompt),
     })),
-  compareForks: read.input(comparison).mutation(async ({ ctx, input: { id, modelIds, ...prompt } }) => ({
+  compareForks: fork.input(comparison).mutation(async ({ ctx, input: { id, modelIds, ...prompt } }) => ({
     id: await ctx.core.forks.compare(ctx.actor, { id }, modelIds, prompt),
   })),
   comparison: procedure("signed-in")

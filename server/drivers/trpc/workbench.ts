@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { TERMINAL_SHARINGS } from "../../sessions/ide/terminals.ts";
 import { sizeSchema } from "../../sessions/ide/workbench.ts";
 import { router } from "./procedures.ts";
 import { drive, key } from "./session-procedures.ts";
@@ -10,5 +11,10 @@ export const workbenchRouter = router({
   closeTerminal: drive
     .input(z.object({ terminalId: key }))
     .mutation(({ ctx, input }) => ctx.core.workbench.closeTerminal(ctx.actor, input.id, input.terminalId)),
+  shareTerminal: drive
+    .input(z.object({ terminalId: key, sharing: z.enum(TERMINAL_SHARINGS) }))
+    .mutation(({ ctx, input }) =>
+      ctx.core.workbench.shareTerminal(ctx.actor, input.id, input.terminalId, input.sharing),
+    ),
   ports: drive.query(({ ctx, input }) => ctx.core.workbench.ports(ctx.actor, input.id)),
 });

@@ -1,6 +1,7 @@
 import { Problem } from "../../problem.ts";
 import { decodeText } from "../../tools/text/encoding.ts";
 import { countLines } from "../../tools/text/line-diff.ts";
+import type { Mask } from "../../workspace/mask.ts";
 import type { FileVersion } from "../events.ts";
 import type { Blobs } from "../log/blobs.ts";
 import { byteLines, joinLines } from "./blocks.ts";
@@ -22,12 +23,14 @@ export function describeContent(hash: string, bytes: Buffer): Omit<FileVersion, 
   return { hash, size: bytes.length, lines: text === undefined ? undefined : countLines(text) };
 }
 
-/** The contents of one session's file versions. */
+/** The contents of one session's file versions. With a mask they are only for showing. */
 export class Versions {
   readonly #blobs: Blobs;
   readonly #sessionId: string;
+  readonly #mask: Mask | undefined;
 
-  constructor(blobs: Blobs, sessionId: string) {
+  constructor(blobs: Blobs, sessionId: string, mask?: Mask) {
+    this.#mask = mask;
     this.#blobs = blobs;
     this.#sessionId = sessionId;
   }
@@ -35,7 +38,7 @@ export class Versions {
   async bytes(version: { hash: string } | null): Promise<Buffer> {
     const bytes = version ? await this.#blobs.load(this.#sessionId, version.hash) : Buffer.alloc(0);
     if (!bytes) throw new Problem("not_found", "This session holds no such content.");
-    return bytes;
+    return this.#mask?.bytes(bytes) ?? bytes;
   }
 
   async lines(version: { hash: string } | null): Promise<string[]> {

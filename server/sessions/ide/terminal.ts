@@ -15,7 +15,11 @@ const MAX_UNREAD_INPUT_BYTES = 4 * 2 ** 20;
 const FLUSH_MS = 40;
 
 export type Size = { cols: number; rows: number };
-export type Viewer = { onOutput(data: string): void; onEnd(why: "exited" | "behind"): void };
+export type Viewer = {
+  onOutput(data: string): void;
+  onResize(size: Size): void;
+  onEnd(why: "exited" | "behind"): void;
+};
 
 /** One shell, and its screen. The screen is kept here so that a reload gets it back, a full-screen program included. */
 export class Terminal {
@@ -84,9 +88,10 @@ export class Terminal {
     if (this.#pty.stream.writableLength < MAX_UNREAD_INPUT_BYTES) this.#pty.stream.write(data);
   }
 
-  resize({ cols, rows }: Size) {
+  resize({ cols, rows }: Size, by: Viewer) {
     if (cols === this.#screen.cols && rows === this.#screen.rows) return;
     this.#screen.resize(cols, rows);
+    for (const viewer of this.#viewers.keys()) if (viewer !== by) viewer.onResize({ cols, rows });
     this.#resizing = this.#resizing
       .then(async () => {
         // A drag sends many sizes, and only the last needs to reach the shell.

@@ -9,12 +9,16 @@ const MAX_TERMINALS = 8;
 const QUIET_MS = 500;
 const BUSY_MS = 10_000;
 
-export type TerminalInfo = { id: string; name: string };
+/** Besides whoever opened it: nobody; those who may comment can watch; or those who may drive can type as well. */
+export const TERMINAL_SHARINGS = ["private", "watched", "shared"] as const;
+export type TerminalSharing = (typeof TERMINAL_SHARINGS)[number];
+
+export type TerminalInfo = { id: string; name: string; ownerId: string; ownerName: string; sharing: TerminalSharing };
 
 /** The terminals that people have open in one session's sandbox. They end when it sleeps. */
 export class Terminals {
   readonly #session: OpenSession;
-  readonly #open = new Map<string, { name: string; terminal: Terminal }>();
+  readonly #open = new Map<string, { info: TerminalInfo; terminal: Terminal }>();
   #count = 0;
   #checkpoint: { timer: NodeJS.Timeout; since: number } | undefined;
 
@@ -26,7 +30,7 @@ export class Terminals {
     return this.#count > 0;
   }
 
-  async open(size: Size): Promise<TerminalInfo> {
+  async open(actor: Actor, size: Size): Promise<TerminalInfo> {
     const { sandbox, mask } = this.#session;
     // The emulator is large, and `stoa run` never needs it.
     const [{ Terminal }, daemon] = await Promise.all([import("./terminal.ts"), sandbox.wake()]);
@@ -34,7 +38,8 @@ export class Terminals {
       throw new Problem("too_large", `A session can have up to ${MAX_TERMINALS} terminals. Close one first.`);
     const [id, name] = [newId(), `Terminal ${++this.#count}`];
     const terminal = new Terminal(id, daemon, size, mask, () => this.#checkpointSoon());
-    this.#open.set(id, { name, terminal });
+    const info: TerminalInfo = { id, name, ownerId: actor.id, ownerName: actor.name, sharing: "private" };
+    this.#open.set(id, { info, terminal });
     const ended = terminal.ended.finally(() => {
       this.#open.delete(id);
       this.#announce();
@@ -45,17 +50,25 @@ export class Terminals {
     ]);
     if (failure) throw new Problem("unavailable", `The terminal did not start. ${failure}.`);
     this.#announce();
-    return { id, name };
+    return info;
   }
 
-  find(id: string): Terminal {
+  find(id: string) {
     const found = this.#open.get(id);
     if (!found) throw new Problem("not_found", "This terminal has ended.");
-    return found.terminal;
+    return found;
+  }
+
+  share(actor: Actor, id: string, sharing: TerminalSharing) {
+    const { info } = this.find(id);
+    if (info.ownerId !== actor.id) throw new Problem("forbidden", "Only whoever opened a terminal can share it.");
+    info.sharing = sharing;
+    this.#announce();
   }
 
   type(actor: Actor, id: string, data: string) {
     this.#session.checkpoints.expectChangesBy({ author: actor.id, origin: { kind: "terminal" } });
+    this.#session.pushes.noteTypist(actor.id);
     this.#open.get(id)?.terminal.type(data);
   }
 
@@ -66,7 +79,7 @@ export class Terminals {
   }
 
   #announce() {
-    const list: TerminalInfo[] = [...this.#open].map(([id, { name }]) => ({ id, name }));
+    const list = [...this.#open.values()].map(({ info }) => info);
     this.#session.show({ key: "terminals", text: list.length > 0 ? JSON.stringify(list) : "", replace: true });
   }
 

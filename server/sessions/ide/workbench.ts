@@ -1,18 +1,26 @@
 import type { Duplex } from "node:stream";
 import { z } from "zod";
-import type { Actor } from "../../accounts/access.ts";
+import { type Actor, may } from "../../accounts/access.ts";
+import type { Rights } from "../../accounts/rights.ts";
 import { Problem } from "../../problem.ts";
 import type { Directory } from "../directory.ts";
 import type { Drive } from "../drive.ts";
 import type { Holder } from "../holder.ts";
+import type { OpenSession } from "../open-session.ts";
 import type { Size, Viewer } from "./terminal.ts";
+import type { TerminalInfo, TerminalSharing } from "./terminals.ts";
 
 /** A sandbox's channel takes 256 calls at once, and the agent's must never be among those turned away. */
 const MAX_TUNNELS = 128;
 
 export const sizeSchema = z.object({ cols: z.int().min(2).max(500), rows: z.int().min(1).max(300) });
 
+/** For someone who may only watch, `type` and `resize` do nothing. */
 export type Keyboard = {
+  /** When to check the right again, as a link expires. */
+  until: number;
+  /** Rejects once the actor's right is no longer the one that they attached with. */
+  recheck(actor: Actor): Promise<number>;
   type(data: string): void;
   resize(size: Size): void;
   drawn(chars: number): void;
@@ -24,20 +32,32 @@ export class Workbench {
   readonly #holder: Holder;
   readonly #directory: Directory;
   readonly #drive: Drive;
+  readonly #rights: Rights;
   readonly #tunnels = new Map<string, { open: number; waiting: (() => void)[] }>();
 
-  constructor(holder: Holder, directory: Directory, drive: Drive) {
+  constructor(holder: Holder, directory: Directory, drive: Drive, rights: Rights) {
+    this.#rights = rights;
     this.#holder = holder;
     this.#directory = directory;
     this.#drive = drive;
   }
 
   openTerminal(actor: Actor, id: string, size: Size) {
-    return this.#drive(actor, id, ({ terminals }) => terminals.open(size));
+    return this.#drive(actor, id, ({ terminals }) => terminals.open(actor, size));
   }
 
   closeTerminal(actor: Actor, id: string, terminalId: string) {
-    return this.#drive(actor, id, async ({ terminals }) => void (await terminals.find(terminalId).close()));
+    return this.#drive(actor, id, async ({ terminals, row }) => {
+      const { info, terminal } = terminals.find(terminalId);
+      if (actor.id !== info.ownerId && actor.id !== row.ownerId)
+        throw new Problem("forbidden", "Only whoever opened a terminal, or the session's owner, can close it.");
+      await terminal.close();
+    });
+  }
+
+  async shareTerminal(actor: Actor, id: string, terminalId: string, sharing: TerminalSharing) {
+    await this.#drive(actor, id, ({ terminals }) => terminals.share(actor, terminalId, sharing));
+    await this.#rights.changed();
   }
 
   /** `onAttached` comes before any output. Resolves when the viewer has left: until then the sandbox stays awake. */
@@ -45,29 +65,48 @@ export class Workbench {
     actor: Actor,
     id: string,
     terminalId: string,
-    viewer: Viewer & { onAttached(screen: Size & { screen: string }, keyboard: Keyboard): void },
+    viewer: Viewer & { onAttached(screen: Size & { screen: string; mayType: boolean }, keyboard: Keyboard): void },
   ) {
-    return this.#drive(actor, id, ({ terminals }) => {
-      const terminal = terminals.find(terminalId);
+    const attach = async ({ terminals }: OpenSession) => {
+      const { mayType, until } = await this.#rightTo(actor, id, terminals.find(terminalId).info);
+      const { info, terminal } = terminals.find(terminalId);
       return new Promise<void>((resolve) => {
         const own: Viewer = {
-          onOutput: viewer.onOutput,
+          ...viewer,
           onEnd(why) {
             viewer.onEnd(why);
             resolve();
           },
         };
-        viewer.onAttached(terminal.attach(own), {
-          type: (data) => terminals.type(actor, terminalId, data),
-          resize: (size) => terminal.resize(size),
-          drawn: (chars) => terminal.drawn(own, chars),
-          detach() {
-            terminal.detach(own);
-            resolve();
+        viewer.onAttached(
+          { ...terminal.attach(own), mayType },
+          {
+            until,
+            recheck: async (now) => {
+              const right = await this.#rightTo(now, id, info);
+              if (right.mayType !== mayType) throw new Problem("conflict", "Your right to this terminal has changed.");
+              return right.until;
+            },
+            type: (data) => mayType && terminals.type(actor, terminalId, data),
+            resize: (size) => mayType && terminal.resize(size, own),
+            drawn: (chars) => terminal.drawn(own, chars),
+            detach() {
+              terminal.detach(own);
+              resolve();
+            },
           },
-        });
+        );
       });
-    });
+    };
+    return this.#drive(actor, id, attach, "session.comment");
+  }
+
+  async #rightTo(actor: Actor, id: string, terminal: TerminalInfo) {
+    const row = await this.#directory.find(actor, "session.comment", id);
+    const isOwn = terminal.ownerId === actor.id;
+    if (!isOwn && terminal.sharing === "private")
+      throw new Problem("forbidden", `This terminal is private to ${terminal.ownerName}.`);
+    return { until: row.until, mayType: may(actor, "session.drive", row) && (isOwn || terminal.sharing === "shared") };
   }
 
   /** Asking neither wakes the sandbox nor keeps it awake. */

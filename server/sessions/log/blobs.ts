@@ -63,6 +63,21 @@ export class Blobs {
     await this.#db.sessionBlob.createMany({ data: rows.map(({ hash }) => ({ sessionId, hash })) });
   }
 
+  /** The same, with each content altered. Returns the new hash of each that changed, by its old one. */
+  async shareAltered(from: string, sessionId: string, alter: (bytes: Buffer) => Buffer) {
+    const renamed = new Map<string, string>();
+    const kept: { sessionId: string; hash: string }[] = [];
+    for (const { hash } of await this.#db.sessionBlob.findMany({ where: { sessionId: from } })) {
+      const bytes = (await this.load(from, hash)) ?? Buffer.alloc(0);
+      const altered = alter(bytes);
+      if (altered.equals(bytes)) kept.push({ sessionId, hash });
+      else renamed.set(hash, (await this.save(sessionId, [altered]))[0] as string);
+    }
+    const saved = new Set(renamed.values());
+    await this.#db.sessionBlob.createMany({ data: kept.filter(({ hash }) => !saved.has(hash)) });
+    return renamed;
+  }
+
   async removeUnused() {
     await this.#db.blob.deleteMany({ where: { sessions: { none: {} } } });
   }

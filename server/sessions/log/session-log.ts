@@ -95,29 +95,36 @@ export class SessionLog {
 
   /** Keeps the session's row, which lists read, in step with its log. Most events change nothing there. */
   async #summarise(activeAt: Date) {
-    const { title, status, archived, lastTurnSeq, inTurn } = this.state;
-    const summary = JSON.stringify([title, status, archived, lastTurnSeq]);
+    const { title, status, archived, lastTurnSeq, inTurn, driver: driverId } = this.state;
+    const summary = JSON.stringify([title, status, archived, lastTurnSeq, driverId]);
     if (summary === this.#summary) return;
-    const data = { title, status, archived, lastTurnSeq, ...(inTurn && { activeAt }) };
+    const data = { title, status, archived, lastTurnSeq, driverId, ...(inTurn && { activeAt }) };
     await this.#store.db.session.updateMany({ where: { id: this.#id, fence: this.#fence }, data });
     this.#summary = summary;
     this.#listeners.onSummaryChanged();
   }
 }
 
+type Copy = { from: string; to: string; upTo: number; last: Draft[]; alter?(event: EventBody): EventBody };
+
 /** Starts a new session's log as a copy of another's, with the same numbers, since events refer to each other by them. */
-export async function copyLog(db: Database, copy: { from: string; to: string; upTo: number; last: Draft[] }) {
-  const { from, to: sessionId, upTo, last } = copy;
+export async function copyLog(db: Database, copy: Copy) {
+  const { from, to: sessionId, upTo, last, alter } = copy;
+  const dataOf = (type: string, data: string) => {
+    if (!alter) return data;
+    const { type: _, ...altered } = alter({ type, ...JSON.parse(data) });
+    return JSON.stringify(altered);
+  };
   for (let after = 0; after < upTo; after += COPIED_AT_ONCE) {
     const seq = { gt: after, lte: Math.min(upTo, after + COPIED_AT_ONCE) };
     const rows = await db.event.findMany({ where: { sessionId: from, seq } });
-    await db.event.createMany({ data: rows.map((row) => ({ ...row, sessionId })) });
+    await db.event.createMany({ data: rows.map((row) => ({ ...row, sessionId, data: dataOf(row.type, row.data) })) });
   }
   await db.event.createMany({
     data: last.map(({ type, author = "system", ...data }, i) => ({
       ...{ sessionId, seq: upTo + 1 + i, type, author },
       at: new Date(),
-      data: JSON.stringify(data),
+      data: dataOf(type, JSON.stringify(data)),
     })),
   });
 }

@@ -26,47 +26,62 @@ export class Comments {
 
   /** `on` is a thread to reply to, or the lines to start one on. */
   add(actor: Actor, id: string, on: number | Omit<Anchor, "quote">, text: string) {
-    return this.#drive(actor, id, async ({ log, versions }) => {
-      const { threads } = (await this.#parts.records.of(id)).review;
-      if (!text) throw new Problem("invalid", "The comment is empty.");
-      if ([...threads.values()].flatMap(({ comments }) => comments).length >= MAX_COMMENTS)
-        throw new Problem("too_large", `A session can have up to ${MAX_COMMENTS} comments.`);
-      if (typeof on === "number") {
-        if (!threads.has(on)) throw noSuchThread();
-        return log.append(actor.id, [{ type: "comment.added", threadId: on, text }]);
-      }
-      const content = await textOf(versions, on);
-      if (on.line > on.endLine || on.endLine > splitLines(content).length)
-        throw new Problem("invalid", `${on.path} has no such lines.`);
-      const anchor = { ...on, quote: quoteOf(content, on.line, on.endLine) };
-      await log.append(actor.id, [{ type: "comment.added", anchor, text }]);
-    });
+    return this.#drive(
+      actor,
+      id,
+      async ({ log, versions }) => {
+        const { threads } = (await this.#parts.records.of(id)).review;
+        if (!text) throw new Problem("invalid", "The comment is empty.");
+        if ([...threads.values()].flatMap(({ comments }) => comments).length >= MAX_COMMENTS)
+          throw new Problem("too_large", `A session can have up to ${MAX_COMMENTS} comments.`);
+        if (typeof on === "number") {
+          if (!threads.has(on)) throw noSuchThread();
+          return log.append(actor.id, [{ type: "comment.added", threadId: on, text }]);
+        }
+        const content = await textOf(versions, on);
+        if (on.line > on.endLine || on.endLine > splitLines(content).length)
+          throw new Problem("invalid", `${on.path} has no such lines.`);
+        const anchor = { ...on, quote: quoteOf(content, on.line, on.endLine) };
+        await log.append(actor.id, [{ type: "comment.added", anchor, text }]);
+      },
+      "session.comment",
+    );
   }
 
   /** Empty text deletes it. */
   edit(actor: Actor, id: string, commentId: number, text: string) {
-    return this.#drive(actor, id, async ({ log }) => {
-      const { threads } = (await this.#parts.records.of(id)).review;
-      const comment = [...threads.values()].flatMap(({ comments }) => comments).find((one) => one.id === commentId);
-      if (!comment) throw noSuchThread();
-      if (comment.author !== actor.id) throw new Problem("forbidden", "Only its author can change a comment.");
-      if (comment.isSent) throw new Problem("conflict", "The agent already has this comment. Add a reply instead.");
-      await log.append(actor.id, [{ type: "comment.edited", commentId, text }]);
-    });
+    return this.#drive(
+      actor,
+      id,
+      async ({ log }) => {
+        const { threads } = (await this.#parts.records.of(id)).review;
+        const comment = [...threads.values()].flatMap(({ comments }) => comments).find((one) => one.id === commentId);
+        if (!comment) throw noSuchThread();
+        if (comment.author !== actor.id) throw new Problem("forbidden", "Only its author can change a comment.");
+        if (comment.isSent) throw new Problem("conflict", "The agent already has this comment. Add a reply instead.");
+        await log.append(actor.id, [{ type: "comment.edited", commentId, text }]);
+      },
+      "session.comment",
+    );
   }
 
   resolve(actor: Actor, id: string, threadId: number, resolved: boolean) {
-    return this.#drive(actor, id, async ({ log }) => {
-      if (!(await this.#parts.records.of(id)).review.threads.has(threadId)) throw noSuchThread();
-      await log.append(actor.id, [{ type: "thread.resolved", threadId, resolved }]);
-    });
+    return this.#drive(
+      actor,
+      id,
+      async ({ log }) => {
+        if (!(await this.#parts.records.of(id)).review.threads.has(threadId)) throw noSuchThread();
+        await log.append(actor.id, [{ type: "thread.resolved", threadId, resolved }]);
+      },
+      "session.comment",
+    );
   }
 
   /** Sends every unsent comment of an open thread as one message. */
   send(actor: Actor, id: string, note: string) {
     return this.#drive(actor, id, ({ log, runner, versions, checkpoints, mask }) =>
       checkpoints.exclusively(async () => {
-        const { records, diffs } = this.#parts;
+        const { db, records, diffs } = this.#parts;
         const record = await records.of(id);
         const files = await filesIn("session", { sessionId: id, userId: actor.id, record, diffs });
         const due = [];
@@ -78,13 +93,19 @@ export class Comments {
           due.push({ ...thread, path, place });
         }
         if (due.length === 0) throw new Problem("conflict", "There are no comments to send.");
-        const text = mask.text(promptFor(due, note));
+        const others = due
+          .flatMap(({ comments }) => comments.map(({ author }) => author))
+          .filter((one) => one !== actor.id);
+        const names = new Map(
+          (await db.user.findMany({ where: { id: { in: others } } })).map(({ id, name }) => [id, name]),
+        );
+        const text = mask.text(promptFor(due, note, names));
         if (text.length > MAX_MESSAGE_CHARS)
           throw new Problem("too_large", "These comments are too long for one message. Resolve some for now.");
         const commentIds = due.flatMap(({ comments }) => comments.filter(({ isSent }) => !isSent).map(({ id }) => id));
         await log.append(actor.id, (state) => [
           { type: "comments.sent", commentIds },
-          ...enqueue(state, { messageId: newId(), text, steer: !runner.isBusy }),
+          ...enqueue(state, { messageId: newId(), authorName: actor.name, text, steer: !runner.isBusy }),
         ]);
         if (!runner.isBusy) runner.start();
       }),

@@ -116,14 +116,19 @@ export class Decisions {
   }
 
   markViewed(actor: Actor, id: string, target: Target, scope: Scope, viewed: boolean) {
-    return this.#drive(actor, id, async ({ log }) => {
-      const { files } = await this.#choose(actor, id, { scope, files: [target] });
-      const marked = files.flatMap(({ path, after, renamedFrom }) => [
-        { path, version: after },
-        ...(renamedFrom ? [{ path: renamedFrom, version: null }] : []),
-      ]);
-      await log.append(actor.id, [{ type: "file.viewed", viewed, files: marked }]);
-    });
+    return this.#drive(
+      actor,
+      id,
+      async ({ log }) => {
+        const { files } = await this.#choose(actor, id, { scope, files: [target] });
+        const marked = files.flatMap(({ path, after, renamedFrom }) => [
+          { path, version: after },
+          ...(renamedFrom ? [{ path: renamedFrom, version: null }] : []),
+        ]);
+        await log.append(actor.id, [{ type: "file.viewed", viewed, files: marked }]);
+      },
+      "session.comment",
+    );
   }
 
   /** A copied folder may have begun on a branch, or with uncommitted changes. Only its sandbox's git knows. */

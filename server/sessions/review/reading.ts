@@ -25,7 +25,7 @@ export class ReviewReading {
   }
 
   async list(actor: Actor, id: string, scope: Scope = "session") {
-    const { asker, versions } = await this.#open(actor, id);
+    const { asker, versions, mask } = await this.#open(actor, id);
     const { record } = asker;
     const { timeline, review, ship } = record;
     const seq = record.lastSeq;
@@ -47,7 +47,7 @@ export class ReviewReading {
       });
     }
     const lastDecision = [...review.decisions.values()].findLast(({ author }) => author === actor.id);
-    return {
+    return mask.deep({
       ...timeline.leftOut,
       seq,
       files,
@@ -55,16 +55,16 @@ export class ReviewReading {
       failure: timeline.failure,
       baseBranch: ship.repository?.branch ?? timeline.measured?.branch,
       lastDecision: lastDecision && { seq: lastDecision.seq, type: lastDecision.type },
-    };
+    });
   }
 
   /** Both sides of a text file, its hunks with their sources, and where its threads are now. */
   async file(actor: Actor, id: string, scope: Scope, path: string) {
-    const { asker, versions } = await this.#open(actor, id);
+    const { asker, versions, shown } = await this.#open(actor, id);
     const { record } = asker;
     const file = (await filesIn(scope, asker)).find((one) => one.path === path);
     if (!file) throw new Problem("not_found", `${path} is no longer among these changes.`);
-    const [before, after] = [await textOf(versions, file.before), await textOf(versions, file.after)];
+    const [before, after] = [await textOf(shown, file.before), await textOf(shown, file.after)];
     const { hunks, isAccepted } = await hunksOf(file, record.review.accepted, versions);
 
     const { from, to } = rangeOf(scope, record);
@@ -87,11 +87,12 @@ export class ReviewReading {
     };
   }
 
-  async #open(actor: Actor, id: string): Promise<{ asker: Asker; versions: Versions }> {
-    await this.#directory.find(actor, "session.read", id);
-    const { records, diffs, blobs } = this.#parts;
-    const asker = { sessionId: id, userId: actor.id, record: await records.of(id), diffs };
-    return { asker, versions: new Versions(blobs, id) };
+  async #open(actor: Actor, id: string) {
+    const row = await this.#directory.find(actor, "session.read", id);
+    const { records, diffs, blobs, redaction } = this.#parts;
+    const asker: Asker = { sessionId: id, userId: actor.id, record: await records.of(id), diffs };
+    const mask = await redaction.maskFor(actor, row);
+    return { asker, mask, versions: new Versions(blobs, id), shown: new Versions(blobs, id, mask) };
   }
 }
 

@@ -38,14 +38,20 @@ export async function placeIn(version: Version, anchor: Anchor, versions: Versio
   };
 }
 
-/** The one message that carries the unsent comments to the agent, each with the lines that it is about. */
-export function promptFor(threads: (Thread & { path: string; place?: Place })[], note: string): string {
+/** The one message that carries the unsent comments to the agent, each with its lines. `names` has the authors other than its sender. */
+export function promptFor(
+  threads: (Thread & { path: string; place?: Place })[],
+  note: string,
+  names: Map<string, string>,
+): string {
   const sections = threads.map(({ path, place, anchor, comments }) => {
     const { line, endLine } = place ?? anchor;
     const lines = line === endLine ? `line ${line}` : `lines ${line}-${endLine}`;
     const state = anchor.side === "old" ? " before your change" : !place || place.isOutdated ? ", since changed" : "";
     const fence = "`".repeat(Math.max(2, ...(anchor.quote.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
-    const said = comments.filter(({ isSent }) => !isSent).map(({ text }) => text);
+    const said = comments
+      .filter(({ isSent }) => !isSent)
+      .map(({ author, text }) => (names.has(author) ? `${names.get(author)} wrote: ${text}` : text));
     return [`${path}, ${lines}${state}:`, fence, anchor.quote, fence, ...said].join("\n");
   });
   return [note.trim() || "Please address these review comments.", ...sections].join("\n\n");

@@ -26,17 +26,21 @@ export class Exports {
   }
 
   async patch(actor: Actor, id: string, which: Which, open: (title: string) => Writable) {
-    const { records, diffs, blobs } = this.#parts;
-    const { title } = await this.#directory.find(actor, "session.read", id);
+    const { records, diffs, blobs, redaction } = this.#parts;
+    const row = await this.#directory.find(actor, "session.read", id);
     const files = await diffs.withMoves(id, workOf(await records.of(id), which));
     if (files.length === 0)
       throw new Problem("conflict", which === "all" ? "Nothing has changed." : "No changes have been accepted.");
-    const versions = new Versions(blobs, id);
+    const mask = await redaction.maskFor(actor, row);
+    const versions = new Versions(blobs, id, mask);
     // git applies a patch in order, and a new file may take the place of a folder that goes.
     files.sort((a, b) => Number(!!a.after) - Number(!!b.after));
-    await pipeline(async function* () {
-      for (const file of files) yield await patchOf(file, versions, { binary: true });
-    }, open(title));
+    await pipeline(
+      async function* () {
+        for (const file of files) yield await patchOf(file, versions, { binary: true });
+      },
+      open(mask.text(row.title)),
+    );
   }
 
   /** All the files that checkpoints record, as they are now. */

@@ -7,6 +7,8 @@ import type { SessionLog } from "../log/session-log.ts";
 /** Less than a command's default timeout, so that the agent hears the refusal. */
 const HOLD_MS = 120_000;
 const MAX_WAITING = 3;
+/** During a turn, a fetch this soon after a key in a terminal is taken for the typist's. */
+const TYPED_MS = 3000;
 
 type Verdict = { userId: string } | { refusal: string };
 
@@ -14,6 +16,7 @@ type Verdict = { userId: string } | { refusal: string };
 export class PushRequests {
   readonly #log: SessionLog;
   readonly #ownerId: string;
+  #typed: { userId: string; at: number; seq: number } | undefined;
   #action: { userId: string; push?: { branch: string; commit: string } } | undefined;
 
   constructor(log: SessionLog, ownerId: string) {
@@ -25,8 +28,16 @@ export class PushRequests {
     return !!this.#action;
   }
 
+  /** The gateway cannot tell one process from another, so it goes by who last set the sandbox to work. */
   get reader() {
-    return this.#action?.userId ?? this.#log.state.driver ?? this.#ownerId;
+    const { driver, inTurn, lastTurnSeq } = this.#log.state;
+    const typed = this.#typed;
+    const isTypist = typed && (inTurn ? Date.now() - typed.at < TYPED_MS : typed.seq >= lastTurnSeq);
+    return this.#action?.userId ?? (isTypist ? typed.userId : (driver ?? this.#ownerId));
+  }
+
+  noteTypist(userId: string) {
+    this.#typed = { userId, at: Date.now(), seq: this.#log.state.lastSeq };
   }
 
   /** While `work` runs, the gateway acts as this person, and lets exactly this push through. */

@@ -40,13 +40,13 @@ export class Shipping {
   }
 
   async status(actor: Actor, id: string) {
-    const { records, diffs, projects, gitTokens } = this.#parts;
+    const { records, diffs, projects, gitTokens, redaction } = this.#parts;
     const row = await this.#directory.find(actor, "session.read", id);
     const status = await shipStatus(row, await records.of(id), diffs, new Versions(this.#parts.blobs, id));
     const { source } = await projects.byId(row.projectId);
     const origin = status.repository && new URL(status.repository.url).origin;
     return {
-      ...status,
+      ...(await redaction.maskFor(actor, row)).deep(status),
       folder: source.kind === "folder" && may(actor, "project.copyFolder") ? source.path : undefined,
       hasToken: (await gitTokens.list(actor)).some((token) => token.origin === origin),
     };

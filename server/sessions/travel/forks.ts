@@ -1,4 +1,4 @@
-import { type Actor, demand } from "../../accounts/access.ts";
+import { type Actor, demand, may } from "../../accounts/access.ts";
 import { Problem } from "../../problem.ts";
 import { newId } from "../../store/ids.ts";
 import type { Directory } from "../directory.ts";
@@ -7,6 +7,7 @@ import { readEvents } from "../log/read-events.ts";
 import { copyLog, type Draft } from "../log/session-log.ts";
 import type { Parts } from "../parts.ts";
 import type { NewMessage, Sessions } from "../sessions.ts";
+import { projectForFork, shareRedacted } from "../sharing/foreign-forks.ts";
 import { titleFrom } from "../title.ts";
 import { cutAt } from "./points.ts";
 
@@ -28,11 +29,11 @@ export class Forks {
 
   /** `seq` is a message or a step; without it, the fork starts after the last turn that has ended. Returns its id. */
   async fork(actor: Actor, id: string, { seq, comparisonId }: { seq?: number; comparisonId?: string }) {
-    const { db, blobs, projects, feed } = this.#parts;
-    const source = await this.#directory.find(actor, "session.read", id);
-    const { projectId, runtime } = source;
-    demand(actor, "project.use", await projects.byId(projectId));
-    demand(actor, "runtime.use", source);
+    const { db, blobs, feed, redaction } = this.#parts;
+    const source = await this.#directory.find(actor, "session.fork", id);
+    const { runtime } = source;
+    const isOwn = may(actor, "session.inspect", source);
+    const mask = await redaction.maskFor(actor, source);
     const end = source.status === "idle" ? await feed.lastSeq(id) : source.lastTurnSeq;
     const cut = seq === undefined ? end : await cutAt(db, id, seq);
     if (cut === 0) throw new Problem("conflict", "The first turn is still running. Fork from one of its steps.");
@@ -43,13 +44,17 @@ export class Forks {
       for (const { sessionId: _id, seq: _seq, at: _at, ...event } of events)
         if (event.origin.kind === "step" && event.origin.seq <= cut) drafts.push(event);
     }
-    drafts.push({ type: "session.forked", from: id, to: cut, author: actor.id });
+    drafts.push({ type: "session.forked", from: id, to: cut, author: actor.id, ...(!isOwn && { isRedacted: true }) });
 
+    const projectId = await projectForFork(actor, source, mask, this.#parts, this.#holder);
     const row = await db.session.create({ data: { id: newId(), ownerId: actor.id, projectId, runtime, comparisonId } });
     try {
-      await blobs.share(id, row.id);
-      await copyLog(db, { from: id, to: row.id, upTo: cut, last: drafts });
-      const title = `${source.title.replace(/ \(fork\)$/, "").slice(0, 190)} (fork)`;
+      const alter = isOwn ? void (await blobs.share(id, row.id)) : await shareRedacted(blobs, id, row.id, mask);
+      await copyLog(db, { from: id, to: row.id, upTo: cut, last: drafts, alter });
+      const title = `${mask
+        .text(source.title)
+        .replace(/ \(fork\)$/, "")
+        .slice(0, 190)} (fork)`;
       await this.#holder.with(row, async ({ log, sandbox }) => {
         await log.append(actor.id, [{ type: "session.renamed", title }]);
         // The copy starts now, while the source still has its ignored files. A failure shows at the first turn.
@@ -65,7 +70,7 @@ export class Forks {
   /** Gives one message to each model, in a new session of a project or in a fork of a session. */
   async compare(actor: Actor, from: { projectId: string } | { id: string }, modelIds: string[], message: NewMessage) {
     const { models, uploads, projects } = this.#parts;
-    if ("id" in from) await this.#directory.find(actor, "session.read", from.id);
+    if ("id" in from) await this.#directory.find(actor, "session.fork", from.id);
     else demand(actor, "project.use", await projects.byId(from.projectId));
     // Whatever can be refused is refused before any session exists.
     const chosen = await Promise.all(modelIds.map(async (modelId) => (await models.get(modelId)).info));

@@ -43,7 +43,7 @@ export class Rewinds {
   /** What a rewind would do to the files, as far as the last checkpoint knows them. */
   async preview(actor: Actor, id: string, seq: number) {
     const { db, records, diffs } = this.#parts;
-    await this.#directory.find(actor, "session.read", id);
+    await this.#directory.find(actor, "session.drive", id);
     const to = await cutAt(db, id, seq);
     const record = await records.of(id);
     const { changes, spared } = plan(record, to);
@@ -68,7 +68,9 @@ export class Rewinds {
       await session.log.append(actor.id, (state) => [
         { type: "session.rewound", to, conversation, files, changes: written, withdrawn, kept },
         ...acceptanceDrafts(withdrawn),
-        ...(resend ? enqueue(state, { messageId: newId(), text: resend.text, attachments, steer: true }) : []),
+        ...(resend
+          ? enqueue(state, { messageId: newId(), authorName: actor.name, text: resend.text, attachments, steer: true })
+          : []),
       ]);
       if (resend) session.runner.start();
       return { refused: files ? [...refused, ...spared] : [] };

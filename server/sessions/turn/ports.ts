@@ -10,10 +10,11 @@ import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
 import { deliver } from "../queue.ts";
 import { attachContext } from "./attach.ts";
+import type { Meter } from "./metering.ts";
 
 /** A failure that ends a turn with a reason of its own. */
 export class TurnFailure extends Error {
-  readonly reason: "model_error" | "sandbox_error";
+  readonly reason: "model_error" | "sandbox_error" | "spend_cap";
   constructor(reason: TurnFailure["reason"], cause: unknown) {
     super(messageOf(cause), { cause });
     this.reason = reason;
@@ -21,7 +22,7 @@ export class TurnFailure extends Error {
 }
 
 /** Joins the loop to one session's log, model, tools and sandbox, for one turn. */
-export async function portsFor(session: OpenSession, parts: Parts, signal: AbortSignal): Promise<Ports> {
+export async function portsFor(session: OpenSession, parts: Parts, meter: Meter, signal: AbortSignal): Promise<Ports> {
   const { log, checkpoints } = session;
   const { state } = log;
   const loadModel = () =>
@@ -38,6 +39,9 @@ export async function portsFor(session: OpenSession, parts: Parts, signal: Abort
   // The connection may have been edited, or the environment may name another model than last time.
   if (JSON.stringify(model.info) !== JSON.stringify(state.model))
     await log.append("system", [{ type: "model.selected", model: model.info }]);
+  // A turn that may take no step should start no sandbox.
+  const capped = await meter.stopReason(model.info);
+  if (capped) throw new TurnFailure("spend_cap", capped.detail);
   const prefix = state.prefix ?? (await freezePrefix(session, sandbox, parts));
   // A fork's first request must come after the notice that says where its workspace is.
   if (state.forkedFrom && state.workspace) await wake();
@@ -58,12 +62,15 @@ export async function portsFor(session: OpenSession, parts: Parts, signal: Abort
           if (!images.has(image.hash)) images.set(image.hash, await session.versions.bytes(image));
       }
       if (state.model?.id !== model.info.id) model = await loadModel();
+      return meter.stopReason(model.info);
     },
-    reply: ({ textOnly }) =>
-      model.reply(
+    async reply({ textOnly }) {
+      const outcome = await model.reply(
         { ...prefix, messages: state.history.messages, images, textOnly },
         { signal, onDelta: ({ kind, text }) => session.show({ key: kind, text, replace: kind === "calling" }) },
-      ),
+      );
+      return outcome.ok ? { ok: true, reply: meter.count(model.info, outcome.reply) } : outcome;
+    },
     isReadOnly: (call) => parts.tools.isReadOnly(call),
     async runTool(call) {
       if (!parts.tools.isReadOnly(call)) {

@@ -10,6 +10,7 @@ import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
 import { deliver } from "../queue.ts";
 import type { SessionState } from "../state.ts";
+import { Meter } from "./metering.ts";
 import { portsFor, TurnFailure } from "./ports.ts";
 
 type StopCause = { reason: "interrupted" | "shutdown"; author: string };
@@ -112,8 +113,9 @@ export class Runner {
   }
 
   async #run(signal: AbortSignal): Promise<Exit> {
+    const meter = new Meter(this.#session, this.#parts);
     try {
-      const turn = runTurn(await portsFor(this.#session, this.#parts, signal));
+      const turn = runTurn(await portsFor(this.#session, this.#parts, meter, signal));
       for (let next = await turn.next(); ; ) {
         if (next.done) return next.value;
         const drafts = next.value.map((event) =>
@@ -131,6 +133,8 @@ export class Runner {
       if (error instanceof SandboxDied) return exit("sandbox_error", error.message);
       this.#parts.logger.error({ err: error, session: this.#session.row.id }, "A turn failed");
       return exit("internal_error", messageOf(error));
+    } finally {
+      await meter.settled;
     }
   }
 

@@ -1,0 +1,35 @@
+import { Problem } from "../problem.ts";
+
+const MAX_KEYS = 100_000;
+
+/** Allows so many uses of each key in a minute. */
+export class RateLimit {
+  readonly #perMinute: number;
+  readonly #what: string;
+  readonly #windows = new Map<string, { count: number; endsAt: number }>();
+
+  constructor(perMinute: number, what: string) {
+    this.#perMinute = perMinute;
+    this.#what = what;
+  }
+
+  /** Counts a use, and throws if it is one too many. */
+  take(key: string) {
+    const now = Date.now();
+    // The oldest come first, since a window is set anew when it begins.
+    for (const [old, { endsAt }] of this.#windows) {
+      if (endsAt > now && this.#windows.size < MAX_KEYS) break;
+      this.#windows.delete(old);
+    }
+    const window = this.#windows.get(key) ?? { count: 0, endsAt: now + 60_000 };
+    this.#windows.set(key, window);
+    if (++window.count > this.#perMinute)
+      throw new Problem("too_many", `Too many ${this.#what}. Wait a minute, then try again.`);
+  }
+
+  /** For a use that turned out to be no guess, such as a sign-in that worked. */
+  refund(key: string) {
+    const window = this.#windows.get(key);
+    if (window) window.count--;
+  }
+}

@@ -1,0 +1,19 @@
+import { emailSchema } from "../../accounts/users.ts";
+import type { Core } from "../../main.ts";
+import { Problem } from "../../problem.ts";
+import { note } from "./printers.ts";
+
+/** Prints a link, so that the new password is in no shell's history. */
+export async function resetPassword(core: Core, typed: string) {
+  try {
+    const email = emailSchema.safeParse(typed).data;
+    if (!email) throw new Problem("invalid", `"${typed}" is not an email address.`);
+    const { token } = await core.invitations.resetPassword(undefined, email);
+    const url = core.environment.STOA_PUBLIC_URL;
+    note(`This link sets a new password for ${email}. It works once, for a day.`);
+    if (!url) note("If Stoa is served at another address, put that in its place.");
+    console.log(`${new URL(url ?? "http://localhost:3000").origin}/join#${token}`);
+  } finally {
+    await core.close();
+  }
+}

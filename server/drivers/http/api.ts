@@ -1,0 +1,66 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { createHTTPHandler } from "@trpc/server/adapters/standalone";
+import { admit, isGuest } from "../../accounts/access.ts";
+import { RateLimit } from "../../accounts/rate-limit.ts";
+import { SIGN_IN_PATHS, type SignIn } from "../../accounts/sign-in.ts";
+import type { Core } from "../../main.ts";
+import { Problem } from "../../problem.ts";
+import type { Previews } from "../preview/previews.ts";
+import type { Context } from "../trpc/procedures.ts";
+import { appRouter } from "../trpc/router.ts";
+import type { Caller, Identity } from "./identity.ts";
+import { ROUTES } from "./routes.ts";
+
+const MAX_JSON_BYTES = 4 * 2 ** 20;
+const MAX_SIGN_IN_BYTES = 16 * 1024;
+
+type Parts = { core: Core; identity: Identity; signIn: SignIn; previews: Previews };
+
+/** Everything under /api/ but the socket: says who is calling, limits how often, and hands the request on. */
+export function createApi({ core, identity, signIn, previews }: Parts) {
+  const [byPerson, byAddress] = [new RateLimit(6000, "requests"), new RateLimit(1200, "requests")];
+  const guesses = new RateLimit(30, "links that do not work");
+  const callers = new WeakMap<IncomingMessage, Caller | undefined>();
+
+  const trpc = createHTTPHandler({
+    router: appRouter,
+    basePath: "/api/trpc/",
+    maxBodySize: MAX_JSON_BYTES,
+    allowMethodOverride: true,
+    maxBatchSize: 50,
+    createContext: ({ req, res }): Context => ({
+      core,
+      actor: callers.get(req)?.actor,
+      signInId: callers.get(req)?.signInId,
+      countGuess() {
+        guesses.take(identity.addressOf(req));
+        return () => guesses.refund(identity.addressOf(req));
+      },
+      rememberGuestLink: (token) => res.setHeader("set-cookie", identity.withGuestLink(req, token)),
+    }),
+    onError: ({ error, path }) =>
+      error.code === "INTERNAL_SERVER_ERROR" && core.logger.error({ err: error.cause, path }, "A call failed"),
+  });
+
+  return async (request: IncomingMessage, response: ServerResponse, url: URL) => {
+    const { pathname } = url;
+    const caller = await identity.of(request);
+    if (caller && !isGuest(caller.actor)) byPerson.take(caller.actor.id);
+    else byAddress.take(identity.addressOf(request));
+    response.setHeader("cache-control", "no-store");
+
+    if (pathname.startsWith("/api/trpc/")) {
+      callers.set(request, caller);
+      return trpc(request, response);
+    }
+    if (SIGN_IN_PATHS.some((path) => pathname === `/api/auth/${path}`)) {
+      if (request.headers["transfer-encoding"] || Number(request.headers["content-length"]) > MAX_SIGN_IN_BYTES)
+        throw new Problem("too_large", "A sign-in request must state its length, which can be up to 16 KB.");
+      return signIn.handle(request, response, identity.addressOf(request));
+    }
+    const route = ROUTES.find(({ method, path }) => method === request.method && path.test(pathname));
+    if (!route) throw new Problem("not_found", "There is no such route.");
+    const [actor, parts] = [admit(caller?.actor, route.rule), route.path.exec(pathname)?.slice(1) ?? []];
+    return route.handle({ core, previews, actor, signInId: caller?.signInId, request, response, url, parts });
+  };
+}

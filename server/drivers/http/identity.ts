@@ -1,0 +1,73 @@
+import type { IncomingMessage } from "node:http";
+import type { Actor } from "../../accounts/access.ts";
+import type { SignIn } from "../../accounts/sign-in.ts";
+import type { Core } from "../../main.ts";
+import { hashToken } from "../../store/tokens.ts";
+
+const MAX_GUEST_LINKS = 20;
+const GUEST_COOKIE_SECONDS = 30 * 86_400;
+
+/** `signInId` is present for a person in a browser. */
+export type Caller = { actor: Actor; signInId?: string };
+
+/** Who is behind a request: an API token's holder, someone signed in, or a guest with view links. Always read afresh. */
+export class Identity {
+  readonly #core: Core;
+  readonly #signIn: SignIn;
+  readonly #guestCookie: string;
+
+  constructor(core: Core, signIn: SignIn) {
+    this.#core = core;
+    this.#signIn = signIn;
+    this.#guestCookie = `${signIn.cookiePrefix}.links`;
+  }
+
+  async of(request: Pick<IncomingMessage, "headers">): Promise<Caller | undefined> {
+    const { authorization = "", cookie = "" } = request.headers;
+    const [, token] = /^Bearer +(stoa_\S+)\s*$/i.exec(authorization) ?? [];
+    if (token) {
+      const actor = actorFrom(await this.#core.apiTokens.holderOf(token));
+      return actor && { actor };
+    }
+    const signInId = cookie && (await this.#signIn.idOf(cookie));
+    const actor = signInId && (await this.behind(signInId));
+    if (actor) return { actor, signInId };
+    const links = await this.#core.sharing.liveForGuests(this.#guestTokens(request).map(hashToken));
+    return links.length > 0 ? { actor: { id: "guest", name: "Guest", email: "", role: "guest", links } } : undefined;
+  }
+
+  /** Whose sign-in that is, for as long as it lasts. */
+  async behind(id: string): Promise<Actor | undefined> {
+    const where = { id, expiresAt: { gt: new Date() } };
+    return actorFrom((await this.#core.db.signIn.findFirst({ where, include: { user: true } }))?.user);
+  }
+
+  /** The Set-Cookie header that adds a view link to those that a guest holds. */
+  withGuestLink(request: IncomingMessage, token: string) {
+    const tokens = [...new Set([token, ...this.#guestTokens(request)])].slice(0, MAX_GUEST_LINKS);
+    const secure = this.#core.environment.STOA_PUBLIC_URL?.startsWith("https:") ? "; Secure" : "";
+    return `${this.#guestCookie}=${tokens.join(".")}; Path=/; HttpOnly; SameSite=Lax; Max-Age=${GUEST_COOKIE_SECONDS}${secure}`;
+  }
+
+  /** Each trusted proxy appends the address that it saw. Whatever stands before those is the client's own word. */
+  addressOf({ headers, socket }: IncomingMessage): string {
+    const hops = this.#core.environment.STOA_TRUSTED_PROXIES;
+    const forwarded =
+      hops > 0
+        ? String(headers["x-forwarded-for"] ?? "")
+            .split(",")
+            .at(-hops)
+            ?.trim()
+        : "";
+    return (forwarded || socket.remoteAddress || "").slice(0, 100);
+  }
+
+  #guestTokens({ headers }: Pick<IncomingMessage, "headers">) {
+    const pair = headers.cookie?.split(/;\s*/).find((one) => one.startsWith(`${this.#guestCookie}=`));
+    return (pair?.slice(this.#guestCookie.length + 1).match(/[\w-]+/g) ?? []).slice(0, MAX_GUEST_LINKS);
+  }
+}
+
+function actorFrom(user: (Actor & { isActive: boolean }) | undefined): Actor | undefined {
+  return user?.isActive ? { id: user.id, name: user.name, email: user.email, role: user.role } : undefined;
+}

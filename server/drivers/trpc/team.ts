@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { ROLES } from "../../accounts/access.ts";
+import { auditFilterSchema } from "../../accounts/audit.ts";
+import { invitationSchema } from "../../accounts/invitations.ts";
+import { procedure, router } from "./procedures.ts";
+import { key } from "./session-procedures.ts";
+
+const admin = procedure("settings.manage");
+const byEmail = invitationSchema.pick({ email: true });
+
+export const teamRouter = router({
+  teammates: procedure("signed-in").query(({ ctx }) => ctx.core.team.teammates()),
+
+  overview: admin.query(async ({ ctx: { core, actor } }) => ({
+    people: await core.team.list(actor),
+    invitations: await core.invitations.list(actor),
+    guestLinks: await core.settings.get("guestLinks"),
+  })),
+  invite: admin.input(invitationSchema).mutation(({ ctx, input }) => ctx.core.invitations.invite(ctx.actor, input)),
+  withdrawInvitation: admin
+    .input(byEmail)
+    .mutation(({ ctx, input }) => ctx.core.invitations.withdraw(ctx.actor, input.email)),
+  resetPassword: admin
+    .input(byEmail)
+    .mutation(({ ctx, input }) => ctx.core.invitations.resetPassword(ctx.actor, input.email)),
+  setRole: admin
+    .input(z.object({ userId: key, role: z.enum(ROLES) }))
+    .mutation(({ ctx, input }) => ctx.core.team.setRole(ctx.actor, input.userId, input.role)),
+  setActive: admin
+    .input(z.object({ userId: key, isActive: z.boolean() }))
+    .mutation(({ ctx, input }) => ctx.core.team.setActive(ctx.actor, input.userId, input.isActive)),
+  allowGuests: admin
+    .input(z.object({ allowed: z.boolean() }))
+    .mutation(async ({ ctx: { core, actor }, input: { allowed } }) => {
+      await core.settings.set("guestLinks", allowed);
+      await core.rights.changed();
+      await core.audit.record(actor.id, "setting", `${allowed ? "Allowed" : "Forbade"} view links without an account`);
+    }),
+
+  audit: admin.input(auditFilterSchema).query(({ ctx, input }) => ctx.core.audit.list(ctx.actor, input)),
+});

@@ -1,0 +1,28 @@
+import type { AuditKind } from "../accounts/audit.ts";
+import type { Project } from "./projects.ts";
+
+type Change = Partial<Pick<Project, "name" | "isOpen" | "network" | "sandbox">> & { repository?: { url: string } };
+
+/** A change to a project, as entries for the audit log. Variables are named, and their values never are. */
+export function* describeChange(
+  old: Project,
+  { name, isOpen, network, repository, sandbox }: Change,
+): Generator<[AuditKind, string]> {
+  const project = `the project ${old.name}`;
+  if (name && name !== old.name) yield ["setting", `Renamed ${project} to ${name}`];
+  if (isOpen !== undefined && isOpen !== old.isOpen)
+    yield ["share", isOpen ? `Opened ${project} to the team` : `Made ${project} private`];
+  if (repository) yield ["setting", `Pointed ${project} at ${repository.url}`];
+  if (sandbox)
+    yield [
+      "setting",
+      `Changed the sandbox of ${project}; its variables are: ${sandbox.variables.map((one) => one.name).join(", ") || "none"}`,
+    ];
+  if (!network) return;
+  if (network.mode !== old.network.mode) yield ["host", `Set the network of ${project} to ${network.mode}`];
+  const [before = [], after = []] = [old.network, network].map(
+    ({ hosts, presets }) => [...presets, ...hosts] as string[],
+  );
+  for (const host of after) if (!before.includes(host)) yield ["host", `Allowed ${host} for ${project}`];
+  for (const host of before) if (!after.includes(host)) yield ["host", `Took ${host} off the list of ${project}`];
+}

@@ -1,0 +1,55 @@
+import type { AuditKind } from "../../accounts/audit.ts";
+import type { SessionEvent } from "../events.ts";
+import type { Parts } from "../parts.ts";
+
+const HOST_ANSWERS = { once: "Allowed % for one turn", project: "Allowed % for the project", deny: "Denied %" };
+
+/** Repeats a session's approvals and pushes in the admin's audit log. */
+export class Auditor {
+  /** Resolves when all that has been noted is stored. */
+  settled: Promise<unknown> = Promise.resolve();
+  readonly #sessionId: string;
+  readonly #parts: Parts;
+  readonly #pushedRefs = new Map<string, string>();
+
+  constructor(sessionId: string, parts: Parts) {
+    this.#sessionId = sessionId;
+    this.#parts = parts;
+  }
+
+  note(events: SessionEvent[]) {
+    const { audit, logger } = this.#parts;
+    for (const event of events) {
+      if (event.type === "push.requested")
+        this.#pushedRefs.set(event.pushId, event.updates.map(({ ref }) => ref).join(", "));
+      const entry = this.#entryFor(event);
+      if (!entry) continue;
+      this.settled = this.settled
+        .then(() => audit.record(event.author, ...entry, { sessionId: this.#sessionId }))
+        .catch((err) => logger.error({ err }, "The audit log could not be written"));
+    }
+  }
+
+  #entryFor(event: SessionEvent): [AuditKind, string] | undefined {
+    switch (event.type) {
+      case "host.answered":
+        return [
+          event.answer === "project" ? "host" : "approval",
+          HOST_ANSWERS[event.answer].split("%").join(event.host),
+        ];
+      case "push.answered": {
+        if (event.author === "system") return undefined;
+        const push = `a command's push to ${this.#pushedRefs.get(event.pushId)}`;
+        return event.allowed ? ["push", `Allowed ${push}`] : ["approval", `Denied ${push}`];
+      }
+      case "branch.pushed":
+        return ["push", `Pushed ${event.commit.slice(0, 10)} to ${event.branch}`];
+      case "pull_request.opened":
+        return ["push", `Opened ${event.url}`];
+      case "changes.applied":
+        return ["push", `Applied changes to ${event.folder}`];
+      default:
+        return undefined;
+    }
+  }
+}

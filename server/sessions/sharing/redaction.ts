@@ -1,0 +1,71 @@
+import { type Actor, may, type SessionTarget } from "../../accounts/access.ts";
+import type { Models } from "../../models/models.ts";
+import type { GitTokens } from "../../projects/git-tokens.ts";
+import type { Projects } from "../../projects/projects.ts";
+import { Mask } from "../../workspace/mask.ts";
+import type { EventBody, LiveKey, Update } from "../events.ts";
+
+/** A placeholder such as "none" for a local model's key is no secret, and would be masked all over. */
+const MIN_KEY_CHARS = 12;
+
+type Sources = { projects: Projects; models: Models; gitTokens: GitTokens };
+type Target = SessionTarget & { projectId: string };
+
+/** What is kept from everyone but a session's owner. */
+export class Redaction {
+  readonly #sources: Sources;
+
+  constructor(sources: Sources) {
+    this.#sources = sources;
+  }
+
+  /** Hides every secret that Stoa knows: the project's, model keys and git tokens. For the owner it hides nothing. */
+  maskFor(actor: Actor, session: Target): Promise<Mask> {
+    return this.forMany()(actor, session);
+  }
+
+  /** The same, reading each project's secrets once. */
+  forMany() {
+    const masks = new Map<string, Promise<Mask>>();
+    return async (actor: Actor, session: Target) => {
+      if (may(actor, "session.inspect", session)) return new Mask();
+      const mask = masks.get(session.projectId) ?? this.#known(session.projectId);
+      masks.set(session.projectId, mask);
+      return mask;
+    };
+  }
+
+  async #known(projectId: string) {
+    const { projects, models, gitTokens } = this.#sources;
+    const mask = new Mask();
+    for (const { name, value, secret } of await projects.variables(projectId).catch(() => []))
+      if (secret) mask.add(name, value);
+    for (const key of await models.keys()) if (key.length >= MIN_KEY_CHARS) mask.add("model key", key);
+    for (const token of await gitTokens.all()) if (token.length >= MIN_KEY_CHARS) mask.add("git token", token);
+    return mask;
+  }
+}
+
+/** An event keeps its type and number, so that the log has no gap. */
+export function redactEvent<Event extends EventBody>(event: Event, mask: Mask): Event {
+  if (event.type === "prefix.frozen") return { ...event, system: "", tools: [] };
+  if (event.type === "changes.applied") return mask.deep({ ...event, folder: "the project's folder" });
+  return mask.deep(event.type === "assistant.replied" ? { ...event, opaque: undefined } : event);
+}
+
+/** Redacts one viewer's updates. Live text comes in pieces, and a secret can lie across two. */
+export function redactUpdates(mask: () => Mask): (update: Update) => Update {
+  const streams = new Map<LiveKey, ReturnType<Mask["stream"]>>();
+  return ({ events, live }) => ({
+    events: events.map((event) => redactEvent(event, mask())),
+    live: live.map((update) => {
+      const { key, text, replace } = update;
+      if (key !== "text" && key !== "reasoning" && !key.startsWith("output:"))
+        return { ...update, text: mask().text(text) };
+      const stream = (!replace && streams.get(key)) || mask().stream();
+      if (replace && !text) streams.delete(key);
+      else streams.set(key, stream);
+      return { ...update, text: stream.push(text) };
+    }),
+  });
+}

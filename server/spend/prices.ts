@@ -1,0 +1,17 @@
+import { z } from "zod";
+import type { Usage } from "../models/model.ts";
+
+const dollars = z.number("A price is a number.").nonnegative("A price cannot be negative.").max(1e6);
+
+/** In US dollars for a million tokens. Without a price of their own, cached tokens cost as much as other input. */
+export const priceSchema = z.object({ input: dollars, cachedInput: dollars.optional(), output: dollars });
+export type Price = z.infer<typeof priceSchema> & { model: string };
+
+/** A cost that the provider states is what it bills, so that comes first. */
+export function priced(usage: Usage, price: Price | undefined): Usage {
+  if (usage.cost !== undefined || !price) return usage;
+  const cached = Math.min(usage.cachedInput, usage.input);
+  const millionths =
+    (usage.input - cached) * price.input + cached * (price.cachedInput ?? price.input) + usage.output * price.output;
+  return { ...usage, cost: millionths / 1e6 };
+}

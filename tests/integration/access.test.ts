@@ -1,0 +1,349 @@
+import { beforeAll, describe, expect, inject, test } from "vitest";
+import { SIGN_IN_PATHS } from "../../server/accounts/sign-in.ts";
+import { ROUTES } from "../../server/drivers/http/routes.ts";
+import { SOCKET_RULES } from "../../server/drivers/socket/connection.ts";
+import { appRouter } from "../../server/drivers/trpc/router.ts";
+import { eventually } from "../support/core.ts";
+import { run } from "../support/scripted-model.ts";
+import { clientOf } from "../support/stoa.ts";
+import { asGuest, codeOf, connectSocket, teamForSuite } from "../support/team.ts";
+
+/*
+ * Every way in, against every kind of actor. What each way needs is stated here a second time, on purpose: a new one
+ * fails these tests until someone has decided who may use it.
+ */
+
+const PROCEDURES = {
+  public:
+    "account.status account.checkSetupLink account.createFirstAdmin account.checkInvitation account.join sharing.openLink",
+  "signed-in": `account.rename account.tokens account.createToken account.revokeToken models.list models.presets projects.list
+    projects.options sandbox.runtimes sessions.list travel.comparison sharing.inbox sharing.dismiss spend.report spend.standing
+    team.teammates gitHosts.list gitHosts.save gitHosts.remove`,
+  "settings.manage": `models.listAt models.test models.save models.remove models.makeDefault sandbox.chooseRuntime sandbox.limits
+    sandbox.setLimits sandbox.privateAddresses sandbox.listPrivateAddress spend.setPrice spend.setCaps team.overview team.invite
+    team.withdrawInvitation team.resetPassword team.setRole team.setActive team.allowGuests team.audit`,
+  "project.create": "projects.create sessions.startDemo",
+  "project.use": "sessions.start travel.compare",
+  "project.manage": "projects.update projects.delete",
+  "session.read": "sessions.get sessions.people sessions.text sessions.markRead review.list review.file ship.status",
+  "session.comment": "review.markViewed review.comment review.editComment review.resolve sharing.finishReview",
+  "session.fork": "travel.fork travel.compareForks",
+  "session.drive": `sessions.send sessions.changeQueued sessions.stop sessions.answerQuestion sessions.answerHost sessions.selectModel
+    review.measureBase review.accept review.reject review.undo review.sendComments travel.preview travel.rewind travel.resend
+    travel.undo ship.commit ship.push ship.openPullRequest ship.update ship.answerPush ship.applyToFolder files.list files.paths
+    files.search files.read files.save files.create files.move files.delete files.undelete workbench.openTerminal
+    workbench.closeTerminal workbench.shareTerminal workbench.ports`,
+  "session.share": "sharing.createLink sharing.askForReview",
+  "session.manage":
+    "sharing.describe sharing.setTeamAccess sharing.revokeLink sharing.removeReviewer sessions.rename sessions.archive sessions.delete",
+};
+
+const REQUESTS = {
+  "POST /api/archives": "project.create",
+  "POST /api/attachments": "project.create",
+  "GET /api/attachments/HASH": "signed-in",
+  "GET /api/spend.csv?from=2026-01-01&to=2026-01-02": "signed-in",
+  "GET /api/sessions/ID/text/HASH": "session.read",
+  "GET /api/sessions/ID/blobs/HASH": "session.read",
+  "GET /api/sessions/ID/patch": "session.read",
+  "GET /api/sessions/ID/export.md": "session.read",
+  "GET /api/sessions/ID/export.json": "session.read",
+  "GET /api/sessions/ID/archive": "session.drive",
+  "GET /api/sessions/ID/files?path=a": "session.drive",
+  "PUT /api/sessions/ID/files?path=b&replace": "session.drive",
+  "GET /api/sessions/ID/preview/8000": "session.drive",
+};
+
+const EVENTS = {
+  "session.watch": "session.read",
+  "session.unwatch": "session.read",
+  "session.typing": "session.drive",
+  "terminal.attach": "session.comment",
+  "terminal.drawn": "session.comment",
+  "terminal.detach": "session.comment",
+  "terminal.input": "session.drive",
+  "terminal.resize": "session.drive",
+};
+
+const MEMBERS = [
+  "owner",
+  "admin",
+  "other",
+  "viewLink",
+  "commentLink",
+  "driveLink",
+  "revokedLink",
+  "expiredLink",
+  "reviewer",
+];
+const ACCOUNTS = [...MEMBERS, "viewer", "viewerWithDriveLink"];
+const NO_ACCOUNT = ["signedOut", "guest", "guestOfAnother", "deactivated"];
+const ANYWHERE = {
+  public: [...ACCOUNTS, ...NO_ACCOUNT],
+  "signed-in": ACCOUNTS,
+  "settings.manage": ["admin"],
+  "project.create": MEMBERS,
+  "session.share": ["owner"],
+  "session.manage": ["owner"],
+};
+const ALLOWED = {
+  "a private session with links": {
+    ...ANYWHERE,
+    "project.use": ["owner"],
+    "project.manage": ["owner"],
+    "session.read": ["owner", "guest", "viewLink", "commentLink", "driveLink", "reviewer", "viewerWithDriveLink"],
+    "session.fork": ["owner", "viewLink", "commentLink", "driveLink", "reviewer"],
+    "session.comment": ["owner", "commentLink", "driveLink", "reviewer", "viewerWithDriveLink"],
+    "session.drive": ["owner", "driveLink"],
+  },
+  "a session and a project that are open to the team": {
+    ...ANYWHERE,
+    "project.use": MEMBERS,
+    "project.manage": ["owner", "admin"],
+    "session.read": ACCOUNTS,
+    "session.fork": MEMBERS,
+    "session.comment": ACCOUNTS,
+    "session.drive": MEMBERS,
+  },
+};
+
+const stated = Object.entries(PROCEDURES).flatMap(([rule, paths]) => paths.split(/\s+/).map((path) => [path, rule]));
+
+test("every procedure, route and socket event has a rule, and it is the one stated here", () => {
+  const procedures = Object.entries(appRouter._def.procedures).map(([path, { _def }]) => [path, _def.meta?.rule]);
+  expect(Object.fromEntries(procedures)).toEqual(Object.fromEntries(stated));
+  expect(SOCKET_RULES).toEqual(EVENTS);
+  for (const { method, path, rule } of ROUTES) {
+    const own = Object.keys(REQUESTS).filter((one) => one.startsWith(method) && path.test(one.split(/[ ?]/)[1]));
+    expect([String(path), new Set(own.map((one) => REQUESTS[one]))]).toEqual([String(path), new Set([rule])]);
+  }
+  expect(SIGN_IN_PATHS).toEqual([
+    "sign-in/email",
+    "sign-in/social",
+    "callback/oidc",
+    "get-session",
+    "change-password",
+    "sign-out",
+  ]);
+});
+
+describe.skipIf(!inject("machine").isolating)("against each kind of actor", () => {
+  const team = teamForSuite();
+  const actors = {};
+  const targets = {};
+  beforeAll(async () => {
+    const { admin, url } = team;
+    for (const name of [...ACCOUNTS, "deactivated"])
+      actors[name] = name === "admin" ? admin : await team.join(name, name.startsWith("viewer") ? "viewer" : "member");
+    await admin.mutate("team.allowGuests", { allowed: true });
+    const { owner } = actors;
+    const start = () => team.session(owner, [run("echo hello > a")]);
+    const [linked, open, another] = [await start(), await start(), await start()];
+    for (const level of ["view", "comment", "drive"]) await linked.admit(actors[`${level}Link`], level);
+    for (const name of ["viewerWithDriveLink", "deactivated"]) await linked.admit(actors[name], "drive");
+    await owner.mutate("sharing.revokeLink", await linked.admit(actors.revokedLink, "drive"));
+    const { linkId } = await linked.admit(actors.expiredLink, "drive", { seconds: 3600 });
+    await team.withDatabase((db) => db.shareLink.update({ where: { id: linkId }, data: { expiresAt: new Date(0) } }));
+    await owner.mutate("sharing.askForReview", { id: linked.id, userId: actors.reviewer.id });
+    await admin.mutate("team.setActive", { userId: actors.deactivated.id, isActive: false });
+    await owner.mutate("sharing.setTeamAccess", { id: open.id, level: "drive" });
+    await owner.mutate("projects.update", { id: open.projectId, isOpen: true });
+    actors.signedOut = clientOf(url);
+    actors.guest = await asGuest(url, (await linked.link("view")).token);
+    actors.guestOfAnother = await asGuest(url, (await another.link("view")).token);
+    for (const [i, target] of [linked, open].entries()) {
+      const { hash } = (await owner.query("review.list", { id: target.id, scope: "session" })).files[0].after;
+      targets[Object.keys(ALLOWED)[i]] = { ...target, hash };
+    }
+  });
+
+  describe.each(Object.keys(ALLOWED))("%s", (name) => {
+    const allowed = (rule) => ALLOWED[name][rule].toSorted();
+    /** Those whom `attempt` lets through. */
+    async function admitted(attempt, among = Object.keys(actors)) {
+      const through = [];
+      for (const actor of among) if (await attempt(actors[actor], actor)) through.push(actor);
+      return through.sort();
+    }
+
+    test("HTTP routes", async () => {
+      const { id, hash } = targets[name];
+      for (const [request, rule] of Object.entries(REQUESTS)) {
+        const [method, path] = request.replace("ID", id).replace("HASH", hash).split(" ");
+        const through = await admitted(async (client) => {
+          const response = await client.fetch(path, { method, body: method === "GET" ? undefined : "x" });
+          await response.arrayBuffer();
+          expect(response.status).toBeLessThan(500);
+          return ![401, 403].includes(response.status);
+        });
+        expect([request, through]).toEqual([request, allowed(rule)]);
+      }
+    });
+
+    test("socket events", async () => {
+      const { id: sessionId } = targets[name];
+      const { owner } = actors;
+      const { id: terminalId } = await owner.mutate("workbench.openTerminal", { id: sessionId, cols: 200, rows: 24 });
+      await owner.mutate("workbench.shareTerminal", { id: sessionId, terminalId, sharing: "shared" });
+      const observer = await team.watch(owner, sessionId);
+      const done = { watch: [], attach: [], typing: new Set(), resize: [], input: "" };
+      const names = Object.keys(actors);
+      observer.socket.on("session.presence", (_, people) => {
+        for (const { name, isTyping } of people) if (isTyping) done.typing.add(name.replace("Admin", "admin"));
+      });
+      observer.socket.on("terminal.resized", (_, { cols }) => done.resize.push(names[cols - 100]));
+      observer.socket.on("terminal.output", (_, data) => Object.assign(done, { input: done.input + data }));
+      await observer.socket.emitWithAck("terminal.attach", { sessionId, terminalId });
+
+      for (const [i, actor] of names.entries()) {
+        const socket = await connectSocket(team.url, { cookie: actors[actor].cookie }, ["websocket"]).catch(() => {});
+        if (!socket) continue;
+        const heard = [];
+        socket.onAny((event) => heard.push(event));
+        if (!(await socket.emitWithAck("session.watch", { sessionId, after: 0 })).error) done.watch.push(actor);
+        if (!(await socket.emitWithAck("terminal.attach", { sessionId, terminalId })).error) done.attach.push(actor);
+        socket.emit("session.typing", sessionId, true);
+        socket.emit("terminal.resize", terminalId, { cols: 100 + i, rows: 24 });
+        socket.emit("terminal.input", terminalId, `: by-${actor}-\n`);
+        socket.emit("terminal.drawn", terminalId, 1);
+        // These two end only the sender's own attachment and watch: the observer must go on hearing.
+        socket.emit("terminal.detach", terminalId);
+        socket.emit("session.unwatch", "another");
+        await socket.emitWithAck("session.watch", null);
+        if (!done.watch.includes(actor))
+          expect(heard.filter((event) => /^(session|terminal)\./.test(event))).toEqual([]);
+      }
+      observer.socket.emit("terminal.input", terminalId, "echo $((6*7))-end\n");
+      await eventually(() => expect(done.input).toContain("42-end"));
+      await eventually(() => expect([...done.typing].sort()).toEqual(allowed(EVENTS["session.typing"])));
+      expect(done.watch.sort()).toEqual(allowed(EVENTS["session.watch"]));
+      expect(done.attach.sort()).toEqual(allowed(EVENTS["terminal.attach"]));
+      expect(done.resize.sort()).toEqual(allowed(EVENTS["terminal.resize"]));
+      expect(names.filter((actor) => done.input.includes(`by-${actor}-`)).sort()).toEqual(
+        allowed(EVENTS["terminal.input"]),
+      );
+      await owner.mutate("workbench.closeTerminal", { id: sessionId, terminalId });
+    });
+
+    test("tRPC procedures", async () => {
+      const { id, projectId, hash } = targets[name];
+      const file = { path: "a", key: "x" };
+      // Valid for each schema, and mostly about things that do not exist, so that an allowed call changes little.
+      const common = {
+        ...{
+          id,
+          projectId,
+          hash,
+          text: "x",
+          title: "x",
+          archived: false,
+          messageId: "x",
+          change: { action: "steer" },
+          callId: "x",
+        },
+        ...{
+          host: "example.com",
+          answer: "once",
+          modelId: "x",
+          modelIds: ["a", "b"],
+          scope: "session",
+          path: "x",
+          paths: [],
+        },
+        ...{
+          from: "2026-01-01",
+          to: "2026-01-02",
+          isFolder: true,
+          token: "x",
+          seq: 9999,
+          files: [file],
+          file,
+          viewed: true,
+        },
+        ...{
+          conversation: true,
+          on: 1,
+          commentId: 1,
+          threadId: 1,
+          resolved: true,
+          rewindFiles: true,
+          branch: "x",
+          message: "x",
+        },
+        ...{
+          body: "",
+          pushId: "x",
+          allowed: true,
+          which: "all",
+          cols: 80,
+          rows: 24,
+          terminalId: "x",
+          sharing: "shared",
+        },
+        ...{
+          userId: "x",
+          linkId: "x",
+          requestId: "x",
+          verdict: "approved",
+          level: "drive",
+          name: "x",
+          origin: "x",
+          role: "viewer",
+        },
+        ...{
+          email: "x@example.com",
+          password: "long enough",
+          isActive: true,
+          entry: "10.9.9.9",
+          listed: false,
+          kind: "empty",
+        },
+        ...{ baseUrl: team.model.url, preset: "compatible", model: "x", session: {}, person: {}, team: {} },
+      };
+      const inputFor = (path, actor) => ({
+        ...common,
+        ...(path.startsWith("projects.") && { id: projectId }),
+        ...{
+          "account.rename": { name: actor },
+          "sessions.list": { team: true },
+          "travel.rewind": { files: true },
+          "sandbox.chooseRuntime": { name: null },
+          "team.audit": { kind: undefined, from: undefined, to: undefined },
+        }[path],
+      });
+      const last = ["sessions.delete", "projects.delete"];
+      for (const [path, rule] of stated.toSorted(([a], [b]) => last.indexOf(a) - last.indexOf(b))) {
+        if (path === "account.createFirstAdmin") continue;
+        const method = appRouter._def.procedures[path]._def.type === "query" ? "query" : "mutate";
+        const expected = allowed(rule).filter((actor) => path !== "ship.applyToFolder" || actor === "admin");
+        // Those who must be refused go first, while there is still something to refuse them.
+        const order = Object.keys(actors).sort((a, b) => expected.includes(a) - expected.includes(b));
+        const through = await admitted(async (client, actor) => {
+          // The guesses at tokens would otherwise run into their limit, and each demo would start a sandbox.
+          const input = rule === "public" ? {} : inputFor(path, actor);
+          if (path === "sessions.startDemo" && expected.includes(actor) && actor !== "owner") return true;
+          const code = await codeOf(client[method](path, input));
+          expect([path, code]).not.toEqual([path, "INTERNAL_SERVER_ERROR"]);
+          return !["UNAUTHORIZED", "FORBIDDEN"].includes(code);
+        }, order);
+        expect([path, through]).toEqual([path, expected]);
+      }
+    });
+  });
+
+  test("of the sign-in library, nothing else is served", async () => {
+    for (const path of [
+      "sign-up/email",
+      "update-user",
+      "change-email",
+      "delete-user",
+      "link-social",
+      "list-sessions",
+      "request-password-reset",
+    ]) {
+      const headers = { cookie: actors.other.cookie, origin: team.url, "content-type": "application/json" };
+      const response = await fetch(`${team.url}/api/auth/${path}`, { method: "POST", headers, body: "{}" });
+      expect([path, await response.text()]).toEqual([path, "There is no such route."]);
+    }
+  });
+});

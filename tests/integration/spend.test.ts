@@ -1,0 +1,123 @@
+import { beforeEach, describe, expect, inject, test } from "vitest";
+import { eventually } from "../support/core.ts";
+import { gate, run } from "../support/scripted-model.ts";
+import { teamForSuite } from "../support/team.ts";
+
+const NO_CAPS = { session: {}, person: {}, team: {} };
+const ALWAYS = { from: "2000-01-01", to: "2999-01-01" };
+
+describe.skipIf(!inject("machine").isolating)("spend and limits", () => {
+  const team = teamForSuite();
+  const setCaps = (caps) => team.admin.mutate("spend.setCaps", { ...NO_CAPS, ...caps });
+  const setPrice = (price) => team.admin.mutate("spend.setPrice", { model: "scripted", price });
+  const using = (step, input, output, more = {}) => ({
+    ...step,
+    usage: { prompt_tokens: input, completion_tokens: output, ...more },
+  });
+  beforeEach(async () => {
+    team.model.script.length = 0;
+    await Promise.all([setCaps({}), setPrice(undefined), team.admin.mutate("sandbox.setLimits", {})]);
+    await team.withDatabase((db) => db.spend.deleteMany());
+  });
+  /** Plays one turn, and gives its end. */
+  async function turn(person, id, ...steps) {
+    const watch = await team.watch(person, id);
+    const count = watch.of("turn.ended").length;
+    team.model.script.splice(0, Number.POSITIVE_INFINITY, ...steps);
+    await person.mutate("sessions.send", { id, text: "Go on" });
+    return watch.until("turn.ended", count + 1);
+  }
+
+  test("replies count for whoever sent the message, at the set or the stated price, and unknown is never zero", async () => {
+    const [ada, eve] = [await team.join("Ada"), await team.join('=cmd|"x"')];
+    const session = await team.session(ada);
+    await session.admit(eve, "drive");
+    await setPrice({ input: 2, cachedInput: 0.5, output: 10 });
+    const cached = { prompt_tokens_details: { cached_tokens: 600_000 } };
+    const { receipt } = await turn(
+      eve,
+      session.id,
+      using(run("true"), 1e6, 1e5, cached),
+      using({ text: "Done." }, 10, 5, { cost: 0.25 }),
+    );
+    expect(receipt.usage.cost).toBeCloseTo(0.8 + 0.3 + 1 + 0.25);
+    await ada.mutate("sessions.delete", session);
+
+    const rows = await team.admin.query("spend.report", ALWAYS);
+    expect(rows.find(({ userId }) => userId === ada.id)).toMatchObject({ steps: 1, input: 1200, unpricedSteps: 1 });
+    expect(await eve.query("spend.report", ALWAYS)).toMatchObject([
+      { model: "scripted", steps: 2, input: 1_000_010, cachedInput: 600_000, unpricedSteps: 0 },
+    ]);
+    const csv = await (await team.admin.fetch(`/api/spend.csv?${new URLSearchParams(ALWAYS)}`)).text();
+    expect(csv).toMatch(/,"Ada",.*,1,1200,0,30,,1,0\r\n/);
+    expect(csv).toMatch(/,"'=cmd\|""x""",.*,2,1000010,600000,100005,2\.350000,0,0\r\n/);
+    expect(await (await ada.fetch(`/api/spend.csv?${new URLSearchParams(ALWAYS)}`)).text()).not.toContain("cmd");
+  });
+
+  test.each(["session", "person", "team"])(
+    "a %s's cap ends the turn with its name, and holds no further than its scope",
+    async (scope) => {
+      const [one, two] = [await team.join(`${scope} one`), await team.join(`${scope} two`)];
+      const [first, second, others] = [await team.session(one), await team.session(one), await team.session(two)];
+      await setCaps({ [scope]: { tokens: 10_000 } });
+      const ended = await turn(one, first.id, using(run("echo kept > a"), 9000, 1000), { text: "Never asked for." });
+      expect(ended).toMatchObject({
+        reason: "spend_cap",
+        detail: expect.stringContaining(`the ${scope} cap is 10,000`),
+        receipt: { steps: 1, changed: { files: 1 } },
+      });
+      const again = async (person, { id }) => (await turn(person, id, { text: "Done." })).reason;
+      expect([await again(one, first), await again(one, second), await again(two, others)]).toEqual([
+        "spend_cap",
+        scope === "session" ? "completed" : "spend_cap",
+        scope === "team" ? "spend_cap" : "completed",
+      ]);
+      await setCaps({});
+      expect(await again(one, first)).toBe("completed");
+    },
+  );
+
+  test("a cap on cost stops a model that has no price, and lets a free one go on", async () => {
+    const { id } = await team.session(team.admin);
+    await setCaps({ team: { cost: 1 } });
+    const steps = [run("true"), { text: "Done." }];
+    expect(await turn(team.admin, id, ...steps)).toMatchObject({
+      reason: "spend_cap",
+      detail: expect.stringContaining("has no price"),
+    });
+    await setPrice({ input: 0, output: 0 });
+    expect((await turn(team.admin, id, ...steps)).reason).toBe("completed");
+    await setPrice({ input: 1000, output: 0 });
+    expect((await turn(team.admin, id, ...steps)).detail).toContain("used $1.20, and the team cap is $1.00");
+  });
+
+  test("at the limit idle sandboxes make room, and work waits its turn in sight behind busy ones", async () => {
+    const kit = await team.join("Kit");
+    await team.admin.mutate("sandbox.setLimits", { total: 1 });
+    const { id: busy, projectId } = await team.session(kit);
+    const stall = gate();
+    team.model.play({ text: "Slow", stallUntil: stall.opened }, { text: "Done." });
+    await kit.mutate("sessions.send", { id: busy, text: "Take your time" });
+    const queued = [];
+    for (const place of [1, 2]) {
+      const { id } = await kit.mutate("sessions.start", { projectId, text: "Wait" });
+      const watch = await team.watch(kit, id);
+      await eventually(() => expect(watch.live.stage).toContain(`Number ${place} in the queue`));
+      queued.push({ id, watch });
+    }
+    const [first, second] = queued;
+    expect([
+      (await kit.query("sessions.get", { id: first.id })).isQueued,
+      await team.admin.query("sandbox.limits"),
+    ]).toEqual([true, { total: 1, running: 1, waiting: 2 }]);
+    await kit.mutate("sessions.stop", { id: first.id });
+    expect((await first.watch.until("turn.ended")).reason).toBe("interrupted");
+    await eventually(() => expect(second.watch.live.stage).toContain("Number 1 in"));
+    stall.open();
+    expect((await second.watch.until("turn.ended")).reason).toBe("completed");
+
+    // A fork needs its source awake beside it, and must not wait for that for ever.
+    const fork = await team.watch(kit, (await kit.mutate("travel.fork", { id: busy })).id);
+    await fork.until("workspace.created", 2);
+  });
+});

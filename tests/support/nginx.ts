@@ -1,0 +1,43 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { connect } from "node:net";
+import { join } from "node:path";
+import { inject } from "vitest";
+import { eventually } from "./core.ts";
+import { folderWith, root } from "./files.ts";
+import { startHttp } from "./servers.ts";
+
+async function freePort() {
+  const { port, close } = await startHttp(() => {});
+  close();
+  return port;
+}
+
+/** A real nginx with the block from the docs, for a server on `upstreamPort`. The tests' browser finds it as stoa.test. */
+export async function startNginx({ tls = false, webSockets = true }) {
+  const [port, upstreamPort] = [await freePort(), await freePort()];
+  const [, documented] = /```nginx\n(.*?)```/s.exec(readFileSync(join(root, "docs", "configuration.md"), "utf8"));
+  const block = documented
+    .replace(":3000", `:${upstreamPort}`)
+    .replace(/^.*(Upgrade|Connection).*$/gm, webSockets ? "$&" : "");
+  const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((name) => `${name}_temp_path ${name};`);
+  const listen = tls
+    ? `listen 127.0.0.1:${port} ssl; ssl_certificate cert; ssl_certificate_key key;`
+    : `listen 127.0.0.1:${port};`;
+  const folder = folderWith({
+    "nginx.conf": `daemon off; master_process off; pid pid; events {} http { access_log off; ${temporary.join(" ")} server { ${listen} ${block} } }`,
+  });
+  const certify =
+    "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=stoa.test -keyout key -out cert";
+  if (tls) execFileSync("openssl", certify.split(" "), { cwd: folder, stdio: "pipe" });
+  const child = spawn(inject("machine").nginx, ["-p", folder, "-c", "nginx.conf", "-e", "errors"], {
+    stdio: "inherit",
+  });
+  const exited = once(child, "exit");
+  await eventually(async () => {
+    const probe = connect(port, "127.0.0.1");
+    await once(probe, "connect").finally(() => probe.destroy());
+  });
+  return { url: `${tls ? "https" : "http"}://stoa.test:${port}`, upstreamPort, close: () => child.kill() && exited };
+}
