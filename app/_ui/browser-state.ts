@@ -67,6 +67,20 @@ export function useMedia(query: string): boolean {
   );
 }
 
+function onHashChange(listener: () => void) {
+  addEventListener("hashchange", listener);
+  return () => removeEventListener("hashchange", listener);
+}
+
+/** The token that follows the address's #, without what a chat or a mail may have stuck to its end. */
+export function useHash(): string | undefined {
+  return useSyncExternalStore(
+    onHashChange,
+    () => /^#([\w-]{0,200})/.exec(location.hash)?.[1] ?? "",
+    () => undefined,
+  );
+}
+
 /** The time, renewed every second. */
 export function useNow(): number {
   const [now, setNow] = useState(Date.now);

@@ -60,7 +60,8 @@ export function ConfirmDelete({
   onConfirm,
   busy,
   error,
-}: Props & { onConfirm(): void; busy: boolean; error: { message: string } | null }) {
+  verb = "Delete",
+}: Props & { verb?: string; onConfirm(): void; busy: boolean; error: { message: string } | null }) {
   return (
     <Dialog title={title} onClose={onClose}>
       <div className="grid gap-4">
@@ -69,7 +70,7 @@ export function ConfirmDelete({
         <div className="flex justify-end gap-2">
           <Button onClick={onClose}>Cancel</Button>
           <Button look="danger" busy={busy} onClick={onConfirm}>
-            Delete
+            {verb}
           </Button>
         </div>
       </div>

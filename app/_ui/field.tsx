@@ -43,6 +43,36 @@ export function TextField({ label, hint, className, ...props }: ComponentProps<"
   return <Label {...{ label, hint, className, control }} />;
 }
 
+type SelectProps = ComponentProps<"select"> & { options: Record<string, string> };
+
+export function Select({ options, className, ...props }: SelectProps) {
+  return (
+    <select
+      className={clsx(
+        "h-8 max-w-full shrink-0 truncate rounded-md border border-edge bg-raised px-1.5 shadow-rest",
+        className,
+      )}
+      {...props}
+    >
+      {Object.entries(options).map(([value, label]) => (
+        <option key={value} value={value}>
+          {label}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export function SelectField({ label, hint, className, ...props }: SelectProps & Labelled) {
+  const control = (ids: object) => <Select {...ids} {...props} />;
+  return <Label {...{ label, hint, className, control }} />;
+}
+
+/** The value of a number field that may be left empty. */
+export function numberIn(value: string) {
+  return value.trim() ? Number(value) : undefined;
+}
+
 /** A radio button or a checkbox, with its explanation. */
 export function Choice({ label, hint, ...props }: ComponentProps<"input"> & { label: ReactNode; hint?: ReactNode }) {
   return (

@@ -27,5 +27,14 @@ export function plural(count: number, noun: string) {
 }
 
 export function formatCost(dollars: number) {
+  if (dollars > 0 && dollars < 0.001) return "<$0.001";
   return `$${dollars.toFixed(dollars < 0.1 ? 3 : 2)}`;
+}
+
+export function formatDay(time: string) {
+  return new Date(time).toLocaleDateString("en", { dateStyle: "medium" });
+}
+
+export function formatMoment(time: string) {
+  return new Date(time).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
 }

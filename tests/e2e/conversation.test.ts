@@ -3,28 +3,35 @@ import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, inject, o
 import { capture, launch, openPage, PHONE } from "../support/browser.ts";
 import { eventually } from "../support/core.ts";
 import { commitAll, folderWith } from "../support/files.ts";
+import { startNginx } from "../support/nginx.ts";
 import { FOREVER, gate, run, startScriptedModel } from "../support/scripted-model.ts";
 import { startGitServer, startHttp } from "../support/servers.ts";
 import { ADMIN, startServer } from "../support/stoa.ts";
 
-const { chromium } = inject("machine");
+const { chromium, nginx } = inject("machine");
 
-describe.skipIf(!chromium)("in the browser", () => {
-  let model, server, client, browser, projectId, page, problems;
+// The hardest place to work in: no secure context, and a proxy that lets no WebSocket through.
+describe.skipIf(!chromium || !nginx)("in the browser, behind nginx on plain HTTP", () => {
+  let model, proxy, server, client, browser, projectId, page, problems;
   beforeAll(async () => {
     model = await startScriptedModel();
-    server = await startServer({
-      STOA_SANDBOX: "host",
-      STOA_MODEL: "scripted",
-      OPENAI_BASE_URL: model.url,
-      STOA_CONTEXT_WINDOW: "8000",
-    });
+    proxy = await startNginx({ webSockets: false });
+    server = await startServer(
+      {
+        STOA_PUBLIC_URL: proxy.url,
+        STOA_SANDBOX: "host",
+        STOA_MODEL: "scripted",
+        OPENAI_BASE_URL: model.url,
+        STOA_CONTEXT_WINDOW: "8000",
+      },
+      proxy.upstreamPort,
+    );
     client = await server.admin();
     browser = await launch(chromium);
     ({ id: projectId } = await client.mutate("projects.create", { kind: "empty", name: "notes-app" }));
   });
   beforeEach(async () => {
-    ({ page, problems } = await openPage(browser, server.url, client.cookie));
+    ({ page, problems } = await openPage(browser, proxy.url, client.cookie));
     model.script.length = model.requests.length = 0;
   });
   afterEach(async () => {
@@ -34,6 +41,7 @@ describe.skipIf(!chromium)("in the browser", () => {
   afterAll(async () => {
     await browser.close();
     await server.close(client);
+    await proxy.close();
     model.close();
   });
 
@@ -65,6 +73,7 @@ describe.skipIf(!chromium)("in the browser", () => {
 
   test("the demo is labelled as scripted, and really fixes the sample", async () => {
     await page.goto("/setup");
+    expect(await page.evaluate(() => isSecureContext)).toBe(false);
     await button("Try the demo").click();
     await log().getByText("This is a scripted demo, not a language model.").waitFor();
     await finished();
@@ -282,7 +291,7 @@ describe.skipIf(!chromium)("in the browser", () => {
     await log()
       .getByText(/old_string is not in the file/)
       .waitFor();
-    const whole = await page.request.get(
+    const whole = await client.fetch(
       await log().getByRole("link", { name: "Open the whole output" }).getAttribute("href"),
     );
     expect(await whole.text()).toContain("\n25000\n");

@@ -326,7 +326,7 @@ describe.skipIf(!docker || !chromium)("the IDE, on real containers", () => {
     await page.getByLabel("Set-up script").fill('echo "set up with $API_KEY"');
     await button("Add a variable").click();
     await page.getByLabel("Variable name").fill("API_KEY");
-    await page.getByLabel("Secret").check();
+    await page.getByLabel("Secret", { exact: true }).check();
     await page.getByLabel("Value of API_KEY").fill("key-0123456789");
     await button("Save the sandbox settings").click();
     await page.getByText(/That is not an image name/).waitFor();

@@ -1,42 +1,82 @@
 "use client";
 import { useMutation } from "@tanstack/react-query";
+import { KeyRound } from "lucide-react";
+import { useSearchParams } from "next/navigation";
 import { useEffect } from "react";
 import { Button } from "@/app/_ui/button.tsx";
 import { Field, Form } from "@/app/_ui/field.tsx";
 import { Card, Standalone } from "@/app/_ui/layout.tsx";
 import { Failure } from "@/app/_ui/states.tsx";
-import { signIn, useAccount } from "./sign-in.ts";
+import { explainRefusal, signIn, signInByProvider, useAccount } from "./sign-in.ts";
 
-/** The page that the person was going to, if it is one of ours. */
+const NEXT = "stoa.next";
+
+/** The page that the person was going to, if it is one of ours. The tab remembers it over a visit to the provider. */
 function destination() {
-  const next = new URLSearchParams(location.search).get("next") ?? "";
-  return /^\/\w[\w/-]*$/.test(next) ? next : "/";
+  const given = new URLSearchParams(location.search).get("next");
+  const next = given ? given + location.hash : (sessionStorage.getItem(NEXT) ?? "");
+  return /^\/\w[^\s\\]*$/.test(next) ? next : "/";
+}
+
+function goOn() {
+  location.replace(destination());
+  addEventListener("pagehide", () => sessionStorage.removeItem(NEXT));
 }
 
 export function SignInPage() {
   const { data: account } = useAccount();
+  const query = useSearchParams();
   const attempt = useMutation({
     mutationFn: (value: (name: string) => string) => signIn(value("email"), value("password")),
-    onSuccess: () => location.replace(destination()),
+    onSuccess: goOn,
     meta: { inline: true },
   });
   useEffect(() => {
     if (account?.needsSetup) location.replace("/setup");
-    else if (account?.user) location.replace(destination());
+    else if (account?.user && !account.user.isGuest) goOn();
   }, [account]);
 
+  const code = query.get("error");
+  const refusal =
+    code && (explainRefusal(code) ?? "Single sign-on failed. Try again; the server's log has the details.");
   return (
-    <Standalone title="Sign in">
+    <Standalone title="Sign in" lead={query.get("next")?.startsWith("/share") && "This link needs an account."}>
       <Card>
         <Form onSubmit={(value) => attempt.mutate(value)}>
+          <ProviderButton />
           <Field label="Email" name="email" type="email" autoComplete="username" required autoFocus />
           <Field label="Password" name="password" type="password" autoComplete="current-password" required />
-          <Failure error={attempt.error} />
+          <Failure error={attempt.error ?? (refusal && attempt.isIdle ? { message: refusal } : null)} />
           <Button type="submit" look="primary" busy={attempt.isPending || attempt.isSuccess}>
             Sign in
           </Button>
         </Form>
       </Card>
+      <p className="text-center text-faint text-xs">No account, or lost your password? An admin can make you a link.</p>
     </Standalone>
+  );
+}
+
+export function ProviderButton() {
+  const name = useAccount().data?.singleSignOn;
+  const leave = useMutation({
+    mutationFn() {
+      sessionStorage.setItem(NEXT, destination());
+      return signInByProvider();
+    },
+    meta: { inline: true },
+  });
+  if (!name) return null;
+  return (
+    <>
+      <Button busy={leave.isPending} onClick={() => leave.mutate()}>
+        <KeyRound />
+        Continue with {name}
+      </Button>
+      <Failure error={leave.error} />
+      <p className="flex items-center gap-3 text-faint text-xs before:grow before:border-line before:border-t after:grow after:border-line after:border-t">
+        or
+      </p>
+    </>
   );
 }

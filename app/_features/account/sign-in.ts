@@ -5,25 +5,60 @@ export function useAccount() {
   return useQuery(useTRPC().account.status.queryOptions());
 }
 
-async function post(path: string, body: object) {
+const REFUSALS: Record<string, string> = {
+  deactivated: "This account has been deactivated. Ask an admin.",
+  not_invited:
+    "Stoa has no account for you, or your provider has not verified your email address. Ask an admin for an invitation.",
+  account_not_linked:
+    "An account has your email address, but your provider has not verified it. Sign in with your password.",
+  access_denied: "The provider did not let you in.",
+  INVALID_PASSWORD: "That is not your current password.",
+  CREDENTIAL_ACCOUNT_NOT_FOUND: "This account has no password. An admin can make a link that sets one.",
+};
+
+export function explainRefusal(code: string): string | undefined {
+  return Object.hasOwn(REFUSALS, code) ? REFUSALS[code] : undefined;
+}
+
+/** `otherwise` words a refusal that has no code of its own. */
+async function post(path: string, body: object, otherwise: string) {
   const response = await fetch(`/api/auth/${path}`, {
     method: "POST",
     headers: { "content-type": "application/json" },
     body: JSON.stringify(body),
   });
-  if (response.ok) return;
+  if (response.ok) return response.json();
   if (response.status === 429) throw new Error("Too many attempts. Wait a minute, then try again.");
-  if (response.status === 400 || response.status === 401)
-    throw new Error("That email and password do not match an account.");
-  throw new Error(await response.text());
+  if (response.headers.get("content-type")?.startsWith("text/plain")) throw new Error(await response.text());
+  throw new Error(explainRefusal((await response.json().catch(() => ({})))?.code ?? "") ?? otherwise);
 }
 
 export function signIn(email: string, password: string) {
-  return post("sign-in/email", { email: email.trim(), password });
+  return post("sign-in/email", { email: email.trim(), password }, "That email and password do not match an account.");
+}
+
+/** Leaves for the provider, which sends the person back to the sign-in page. */
+export async function signInByProvider() {
+  const body = { provider: "oidc", callbackURL: "/sign-in", errorCallbackURL: "/sign-in" };
+  const { url } = await post(
+    "sign-in/social",
+    body,
+    "The provider cannot be reached. The server's log has the details.",
+  );
+  location.assign(url);
+}
+
+/** It signs the person out everywhere else. */
+export function changePassword(currentPassword: string, newPassword: string) {
+  return post(
+    "change-password",
+    { currentPassword, newPassword, revokeOtherSessions: true },
+    "The password was not changed. Use 8 to 128 characters.",
+  );
 }
 
 export async function signOut() {
-  await post("sign-out", {});
+  await post("sign-out", {}, "Signing out failed.");
   location.assign("/sign-in");
 }
 
@@ -32,8 +67,7 @@ export function renewSignIn() {
   fetch("/api/auth/get-session").catch(() => {});
 }
 
-/** Names the person behind an event's `author`. */
-export function useAuthorName() {
-  const own = useAccount().data?.user?.id;
-  return (author: string) => (author === own ? "You" : "A teammate");
+/** The sign-in page, leading back to `to`. A token stays behind the #, where it reaches no log. */
+export function signInUrl({ pathname, search, hash }: Pick<URL, "pathname" | "search" | "hash">) {
+  return pathname === "/" ? "/sign-in" : `/sign-in?next=${pathname}${encodeURIComponent(search)}${hash}`;
 }

@@ -7,6 +7,8 @@ import { Callout, Empty, Failure, Pending } from "@/app/_ui/states.tsx";
 import type { Scope } from "@/server/sessions/review/scopes.ts";
 import { SessionId } from "../chat/session-id.ts";
 import { type Outputs, useTRPC } from "../connection/trpc.ts";
+import type { Place } from "../sessions/place.ts";
+import { useMay } from "../sharing/access.ts";
 import { ChangedTree } from "./changed-tree.tsx";
 import { CommentsBar } from "./comments-bar.tsx";
 import { useFileLines } from "./file-changes.tsx";
@@ -18,7 +20,7 @@ import type { Changes } from "./use-changes.ts";
 
 const LEFT_OUT = { too_large: "too large", too_many: "waits for a later checkpoint", unreadable: "unreadable" };
 
-type Props = { changes: Changes; scope: Scope; target?: { path: string } };
+type Props = { changes: Changes; scope: Scope; target?: Place["change"] };
 
 export const ChangesPane = memo(function ChangesPane({ changes, scope, target }: Props) {
   const id = use(SessionId);
@@ -38,10 +40,11 @@ export const ChangesPane = memo(function ChangesPane({ changes, scope, target }:
   const canSplit = useMedia("(min-width: 640px)");
   const toggleSplit = () => setSplit(split ? "" : "yes");
   const onKeyDown = useReviewKeys({ review, data, cursor, folding, toggleSplit, showKeys: () => setShowsKeys(true) });
-  useEffect(() => target && setCursor({ path: target.path, at: 0, scroll: "file" }), [target]);
+  useEffect(() => target && setCursor({ path: target.path, at: 0, scroll: "file", linked: target.lines }), [target]);
 
   const measure = useMutation(useTRPC().review.measureBase.mutationOptions({ meta: { inline: true } }));
-  const needsMeasuring = scope === "base" && !!data && !data.baseBranch;
+  const may = useMay();
+  const needsMeasuring = !!may.drive && scope === "base" && !!data && !data.baseBranch;
   const { mutate } = measure;
   useEffect(() => void (needsMeasuring && mutate({ id })), [needsMeasuring, mutate, id]);
   const isMeasuring = needsMeasuring && (measure.isPending || !!measure.error);

@@ -5,6 +5,7 @@ import { Button } from "@/app/_ui/button.tsx";
 import { plural } from "@/app/_ui/format.ts";
 import type { ReviewedFile } from "@/server/sessions/review/reading.ts";
 import type { Thread } from "@/server/sessions/review/review-state.ts";
+import { useMay } from "../sharing/access.ts";
 import { useReview } from "./review-actions.ts";
 import { ThreadView } from "./thread.tsx";
 
@@ -15,6 +16,7 @@ export function unsentIn(threads: Thread[]) {
 /** Lists every thread, also those whose file is not among the changes shown, and sends the new comments. */
 export function CommentsBar({ threads, files }: { threads: Thread[]; files: ReviewedFile[] }) {
   const { actions, setCursor } = useReview();
+  const may = useMay();
   const [isOpen, setOpen] = useState(false);
   const [isSending, setSending] = useState(false);
   if (threads.length === 0) return null;
@@ -32,7 +34,7 @@ export function CommentsBar({ threads, files }: { threads: Thread[]; files: Revi
           <ChevronRight className={clsx("size-3.5!", isOpen && "rotate-90")} />
           {open > 0 ? plural(open, "open thread") : plural(threads.length, "resolved thread")}
         </Button>
-        {unsent > 0 && (
+        {unsent > 0 && may.drive && (
           <Button small look="primary" busy={isSending} onClick={send}>
             Send {plural(unsent, "comment")}
           </Button>

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
-import { Check, ChevronRight, MessageSquare, SquarePen, X } from "lucide-react";
+import { Check, ChevronRight, Link2, MessageSquare, SquarePen, X } from "lucide-react";
 import { useEffect } from "react";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { LineCounts } from "@/app/_ui/code.tsx";
@@ -9,6 +9,8 @@ import { Badge, Pending } from "@/app/_ui/states.tsx";
 import type { ReviewedFile } from "@/server/sessions/review/reading.ts";
 import { useTRPC } from "../connection/trpc.ts";
 import { useNavigation } from "../sessions/place.ts";
+import { useMay } from "../sharing/access.ts";
+import { useLinkTo } from "../sharing/links.ts";
 import type { FileProps } from "./file-list.tsx";
 import { Images, isImage } from "./images.tsx";
 import { useReview } from "./review-actions.ts";
@@ -42,7 +44,14 @@ type Props = FileProps & { isOpen: boolean; bodyHeight: number };
 export function FileChanges(props: Props) {
   const { file, isOpen, cursor, onFold } = props;
   const { path, before, after, renamedFrom, accepted } = file;
-  const { actions, setCursor } = useReview();
+  const { id, scope, actions, setCursor } = useReview();
+  const [may, linkTo] = [useMay(), useLinkTo(id)];
+  const lines = cursor?.lines ?? cursor?.linked;
+  const spot = !lines
+    ? "this file"
+    : lines.line === lines.endLine
+      ? `line ${lines.line}`
+      : `lines ${lines.line} to ${lines.endLine}`;
   const { go } = useNavigation();
   const nameAt = path.lastIndexOf("/") + 1;
   const status = renamedFrom ? "Moved" : !before ? "New" : !after ? "Deleted" : undefined;
@@ -87,7 +96,24 @@ export function FileChanges(props: Props) {
           )}
         </button>
         {actions && !file.isCurrent && <span className="shrink-0 px-1 text-faint text-xs">Changed since</span>}
-        {actions && file.isCurrent && (
+        {actions && (
+          <IconButton
+            icon={Link2}
+            label={`Link to ${spot}`}
+            data-keeps-place
+            onClick={() =>
+              linkTo({
+                label: spot,
+                place: {
+                  scope: scope === "base" || typeof scope === "number" ? scope : undefined,
+                  change: { path, lines },
+                },
+              })
+            }
+            className={clsx("*:size-3.5!", lines ? "text-accent!" : "@max-md:hidden")}
+          />
+        )}
+        {actions && file.isCurrent && may.drive && (
           <>
             {after && (
               <IconButton
@@ -106,16 +132,18 @@ export function FileChanges(props: Props) {
               onClick={() => actions.accept([file], accepted !== "all")}
               className="aria-pressed:bg-good/12 aria-pressed:text-good aria-[pressed=mixed]:text-good"
             />
-            <label className="ml-1 flex h-7 shrink-0 cursor-pointer items-center gap-1.5 px-1 text-soft text-xs">
-              <input
-                type="checkbox"
-                checked={file.isViewed}
-                onChange={() => actions.markViewed(file, !file.isViewed)}
-                className="size-3.5"
-              />
-              <span className="@max-md:sr-only">Viewed</span>
-            </label>
           </>
+        )}
+        {actions && file.isCurrent && may.comment && (
+          <label className="ml-1 flex h-7 shrink-0 cursor-pointer items-center gap-1.5 px-1 text-soft text-xs">
+            <input
+              type="checkbox"
+              checked={file.isViewed}
+              onChange={() => actions.markViewed(file, !file.isViewed)}
+              className="size-3.5"
+            />
+            <span className="@max-md:sr-only">Viewed</span>
+          </label>
         )}
       </header>
       {isOpen && <Body {...props} />}

@@ -11,6 +11,7 @@ import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { DIFF_OPTIONS, highlightingPool } from "@/app/_ui/highlighting.ts";
 import { useTheme } from "@/app/_ui/use-theme.ts";
 import type { FileDetail } from "@/server/sessions/review/reading.ts";
+import { useMay } from "../sharing/access.ts";
 import type { FileProps } from "./file-list.tsx";
 import { HunkBar } from "./hunk-bar.tsx";
 import { patchText } from "./patch-text.ts";
@@ -26,12 +27,32 @@ const SIDES = { old: "deletions", new: "additions" } as const;
 export function FileLines(props: FileProps & { detail: FileDetail; bodyHeight: number }) {
   const { file, detail, threads, split, cursor, draft, bodyHeight } = props;
   const { actions, setCursor, setDraft } = useReview();
+  const mayComment = !!useMay().comment;
+  const box = useRef<HTMLDivElement>(null);
   const [themeType] = useTheme();
   const [isDrawn, setDrawn] = useState(false);
   const { path } = file;
   const { before, after, key } = detail;
   const drafted = useMemo(() => draft && follow(draft, draft.side === "old" ? before : after), [draft, before, after]);
-  const anchors = useMemo(() => [...detail.places, ...(drafted?.hasMoved ? [drafted] : [])], [detail, drafted]);
+  // Lines that a link has brought into the diff stay there when the cursor moves on.
+  const [linked, setLinked] = useState<Lines>();
+  const isThere = ({ side, endLine }: Lines) => endLine <= ((side === "old" ? file.before : file.after)?.lines ?? 0);
+  if (cursor?.linked && cursor.linked !== linked) setLinked(cursor.linked);
+  const target = linked && isThere(linked) ? linked : undefined;
+  const anchors = useMemo(
+    () => [...detail.places, ...(drafted?.hasMoved ? [drafted] : []), ...(target ? [target] : [])],
+    [detail, drafted, target],
+  );
+  useEffect(() => {
+    if (!target || !isDrawn) return;
+    const frame = requestAnimationFrame(() =>
+      box.current
+        ?.querySelector("diffs-container")
+        ?.shadowRoot?.querySelector("[data-selected-line]")
+        ?.scrollIntoView({ block: "center" }),
+    );
+    return () => cancelAnimationFrame(frame);
+  }, [target, isDrawn]);
   const patch = useMemo(() => patchText(detail, anchors), [detail, anchors]);
   const cacheKey = `${path} ${key} ${anchors.map(({ side, endLine }) => side + endLine)}`;
   const fileDiff = useMemo((): FileDiffMetadata | undefined => {
@@ -80,14 +101,14 @@ export function FileLines(props: FileProps & { detail: FileDetail; bodyHeight: n
       hunkSeparators: "line-info-basic",
       expansionLineCount: 20,
       enableLineSelection: !!actions,
-      enableGutterUtility: !!actions,
+      enableGutterUtility: !!actions && mayComment,
       onLineSelectionEnd: (range) => void (range && choose(range)),
-      onGutterUtilityClick: comment,
+      onGutterUtilityClick: mayComment ? comment : undefined,
       onPostRender: (node) => node.shadowRoot?.querySelector("[data-line]") && setDrawn(true),
     };
-  }, [themeType, split, actions, path, setCursor, setDraft]);
+  }, [themeType, split, actions, mayComment, path, setCursor, setDraft]);
 
-  const lines = drafted ?? (cursor?.key === key ? cursor.lines : undefined);
+  const lines = drafted ?? (cursor?.key === key ? cursor.lines : cursor?.linked && target);
   const selected = useMemo(
     () => (lines ? { side: SIDES[lines.side], start: lines.line, end: lines.endLine } : null),
     [lines],
@@ -120,7 +141,7 @@ export function FileLines(props: FileProps & { detail: FileDetail; bodyHeight: n
     return thread && <ThreadView key={thread.id} thread={thread} isOutdated={note.isOutdated} />;
   };
   return (
-    <div style={isDrawn ? undefined : { minHeight: bodyHeight }}>
+    <div ref={box} style={isDrawn ? undefined : { minHeight: bodyHeight }}>
       <WorkerPoolContext value={highlightingPool()}>
         {fileDiff && (
           <FileDiff<Note, undefined>

@@ -87,7 +87,8 @@ export type FileProps = Omit<Props, "files" | "folding"> & {
 };
 
 const Slot = memo(function Slot({ watch, ...props }: FileProps & { watch: Watch }) {
-  const { file, choice, cursor, draft } = props;
+  const { file, cursor, draft } = props;
+  const choice = props.choice ?? (cursor?.linked && true);
   const element = useRef<HTMLElement>(null);
   const [isNear, setNear] = useState(false);
   const [measured, setMeasured] = useState<{ height: number; look: string }>();
@@ -110,7 +111,9 @@ const Slot = memo(function Slot({ watch, ...props }: FileProps & { watch: Watch 
   const isDrawn = isNear || !!cursor || !!draft;
   return (
     <article ref={element} aria-label={file.path} style={isDrawn ? undefined : { height }} className="border-b">
-      {isDrawn && <FileChanges {...props} isOpen={isOpen(file, choice)} bodyHeight={height - HEADER_PX - 1} />}
+      {isDrawn && (
+        <FileChanges {...props} choice={choice} isOpen={isOpen(file, choice)} bodyHeight={height - HEADER_PX - 1} />
+      )}
     </article>
   );
 });

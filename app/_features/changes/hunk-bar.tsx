@@ -3,8 +3,8 @@ import { Bot, Check, User, X } from "lucide-react";
 import { useEffect, useRef } from "react";
 import type { Source } from "@/server/sessions/review/blame.ts";
 import type { FileDetail, ReviewedFile } from "@/server/sessions/review/reading.ts";
-import { useAuthorName } from "../account/sign-in.ts";
 import { useNavigation } from "../sessions/place.ts";
+import { useAuthorName, useMay } from "../sharing/access.ts";
 import { type Cursor, useReview } from "./review-actions.ts";
 
 const MAX_SOURCES = 3;
@@ -29,6 +29,7 @@ type Props = { file: ReviewedFile; detail: FileDetail; index: number; cursor?: C
 
 export function HunkBar({ file, detail, index, cursor }: Props) {
   const { actions, setCursor } = useReview();
+  const may = useMay();
   const element = useRef<HTMLFieldSetElement>(null);
   useEffect(() => {
     if (cursor?.scroll !== "hunk") return;
@@ -61,7 +62,13 @@ export function HunkBar({ file, detail, index, cursor }: Props) {
         ))}
         {sources.length > MAX_SOURCES && `and ${sources.length - MAX_SOURCES} earlier`}
       </span>
-      {actions && file.isCurrent && (
+      {!may.drive && isAccepted && (
+        <span className="flex h-6 items-center gap-1 px-1.5 text-good">
+          <Check className="size-3.5!" />
+          Accepted
+        </span>
+      )}
+      {actions && may.drive && file.isCurrent && (
         <>
           <button type="button" onClick={() => actions.reject(target)} className={clsx(smallButton, "text-soft")}>
             <X className="size-3.5!" />

@@ -12,9 +12,16 @@ export type Lines = { side: "old" | "new"; line: number; endLine: number };
 
 /**
  * The hunk that the keyboard is on, by the line where it starts on the old side, which holds while the file changes.
- * `lines` are chosen in the diff `key`. A new object scrolls to it.
+ * `lines` are chosen in the diff `key`, and `linked` are those that a link led to. A new object scrolls to it.
  */
-export type Cursor = { path: string; at: number; lines?: Lines; key?: string; scroll?: "file" | "hunk" };
+export type Cursor = {
+  path: string;
+  at: number;
+  lines?: Lines;
+  key?: string;
+  linked?: Lines;
+  scroll?: "file" | "hunk";
+};
 
 /** Once its hunk is gone, the cursor is on the next, or on the last. */
 export function hunkUnder({ at }: Cursor, { hunks }: FileDetail): number {

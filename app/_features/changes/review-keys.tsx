@@ -2,6 +2,7 @@ import { Fragment, type KeyboardEvent, useRef } from "react";
 import { Dialog } from "@/app/_ui/dialog.tsx";
 import type { FileDetail } from "@/server/sessions/review/reading.ts";
 import { SCOPES, useNavigation } from "../sessions/place.ts";
+import { useMay } from "../sharing/access.ts";
 import { keysOf } from "../shell/commands.ts";
 import { unsentIn } from "./comments-bar.tsx";
 import { type Folding, isOpen } from "./file-list.tsx";
@@ -54,6 +55,7 @@ type Options = {
 
 export function useReviewKeys({ review, data, cursor, folding, toggleSplit, showKeys }: Options) {
   const { go } = useNavigation();
+  const may = useMay();
   const { actions, details, setCursor, setDraft } = review;
   /** Where the cursor was, for when its file leaves the list. */
   const lastAt = useRef(0);
@@ -151,7 +153,8 @@ export function useReviewKeys({ review, data, cursor, folding, toggleSplit, show
       "?": showKeys,
       ...Object.fromEntries(SCOPES.map((scope, i) => [i + 1, () => go({ pane: "changes", scope })])),
     };
-    if (!Object.hasOwn(keys, event.key)) return;
+    const isBarred = (!may.drive && /^[axAXuCe]$/.test(event.key)) || (!may.comment && /^[vc]$/.test(event.key));
+    if (!Object.hasOwn(keys, event.key) || isBarred) return;
     event.preventDefault();
     // The button that had the focus may be about to go.
     event.currentTarget.focus({ preventScroll: true });

@@ -1,16 +1,18 @@
 import { Check, Pencil, Trash2 } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { use, useEffect, useRef, useState } from "react";
 import { useStored } from "@/app/_ui/browser-state.ts";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { isPlainEnter, textareaClass } from "@/app/_ui/field.tsx";
 import { Badge } from "@/app/_ui/states.tsx";
 import type { Thread } from "@/server/sessions/review/review-state.ts";
-import { useAuthorName } from "../account/sign-in.ts";
+import { SessionAccess, useAuthorName } from "../sharing/access.ts";
 import { useReview } from "./review-actions.ts";
 
 export function ThreadView({ thread, isOutdated }: { thread: Thread; isOutdated?: boolean }) {
   const { id, anchor, comments, isResolved } = thread;
-  const { actions } = useReview();
+  const { may, me } = use(SessionAccess);
+  const review = useReview();
+  const actions = may.comment ? review.actions : undefined;
   const nameOf = useAuthorName();
   /** The comment that is being edited, or 0 for a reply. */
   const [writing, setWriting] = useState<number>();
@@ -24,9 +26,11 @@ export function ThreadView({ thread, isOutdated }: { thread: Thread; isOutdated?
         <p className="flex items-center gap-2 text-faint text-xs">
           <Check className="size-3.5!" />
           <span className="grow truncate">Resolved: {comments[0]?.text}</span>
-          <Button small look="quiet" className="-my-1" onClick={() => actions?.resolve(id, false)}>
-            Reopen
-          </Button>
+          {actions && (
+            <Button small look="quiet" className="-my-1" onClick={() => actions.resolve(id, false)}>
+              Reopen
+            </Button>
+          )}
         </p>
       ) : (
         <>
@@ -51,7 +55,7 @@ export function ThreadView({ thread, isOutdated }: { thread: Thread; isOutdated?
                 <p className="flex h-6 items-center gap-2 text-xs">
                   <b className="font-semibold">{nameOf(author)}</b>
                   <Badge warn={!isSent}>{isSent ? "Sent" : "Not sent yet"}</Badge>
-                  {!isSent && actions && (
+                  {!isSent && actions && author === me && (
                     <span className="ml-auto flex *:*:size-3.5!">
                       <IconButton icon={Pencil} label="Edit the comment" onClick={() => setWriting(commentId)} />
                       <IconButton

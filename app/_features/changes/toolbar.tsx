@@ -3,6 +3,7 @@ import {
   ChevronsDownUp,
   ChevronsUpDown,
   Columns2,
+  Download,
   Ellipsis,
   Keyboard,
   Layers,
@@ -15,7 +16,9 @@ import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { LineCounts } from "@/app/_ui/code.tsx";
 import { Menu, MenuDivider, MenuItem, Picker } from "@/app/_ui/menu.tsx";
 import type { ReviewedFile } from "@/server/sessions/review/reading.ts";
+import { download } from "../connection/download.ts";
 import { useNavigation } from "../sessions/place.ts";
+import { useMay } from "../sharing/access.ts";
 import type { Folding } from "./file-list.tsx";
 import { useReview } from "./review-actions.ts";
 import type { Changes } from "./use-changes.ts";
@@ -30,8 +33,9 @@ type Props = {
 };
 
 export function Toolbar({ data, files, folding, split, onToggleTree, onShowKeys }: Props) {
-  const { scope, actions } = useReview();
+  const { id, scope, actions } = useReview();
   const { go } = useNavigation();
+  const may = useMay();
   const scopes = {
     turn: "This turn",
     unreviewed: "Since I last reviewed",
@@ -41,9 +45,9 @@ export function Toolbar({ data, files, folding, split, onToggleTree, onShowKeys 
   };
   const label = typeof scope === "number" ? "One turn" : scopes[scope];
   const total = (key: "added" | "removed") => files.reduce((sum, file) => sum + file[key], 0);
-  const current = files.filter(({ isCurrent }) => isCurrent);
+  const current = files.filter(({ isCurrent }) => isCurrent && may.drive);
   const pending = current.filter(({ accepted }) => accepted !== "all");
-  const last = data?.lastDecision;
+  const last = may.drive && data?.lastDecision;
   return (
     <div className="flex h-10 shrink-0 items-center gap-1 border-b px-2">
       {files.length > 0 && <IconButton icon={ListTree} label="Show or hide the file tree" onClick={onToggleTree} />}
@@ -98,6 +102,11 @@ export function Toolbar({ data, files, folding, split, onToggleTree, onShowKeys 
         <MenuItem icon={Keyboard} onSelect={onShowKeys}>
           Review by keyboard
         </MenuItem>
+        {!may.drive && files.length > 0 && (
+          <MenuItem icon={Download} onSelect={() => download(`/api/sessions/${id}/patch`)}>
+            Download the patch
+          </MenuItem>
+        )}
         {current.length > 0 && (
           <>
             <MenuDivider />

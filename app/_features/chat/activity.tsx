@@ -1,5 +1,6 @@
 import { useNow } from "@/app/_ui/browser-state.ts";
 import { Spinner } from "@/app/_ui/button.tsx";
+import { useMay } from "../sharing/access.ts";
 import type { Item } from "./items.ts";
 import { Markdown } from "./markdown.tsx";
 import { Thought } from "./tools/rows.tsx";
@@ -8,6 +9,7 @@ import type { Live } from "./use-session-feed.ts";
 /** What a running turn is doing right now: the reply as it is written, and its stage in words. */
 export function Activity({ items, live, startedAt }: { items: Item[]; live: Live; startedAt: string }) {
   const seconds = Math.max(0, Math.floor((useNow() - Date.parse(startedAt)) / 1000));
+  const may = useMay();
   const recent = items.slice(items.findLastIndex(({ kind }) => kind === "end") + 1);
   const needsPerson = recent.some(
     (item) =>
@@ -30,7 +32,14 @@ export function Activity({ items, live, startedAt }: { items: Item[]; live: Live
         <p className="flex items-center gap-2">
           <Spinner className="mx-px text-accent" />
           <span role="status" className="truncate">
-            {stage ?? (needsPerson ? "Waiting for you" : isCalling ? "Working" : replying)}
+            {stage ??
+              (needsPerson
+                ? may.drive
+                  ? "Waiting for you"
+                  : "Waiting for an answer"
+                : isCalling
+                  ? "Working"
+                  : replying)}
           </span>
           {seconds > 1 && (
             <span className="shrink-0 text-xs tabular-nums">

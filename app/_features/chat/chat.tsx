@@ -1,21 +1,28 @@
 import { useMutation } from "@tanstack/react-query";
 import { ArrowDown } from "lucide-react";
-import { use, useCallback, useEffect, useRef } from "react";
+import { useCallback, useEffect, useRef } from "react";
 import { useStickToBottom } from "use-stick-to-bottom";
 import { IconButton } from "@/app/_ui/button.tsx";
 import { Failure, Loading } from "@/app/_ui/states.tsx";
+import type { Present } from "@/server/drivers/socket/presence.ts";
+import type { SessionSummary } from "@/server/sessions/directory.ts";
 import { Composer, type Message } from "../composer/composer.tsx";
 import { useTRPC } from "../connection/trpc.ts";
 import { ModelPicker } from "../models/model-picker.tsx";
+import { Onlooker, ReviewRequest } from "../sharing/onlooker.tsx";
+import { TypingMark, useTyping } from "../sharing/presence.tsx";
 import { useCommand } from "../shell/commands.ts";
 import { Conversation } from "./conversation.tsx";
 import { Queue } from "./queue.tsx";
-import { FocusedStep, SessionId } from "./session-id.ts";
+import { FocusedStep } from "./session-id.ts";
 import { UsageMeter } from "./usage-meter.tsx";
 import type { SessionFeed } from "./use-session-feed.ts";
 
-export function Chat({ feed, focus }: { feed: SessionFeed; focus?: { seq: number } }) {
-  const id = use(SessionId);
+type Props = { session: SessionSummary; feed: SessionFeed; present: Present[]; focus?: { seq: number } };
+
+export function Chat({ session, feed, present, focus }: Props) {
+  const { id, may } = session;
+  const onType = useTyping(id);
   const { transcript, live, isLoaded, error } = feed;
   const trpc = useTRPC();
   const { mutateAsync: send } = useMutation(trpc.sessions.send.mutationOptions());
@@ -30,7 +37,7 @@ export function Chat({ feed, focus }: { feed: SessionFeed; focus?: { seq: number
   const isRunning = !!transcript.turn;
   const question = transcript.items.findLast((item) => item.kind === "question");
   const onStop = () => isRunning && stop.mutate({ id });
-  useCommand("stop", onStop, isRunning);
+  useCommand("stop", onStop, isRunning && may.drive);
   useEffect(() => focus && stopScroll(), [focus, stopScroll]);
 
   const sendMessage = useCallback(
@@ -66,7 +73,7 @@ export function Chat({ feed, focus }: { feed: SessionFeed; focus?: { seq: number
             {error ? (
               <Failure error={{ message: error }} onRetry={() => location.reload()} />
             ) : isLoaded ? (
-              <Conversation transcript={transcript} live={live} onSend={sendMessage} />
+              <Conversation transcript={transcript} live={live} onSend={may.drive ? sendMessage : undefined} />
             ) : (
               <Loading />
             )}
@@ -81,20 +88,27 @@ export function Chat({ feed, focus }: { feed: SessionFeed; focus?: { seq: number
           />
         )}
       </div>
-      <div className="mx-auto w-full max-w-3xl px-2 pb-2 sm:px-4 sm:pb-4">
+      <div className="relative mx-auto w-full max-w-3xl px-2 pb-2 sm:px-4 sm:pb-4">
+        <TypingMark people={present} />
+        <ReviewRequest session={session} />
         <Queue queue={transcript.queue} isRunning={isRunning} />
-        <Composer
-          draftKey={`draft.${id}`}
-          sessionId={id}
-          placeholder={placeholder}
-          onSend={onSend}
-          onStop={isRunning ? onStop : undefined}
-        >
-          {transcript.model && (
-            <ModelPicker current={transcript.model} onPick={(modelId) => selectModel.mutate({ id, modelId })} />
-          )}
-          <UsageMeter usage={transcript.usage} contextWindow={transcript.model?.contextWindow} />
-        </Composer>
+        {may.drive ? (
+          <Composer
+            onType={onType}
+            draftKey={`draft.${id}`}
+            sessionId={id}
+            placeholder={placeholder}
+            onSend={onSend}
+            onStop={isRunning ? onStop : undefined}
+          >
+            {transcript.model && (
+              <ModelPicker current={transcript.model} onPick={(modelId) => selectModel.mutate({ id, modelId })} />
+            )}
+            <UsageMeter usage={transcript.usage} contextWindow={transcript.model?.contextWindow} />
+          </Composer>
+        ) : (
+          <Onlooker session={session} />
+        )}
       </div>
     </FocusedStep>
   );

@@ -7,7 +7,7 @@ import { RewindNote } from "../travel/rewind-dialog.tsx";
 import { Activity } from "./activity.tsx";
 import type { Item } from "./items.ts";
 import { Markdown } from "./markdown.tsx";
-import { EventNote, Note, Retry, SetUp, Told, TurnEnd } from "./notes.tsx";
+import { EventNote, Note, Retry, ReviewNote, SetUp, Told, TurnEnd } from "./notes.tsx";
 import { HostRequest, PushRequest, Question } from "./requests.tsx";
 import { FocusedStep } from "./session-id.ts";
 import { Row } from "./tools/rows.tsx";
@@ -41,7 +41,7 @@ function intoBlocks(items: Item[], foldsRewound: boolean): Block[] {
   return blocks;
 }
 
-export function Conversation({ transcript, live, onSend }: { transcript: Transcript; live: Live; onSend: Send }) {
+export function Conversation({ transcript, live, onSend }: { transcript: Transcript; live: Live; onSend?: Send }) {
   const { items, turn, model, undoable } = transcript;
   const blocks = useMemo(() => intoBlocks(items, true), [items]);
   const [wanted, setFirst] = useState(() => Math.max(0, blocks.length - BLOCKS_AT_ONCE));
@@ -126,17 +126,19 @@ const Entry = memo(function Entry({ item, isLast, onSend }: { item: Single; isLa
     case "question":
       return <Question {...item} key={item.key} />;
     case "host":
-      return <HostRequest host={item.host} answer={item.answer} />;
+      return <HostRequest item={item} />;
     case "push":
       return <PushRequest item={item} />;
     case "note":
       return <EventNote item={item} />;
     case "told":
       return <Told title={item.title} text={item.text} />;
+    case "review":
+      return <ReviewNote event={item.event} />;
     case "setup":
       return <SetUp event={item.event} />;
     case "rewind":
-      return <RewindNote event={item.event} canUndo={isLast} />;
+      return <RewindNote event={item.event} canUndo={isLast && !!onSend} />;
     case "retry":
       return isLast ? (
         <Retry text={item.text} until={item.until} />

@@ -3,7 +3,7 @@ import type { ModelInfo, ToolCall } from "@/server/models/model.ts";
 import type { Attachment, EventOf, HostAnswer, SessionEvent } from "@/server/sessions/events.ts";
 
 /** `seq` is the event that brought it, which for all that a reply holds is that step. */
-type Placed = { key: string; seq: number; isRewound?: boolean };
+type Placed = { key: string; seq: number; author: string; isRewound?: boolean };
 
 type Body =
   /** `args` is whatever of its arguments could be read. */
@@ -15,8 +15,16 @@ type Body =
       startedAt?: string;
       result?: EventOf<"tool.finished">;
     }
-  | { kind: "question"; callId: string; question: string; choices: string[]; answer?: string; isOpen: boolean }
-  | { kind: "host"; host: string; answer?: HostAnswer }
+  | {
+      kind: "question";
+      callId: string;
+      question: string;
+      choices: string[];
+      answer?: string;
+      answeredBy?: string;
+      isOpen: boolean;
+    }
+  | { kind: "host"; host: string; answer?: HostAnswer; answeredBy?: string }
   | { kind: "push"; event: EventOf<"push.requested">; answer?: EventOf<"push.answered"> }
   | { kind: "end"; event: EventOf<"turn.ended">; lastStep?: number }
   | { kind: "thought"; text: string }
@@ -26,6 +34,7 @@ type Body =
   | { kind: "note"; text: string; link?: { label: string; href: string } }
   /** Something that Stoa said to the model, or gave it. */
   | { kind: "told"; title: string; text: string }
+  | { kind: "review"; event: EventOf<"review.requested" | "review.finished"> }
   | { kind: "setup"; event: EventOf<"setup.ran"> }
   | { kind: "rewind"; event: EventOf<"session.rewound"> }
   | { kind: "retry"; text: string; until: number };
@@ -37,8 +46,8 @@ export type CallItem = ItemOf<"call">;
 type Context = { items: Item[]; step?: number; model?: ModelInfo };
 
 export function foldItems({ items, step, model }: Context, event: SessionEvent) {
-  const { seq } = event;
-  const add = (body: Body, key = String(seq)) => items.push({ ...body, key, seq });
+  const { seq, author } = event;
+  const add = (body: Body, key = String(seq)) => items.push({ ...body, key, seq, author });
   const amend = (key: string | undefined, part: Partial<Body>) => {
     const at = items.findLastIndex((item) => item.key === key);
     if (at >= 0) items[at] = { ...items[at], ...part } as Item;
@@ -68,7 +77,7 @@ export function foldItems({ items, step, model }: Context, event: SessionEvent) 
       return amend(callId, { kind: "question", callId, question, choices, isOpen: true });
     }
     case "question.answered":
-      return amend(event.callId, { answer: event.answer, isOpen: false });
+      return amend(event.callId, { answer: event.answer, answeredBy: author, isOpen: false });
     case "host.requested": {
       // A request that is made again moves down to where it is needed.
       const earlier = items.findIndex((item) => item.kind === "host" && item.host === event.host && !item.answer);
@@ -78,6 +87,7 @@ export function foldItems({ items, step, model }: Context, event: SessionEvent) 
     case "host.answered":
       return amend(items.findLast((item) => item.kind === "host" && item.host === event.host)?.key, {
         answer: event.answer,
+        answeredBy: author,
       });
     case "push.requested":
       return add({ kind: "push", event }, event.pushId);
@@ -94,6 +104,9 @@ export function foldItems({ items, step, model }: Context, event: SessionEvent) 
         event.retryInMs !== undefined &&
         add({ kind: "retry", text: event.message, until: Date.parse(event.at) + event.retryInMs })
       );
+    case "review.requested":
+    case "review.finished":
+      return add({ kind: "review", event });
     case "setup.ran":
       return add({ kind: "setup", event });
     case "session.rewound":

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { Info, type LucideIcon, RefreshCw, Wrench } from "lucide-react";
+import { ClipboardCheck, Info, type LucideIcon, RefreshCw, Wrench } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, use, useState } from "react";
 import { useNow } from "@/app/_ui/browser-state.ts";
@@ -8,6 +8,7 @@ import { formatDuration } from "@/app/_ui/format.ts";
 import { Callout } from "@/app/_ui/states.tsx";
 import type { EventOf } from "@/server/sessions/events.ts";
 import { useTRPC } from "../connection/trpc.ts";
+import { useAuthorName, useByline } from "../sharing/access.ts";
 import { StepMenu } from "../travel/step-menu.tsx";
 import type { ItemOf } from "./items.ts";
 import { Receipt } from "./receipt.tsx";
@@ -35,10 +36,12 @@ export function Retry({ text, until }: { text: string; until: number }) {
   );
 }
 
-export function EventNote({ item: { text, link } }: { item: ItemOf<"note"> }) {
+export function EventNote({ item: { text, link, author } }: { item: ItemOf<"note"> }) {
+  const by = useByline(author);
   const outward = link?.href.startsWith("/") ? {} : { target: "_blank", rel: "noopener noreferrer" };
   return (
     <Note>
+      {by && `${by}: `}
       {text}{" "}
       {link && (
         <Link href={link.href} prefetch={false} {...outward} className="text-accent underline underline-offset-2">
@@ -46,6 +49,25 @@ export function EventNote({ item: { text, link } }: { item: ItemOf<"note"> }) {
         </Link>
       )}
     </Note>
+  );
+}
+
+export function ReviewNote({ event }: { event: ItemOf<"review">["event"] }) {
+  const nameOf = useAuthorName();
+  const isApproval = event.type === "review.finished" && event.verdict === "approved";
+  const what =
+    event.type === "review.requested"
+      ? `asked ${nameOf(event.reviewerId).replace(/^You$/, "you")} for a review`
+      : isApproval
+        ? "approved"
+        : "asked for changes";
+  return (
+    <Callout tone={isApproval ? "good" : "info"} icon={ClipboardCheck}>
+      <b className="font-semibold">
+        {nameOf(event.author)} {what}.
+      </b>
+      {event.note && `\n${event.note}`}
+    </Callout>
   );
 }
 
@@ -120,7 +142,8 @@ export function TurnEnd({
 }
 
 function ProjectLink() {
-  const project = useQuery(useTRPC().sessions.get.queryOptions({ id: use(SessionId) })).data?.project;
+  const { project, may } = useQuery(useTRPC().sessions.get.queryOptions({ id: use(SessionId) })).data ?? {};
+  if (!may?.manageProject) return null;
   return (
     <Link href={`/settings/projects/${project?.id ?? ""}`} className={buttonClass("quiet", true)}>
       Project settings

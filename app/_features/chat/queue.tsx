@@ -4,6 +4,7 @@ import { use, useState } from "react";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { isPlainEnter, textareaClass } from "@/app/_ui/field.tsx";
 import { useTRPC } from "../connection/trpc.ts";
+import { SessionAccess } from "../sharing/access.ts";
 import { SessionId } from "./session-id.ts";
 import type { Queued } from "./transcript.ts";
 
@@ -11,6 +12,7 @@ export function Queue({ queue, isRunning }: { queue: Queued[]; isRunning: boolea
   // An edit lives here, so that its text is not lost if the message leaves the queue in the middle of it.
   const [editing, setEditing] = useState<Queued>();
   const id = use(SessionId);
+  const { may, me, people } = use(SessionAccess);
   const trpc = useTRPC();
   const change = useMutation(trpc.sessions.changeQueued.mutationOptions());
   const send = useMutation(trpc.sessions.send.mutationOptions());
@@ -29,7 +31,7 @@ export function Queue({ queue, isRunning }: { queue: Queued[]; isRunning: boolea
       className="mx-2 max-h-[30dvh] divide-y overflow-y-auto rounded-t-lg border border-b-0 bg-panel"
     >
       {shown.map((message) => {
-        const { messageId, text, steer, attachmentCount } = message;
+        const { messageId, author, text, steer, attachmentCount } = message;
         return editing?.messageId === messageId ? (
           <li key={messageId} className="grid gap-2 p-2">
             <textarea
@@ -57,9 +59,10 @@ export function Queue({ queue, isRunning }: { queue: Queued[]; isRunning: boolea
             </div>
           </li>
         ) : (
-          <li key={messageId} className="flex items-center gap-1 py-1 pr-1 pl-3">
+          <li key={messageId} className="flex min-h-9 items-center gap-1 py-1 pr-1 pl-3">
             {steer ? <CornerDownRight className="size-3.5! text-accent" /> : <Clock className="size-3.5! text-faint" />}
             <span title={text} className="ml-1 grow truncate">
+              {author !== me && <span className="text-faint">{people[author]}: </span>}
               {text}
             </span>
             {attachmentCount > 0 && (
@@ -68,21 +71,27 @@ export function Queue({ queue, isRunning }: { queue: Queued[]; isRunning: boolea
             {steer && isRunning ? (
               <span className="shrink-0 px-2 text-faint text-xs">At the next step</span>
             ) : (
-              <Button
-                small
-                look="quiet"
-                title={isRunning ? "Give it to the agent at its next step" : undefined}
-                onClick={() => change.mutate({ id, messageId, change: { action: "steer" } })}
-              >
-                {isRunning ? "Steer" : "Send now"}
-              </Button>
+              may.drive && (
+                <Button
+                  small
+                  look="quiet"
+                  title={isRunning ? "Give it to the agent at its next step" : undefined}
+                  onClick={() => change.mutate({ id, messageId, change: { action: "steer" } })}
+                >
+                  {isRunning ? "Steer" : "Send now"}
+                </Button>
+              )
             )}
-            <IconButton icon={Pencil} label="Edit" onClick={() => setEditing(message)} className="*:size-3.5!" />
-            <IconButton
-              icon={X}
-              label="Withdraw"
-              onClick={() => change.mutate({ id, messageId, change: { action: "withdraw" } })}
-            />
+            {may.drive && author === me && (
+              <IconButton icon={Pencil} label="Edit" onClick={() => setEditing(message)} className="*:size-3.5!" />
+            )}
+            {may.drive && (
+              <IconButton
+                icon={X}
+                label="Withdraw"
+                onClick={() => change.mutate({ id, messageId, change: { action: "withdraw" } })}
+              />
+            )}
           </li>
         );
       })}

@@ -6,6 +6,7 @@ import { Form, inputClass } from "@/app/_ui/field.tsx";
 import { Callout } from "@/app/_ui/states.tsx";
 import type { HostAnswer } from "@/server/sessions/events.ts";
 import { useTRPC } from "../connection/trpc.ts";
+import { useByline, useMay } from "../sharing/access.ts";
 import type { ItemOf } from "./items.ts";
 import { Markdown } from "./markdown.tsx";
 import { Note } from "./notes.tsx";
@@ -17,7 +18,8 @@ const HOST_ANSWERS: Record<HostAnswer, { button: string; done: string }> = {
   deny: { button: "Deny", done: "denied" },
 };
 
-export function HostRequest({ host, answer }: { host: string; answer?: HostAnswer }) {
+export function HostRequest({ item: { host, answer, answeredBy } }: { item: ItemOf<"host"> }) {
+  const [may, by] = [useMay(), useByline(answeredBy)];
   const id = use(SessionId);
   const trpc = useTRPC();
   const reply = useMutation(
@@ -26,23 +28,27 @@ export function HostRequest({ host, answer }: { host: string; answer?: HostAnswe
   if (answer) {
     return (
       <Note icon={Globe}>
-        {host} was {HOST_ANSWERS[answer].done}.
+        {host} was {HOST_ANSWERS[answer].done}
+        {by && ` by ${by}`}.
       </Note>
     );
   }
-  const buttons = (["once", "project", "deny"] as const).map((one) => (
-    <Button key={one} small disabled={reply.isPending} onClick={() => reply.mutate({ id, host, answer: one })}>
-      {HOST_ANSWERS[one].button}
-    </Button>
-  ));
+  const buttons = (["once", "project", "deny"] as const)
+    .filter((one) => one !== "project" || may.manageProject)
+    .map((one) => (
+      <Button key={one} small disabled={reply.isPending} onClick={() => reply.mutate({ id, host, answer: one })}>
+        {HOST_ANSWERS[one].button}
+      </Button>
+    ));
   return (
-    <Callout tone="warn" icon={Globe} action={buttons}>
+    <Callout tone="warn" icon={Globe} action={may.drive && buttons}>
       A command wants to reach <b className="font-semibold">{host}</b>, which is not on the project's allow-list.
     </Callout>
   );
 }
 
 export function PushRequest({ item: { event, answer } }: { item: ItemOf<"push"> }) {
+  const [may, by] = [useMay(), useByline(answer?.author)];
   const id = use(SessionId);
   const reply = useMutation(useTRPC().ship.answerPush.mutationOptions());
   const what = event.updates
@@ -60,7 +66,7 @@ export function PushRequest({ item: { event, answer } }: { item: ItemOf<"push"> 
       : answer.author === "system"
         ? "got no answer, and was refused"
         : "was denied";
-    return <Note icon={GitBranch}>{`A push to ${what} ${verdict}.`}</Note>;
+    return <Note icon={GitBranch}>{`A push to ${what} ${verdict}${by ? ` by ${by}` : ""}.`}</Note>;
   }
   const buttons = [true, false].map((allowed) => (
     <Button
@@ -73,14 +79,15 @@ export function PushRequest({ item: { event, answer } }: { item: ItemOf<"push"> 
     </Button>
   ));
   return (
-    <Callout tone="warn" icon={GitBranch} action={buttons}>
-      A command wants to push, with your token, to <b className="font-semibold">{what}</b>. It may be a force push, and
-      hold changes that you have not accepted.
+    <Callout tone="warn" icon={GitBranch} action={may.drive && buttons}>
+      A command wants to push, with the token of whoever allows it, to <b className="font-semibold">{what}</b>. It may
+      be a force push, and hold changes that you have not accepted.
     </Callout>
   );
 }
 
-export function Question({ callId, question, choices, answer, isOpen }: ItemOf<"question">) {
+export function Question({ callId, question, choices, answer, answeredBy, isOpen }: ItemOf<"question">) {
+  const [may, by] = [useMay(), useByline(answeredBy)];
   const id = use(SessionId);
   const reply = useMutation(useTRPC().sessions.answerQuestion.mutationOptions());
   return (
@@ -88,7 +95,7 @@ export function Question({ callId, question, choices, answer, isOpen }: ItemOf<"
       <MessageCircleQuestionMark className={`mt-1 ${isOpen ? "text-warn" : "text-faint"}`} />
       <div className="grid min-w-0 grow grid-cols-1 gap-2">
         <Markdown text={question} />
-        {isOpen ? (
+        {isOpen && may.drive ? (
           <div className="flex flex-wrap items-center gap-2">
             {[...new Set(choices)].map((choice) => (
               <Button
@@ -119,7 +126,11 @@ export function Question({ callId, question, choices, answer, isOpen }: ItemOf<"
           </div>
         ) : (
           <p className="wrap-anywhere whitespace-pre-wrap text-soft">
-            {answer === undefined ? "Not answered." : `Answer: ${answer}`}
+            {answer !== undefined
+              ? `${by ? `${by} answered` : "Answer"}: ${answer}`
+              : isOpen
+                ? "Not answered yet."
+                : "Not answered."}
           </p>
         )}
       </div>

@@ -2,7 +2,7 @@ import type { ModelInfo } from "@/server/models/model.ts";
 import type { SessionEvent } from "@/server/sessions/events.ts";
 import { foldItems, type Item } from "./items.ts";
 
-export type Queued = { messageId: string; text: string; steer: boolean; attachmentCount: number };
+export type Queued = { messageId: string; author: string; text: string; steer: boolean; attachmentCount: number };
 
 /** The conversation as it is drawn, folded from the session's events. */
 export type Transcript = {
@@ -11,6 +11,8 @@ export type Transcript = {
   reviewSeq: number;
   items: Item[];
   queue: Queued[];
+  /** The people whom the log names. */
+  authors: string[];
   turn?: { startedAt: string };
   /** The latest reply of the running turn. */
   step?: number;
@@ -26,6 +28,7 @@ export const EMPTY_TRANSCRIPT: Transcript = {
   reviewSeq: 0,
   items: [],
   queue: [],
+  authors: [],
   undoable: [],
   usage: { input: 0, cachedInput: 0, output: 0, cost: 0 },
 };
@@ -40,6 +43,8 @@ export function foldEvents(before: Transcript, events: SessionEvent[]): Transcri
     if (event.seq <= next.lastSeq) continue;
     next.lastSeq = event.seq;
     next.queue = foldQueue(next.queue, event);
+    for (const id of event.type === "review.requested" ? [event.author, event.reviewerId] : [event.author])
+      if (id !== "agent" && id !== "system" && !next.authors.includes(id)) next.authors = [...next.authors, id];
     foldItems(next, event);
     foldStatus(next, event);
   }
@@ -55,7 +60,13 @@ function foldQueue(queue: Queued[], event: SessionEvent): Queued[] {
   if (event.type === "message.queued")
     return [
       ...queue,
-      { messageId, text: event.text, steer: event.steer, attachmentCount: event.attachments?.length ?? 0 },
+      {
+        messageId,
+        author: event.author,
+        text: event.text,
+        steer: event.steer,
+        attachmentCount: event.attachments?.length ?? 0,
+      },
     ];
   if (event.type === "message.edited") return change({ text: event.text });
   if (event.type === "message.steered") return change({ steer: true });

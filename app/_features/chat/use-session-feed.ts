@@ -30,10 +30,11 @@ export function useSessionFeed(sessionId: string): SessionFeed {
         live: foldLive(now.live, update),
       }));
     };
-    socket.on("connect", watch).on("session.update", onUpdate);
+    const onClosed = (id: string, error: string) => id === sessionId && setFeed((now) => ({ ...now, live: {}, error }));
+    socket.on("connect", watch).on("session.update", onUpdate).on("session.closed", onClosed);
     if (socket.connected) watch();
     return () => {
-      socket.off("connect", watch).off("session.update", onUpdate);
+      socket.off("connect", watch).off("session.update", onUpdate).off("session.closed", onClosed);
       if (socket.connected) socket.emit("session.unwatch", sessionId);
     };
   }, [socket, sessionId]);

@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { GitFork, History, Pencil } from "lucide-react";
 import { use, useState } from "react";
+import { Avatar } from "@/app/_ui/avatar.tsx";
 import { useStored } from "@/app/_ui/browser-state.ts";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { Choice, isPlainEnter, textareaClass } from "@/app/_ui/field.tsx";
@@ -10,6 +11,7 @@ import { blobUrl } from "../changes/images.tsx";
 import { AttachmentChip } from "../composer/attachments.tsx";
 import { useTRPC } from "../connection/trpc.ts";
 import { useNavigation } from "../sessions/place.ts";
+import { useByline, useMay } from "../sharing/access.ts";
 import { tellRefused, useRewindPreview } from "../travel/rewind-dialog.tsx";
 import { onHoverClass, useFork } from "../travel/step-menu.tsx";
 import type { ItemOf } from "./items.ts";
@@ -20,10 +22,17 @@ export function UserMessage({ item }: { item: ItemOf<"user"> }) {
   const { openDialog } = useNavigation();
   const fork = useFork(id);
   const [isEditing, setEditing] = useState(false);
-  const { seq, text, attachments } = item;
+  const { seq, text, attachments, author } = item;
+  const [may, by] = [useMay(), useByline(author)];
   if (isEditing) return <Editor item={item} onClose={() => setEditing(false)} />;
   return (
     <div className="group mt-2 -mb-3 grid max-w-[88%] grid-cols-1 justify-items-end gap-1 justify-self-end">
+      {by && (
+        <span className="flex max-w-full items-center gap-1.5 text-faint text-xs">
+          <Avatar id={author} name={by} className="size-4! text-[10px]!" />
+          <span className="truncate">{by}</span>
+        </span>
+      )}
       {attachments.length > 0 && (
         <div className="flex max-w-full flex-wrap justify-end gap-1.5">
           {attachments.map((one) => (
@@ -34,14 +43,20 @@ export function UserMessage({ item }: { item: ItemOf<"user"> }) {
       <p className="wrap-anywhere max-h-96 max-w-full overflow-y-auto whitespace-pre-wrap rounded-xl bg-tint px-3.5 py-2 text-base">
         {text}
       </p>
-      <div className={`-mt-0.5 flex *:size-6! *:*:size-3.5! ${onHoverClass}`}>
-        <IconButton icon={Pencil} label="Edit and resend" onClick={() => setEditing(true)} />
-        <IconButton
-          icon={History}
-          label="Rewind to before this message"
-          onClick={() => openDialog({ kind: "rewind", seq, isMessage: true })}
-        />
-        <IconButton icon={GitFork} label="Fork from before this message" onClick={() => fork(seq, text)} />
+      <div className={`-mt-0.5 flex h-6 *:size-6! *:*:size-3.5! ${onHoverClass}`}>
+        {may.drive && (
+          <>
+            <IconButton icon={Pencil} label="Edit and resend" onClick={() => setEditing(true)} />
+            <IconButton
+              icon={History}
+              label="Rewind to before this message"
+              onClick={() => openDialog({ kind: "rewind", seq, isMessage: true })}
+            />
+          </>
+        )}
+        {may.fork && (
+          <IconButton icon={GitFork} label="Fork from before this message" onClick={() => fork(seq, text)} />
+        )}
       </div>
     </div>
   );

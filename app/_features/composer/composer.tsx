@@ -23,11 +23,12 @@ type Props = {
   onSend(message: Message, steer: boolean): Promise<boolean>;
   /** Present while there is a turn to stop. */
   onStop?(): void;
+  onType?(isTyping: boolean): void;
   children?: ReactNode;
 };
 
 export function Composer(props: Props) {
-  const { draftKey, sessionId, placeholder, tall, disabled, withoutCommands, onSend, onStop, children } = props;
+  const { draftKey, sessionId, placeholder, tall, disabled, withoutCommands, onSend, onStop, onType, children } = props;
   const [text, setText] = useStored(draftKey);
   const attachments = useAttachments(draftKey);
   const [isSending, setSending] = useState(false);
@@ -50,6 +51,7 @@ export function Composer(props: Props) {
       return void toast.error(`There is no command /${name} here. Type / to see them.`);
     if (!canSend) return;
     setSending(true);
+    onType?.(false);
     const files = attachments.ready;
     const message = { text: text.trim() ? text : files.map((file) => file.name).join(", "), attachments: files };
     const wasTaken = await onSend(message, steer).catch(() => false);
@@ -99,7 +101,10 @@ export function Composer(props: Props) {
         value={text}
         placeholder={placeholder}
         rows={tall ? 3 : 2}
-        onChange={(event) => setText(event.target.value)}
+        onChange={({ target }) => {
+          setText(target.value);
+          onType?.(target.value !== "");
+        }}
         onKeyDown={onKeyDown}
         onPaste={(event) => {
           // A word processor offers a picture of the copied text too, and the text is what was meant.

@@ -1,7 +1,7 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { createContext, type ReactNode, use, useEffect, useState } from "react";
 import { io, type Socket } from "socket.io-client";
-import type { ClientEvents, ServerEvents } from "@/server/drivers/socket/sockets.ts";
+import type { ClientEvents, ServerEvents } from "@/server/drivers/socket/connection.ts";
 import { useTRPC } from "./trpc.ts";
 
 type Connection = { socket: Socket<ServerEvents, ClientEvents>; isOffline: boolean };
@@ -33,19 +33,24 @@ export function ConnectionProvider({ children }: { children: ReactNode }) {
     socket.on("connect", () => setOffline(false));
     socket.on("disconnect", onLost).on("connect_error", onLost);
     socket.io.on("reconnect", () => void queries.invalidateQueries({ predicate: (query) => !query.isStatic() }));
-    socket.on("sessions.changed", () => {
-      for (const filter of [
-        trpc.sessions.list.pathFilter(),
-        trpc.sessions.get.pathFilter(),
-        trpc.travel.comparison.pathFilter(),
-      ])
-        void queries.invalidateQueries(filter);
-    });
+    const refresh = (...filters: { queryKey: readonly unknown[] }[]) => {
+      for (const filter of filters) void queries.invalidateQueries(filter);
+    };
+    const lists = [trpc.sessions.list, trpc.sessions.get, trpc.travel.comparison, trpc.sharing.inbox].map((one) =>
+      one.pathFilter(),
+    );
+    socket.on("sessions.changed", () => refresh(...lists));
+    socket.on("rights.changed", () =>
+      refresh(
+        ...lists,
+        ...[trpc.account.status, trpc.projects.list, trpc.sharing.describe, trpc.team].map((one) => one.pathFilter()),
+      ),
+    );
     socket.connect();
     return () => {
       clearTimeout(retry);
       socket.io.off("reconnect");
-      socket.off("disconnect").off("connect_error").off("sessions.changed").disconnect();
+      socket.off("disconnect").off("connect_error").off("sessions.changed").off("rights.changed").disconnect();
     };
   }, [socket, queries, trpc]);
 

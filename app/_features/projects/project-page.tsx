@@ -9,7 +9,7 @@ import { ConfirmDelete } from "@/app/_ui/dialog.tsx";
 import { EntryList } from "@/app/_ui/entry-list.tsx";
 import { Choice, Field, Form } from "@/app/_ui/field.tsx";
 import { Section } from "@/app/_ui/layout.tsx";
-import { Empty, Failure, Pending } from "@/app/_ui/states.tsx";
+import { Callout, Empty, Failure, Pending } from "@/app/_ui/states.tsx";
 import type { Project } from "@/server/projects/projects.ts";
 import type { PresetName } from "@/server/workspace/egress/presets.ts";
 import { useTRPC } from "../connection/trpc.ts";
@@ -50,6 +50,16 @@ export function ProjectPage() {
   if (!projects.data || (!remove.isIdle && !project)) return <Pending query={projects} />;
   if (!project) return <Empty icon={FolderX} title="There is no such project" />;
   const { source } = project;
+  if (!project.mayManage) {
+    return (
+      <Section title={project.name} lead={describeSource(source)}>
+        <Callout>
+          {project.ownerName} has opened this project to the team. You can start sessions in it; they or an admin can
+          change it.
+        </Callout>
+      </Section>
+    );
+  }
   return (
     <>
       <Section title={project.name} lead={describeSource(source)}>
@@ -80,6 +90,15 @@ export function ProjectPage() {
             Save
           </Button>
         </Form>
+      </Section>
+      <Section title="Access" lead="Sessions are private either way, until their owners share them.">
+        <Choice
+          type="checkbox"
+          label="Open to the team"
+          hint="Every member can start sessions in it, and so read its files and its secrets. Admins can change it."
+          checked={save.isPending ? (save.variables.isOpen ?? project.isOpen) : project.isOpen}
+          onChange={({ target }) => save.mutate({ id, isOpen: target.checked })}
+        />
       </Section>
       <Section title="Sandbox" lead="The image and the variables hold from the next time that a sandbox starts.">
         <SandboxForm project={project} />

@@ -4,12 +4,14 @@ import Link from "next/link";
 import { useState } from "react";
 import { Button } from "@/app/_ui/button.tsx";
 import { Section } from "@/app/_ui/layout.tsx";
-import { Empty, Pending } from "@/app/_ui/states.tsx";
+import { Badge, Empty, Pending } from "@/app/_ui/states.tsx";
+import { useAccount } from "../account/sign-in.ts";
 import { AddProject } from "./add-project.tsx";
 import { describeSource, SOURCE_ICONS, useProjects } from "./sources.ts";
 
 export function ProjectsPage() {
   const projects = useProjects();
+  const me = useAccount().data?.user?.id;
   const [isAdding, setAdding] = useState(false);
   const close = () => setAdding(false);
   if (!projects.data) return <Pending query={projects} />;
@@ -32,7 +34,7 @@ export function ProjectsPage() {
         </Empty>
       ) : (
         <ul className="divide-y overflow-hidden rounded-lg border">
-          {projects.data.map(({ id, name, source }) => {
+          {projects.data.map(({ id, name, source, isOpen, ownerId, ownerName }) => {
             const Icon = SOURCE_ICONS[source.kind];
             return (
               <li key={id}>
@@ -42,6 +44,7 @@ export function ProjectsPage() {
                     <span className="block truncate font-medium">{name}</span>
                     <span className="block truncate text-faint text-xs">{describeSource(source)}</span>
                   </span>
+                  {isOpen && <Badge>{ownerId === me ? "Open to the team" : `From ${ownerName}`}</Badge>}
                   <ChevronRight className="text-faint" />
                 </Link>
               </li>

@@ -3,6 +3,7 @@ import { Container, ShieldOff } from "lucide-react";
 import Link from "next/link";
 import { Button, buttonClass } from "@/app/_ui/button.tsx";
 import { Badge, Callout, Failure } from "@/app/_ui/states.tsx";
+import { useAccount } from "../account/sign-in.ts";
 import { useTRPC } from "../connection/trpc.ts";
 
 export const RUNTIMES = {
@@ -29,6 +30,7 @@ export function NoIsolation() {
 /** Which runtime new sessions get. With `onlyTrouble`, it says nothing while that is one that isolates. */
 export function RuntimeStatus({ onlyTrouble }: { onlyTrouble?: boolean }) {
   const report = useQuery(useTRPC().sandbox.runtimes.queryOptions());
+  const isAdmin = useAccount().data?.user?.may.manageSettings;
   if (!report.data)
     return report.error ? (
       <Failure error={report.error} />
@@ -37,7 +39,7 @@ export function RuntimeStatus({ onlyTrouble }: { onlyTrouble?: boolean }) {
     );
 
   const { runtimes, current, chosen } = report.data;
-  const settings = (
+  const settings = isAdmin && (
     <Link href="/settings/sandbox" className={buttonClass("plain", true)}>
       Sandbox settings
     </Link>

@@ -1,9 +1,10 @@
 "use client";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
+import { toast } from "sonner";
 import { Button } from "@/app/_ui/button.tsx";
 import { EntryList } from "@/app/_ui/entry-list.tsx";
-import { Choice } from "@/app/_ui/field.tsx";
+import { Choice, Field, Form, numberIn } from "@/app/_ui/field.tsx";
 import { Section } from "@/app/_ui/layout.tsx";
 import { Badge, Callout, Failure, Pending } from "@/app/_ui/states.tsx";
 import { useTRPC } from "../connection/trpc.ts";
@@ -14,6 +15,12 @@ export function SandboxPage() {
     <>
       <Section title="Runtime" lead="Where new sessions run. A session keeps the runtime that it started on.">
         <RuntimeChoice />
+      </Section>
+      <Section
+        title="Running sandboxes"
+        lead="At a limit, idle sandboxes go to sleep early. If none is idle, new work waits in a queue and is shown its place."
+      >
+        <Limits />
       </Section>
       <Section
         title="Private addresses"
@@ -81,6 +88,43 @@ function RuntimeChoice() {
         </Callout>
       )}
     </fieldset>
+  );
+}
+
+function Limits() {
+  const trpc = useTRPC();
+  const limits = useQuery(trpc.sandbox.limits.queryOptions(undefined, { refetchInterval: 5000 }));
+  const save = useMutation(
+    trpc.sandbox.setLimits.mutationOptions({
+      meta: { inline: true, refreshes: [trpc.sandbox.limits.queryFilter()] },
+      onSuccess: () => void toast.success("Saved."),
+    }),
+  );
+  if (!limits.data) return <Pending query={limits} />;
+  const { total, perPerson, running, waiting } = limits.data;
+  return (
+    <Form
+      onSubmit={(value) => save.mutate({ total: numberIn(value("total")), perPerson: numberIn(value("perPerson")) })}
+    >
+      <div className="grid grid-cols-2 gap-3">
+        <Field label="In all" name="total" type="number" min={1} placeholder="No limit" defaultValue={total} />
+        <Field
+          label="For one person"
+          name="perPerson"
+          type="number"
+          min={1}
+          placeholder="No limit"
+          defaultValue={perPerson}
+        />
+      </div>
+      <Failure error={save.error} />
+      <p className="flex items-center justify-between text-faint">
+        Now: {running} running, {waiting} waiting
+        <Button type="submit" busy={save.isPending} className="text-ink">
+          Save the limits
+        </Button>
+      </p>
+    </Form>
   );
 }
 

@@ -1,13 +1,14 @@
 "use client";
 import { useMutation } from "@tanstack/react-query";
-import { FolderGit2, Plus } from "lucide-react";
+import { Eye, FolderGit2, Plus } from "lucide-react";
 import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { useState } from "react";
 import { useStored } from "@/app/_ui/browser-state.ts";
 import { Button, buttonClass } from "@/app/_ui/button.tsx";
 import { Menu, MenuDivider, MenuItem, Picker } from "@/app/_ui/menu.tsx";
-import { Callout, Failure, Pending } from "@/app/_ui/states.tsx";
+import { Callout, Empty, Failure, Pending } from "@/app/_ui/states.tsx";
+import { useAccount } from "../account/sign-in.ts";
 import { Composer, type Message } from "../composer/composer.tsx";
 import { useTRPC } from "../connection/trpc.ts";
 import { ModelPicker, useModels } from "../models/model-picker.tsx";
@@ -20,6 +21,21 @@ import { TopBar } from "../shell/shell.tsx";
 import { CompareDialog } from "../travel/compare-dialog.tsx";
 
 export function NewSessionPage() {
+  if (useAccount().data?.user?.may.work) return <NewSession />;
+  return (
+    <>
+      <title>Stoa</title>
+      <TopBar bare />
+      <Empty icon={Eye} title="You are a viewer">
+        You can read and comment on the sessions that teammates share with you, or open to the team. To run your own,
+        ask an admin to make you a member.
+      </Empty>
+    </>
+  );
+}
+
+function NewSession() {
+  const isAdmin = useAccount().data?.user?.may.manageSettings;
   const trpc = useTRPC();
   const router = useRouter();
   const [projects, models] = [useProjects(), useModels()];
@@ -91,12 +107,14 @@ export function NewSessionPage() {
           {!model && (
             <Callout
               action={
-                <Link href="/settings/models" className={buttonClass("primary", true)}>
-                  Connect a model
-                </Link>
+                isAdmin && (
+                  <Link href="/settings/models" className={buttonClass("primary", true)}>
+                    Connect a model
+                  </Link>
+                )
               }
             >
-              No model is connected yet. The demo needs none.
+              {isAdmin ? "No model is connected yet." : "An admin has yet to connect a model."} The demo needs none.
             </Callout>
           )}
           {(own.length === 0 || !model) && (

@@ -6,6 +6,7 @@ import { Loading } from "@/app/_ui/states.tsx";
 import { ChangesPane } from "../changes/changes-pane.tsx";
 import type { Changes } from "../changes/use-changes.ts";
 import { PreviewPane } from "../preview/preview-pane.tsx";
+import { useMay } from "../sharing/access.ts";
 import { keysOf, runCommand } from "../shell/commands.ts";
 import { PANES, type Pane, type Place, useNavigation } from "./place.ts";
 
@@ -28,6 +29,8 @@ type Props = {
 /** The right-hand pane. A tab that has been opened stays alive behind the others, with its scroll and its undo history. */
 export function Panes({ place, changes, reviewSeq, isAwake, search, isWidened, onCloseSearch, onClose }: Props) {
   const { go, openDialog } = useNavigation();
+  const may = useMay();
+  const offered = PANES.filter((pane) => may.drive || pane === "changes");
   const [opened, setOpened] = useState([place.pane]);
   if (!opened.includes(place.pane)) setOpened([...opened, place.pane]);
   const count = changes.data?.files.length;
@@ -44,7 +47,7 @@ export function Panes({ place, changes, reviewSeq, isAwake, search, isWidened, o
     >
       <header className="flex h-11 shrink-0 items-center gap-0.5 border-b px-2">
         <Tabs.List aria-label="Panes" className="mr-auto flex gap-0.5">
-          {PANES.map((pane) => (
+          {offered.map((pane) => (
             <Tabs.Trigger
               key={pane}
               value={pane}
@@ -57,10 +60,12 @@ export function Panes({ place, changes, reviewSeq, isAwake, search, isWidened, o
             </Tabs.Trigger>
           ))}
         </Tabs.List>
-        <Button small className="mr-1" onClick={() => openDialog({ kind: "ship" })}>
-          <GitPullRequestArrow className="size-3.5!" />
-          Ship
-        </Button>
+        {may.drive && (
+          <Button small className="mr-1" onClick={() => openDialog({ kind: "ship" })}>
+            <GitPullRequestArrow className="size-3.5!" />
+            Ship
+          </Button>
+        )}
         {isWidened !== undefined && (
           <IconButton
             icon={isWidened ? Minimize2 : Maximize2}
@@ -72,16 +77,18 @@ export function Panes({ place, changes, reviewSeq, isAwake, search, isWidened, o
         <IconButton icon={X} label="Hide the pane" onClick={onClose} />
       </header>
       <div className="relative min-h-0 grow">
-        {opened.map((pane) => (
-          <div
-            key={pane}
-            role="tabpanel"
-            inert={pane !== place.pane}
-            className="@container absolute inset-0 flex flex-col inert:invisible inert:opacity-0"
-          >
-            <Suspense fallback={<Loading />}>{contents[pane]}</Suspense>
-          </div>
-        ))}
+        {opened
+          .filter((pane) => offered.includes(pane))
+          .map((pane) => (
+            <div
+              key={pane}
+              role="tabpanel"
+              inert={pane !== place.pane}
+              className="@container absolute inset-0 flex flex-col inert:invisible inert:opacity-0"
+            >
+              <Suspense fallback={<Loading />}>{contents[pane]}</Suspense>
+            </div>
+          ))}
       </div>
     </Tabs.Root>
   );

@@ -1,5 +1,7 @@
 import { createContext, use, useCallback, useEffect, useState } from "react";
 import type { Scope } from "@/server/sessions/review/scopes.ts";
+import type { Lines } from "../changes/review-actions.ts";
+import type { Spot } from "../sharing/links.ts";
 
 export const PANES = ["changes", "files", "preview"] as const;
 export const SCOPES = ["turn", "unreviewed", "pending", "session", "base"] as const;
@@ -10,13 +12,16 @@ export type Place = {
   pane: Pane;
   scope: Scope;
   /** A changed file to bring into view. Like the next two it is an object, so that asking again goes there again. */
-  change?: { path: string };
+  change?: { path: string; lines?: Lines };
   file?: { path: string; line?: number };
   step?: { seq: number };
 };
 
 export type Dialogs =
-  { kind: "ship" } | { kind: "rewind"; seq: number; isMessage: boolean } | { kind: "compare"; text: string };
+  | { kind: "ship" }
+  | { kind: "share"; spot?: Spot }
+  | { kind: "rewind"; seq: number; isMessage: boolean }
+  | { kind: "compare"; text: string };
 
 /** What a part of a session's page can ask of the rest. Its identity never changes. */
 export type Navigation = { go(to: Partial<Place>): void; openDialog(dialog: Dialogs): void };
@@ -32,6 +37,10 @@ export function queryFor({ pane, scope, change, file, step }: Partial<Place>): s
     pane: pane !== "changes" && pane,
     scope: scope !== "session" && scope,
     change: pane !== "files" && change?.path,
+    lines:
+      pane !== "files" &&
+      change?.lines &&
+      `${change.lines.side === "old" ? "L" : "R"}${change.lines.line}-${change.lines.endLine}`,
     file: pane === "files" && file?.path,
     line: pane === "files" && file?.line,
     step: step?.seq,
@@ -46,10 +55,15 @@ function placeIn(query: URLSearchParams): Place {
   const [change, path, scope] = [query.get("change"), query.get("file"), query.get("scope")];
   const number = (name: string) => (/^[1-9]\d{0,8}$/.test(query.get(name) ?? "") ? Number(query.get(name)) : undefined);
   const seq = number("step");
+  const [, side, line, endLine = line] =
+    /^([LR])([1-9]\d{0,8})(?:-([1-9]\d{0,8}))?$/.exec(query.get("lines") ?? "") ?? [];
+  const lines: Lines | undefined = side
+    ? { side: side === "L" ? "old" : "new", line: Number(line), endLine: Number(endLine) }
+    : undefined;
   return {
     pane: PANES.find((pane) => pane === query.get("pane")) ?? "changes",
     scope: SCOPES.find((one) => one === scope) ?? number("scope") ?? "session",
-    change: change ? { path: change } : undefined,
+    change: change ? { path: change, lines } : undefined,
     file: path ? { path, line: number("line") } : undefined,
     step: seq ? { seq } : undefined,
   };

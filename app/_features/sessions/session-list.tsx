@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
-import { Archive, ArrowLeft, ShieldOff } from "lucide-react";
+import { Archive, ArrowLeft, Clock, ShieldOff, Users } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { useState } from "react";
@@ -8,22 +8,37 @@ import { IconButton, Spinner } from "@/app/_ui/button.tsx";
 import { formatAge } from "@/app/_ui/format.ts";
 import { Pending } from "@/app/_ui/states.tsx";
 import type { SessionSummary } from "@/server/sessions/directory.ts";
+import { useAccount } from "../account/sign-in.ts";
 import { useTRPC } from "../connection/trpc.ts";
 import { SessionMenu } from "./session-menu.tsx";
 
 /** This server's own changes arrive by socket. The interval is for those of `stoa run`. */
-export function useSessions(archived: boolean) {
-  return useQuery(useTRPC().sessions.list.queryOptions({ archived }, { refetchInterval: 15_000 }));
+export function useSessions(archived: boolean, team = false) {
+  const enabled = useAccount().data?.user?.isGuest === false;
+  return useQuery(useTRPC().sessions.list.queryOptions({ archived, team }, { enabled, refetchInterval: 15_000 }));
 }
 
 export function SessionList() {
   const [archived, setArchived] = useState(false);
-  const sessions = useSessions(archived);
+  const [isTeam, setTeam] = useState(false);
+  const sessions = useSessions(archived, isTeam);
   const path = usePathname();
   return (
     <>
-      <div className="flex shrink-0 items-center justify-between pt-1 pr-2 pl-4">
-        <h2 className="font-medium text-faint text-xs">{archived ? "Archived" : "Sessions"}</h2>
+      <div className="flex shrink-0 items-center gap-3 pt-1 pr-2 pl-4">
+        {[false, true].map((team) => (
+          <button
+            key={String(team)}
+            type="button"
+            aria-pressed={team === isTeam}
+            title={team ? "Those that others have opened to the team" : "Yours, and those shared with you"}
+            onClick={() => setTeam(team)}
+            className="h-7 font-medium text-faint text-xs hover:text-ink aria-pressed:text-ink"
+          >
+            {team ? "Team" : "Mine"}
+          </button>
+        ))}
+        <span className="grow text-right text-faint text-xs">{archived && "Archived"}</span>
         <IconButton
           icon={archived ? ArrowLeft : Archive}
           label={archived ? "Back to sessions" : "Archived sessions"}
@@ -35,7 +50,11 @@ export function SessionList() {
         {!sessions.data && <Pending query={sessions} />}
         {sessions.data?.length === 0 && (
           <p className="px-2 py-1 text-faint">
-            {archived ? "Nothing is archived." : "Your sessions will be listed here."}
+            {archived
+              ? "Nothing is archived."
+              : isTeam
+                ? "Nobody else has opened a session to the team."
+                : "Your sessions will be listed here."}
           </p>
         )}
         <ul className="grid grid-cols-1 gap-px">
@@ -49,7 +68,7 @@ export function SessionList() {
 }
 
 function Row({ session, isOpen }: { session: SessionSummary; isOpen: boolean }) {
-  const { id, title, project, status, runtime, activeAt } = session;
+  const { id, title, project, status, runtime, activeAt, owner, isQueued, isShared, may } = session;
   const isUnread = session.unread && !isOpen;
   return (
     <li className={clsx("group relative rounded-md hover:bg-tint", isOpen && "bg-tint")}>
@@ -62,14 +81,20 @@ function Row({ session, isOpen }: { session: SessionSummary; isOpen: boolean }) 
         <span className={clsx("block truncate pr-6", isUnread && "font-semibold")}>{title || "Untitled session"}</span>
         <span className="flex items-center gap-1.5 text-faint text-xs">
           {runtime === "host" && <ShieldOff role="img" aria-label="No isolation" className="size-3! text-warn" />}
-          <span className="grow truncate">{project.name}</span>
-          {status === "running" ? (
+          {isShared && may.manage && <Users role="img" aria-label="Shared" className="size-3!" />}
+          <span className="grow truncate">{may.manage ? project.name : `${owner.name} · ${project.name}`}</span>
+          {isQueued ? (
+            <span className="flex shrink-0 items-center gap-1">
+              <Clock className="size-3!" />
+              Queued
+            </span>
+          ) : status === "running" ? (
             <span className="flex shrink-0 items-center gap-1 text-accent">
               <Spinner className="size-3!" />
               Running
             </span>
           ) : status === "waiting" ? (
-            <span className="shrink-0 font-medium text-warn">Waiting for you</span>
+            <span className="shrink-0 font-medium text-warn">{may.drive ? "Waiting for you" : "Waiting"}</span>
           ) : (
             <span className="flex shrink-0 items-center gap-1.5">
               {isUnread && <span role="img" aria-label="Unread" className="size-1.5 rounded-full bg-accent" />}

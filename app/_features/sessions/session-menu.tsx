@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { Archive, ArchiveRestore, Ellipsis, GitFork, Pencil, Settings, Trash2 } from "lucide-react";
+import { Archive, ArchiveRestore, Download, Ellipsis, GitFork, Pencil, Settings, Trash2 } from "lucide-react";
 import { usePathname, useRouter } from "next/navigation";
 import { useState } from "react";
 import { toast } from "sonner";
@@ -9,12 +9,13 @@ import { Field, Form } from "@/app/_ui/field.tsx";
 import { Menu, MenuDivider, MenuItem } from "@/app/_ui/menu.tsx";
 import { Failure } from "@/app/_ui/states.tsx";
 import type { SessionSummary } from "@/server/sessions/directory.ts";
+import { download } from "../connection/download.ts";
 import { useTRPC } from "../connection/trpc.ts";
 import { useCommand } from "../shell/commands.ts";
 import { useFork } from "../travel/step-menu.tsx";
 
 export function SessionMenu({
-  session: { id, title, archived, project },
+  session: { id, title, archived, project, may },
   isOpenSession = false,
   className,
 }: {
@@ -45,30 +46,49 @@ export function SessionMenu({
   useCommand(
     "rename",
     (given) => (given ? rename.mutate({ id, title: given }, { onError: () => setOpen("rename") }) : setOpen("rename")),
-    isOpenSession,
+    isOpenSession && may.manage,
   );
   return (
     <>
       <Menu align="end" trigger={<IconButton icon={Ellipsis} label={`Actions for ${title}`} className={className} />}>
-        <MenuItem icon={Pencil} onSelect={() => setOpen("rename")}>
-          Rename
+        {may.manage && (
+          <MenuItem icon={Pencil} onSelect={() => setOpen("rename")}>
+            Rename
+          </MenuItem>
+        )}
+        {may.fork && (
+          <MenuItem icon={GitFork} onSelect={() => fork()}>
+            Fork
+          </MenuItem>
+        )}
+        {may.manage && (
+          <MenuItem
+            icon={archived ? ArchiveRestore : Archive}
+            onSelect={() => archive.mutate({ id, archived: !archived })}
+          >
+            {archived ? "Unarchive" : "Archive"}
+          </MenuItem>
+        )}
+        {may.manageProject && (
+          <MenuItem icon={Settings} onSelect={() => router.push(`/settings/projects/${project.id}`)}>
+            Project settings
+          </MenuItem>
+        )}
+        {(may.manage || may.fork) && <MenuDivider />}
+        <MenuItem icon={Download} onSelect={() => download(`/api/sessions/${id}/export.md`)}>
+          Export as Markdown
         </MenuItem>
-        <MenuItem icon={GitFork} onSelect={() => fork()}>
-          Fork
+        <MenuItem icon={Download} onSelect={() => download(`/api/sessions/${id}/export.json`)}>
+          Export as JSON
         </MenuItem>
-        <MenuItem
-          icon={archived ? ArchiveRestore : Archive}
-          onSelect={() => archive.mutate({ id, archived: !archived })}
-        >
-          {archived ? "Unarchive" : "Archive"}
-        </MenuItem>
-        <MenuItem icon={Settings} onSelect={() => router.push(`/settings/projects/${project.id}`)}>
-          Project settings
-        </MenuItem>
-        <MenuDivider />
-        <MenuItem icon={Trash2} danger onSelect={() => setOpen("delete")}>
-          Delete
-        </MenuItem>
+        {may.manage && (
+          <>
+            <MenuDivider />
+            <MenuItem icon={Trash2} danger onSelect={() => setOpen("delete")}>
+              Delete
+            </MenuItem>
+          </>
+        )}
       </Menu>
       {open === "rename" && (
         <Dialog title="Rename the session" onClose={close}>

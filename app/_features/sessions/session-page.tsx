@@ -1,12 +1,11 @@
 "use client";
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { Columns3, FileDiff, MessageSquareOff, SquareTerminal } from "lucide-react";
-import Link from "next/link";
+import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { FileDiff, MessageSquareOff } from "lucide-react";
 import { useParams, useSearchParams } from "next/navigation";
 import { useEffect, useMemo, useState } from "react";
 import { Group, Panel, useDefaultLayout } from "react-resizable-panels";
 import { useMedia, useStored } from "@/app/_ui/browser-state.ts";
-import { Button, buttonClass, IconButton } from "@/app/_ui/button.tsx";
+import { Button } from "@/app/_ui/button.tsx";
 import { Overlay } from "@/app/_ui/dialog.tsx";
 import { Divider } from "@/app/_ui/layout.tsx";
 import { Badge, Empty, Pending } from "@/app/_ui/states.tsx";
@@ -16,7 +15,9 @@ import { Chat } from "../chat/chat.tsx";
 import { SessionId } from "../chat/session-id.ts";
 import { useSessionFeed } from "../chat/use-session-feed.ts";
 import { useTRPC } from "../connection/trpc.ts";
-import { NoIsolation, RUNTIMES } from "../sandbox/runtime-status.tsx";
+import { SessionAccess, useSessionAccess } from "../sharing/access.ts";
+import { Faces, usePresence } from "../sharing/presence.tsx";
+import { ShareDialog } from "../sharing/share-dialog.tsx";
 import { keysOf, useCommand } from "../shell/commands.ts";
 import { Palette } from "../shell/palette.tsx";
 import { TopBar } from "../shell/shell.tsx";
@@ -25,9 +26,9 @@ import { TerminalPanel, useTerminalPanel } from "../terminal/terminal-panel.tsx"
 import { CompareDialog } from "../travel/compare-dialog.tsx";
 import { RewindDialog } from "../travel/rewind-dialog.tsx";
 import { useFork } from "../travel/step-menu.tsx";
+import { Heading } from "./heading.tsx";
 import { Panes } from "./panes.tsx";
-import { type Dialogs, type Navigation, NavigationContext, type Pane, usePlace } from "./place.ts";
-import { SessionMenu } from "./session-menu.tsx";
+import { type Dialogs, type Navigation, NavigationContext, type Pane, type Place, usePlace } from "./place.ts";
 
 /** Below this the pane is a drawer. */
 const WIDE = "(min-width: 1080px)";
@@ -53,13 +54,17 @@ export function SessionPage() {
 }
 
 function Session({ session }: { session: SessionSummary }) {
-  const { id, title, status, unread } = session;
+  const { id, title, status, unread, may } = session;
+  const present = usePresence(id);
   const feed = useSessionFeed(id);
-  const { reviewSeq, items } = feed.transcript;
+  const { reviewSeq, items, authors } = feed.transcript;
+  useRecheckOn(feed.error);
+  const access = useSessionAccess(session, authors);
   const query = useSearchParams();
-  const [place, setPlace] = usePlace(query);
+  const [wanted, setPlace] = usePlace(query);
+  const place: Place = may.drive ? wanted : { ...wanted, pane: "changes" };
   const changes = useChanges(id, place.scope, reviewSeq);
-  const terminal = useTerminalPanel(id, feed.live.terminals);
+  const terminal = useTerminalPanel(id, feed.live.terminals, access);
   const [dialog, setDialog] = useState<Dialogs>();
   const isWide = useMedia(WIDE);
   const [hidden, setHidden] = useStored("pane.hidden");
@@ -92,19 +97,28 @@ function Session({ session }: { session: SessionSummary }) {
   const fork = useFork(id);
   const lastMessage = items.findLast((item) => item.kind === "user" && !item.isRewound);
   useCommand("changes", () => toggle("changes"));
-  useCommand("files", () => toggle("files"));
-  useCommand("preview", () => toggle("preview"));
+  useCommand("files", () => toggle("files"), may.drive);
+  useCommand("preview", () => toggle("preview"), may.drive);
   useCommand("widen", () => setWidened(!isWidened), isWide && showsPane);
-  useCommand("terminal", terminal.toggle);
-  useCommand("ship", () => setDialog({ kind: "ship" }));
-  useCommand("compare", (text) => setDialog({ kind: "compare", text }));
-  useCommand("fork", () => fork());
-  useCommand("rewind", () => setDialog({ kind: "rewind", seq: lastMessage?.seq ?? 0, isMessage: true }), !!lastMessage);
+  useCommand("terminal", terminal.toggle, terminal.isOffered);
+  useCommand("ship", () => setDialog({ kind: "ship" }), may.drive);
+  useCommand("share", () => setDialog({ kind: "share" }), may.manage);
+  useCommand("compare", (text) => setDialog({ kind: "compare", text }), may.drive);
+  useCommand("fork", () => fork(), may.fork);
+  useCommand(
+    "rewind",
+    () => setDialog({ kind: "rewind", seq: lastMessage?.seq ?? 0, isMessage: true }),
+    !!lastMessage && may.drive,
+  );
   const [search, setSearch] = useState<{ text: string }>();
-  useCommand("search", (text) => {
-    setSearch({ text });
-    navigation.go({ pane: "files" });
-  });
+  useCommand(
+    "search",
+    (text) => {
+      setSearch({ text });
+      navigation.go({ pane: "files" });
+    },
+    may.drive,
+  );
   useMarkRead(session);
 
   const panelIds = [...(showsChat ? ["chat"] : []), ...(isWide && showsPane ? ["pane"] : [])];
@@ -122,102 +136,81 @@ function Session({ session }: { session: SessionSummary }) {
   );
   return (
     <SessionId value={id}>
-      <NavigationContext value={navigation}>
-        <title>{`${status === "waiting" ? "Waiting: " : unread ? "Done: " : ""}${title} · Stoa`}</title>
-        <Group orientation="vertical" className="min-h-0 grow" {...rows}>
-          <Panel id="main" minSize={160}>
-            <Group className="h-full" {...columns}>
-              {showsChat && (
-                <Panel id="chat" minSize={isWide ? 380 : 0} className="flex flex-col">
-                  <Heading session={session} sandbox={feed.live.sandbox} onTerminal={terminal.toggle}>
-                    {!(isWide && showsPane) && (
-                      <Button
-                        small
-                        look="quiet"
-                        title={keysOf("changes")}
-                        onClick={() => navigation.go({ pane: "changes" })}
-                      >
-                        <FileDiff />
-                        <span className="max-sm:sr-only">Changes</span>
-                        {!!changes.data?.files.length && <Badge>{changes.data.files.length}</Badge>}
-                      </Button>
-                    )}
-                  </Heading>
-                  <Chat feed={feed} focus={place.step} />
-                </Panel>
-              )}
-              {isWide && showsPane && showsChat && <Divider label="Resize the panes" />}
-              {isWide && showsPane && (
-                <Panel id="pane" defaultSize="50%" minSize={380}>
-                  {panes}
-                </Panel>
-              )}
-            </Group>
-          </Panel>
-          {terminal.isOpen && <Divider label="Resize the terminal" />}
-          {terminal.isOpen && (
-            <Panel id="terminal" defaultSize="34%" minSize={110}>
-              <TerminalPanel {...terminal} stage={feed.live.stage} />
+      <SessionAccess value={access}>
+        <NavigationContext value={navigation}>
+          <title>{`${status === "waiting" ? "Waiting: " : unread ? "Done: " : ""}${title} · Stoa`}</title>
+          <Group orientation="vertical" className="min-h-0 grow" {...rows}>
+            <Panel id="main" minSize={160}>
+              <Group className="h-full" {...columns}>
+                {showsChat && (
+                  <Panel id="chat" minSize={isWide ? 380 : 0} className="flex flex-col">
+                    <Heading
+                      session={session}
+                      sandbox={feed.live.sandbox}
+                      onTerminal={terminal.isOffered ? terminal.toggle : undefined}
+                    >
+                      <Faces people={present} />
+                      {!(isWide && showsPane) && (
+                        <Button
+                          small
+                          look="quiet"
+                          title={keysOf("changes")}
+                          onClick={() => navigation.go({ pane: "changes" })}
+                        >
+                          <FileDiff />
+                          <span className="max-sm:sr-only">Changes</span>
+                          {!!changes.data?.files.length && <Badge>{changes.data.files.length}</Badge>}
+                        </Button>
+                      )}
+                    </Heading>
+                    <Chat session={session} present={present} feed={feed} focus={place.step} />
+                  </Panel>
+                )}
+                {isWide && showsPane && showsChat && <Divider label="Resize the panes" />}
+                {isWide && showsPane && (
+                  <Panel id="pane" defaultSize="50%" minSize={380}>
+                    {panes}
+                  </Panel>
+                )}
+              </Group>
             </Panel>
+            {terminal.isOpen && <Divider label="Resize the terminal" />}
+            {terminal.isOpen && (
+              <Panel id="terminal" defaultSize="34%" minSize={110}>
+                <TerminalPanel {...terminal} stage={feed.live.stage} />
+              </Panel>
+            )}
+          </Group>
+          {!isWide && showsPane && (
+            <Overlay
+              title="Changes, files and preview"
+              onClose={hidePane}
+              className="inset-y-0 right-0 w-full max-w-3xl border-l"
+            >
+              {panes}
+            </Overlay>
           )}
-        </Group>
-        {!isWide && showsPane && (
-          <Overlay
-            title="Changes, files and preview"
-            onClose={hidePane}
-            className="inset-y-0 right-0 w-full max-w-3xl border-l"
-          >
-            {panes}
-          </Overlay>
-        )}
-        {dialog?.kind === "ship" && <ShipDialog reviewSeq={reviewSeq} onClose={close} />}
-        {dialog?.kind === "rewind" && <RewindDialog {...dialog} onClose={close} />}
-        {dialog?.kind === "compare" && <CompareDialog from={{ id }} text={dialog.text} onClose={close} />}
-        <Palette
-          files={{ sessionId: id, open: (path, line) => navigation.go({ pane: "files", file: { path, line } }) }}
-        />
-      </NavigationContext>
+          {dialog?.kind === "ship" && <ShipDialog reviewSeq={reviewSeq} onClose={close} />}
+          {dialog?.kind === "share" && <ShareDialog session={session} spot={dialog.spot} onClose={close} />}
+          {dialog?.kind === "rewind" && <RewindDialog {...dialog} onClose={close} />}
+          {dialog?.kind === "compare" && <CompareDialog from={{ id }} text={dialog.text} onClose={close} />}
+          <Palette
+            files={
+              may.drive
+                ? { sessionId: id, open: (path, line) => navigation.go({ pane: "files", file: { path, line } }) }
+                : undefined
+            }
+          />
+        </NavigationContext>
+      </SessionAccess>
     </SessionId>
   );
 }
 
-function Heading(props: { session: SessionSummary; sandbox?: string; onTerminal(): void; children: React.ReactNode }) {
-  const { session, sandbox = "asleep" } = props;
-  const { title, project, runtime, archived, comparisonId } = session;
-  return (
-    <TopBar>
-      <h1 className="truncate font-semibold">{title}</h1>
-      <span className="min-w-0 shrink-[4] truncate text-faint max-sm:hidden">{project.name}</span>
-      {archived && <Badge>Archived</Badge>}
-      {runtime === "host" && <NoIsolation />}
-      <span
-        title={`${RUNTIMES[runtime].label} sandbox: ${sandbox}`}
-        className="ml-auto flex shrink-0 items-center gap-1.5 pl-2 text-faint text-xs max-sm:invisible max-sm:w-0 max-sm:pl-0"
-      >
-        <span className={`size-1.5 rounded-full ${sandbox === "running" ? "bg-good" : "bg-edge"}`} />
-        {sandbox === "running" ? RUNTIMES[runtime].label : sandbox === "starting" ? "Starting" : "Asleep"}
-      </span>
-      <span className="flex shrink-0 items-center">
-        {comparisonId && (
-          <Link
-            href={`/compare/${comparisonId}`}
-            title="Back to the comparison"
-            className={`${buttonClass("quiet", true)} w-7 px-0!`}
-          >
-            <Columns3 />
-          </Link>
-        )}
-        {props.children}
-        <IconButton
-          icon={SquareTerminal}
-          label="Terminal"
-          title={`Terminal (${keysOf("terminal")})`}
-          onClick={props.onTerminal}
-        />
-        <SessionMenu session={session} isOpenSession />
-      </span>
-    </TopBar>
-  );
+/** A watch that is cut off may mean that the session is gone, or the right to it. */
+function useRecheckOn(error: string | undefined) {
+  const [queries, trpc] = [useQueryClient(), useTRPC()];
+  useEffect(() => void (error && queries.invalidateQueries(trpc.sessions.get.pathFilter())), [error, queries, trpc]);
 }
 
 /** A turn that ends while this tab is hidden stays unread until the person comes back. */

@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { useSyncExternalStore } from "react";
+import { useHash } from "@/app/_ui/browser-state.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Field, Form } from "@/app/_ui/field.tsx";
 import { Card, Standalone } from "@/app/_ui/layout.tsx";
@@ -7,14 +7,9 @@ import { Callout, Failure, Pending } from "@/app/_ui/states.tsx";
 import { signIn } from "../account/sign-in.ts";
 import { useTRPC } from "../connection/trpc.ts";
 
-function onHashChange(listener: () => void) {
-  addEventListener("hashchange", listener);
-  return () => removeEventListener("hashchange", listener);
-}
-
 export function FirstAdmin() {
   const trpc = useTRPC();
-  const token = useSyncExternalStore(onHashChange, () => location.hash.slice(1, 201));
+  const token = useHash() ?? "";
   const link = useQuery(trpc.account.checkSetupLink.queryOptions({ token }));
   const create = useMutation(
     trpc.account.createFirstAdmin.mutationOptions({

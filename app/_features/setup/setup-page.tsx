@@ -15,7 +15,7 @@ import { FirstAdmin } from "./first-admin.tsx";
 export function SetupPage() {
   const account = useAccount();
   const router = useRouter();
-  const mustSignIn = account.data && !account.data.user && !account.data.needsSetup;
+  const mustSignIn = account.data && !account.data.user?.may.manageSettings && !account.data.needsSetup;
   useEffect(() => {
     if (mustSignIn) router.replace("/sign-in");
   }, [mustSignIn, router]);

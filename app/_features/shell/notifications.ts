@@ -4,6 +4,7 @@ import { toast } from "sonner";
 import { useStored } from "@/app/_ui/browser-state.ts";
 import type { SessionSummary } from "@/server/sessions/directory.ts";
 import { useSessions } from "../sessions/session-list.tsx";
+import { headlineOf, keyOf, useInbox } from "../sharing/inbox.ts";
 
 const canNotify = () => typeof Notification !== "undefined" && isSecureContext;
 
@@ -19,15 +20,15 @@ export function useDesktopNotifications(): [boolean, () => Promise<void>] {
   return [isOn, toggle];
 }
 
-/** Says when a turn that the person is not looking at has ended or needs them. */
+/** Says when a turn that the person is not looking at has ended or needs them, and when a review comes or is done. */
 export function useNotifications() {
-  const sessions = useSessions(false).data;
+  const [sessions, inbox] = [useSessions(false).data, useInbox().data];
   const [router, path] = [useRouter(), usePathname()];
   const [onDesktop] = useDesktopNotifications();
   const known = useRef<Map<string, SessionSummary>>(undefined);
+  const knownItems = useRef<string[]>(undefined);
 
-  const announce = useEffectEvent(({ id, title, status, comparisonId }: SessionSummary) => {
-    const what = status === "waiting" ? "The agent needs you" : "The turn has ended";
+  const announce = useEffectEvent((what: string, { id, title, comparisonId }: SessionSummary) => {
     const open = () => router.push(`/sessions/${id}`);
     if (path !== `/sessions/${id}` && path !== `/compare/${comparisonId}`)
       toast(what, { id, description: title, action: { label: "Open", onClick: open } });
@@ -46,9 +47,19 @@ export function useNotifications() {
     if (!sessions) return;
     for (const session of sessions) {
       const before = known.current?.get(session.id);
-      const hasEnded = session.status === "idle" && (before?.status !== "idle" || (session.unread && !before.unread));
-      if (before && (hasEnded || (session.status === "waiting" && before.status !== "waiting"))) announce(session);
+      if (!before || !session.may.drive) continue;
+      const hasEnded = session.status === "idle" && (before.status !== "idle" || (session.unread && !before.unread));
+      if (hasEnded) announce("The turn has ended", session);
+      else if (session.status === "waiting" && before.status !== "waiting") announce("The agent needs you", session);
     }
     known.current = new Map(sessions.map((session) => [session.id, session]));
   }, [sessions]);
+
+  useEffect(() => {
+    if (!inbox) return;
+    for (const item of inbox)
+      if (item.kind !== "waiting" && knownItems.current?.includes(keyOf(item)) === false)
+        announce(headlineOf(item), item.session);
+    knownItems.current = inbox.map(keyOf);
+  }, [inbox]);
 }

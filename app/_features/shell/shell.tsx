@@ -1,38 +1,44 @@
 "use client";
-import { PanelLeft, WifiOff } from "lucide-react";
+import { useIsMutating } from "@tanstack/react-query";
+import { PanelLeft, Unlink, WifiOff } from "lucide-react";
 import { usePathname, useRouter } from "next/navigation";
 import { createContext, type ReactNode, use, useEffect, useState } from "react";
 import { IconButton } from "@/app/_ui/button.tsx";
 import { Overlay } from "@/app/_ui/dialog.tsx";
-import { Pending } from "@/app/_ui/states.tsx";
-import { renewSignIn, useAccount } from "../account/sign-in.ts";
+import { Logo } from "@/app/_ui/logo.tsx";
+import { Empty, Pending } from "@/app/_ui/states.tsx";
+import { renewSignIn, signInUrl, useAccount } from "../account/sign-in.ts";
 import { ConnectionProvider, useConnection } from "../connection/socket.tsx";
 import { useCommand } from "./commands.ts";
 import { useNotifications } from "./notifications.ts";
 import { Palette } from "./palette.tsx";
 import { Sidebar } from "./sidebar.tsx";
 
-const OpenSidebar = createContext(() => {});
+const OpenSidebar = createContext<(() => void) | undefined>(undefined);
 
-/** The frame round every page of the IDE. It draws nothing of them for someone who is not signed in. */
+/** The frame round every page of the IDE. A guest gets only sessions, and anyone else who is not signed in nothing. */
 export function Shell({ children }: { children: ReactNode }) {
   const account = useAccount();
-  const router = useRouter();
+  const [router, path] = [useRouter(), usePathname()];
   const { user, needsSetup } = account.data ?? {};
+  const [wasGuest, setWasGuest] = useState(false);
+  if (user?.isGuest && !wasGuest) setWasGuest(true);
+  // Changing a password replaces the sign-in, and until its answer has come there seems to be none.
+  const isBusy = useIsMutating() > 0;
+  const mustSignIn = user ? user.isGuest && !path.startsWith("/sessions/") : user === null && !wasGuest;
   useEffect(renewSignIn, []);
   useEffect(() => {
-    if (user === null)
-      router.replace(
-        needsSetup ? "/setup" : `/sign-in${location.pathname === "/" ? "" : `?next=${location.pathname}`}`,
-      );
-  }, [user, needsSetup, router]);
+    if (mustSignIn && !isBusy) router.replace(needsSetup ? "/setup" : signInUrl(location));
+  }, [mustSignIn, isBusy, needsSetup, router]);
 
   return (
     <div className="flex h-dvh">
-      {user ? (
-        <ConnectionProvider>
-          <Frame>{children}</Frame>
-        </ConnectionProvider>
+      {user && !mustSignIn ? (
+        <ConnectionProvider>{user.isGuest ? <Main>{children}</Main> : <Frame>{children}</Frame>}</ConnectionProvider>
+      ) : user === null && wasGuest ? (
+        <Empty icon={Unlink} title="This link no longer works">
+          It has expired or was revoked. Ask whoever sent it for a new one.
+        </Empty>
       ) : (
         <Pending query={account} />
       )}
@@ -43,13 +49,13 @@ export function Shell({ children }: { children: ReactNode }) {
 function Frame({ children }: { children: ReactNode }) {
   const router = useRouter();
   const path = usePathname();
-  const { isOffline } = useConnection();
   // The drawer belongs to the page that it was opened on, so going anywhere closes it.
   const [drawerAt, setDrawerAt] = useState<string>();
   if (drawerAt && drawerAt !== path) setDrawerAt(undefined);
   const close = () => setDrawerAt(undefined);
   useNotifications();
   useCommand("newSession", () => router.push("/"));
+  useCommand("inbox", () => router.push("/inbox"));
 
   return (
     <OpenSidebar value={() => setDrawerAt(path)}>
@@ -61,21 +67,28 @@ function Frame({ children }: { children: ReactNode }) {
           <Sidebar />
         </Overlay>
       )}
-      <main className="flex min-w-0 grow flex-col">
-        {isOffline && (
-          <p
-            role="status"
-            className="flex items-center justify-center gap-2 border-warn/35 border-b bg-warn/8 px-3 py-1.5 text-xs"
-          >
-            <WifiOff className="size-3.5! text-warn" />
-            The server cannot be reached. Reconnecting…
-          </p>
-        )}
-        {children}
-      </main>
+      <Main>{children}</Main>
       {/* A session draws its own, which finds files too. */}
       {!path.startsWith("/sessions/") && <Palette />}
     </OpenSidebar>
+  );
+}
+
+function Main({ children }: { children: ReactNode }) {
+  const { isOffline } = useConnection();
+  return (
+    <main className="flex min-w-0 grow flex-col">
+      {isOffline && (
+        <p
+          role="status"
+          className="flex items-center justify-center gap-2 border-warn/35 border-b bg-warn/8 px-3 py-1.5 text-xs"
+        >
+          <WifiOff className="size-3.5! text-warn" />
+          The server cannot be reached. Reconnecting…
+        </p>
+      )}
+      {children}
+    </main>
   );
 }
 
@@ -83,7 +96,13 @@ export function TopBar({ children, bare }: { children?: ReactNode; bare?: boolea
   const openSidebar = use(OpenSidebar);
   return (
     <header className={`flex h-11 shrink-0 items-center gap-2 pr-2 pl-2 md:pl-4 ${bare ? "" : "border-b"}`}>
-      <IconButton icon={PanelLeft} label="Sessions" onClick={openSidebar} className="md:hidden" />
+      {openSidebar ? (
+        <IconButton icon={PanelLeft} label="Sessions" onClick={openSidebar} className="md:hidden" />
+      ) : (
+        <span className="shrink-0">
+          <Logo />
+        </span>
+      )}
       {children}
     </header>
   );

@@ -1,12 +1,15 @@
 import { useMutation } from "@tanstack/react-query";
-import { Bell, LogOut, Monitor, Moon, Search, Settings, SquarePen, Sun } from "lucide-react";
+import { Bell, Inbox, LogOut, Monitor, Moon, Search, Settings, SquarePen, Sun, UserRound } from "lucide-react";
 import Link from "next/link";
+import { useRouter } from "next/navigation";
+import { Avatar } from "@/app/_ui/avatar.tsx";
 import { IconButton } from "@/app/_ui/button.tsx";
 import { Logo } from "@/app/_ui/logo.tsx";
 import { Menu, MenuDivider, MenuItem } from "@/app/_ui/menu.tsx";
 import { useTheme } from "@/app/_ui/use-theme.ts";
 import { signOut, useAccount } from "../account/sign-in.ts";
 import { SessionList } from "../sessions/session-list.tsx";
+import { useInbox } from "../sharing/inbox.ts";
 import { keysOf, runCommand } from "./commands.ts";
 import { useDesktopNotifications } from "./notifications.ts";
 
@@ -16,8 +19,12 @@ export const THEMES = [
   { theme: "dark", label: "Dark theme", icon: Moon },
 ] as const;
 
+const linkClass = "mx-2 flex h-8 shrink-0 items-center gap-2 rounded-md px-2 font-medium hover:bg-tint";
+
 export function Sidebar() {
-  const name = useAccount().data?.user?.name ?? "";
+  const router = useRouter();
+  const { id = "", name = "", may } = useAccount().data?.user ?? {};
+  const waiting = useInbox().data?.length ?? 0;
   const [current, setTheme] = useTheme();
   const [notifies, toggleNotifications] = useDesktopNotifications();
   const leave = useMutation({ mutationFn: signOut });
@@ -27,9 +34,7 @@ export function Sidebar() {
       aria-label={`Account: ${name}`}
       className="flex h-8 min-w-0 grow items-center gap-2 rounded-md px-1.5 hover:bg-tint"
     >
-      <span className="grid size-5 shrink-0 place-items-center rounded-full bg-edge font-semibold text-xs">
-        {[...name][0]?.toUpperCase()}
-      </span>
+      <Avatar id={id} name={name} />
       <span className="truncate">{name}</span>
     </button>
   );
@@ -46,13 +51,20 @@ export function Sidebar() {
           onClick={() => runCommand("palette")}
         />
       </div>
-      <Link
-        href="/"
-        title={keysOf("newSession")}
-        className="mx-2 mb-1 flex h-8 shrink-0 items-center gap-2 rounded-md px-2 font-medium hover:bg-tint"
-      >
-        <SquarePen className="text-soft" />
-        New session
+      {may?.work && (
+        <Link href="/" title={keysOf("newSession")} className={linkClass}>
+          <SquarePen className="text-soft" />
+          New session
+        </Link>
+      )}
+      <Link href="/inbox" className={`${linkClass} mb-1`}>
+        <Inbox className="text-soft" />
+        Inbox
+        {waiting > 0 && (
+          <span className="ml-auto min-w-4.5 rounded-full bg-accent px-1 text-center text-on-accent text-xs">
+            {waiting}
+          </span>
+        )}
       </Link>
       <SessionList />
       <div className="flex items-center gap-1 border-t p-2">
@@ -66,12 +78,15 @@ export function Sidebar() {
           <MenuItem icon={Bell} checked={notifies} onSelect={toggleNotifications}>
             Desktop notifications
           </MenuItem>
+          <MenuItem icon={UserRound} onSelect={() => router.push("/settings/account")}>
+            Account settings
+          </MenuItem>
           <MenuItem icon={LogOut} onSelect={() => leave.mutate()}>
             Sign out
           </MenuItem>
         </Menu>
         <Link
-          href="/settings/projects"
+          href={may?.work ? "/settings/projects" : "/settings/account"}
           aria-label="Settings"
           title="Settings"
           className="grid size-7 shrink-0 place-items-center rounded-md text-soft hover:bg-tint hover:text-ink"

@@ -90,7 +90,7 @@ export default function Screen({
     let attachment: { drawn: number } | undefined;
     let isGone = false;
     const resize = () => {
-      if (!attachment || element.clientHeight === 0) return;
+      if (!attachment || element.clientHeight === 0 || terminal.options.disableStdin) return;
       fit.fit();
       socket.emit("terminal.resize", terminalId, {
         cols: Math.min(terminal.cols, 500),
@@ -104,6 +104,7 @@ export default function Screen({
         setError("error" in answer ? answer.error : undefined);
         if ("error" in answer) return;
         attachment = { drawn: 0 };
+        terminal.options.disableStdin = !answer.mayType;
         terminal.resize(answer.cols, answer.rows);
         terminal.write(`\x1bc${answer.screen}`, resize);
       });
@@ -118,7 +119,18 @@ export default function Screen({
         own.drawn = 0;
       });
     };
-    const onEnded = (id: string, why: string) => id === terminalId && why === "behind" && attach();
+    const onEnded = (id: string, why: string) => id === terminalId && why !== "exited" && attach();
+    /** A shell has one size, which is that of whoever last resized their window or typed. */
+    let isOthersSize = false;
+    const onResized = (id: string, { cols, rows }: { cols: number; rows: number }) => {
+      if (id !== terminalId) return;
+      isOthersSize = true;
+      terminal.resize(cols, rows);
+    };
+    terminal.onKey(() => {
+      if (isOthersSize) resize();
+      isOthersSize = false;
+    });
     terminal.onData((data) => {
       // Keys that were pressed while offline must not run minutes later.
       if (!socket.connected) return;
@@ -127,13 +139,21 @@ export default function Screen({
     });
     const observer = new ResizeObserver(resize);
     observer.observe(element);
-    socket.on("connect", attach).on("terminal.output", onOutput).on("terminal.ended", onEnded);
+    socket
+      .on("connect", attach)
+      .on("terminal.output", onOutput)
+      .on("terminal.ended", onEnded)
+      .on("terminal.resized", onResized);
     if (socket.connected) attach();
     return () => {
       isGone = true;
       attachment = undefined;
       observer.disconnect();
-      socket.off("connect", attach).off("terminal.output", onOutput).off("terminal.ended", onEnded);
+      socket
+        .off("connect", attach)
+        .off("terminal.output", onOutput)
+        .off("terminal.ended", onEnded)
+        .off("terminal.resized", onResized);
       if (socket.connected) socket.emit("terminal.detach", terminalId);
       terminal.dispose();
     };
@@ -151,7 +171,7 @@ export default function Screen({
           <Failure error={{ message: error }} />
         </div>
       )}
-      <div className="min-h-0 grow overflow-hidden py-1.5 pl-3">
+      <div className="min-h-0 grow overflow-auto py-1.5 pl-3">
         <div ref={parent} className="h-full [&_.xterm-viewport]:bg-transparent!" />
       </div>
     </>

@@ -1,19 +1,28 @@
 import { useMutation } from "@tanstack/react-query";
 import clsx from "clsx";
-import { ChevronDown, Plus, X } from "lucide-react";
-import { lazy, Suspense, useMemo, useState } from "react";
+import { ChevronDown, Eye, Lock, Plus, Users, X } from "lucide-react";
+import { lazy, Suspense, use, useMemo, useState } from "react";
 import { useStored } from "@/app/_ui/browser-state.ts";
 import { Button, IconButton, Spinner } from "@/app/_ui/button.tsx";
-import { Failure, Loading } from "@/app/_ui/states.tsx";
-import type { TerminalInfo } from "@/server/sessions/ide/terminals.ts";
+import { Menu, MenuItem, Picker } from "@/app/_ui/menu.tsx";
+import { Badge, Failure, Loading } from "@/app/_ui/states.tsx";
+import type { TerminalInfo, TerminalSharing } from "@/server/sessions/ide/terminals.ts";
 import { useTRPC } from "../connection/trpc.ts";
+import { type Access, SessionAccess } from "../sharing/access.ts";
 
 const Screen = lazy(() => import("./screen.tsx"));
 
 /** `listed` is the session's live list of terminals. It is gone for a moment while the socket reconnects. */
-export function useTerminalPanel(id: string, listed: string | undefined) {
+export function useTerminalPanel(id: string, listed: string | undefined, { may, me }: Access) {
   const trpc = useTRPC();
-  const terminals = useMemo(() => JSON.parse(listed ?? "[]") as TerminalInfo[], [listed]);
+  const terminals = useMemo(
+    () =>
+      (JSON.parse(listed ?? "[]") as TerminalInfo[]).filter(
+        ({ ownerId, sharing }) => may.comment && (ownerId === me || sharing !== "private"),
+      ),
+    [listed, may, me],
+  );
+  const isOffered = !!may.drive || terminals.length > 0;
   /** Empty while the panel is closed. */
   const [chosen, setChosen] = useStored(`terminal.${id}`);
   /** A terminal takes the keyboard when a person asks for it, and not when a reload brings it back. */
@@ -33,7 +42,8 @@ export function useTerminalPanel(id: string, listed: string | undefined) {
   };
   return {
     ...{ id, terminals, focus, choose, open, hide },
-    isOpen: !!chosen,
+    isOffered,
+    isOpen: !!chosen && isOffered,
     active: terminals.find((one) => one.id === chosen) ?? terminals.at(-1),
     isOpening: opening.isPending,
     error: opening.error,
@@ -41,13 +51,14 @@ export function useTerminalPanel(id: string, listed: string | undefined) {
     toggle() {
       if (chosen) return hide();
       choose("last");
-      if (terminals.length === 0) open();
+      if (may.drive && terminals.length === 0) open();
     },
   };
 }
 
 export function TerminalPanel(props: ReturnType<typeof useTerminalPanel> & { stage?: string }) {
   const { id, terminals, active, focus, isOpening, error, stage } = props;
+  const { may, me } = use(SessionAccess);
   return (
     <section aria-label="Terminals" className="flex h-full flex-col">
       <header className="flex h-9 shrink-0 items-center gap-0.5 border-b px-2">
@@ -66,18 +77,27 @@ export function TerminalPanel(props: ReturnType<typeof useTerminalPanel> & { sta
                 onClick={() => props.choose(one.id)}
                 className="h-full pr-1 pl-2.5 font-medium"
               >
-                {one.name}
+                {one.ownerId === me ? one.name : `${one.ownerName}: ${one.name}`}
               </button>
-              <IconButton
-                icon={X}
-                label={`End ${one.name}`}
-                onClick={() => props.close(one.id)}
-                className="size-5! *:size-3!"
-              />
+              {may.drive && (one.ownerId === me || may.manage) && (
+                <IconButton
+                  icon={X}
+                  label={`End ${one.name}`}
+                  onClick={() => props.close(one.id)}
+                  className="size-5! *:size-3!"
+                />
+              )}
             </span>
           ))}
         </div>
-        <IconButton icon={Plus} label="New terminal" disabled={isOpening} onClick={props.open} className="mr-auto" />
+        {may.drive && <IconButton icon={Plus} label="New terminal" disabled={isOpening} onClick={props.open} />}
+        <span className="grow" />
+        {active &&
+          (active.ownerId === me && may.drive ? (
+            <Sharing id={id} terminal={active} />
+          ) : (
+            <Badge>{may.drive && active.sharing === "shared" ? "Shared" : "Watching"}</Badge>
+          ))}
         <IconButton icon={ChevronDown} label="Hide the terminal" onClick={props.hide} />
       </header>
       {error && (
@@ -105,5 +125,37 @@ export function TerminalPanel(props: ReturnType<typeof useTerminalPanel> & { sta
         )
       )}
     </section>
+  );
+}
+
+const SHARINGS = {
+  private: { icon: Lock, short: "Only me", long: "Only me" },
+  watched: { icon: Eye, short: "Watched", long: "Those who can comment may watch" },
+  shared: { icon: Users, short: "Shared", long: "Those who can drive may type too" },
+};
+
+function Sharing({ id, terminal }: { id: string; terminal: TerminalInfo }) {
+  const share = useMutation(useTRPC().workbench.shareTerminal.mutationOptions());
+  const current = SHARINGS[terminal.sharing];
+  return (
+    <Menu
+      align="end"
+      trigger={
+        <Picker icon={current.icon} aria-label={`Terminal sharing: ${current.short}`}>
+          {current.short}
+        </Picker>
+      }
+    >
+      {(Object.keys(SHARINGS) as TerminalSharing[]).map((sharing) => (
+        <MenuItem
+          key={sharing}
+          icon={SHARINGS[sharing].icon}
+          checked={sharing === terminal.sharing}
+          onSelect={() => share.mutate({ id, terminalId: terminal.id, sharing })}
+        >
+          {SHARINGS[sharing].long}
+        </MenuItem>
+      ))}
+    </Menu>
   );
 }

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { Ellipsis, GitFork, History } from "lucide-react";
+import { Ellipsis, GitFork, History, Link2 } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { use } from "react";
 import { writeStored } from "@/app/_ui/browser-state.ts";
@@ -8,6 +8,8 @@ import { Menu, MenuItem } from "@/app/_ui/menu.tsx";
 import { SessionId } from "../chat/session-id.ts";
 import { useTRPC } from "../connection/trpc.ts";
 import { useNavigation } from "../sessions/place.ts";
+import { useMay } from "../sharing/access.ts";
+import { useLinkTo } from "../sharing/links.ts";
 
 /** For controls that show while their `group` is pointed at, and always where nothing can be. */
 export const onHoverClass =
@@ -30,17 +32,25 @@ export function useFork(id: string) {
 
 export function StepMenu({ seq }: { seq: number }) {
   const { openDialog } = useNavigation();
-  const fork = useFork(use(SessionId));
+  const id = use(SessionId);
+  const [fork, linkTo, may] = [useFork(id), useLinkTo(id), useMay()];
   return (
     <Menu
       align="end"
       trigger={<IconButton icon={Ellipsis} label="Step actions" className={`size-6! ${onHoverClass}`} />}
     >
-      <MenuItem icon={History} onSelect={() => openDialog({ kind: "rewind", seq, isMessage: false })}>
-        Rewind to after this step
-      </MenuItem>
-      <MenuItem icon={GitFork} onSelect={() => fork(seq)}>
-        Fork from this step
+      {may.drive && (
+        <MenuItem icon={History} onSelect={() => openDialog({ kind: "rewind", seq, isMessage: false })}>
+          Rewind to after this step
+        </MenuItem>
+      )}
+      {may.fork && (
+        <MenuItem icon={GitFork} onSelect={() => fork(seq)}>
+          Fork from this step
+        </MenuItem>
+      )}
+      <MenuItem icon={Link2} onSelect={() => linkTo({ label: "this step", place: { step: { seq } } })}>
+        Link to this step
       </MenuItem>
     </Menu>
   );

@@ -1,0 +1,1 @@
+export { InboxPage as default } from "@/app/_features/sharing/inbox-page.tsx";

@@ -1,0 +1,1 @@
+export { AccountPage as default } from "@/app/_features/account/account-page.tsx";

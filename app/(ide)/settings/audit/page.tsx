@@ -1,0 +1,1 @@
+export { AuditPage as default } from "@/app/_features/team/audit-page.tsx";

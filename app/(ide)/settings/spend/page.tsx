@@ -1,0 +1,1 @@
+export { SpendPage as default } from "@/app/_features/spend/spend-page.tsx";

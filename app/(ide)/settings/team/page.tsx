@@ -1,0 +1,1 @@
+export { TeamPage as default } from "@/app/_features/team/team-page.tsx";

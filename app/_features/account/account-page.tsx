@@ -1,0 +1,123 @@
+"use client";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { KeyRound } from "lucide-react";
+import { toast } from "sonner";
+import { Button } from "@/app/_ui/button.tsx";
+import { CopyField } from "@/app/_ui/copy-field.tsx";
+import { Field, Form, SelectField } from "@/app/_ui/field.tsx";
+import { formatDay } from "@/app/_ui/format.ts";
+import { Section } from "@/app/_ui/layout.tsx";
+import { ListRow, Rows } from "@/app/_ui/rows.tsx";
+import { Failure, Pending } from "@/app/_ui/states.tsx";
+import { useConnection } from "../connection/socket.tsx";
+import { useTRPC } from "../connection/trpc.ts";
+import { changePassword, useAccount } from "./sign-in.ts";
+
+const LIFETIMES = { 30: "30 days", 90: "90 days", 365: "A year", never: "Never" };
+
+export function AccountPage() {
+  const trpc = useTRPC();
+  const { socket } = useConnection();
+  const user = useAccount().data?.user;
+  const rename = useMutation(
+    trpc.account.rename.mutationOptions({
+      meta: { refreshes: [trpc.account.status.queryFilter()] },
+      onSuccess: () => void toast.success("Saved."),
+    }),
+  );
+  const change = useMutation({
+    mutationFn: (value: (name: string) => string) => changePassword(value("current"), value("new")),
+    onSuccess() {
+      // The open socket belonged to the sign-in that has just been replaced.
+      socket.disconnect().connect();
+      toast.success("Your password is changed, and you are signed out everywhere else.");
+    },
+    meta: { inline: true, refreshes: [trpc.account.status.queryFilter()] },
+  });
+  return (
+    <>
+      <Section title="Account" lead={`${user?.email} · ${user?.role}`}>
+        <Form className="flex items-end gap-2" onSubmit={(value) => rename.mutate({ name: value("name") })}>
+          <Field label="Name" name="name" required maxLength={100} defaultValue={user?.name} className="grow" />
+          <Button type="submit" busy={rename.isPending}>
+            Save
+          </Button>
+        </Form>
+      </Section>
+      <Section title="Password">
+        <Form onSubmit={(value, form) => change.mutate(value, { onSuccess: () => form.reset() })}>
+          <div className="grid gap-3 sm:grid-cols-2">
+            <Field label="Current password" name="current" type="password" autoComplete="current-password" required />
+            <Field label="New password" name="new" type="password" autoComplete="new-password" required minLength={8} />
+          </div>
+          <Failure error={change.error} />
+          <Button type="submit" busy={change.isPending} className="justify-self-end">
+            Change the password
+          </Button>
+        </Form>
+      </Section>
+      <Section title="API tokens" lead="For scripts. A token acts as you, with the rights that you have at the time.">
+        <Tokens />
+      </Section>
+    </>
+  );
+}
+
+function Tokens() {
+  const trpc = useTRPC();
+  const tokens = useQuery(trpc.account.tokens.queryOptions());
+  const refreshes = [trpc.account.tokens.queryFilter()];
+  const create = useMutation(trpc.account.createToken.mutationOptions({ meta: { refreshes, inline: true } }));
+  const revoke = useMutation(
+    trpc.account.revokeToken.mutationOptions({ meta: { refreshes }, onSuccess: create.reset }),
+  );
+  if (!tokens.data) return <Pending query={tokens} />;
+  const ending = (at: string | null) =>
+    !at ? "Never expires" : `${Date.parse(at) < Date.now() ? "Expired" : "Expires"} ${formatDay(at)}`;
+  return (
+    <>
+      <Rows label="API tokens">
+        {tokens.data.map(({ id, name, usedAt, expiresAt }) => (
+          <ListRow
+            key={id}
+            mark={<KeyRound />}
+            name={name}
+            detail={`${usedAt ? `Last used ${formatDay(usedAt)}` : "Never used"} · ${ending(expiresAt)}`}
+          >
+            <Button small look="quiet" aria-label={`Revoke ${name}`} onClick={() => revoke.mutate({ id })}>
+              Revoke
+            </Button>
+          </ListRow>
+        ))}
+      </Rows>
+      {create.data && (
+        <CopyField label="The new token" text={create.data.token}>
+          Copy it now: Stoa keeps only its hash. Send it as <code>Authorization: Bearer …</code>
+        </CopyField>
+      )}
+      <Form
+        className="flex flex-wrap items-end gap-2"
+        onSubmit={(value, form) =>
+          create.mutate(
+            { name: value("name"), days: Number(value("days")) || undefined },
+            { onSuccess: () => form.reset() },
+          )
+        }
+      >
+        <Field
+          label="What will use it"
+          name="name"
+          required
+          maxLength={100}
+          placeholder="Nightly build"
+          className="grow basis-48"
+        />
+        <SelectField label="Expires" name="days" options={LIFETIMES} defaultValue="90" />
+        <Button type="submit" busy={create.isPending}>
+          Create a token
+        </Button>
+      </Form>
+      <Failure error={create.error} />
+    </>
+  );
+}

@@ -1,0 +1,76 @@
+"use client";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import Link from "next/link";
+import { useHash } from "@/app/_ui/browser-state.ts";
+import { Button, buttonClass } from "@/app/_ui/button.tsx";
+import { Field, Form } from "@/app/_ui/field.tsx";
+import { Card, Standalone } from "@/app/_ui/layout.tsx";
+import { Failure, Loading } from "@/app/_ui/states.tsx";
+import { useTRPC, useTRPCClient } from "../connection/trpc.ts";
+import { signIn } from "./sign-in.ts";
+import { ProviderButton } from "./sign-in-page.tsx";
+
+/** Where an invitation or a password reset link leads. */
+export function JoinPage() {
+  const [token, client] = [useHash(), useTRPCClient()];
+  const link = useQuery({
+    queryKey: ["invitation", token],
+    queryFn: () => client.account.checkInvitation.mutate({ token: token ?? "" }),
+    enabled: token !== undefined,
+    staleTime: "static",
+  });
+  const { email = "", role } = link.data ?? {};
+  const join = useMutation(
+    useTRPC().account.join.mutationOptions({
+      meta: { inline: true },
+      onSuccess: (_, { password }) => signIn(email, password).finally(() => location.replace("/")),
+    }),
+  );
+  if (link.error) {
+    return (
+      <Standalone title="This link cannot be opened">
+        <Failure error={link.error} />
+        <Link href="/sign-in" className={buttonClass()}>
+          Sign in
+        </Link>
+      </Standalone>
+    );
+  }
+  if (!link.data || !token) return <Loading />;
+  return (
+    <Standalone
+      title={role ? "Join Stoa" : "Set a new password"}
+      lead={
+        role
+          ? `You are invited as ${role === "admin" ? "an" : "a"} ${role}.`
+          : "It ends your other sign-ins and your API tokens."
+      }
+    >
+      <Card>
+        <Form
+          onSubmit={(value) =>
+            join.mutate({ token, name: role ? value("name") : undefined, password: value("password") })
+          }
+        >
+          {role && <ProviderButton />}
+          <Field label="Email" name="email" autoComplete="username" readOnly value={email} />
+          {role && <Field label="Name" name="name" autoComplete="name" required maxLength={100} autoFocus />}
+          <Field
+            label="Password"
+            name="password"
+            type="password"
+            autoComplete="new-password"
+            required
+            minLength={8}
+            hint="At least 8 characters."
+            autoFocus={!role}
+          />
+          <Failure error={join.error} />
+          <Button type="submit" look="primary" busy={join.isPending || join.isSuccess}>
+            {role ? "Create account" : "Set the password"}
+          </Button>
+        </Form>
+      </Card>
+    </Standalone>
+  );
+}

@@ -1,0 +1,73 @@
+import { Columns3, Share2, SquareTerminal } from "lucide-react";
+import Link from "next/link";
+import { type ReactNode, use } from "react";
+import { Button, buttonClass, IconButton } from "@/app/_ui/button.tsx";
+import { Badge } from "@/app/_ui/states.tsx";
+import type { SessionSummary } from "@/server/sessions/directory.ts";
+import { NoIsolation, RUNTIMES } from "../sandbox/runtime-status.tsx";
+import { SessionAccess } from "../sharing/access.ts";
+import { keysOf, runCommand } from "../shell/commands.ts";
+import { TopBar } from "../shell/shell.tsx";
+import { SessionMenu } from "./session-menu.tsx";
+
+type Props = { session: SessionSummary; sandbox?: string; onTerminal?(): void; children: ReactNode };
+
+export function Heading({ session, sandbox = "asleep", onTerminal, children }: Props) {
+  const { title, project, runtime, archived, comparisonId, isQueued, isShared, may, owner } = session;
+  const isOwn = use(SessionAccess).me === owner.id;
+  const state =
+    sandbox === "running"
+      ? RUNTIMES[runtime].label
+      : sandbox === "starting"
+        ? "Starting"
+        : isQueued
+          ? "Queued"
+          : "Asleep";
+  return (
+    <TopBar>
+      <h1 className="truncate font-semibold">{title}</h1>
+      <span className="min-w-0 shrink-[4] truncate text-faint max-sm:hidden">{project.name}</span>
+      {archived && <Badge>Archived</Badge>}
+      {runtime === "host" && <NoIsolation />}
+      <span
+        title={`${RUNTIMES[runtime].label} sandbox: ${isQueued ? "queued" : sandbox}`}
+        className="ml-auto flex shrink-0 items-center gap-1.5 pl-2 text-faint text-xs max-sm:invisible max-sm:w-0 max-sm:pl-0"
+      >
+        <span className={`size-1.5 rounded-full ${sandbox === "running" ? "bg-good" : "bg-edge"}`} />
+        {state}
+      </span>
+      <span className="flex shrink-0 items-center">
+        {comparisonId && isOwn && (
+          <Link
+            href={`/compare/${comparisonId}`}
+            title="Back to the comparison"
+            className={`${buttonClass("quiet", true)} w-7 px-0!`}
+          >
+            <Columns3 />
+          </Link>
+        )}
+        {children}
+        {may.manage && (
+          <Button
+            small
+            look="quiet"
+            onClick={() => runCommand("share")}
+            className={isShared ? "text-accent!" : undefined}
+          >
+            <Share2 className="size-3.5!" />
+            <span className="max-sm:sr-only">{isShared ? "Shared" : "Share"}</span>
+          </Button>
+        )}
+        {onTerminal && (
+          <IconButton
+            icon={SquareTerminal}
+            label="Terminal"
+            title={`Terminal (${keysOf("terminal")})`}
+            onClick={onTerminal}
+          />
+        )}
+        <SessionMenu session={session} isOpenSession />
+      </span>
+    </TopBar>
+  );
+}

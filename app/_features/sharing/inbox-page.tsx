@@ -1,0 +1,77 @@
+"use client";
+import { useMutation } from "@tanstack/react-query";
+import { CircleCheck, ClipboardCheck, Inbox, MessageCircleQuestionMark, MessageSquareDiff, X } from "lucide-react";
+import Link from "next/link";
+import { IconButton } from "@/app/_ui/button.tsx";
+import { formatAge } from "@/app/_ui/format.ts";
+import { Rows } from "@/app/_ui/rows.tsx";
+import { Empty, Pending } from "@/app/_ui/states.tsx";
+import { useTRPC } from "../connection/trpc.ts";
+import { TopBar } from "../shell/shell.tsx";
+import { headlineOf, keyOf, useInbox } from "./inbox.ts";
+
+const MARKS = {
+  waiting: <MessageCircleQuestionMark className="text-warn" />,
+  review: <ClipboardCheck className="text-accent" />,
+  approved: <CircleCheck className="text-good" />,
+  changes_requested: <MessageSquareDiff className="text-warn" />,
+};
+
+export function InboxPage() {
+  const trpc = useTRPC();
+  const inbox = useInbox();
+  const dismiss = useMutation(
+    trpc.sharing.dismiss.mutationOptions({ meta: { refreshes: [trpc.sharing.inbox.queryFilter()] } }),
+  );
+  return (
+    <>
+      <title>Inbox · Stoa</title>
+      <TopBar>
+        <h1 className="font-semibold">Inbox</h1>
+      </TopBar>
+      {!inbox.data ? (
+        <Pending query={inbox} />
+      ) : inbox.data.length === 0 ? (
+        <Empty icon={Inbox} title="Nothing waits for you">
+          Reviews that teammates ask for, their verdicts on yours, and an agent's questions show here.
+        </Empty>
+      ) : (
+        <div className="min-h-0 grow overflow-y-auto">
+          <div className="mx-auto max-w-2xl px-4 py-8">
+            <Rows label="Inbox">
+              {inbox.data.map((item) => (
+                <li key={keyOf(item)} className="flex items-start hover:bg-tint">
+                  <Link
+                    href={`/sessions/${item.session.id}`}
+                    prefetch={false}
+                    className="flex min-w-0 grow gap-3 px-3 py-2.5"
+                  >
+                    <span className="mt-0.5">{MARKS[item.kind === "reviewed" ? item.verdict : item.kind]}</span>
+                    <span className="min-w-0 grow">
+                      <span className="block truncate font-medium">{headlineOf(item)}</span>
+                      <span className="block truncate text-faint text-xs">
+                        {item.session.title} · {item.session.project.name}
+                      </span>
+                      {"note" in item && item.note && (
+                        <span className="wrap-anywhere mt-1 line-clamp-3 text-soft">{item.note}</span>
+                      )}
+                    </span>
+                    <span className="shrink-0 text-faint text-xs leading-5">{formatAge(item.at)}</span>
+                  </Link>
+                  {item.kind === "reviewed" && (
+                    <IconButton
+                      icon={X}
+                      label="Dismiss"
+                      onClick={() => dismiss.mutate({ requestId: item.requestId })}
+                      className="mt-1.5 mr-1.5 -ml-1.5"
+                    />
+                  )}
+                </li>
+              ))}
+            </Rows>
+          </div>
+        </div>
+      )}
+    </>
+  );
+}

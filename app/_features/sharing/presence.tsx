@@ -1,0 +1,62 @@
+import { use, useEffect, useRef, useState } from "react";
+import { Avatar } from "@/app/_ui/avatar.tsx";
+import type { Present } from "@/server/drivers/socket/presence.ts";
+import { useConnection } from "../connection/socket.tsx";
+import { SessionAccess } from "./access.ts";
+
+const MAX_FACES = 4;
+/** Well within the time for which the server shows a typing mark. */
+const REPEAT_MS = 2000;
+
+const list = new Intl.ListFormat("en");
+
+export function usePresence(id: string): Present[] {
+  const { socket } = useConnection();
+  const [people, setPeople] = useState<Present[]>([]);
+  useEffect(() => {
+    const onPresence = (sessionId: string, now: Present[]) => sessionId === id && setPeople(now);
+    const onLost = () => setPeople([]);
+    socket.on("session.presence", onPresence).on("disconnect", onLost);
+    return () => void socket.off("session.presence", onPresence).off("disconnect", onLost);
+  }, [socket, id]);
+  return people;
+}
+
+/** The result is told of each change to the draft, and with `false` once it is empty. */
+export function useTyping(id: string) {
+  const { socket } = useConnection();
+  const toldAt = useRef(0);
+  return (isTyping: boolean) => {
+    if (!socket.connected || (isTyping ? Date.now() - toldAt.current < REPEAT_MS : toldAt.current === 0)) return;
+    toldAt.current = isTyping ? Date.now() : 0;
+    socket.emit("session.typing", id, isTyping);
+  };
+}
+
+export function Faces({ people }: { people: Present[] }) {
+  const { me } = use(SessionAccess);
+  const others = people.filter(({ id }) => id !== me);
+  if (others.length === 0) return null;
+  const label = `Also here: ${list.format(others.map(({ name }) => name))}`;
+  return (
+    <span role="img" aria-label={label} title={label} className="flex shrink-0 items-center px-1.5 text-faint text-xs">
+      {others.slice(0, MAX_FACES).map(({ id, name }) => (
+        <Avatar key={id} id={id} name={name} className="-mr-1 size-6! ring-2 ring-page" />
+      ))}
+      {others.length > MAX_FACES && <span className="ml-2">+{others.length - MAX_FACES}</span>}
+    </span>
+  );
+}
+
+export function TypingMark({ people }: { people: Present[] }) {
+  const { me } = use(SessionAccess);
+  const names = people.filter(({ id, isTyping }) => isTyping && id !== me).map(({ name }) => name);
+  return (
+    <p
+      aria-live="polite"
+      className="absolute -top-5 left-5 max-w-[80%] truncate rounded bg-page px-1.5 text-faint text-xs empty:hidden"
+    >
+      {names.length > 0 && `${list.format(names)} ${names.length > 1 ? "are" : "is"} typing…`}
+    </p>
+  );
+}

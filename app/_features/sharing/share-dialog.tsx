@@ -1,0 +1,195 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Link2, Lock, Users } from "lucide-react";
+import { Avatar } from "@/app/_ui/avatar.tsx";
+import { Button } from "@/app/_ui/button.tsx";
+import { CopyButton } from "@/app/_ui/copy-button.tsx";
+import { CopyField } from "@/app/_ui/copy-field.tsx";
+import { Dialog } from "@/app/_ui/dialog.tsx";
+import { Form, inputClass, Select } from "@/app/_ui/field.tsx";
+import { formatMoment } from "@/app/_ui/format.ts";
+import { ListRow, Rows } from "@/app/_ui/rows.tsx";
+import { Callout, Failure, Pending } from "@/app/_ui/states.tsx";
+import type { Level } from "@/server/accounts/access.ts";
+import type { SessionSummary } from "@/server/sessions/directory.ts";
+import { type Outputs, useTRPC } from "../connection/trpc.ts";
+import { type Spot, sessionUrl, shareUrl } from "./links.ts";
+
+const LEVELS: Record<Level, string> = { view: "Can view", comment: "Can comment", drive: "Can drive" };
+const LIFETIMES = {
+  3600: "For an hour",
+  86400: "For a day",
+  604800: "For a week",
+  2592000: "For 30 days",
+  never: "Until revoked",
+};
+
+type Props = { session: SessionSummary; spot?: Spot };
+type PartProps = Props & { shared: Outputs["sharing"]["describe"] };
+
+export function ShareDialog({ session, spot, onClose }: Props & { onClose(): void }) {
+  const shared = useQuery(useTRPC().sharing.describe.queryOptions({ id: session.id }, { staleTime: 0 }));
+  const { teamAccess, links = [] } = shared.data ?? {};
+  const isDriven = teamAccess === "drive" || links.some(({ level }) => level === "drive");
+  return (
+    <Dialog title={spot ? `Share ${spot.label}` : "Share this session"} onClose={onClose}>
+      {shared.data ? (
+        <div className="grid grid-cols-1 gap-5">
+          <TeamAccess session={session} spot={spot} shared={shared.data} />
+          <Links session={session} spot={spot} shared={shared.data} />
+          <Reviewers session={session} shared={shared.data} />
+          {isDriven ? (
+            <Callout tone="warn">
+              {session.runtime === "host"
+                ? "This session has no isolation, so only admins can drive it. Others can comment."
+                : "Whoever drives can run anything in this sandbox, and so read its files and the project's secrets."}
+            </Callout>
+          ) : (
+            <p className="text-faint text-xs">
+              Others see the conversation and the diffs as they happen, without the system prompt or the secrets that
+              Stoa knows. A member can fork the session, which copies the project's files.
+            </p>
+          )}
+        </div>
+      ) : (
+        <Pending query={shared} />
+      )}
+    </Dialog>
+  );
+}
+
+function useMeta(inline = false) {
+  return { inline, refreshes: [useTRPC().sharing.describe.pathFilter()] };
+}
+
+function TeamAccess({ session: { id }, spot, shared }: PartProps) {
+  const set = useMutation(useTRPC().sharing.setTeamAccess.mutationOptions({ meta: useMeta() }));
+  const level = set.isPending ? set.variables.level : shared.teamAccess;
+  return (
+    <Rows label="The team">
+      <ListRow
+        mark={level ? <Users /> : <Lock />}
+        name="The team"
+        detail={level ? "Everyone with an account" : "Only those whom you let in"}
+      >
+        <Select
+          aria-label="The team's access"
+          options={{ "": "No access", ...LEVELS }}
+          value={level ?? ""}
+          onChange={({ target }) => set.mutate({ id, level: (target.value as Level) || null })}
+        />
+        <CopyButton text={sessionUrl(id, spot?.place)} label="Copy the address, for those who have access" />
+      </ListRow>
+    </Rows>
+  );
+}
+
+function Links({ session: { id, may }, spot, shared }: PartProps) {
+  const trpc = useTRPC();
+  const create = useMutation(trpc.sharing.createLink.mutationOptions({ meta: useMeta(true) }));
+  const revoke = useMutation(trpc.sharing.revokeLink.mutationOptions({ meta: useMeta() }));
+  const made = shared.links.find((link) => link.id === create.data?.id);
+  const submit = (value: (name: string) => string) =>
+    create.mutate({
+      id,
+      level: value("level") as Level,
+      label: value("label"),
+      seconds: Number(value("seconds")) || undefined,
+    });
+  return (
+    <section className="grid grid-cols-1 gap-2">
+      <h3 className="font-medium">Links</h3>
+      {may.share && (
+        <Form className="flex flex-wrap gap-2" onSubmit={submit}>
+          <input
+            name="label"
+            aria-label="Who it is for"
+            placeholder="For whom?"
+            maxLength={100}
+            autoComplete="off"
+            className={`${inputClass} grow basis-20`}
+          />
+          <Select name="level" aria-label="The link's access" options={LEVELS} />
+          <Select name="seconds" aria-label="How long it lasts" options={LIFETIMES} defaultValue="604800" />
+          <Button type="submit" look="primary" busy={create.isPending}>
+            Create link
+          </Button>
+        </Form>
+      )}
+      <Failure error={create.error} />
+      {made && create.data && (
+        <CopyField label="The new link" text={shareUrl(create.data.token, spot?.place)}>
+          It is shown only now.{" "}
+          {made.level === "view" && shared.allowsGuests
+            ? "Anyone who has it can watch, with no account."
+            : "Whoever opens it must sign in."}
+        </CopyField>
+      )}
+      <Rows label="Links">
+        {shared.links.map(({ id: linkId, level, label, expiresAt, people }) => (
+          <ListRow
+            key={linkId}
+            mark={<Link2 />}
+            name={label ? `${label}: ${LEVELS[level].toLowerCase()}` : LEVELS[level]}
+            detail={`${expiresAt ? `Until ${formatMoment(expiresAt)}` : "Until revoked"}${people.length > 0 ? ` · Opened by ${people.join(", ")}` : ""}`}
+          >
+            <Button small look="quiet" onClick={() => revoke.mutate({ id, linkId })}>
+              Revoke
+            </Button>
+          </ListRow>
+        ))}
+      </Rows>
+    </section>
+  );
+}
+
+function Reviewers({ session: { id, owner, may }, shared }: PartProps) {
+  const trpc = useTRPC();
+  const others = useQuery(trpc.team.teammates.queryOptions()).data?.filter((one) => one.id !== owner.id) ?? [];
+  const ask = useMutation(trpc.sharing.askForReview.mutationOptions({ meta: useMeta(true) }));
+  const remove = useMutation(trpc.sharing.removeReviewer.mutationOptions({ meta: useMeta() }));
+  const labelOf = ({ name, email }: (typeof others)[number]) =>
+    others.filter((one) => one.name === name).length > 1 ? `${name} (${email})` : name;
+  if (others.length + shared.reviewers.length === 0) return null;
+  return (
+    <section className="grid grid-cols-1 gap-2">
+      <h3 className="font-medium">Ask for a review</h3>
+      {may.share && (
+        <Form
+          className="flex flex-wrap gap-2"
+          onSubmit={(value, form) =>
+            ask.mutate({ id, userId: value("userId"), note: value("note") }, { onSuccess: () => form.reset() })
+          }
+        >
+          <Select
+            name="userId"
+            aria-label="Reviewer"
+            required
+            className="max-w-44"
+            options={{ "": "Choose a teammate", ...Object.fromEntries(others.map((one) => [one.id, labelOf(one)])) }}
+          />
+          <input
+            name="note"
+            aria-label="What to look at"
+            placeholder="What to look at"
+            maxLength={2000}
+            autoComplete="off"
+            className={`${inputClass} grow basis-28`}
+          />
+          <Button type="submit" busy={ask.isPending}>
+            Ask
+          </Button>
+        </Form>
+      )}
+      <Failure error={ask.error} />
+      <Rows label="Reviewers">
+        {shared.reviewers.map(({ id: userId, name }) => (
+          <ListRow key={userId} mark={<Avatar id={userId} name={name} />} name={name} detail="Can comment">
+            <Button small look="quiet" aria-label={`Remove ${name}`} onClick={() => remove.mutate({ id, userId })}>
+              Remove
+            </Button>
+          </ListRow>
+        ))}
+      </Rows>
+    </section>
+  );
+}

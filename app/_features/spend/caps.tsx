@@ -1,0 +1,94 @@
+import { useMutation } from "@tanstack/react-query";
+import { toast } from "sonner";
+import { Button } from "@/app/_ui/button.tsx";
+import { Field, Form, numberIn } from "@/app/_ui/field.tsx";
+import { formatCost, formatCount } from "@/app/_ui/format.ts";
+import { Section } from "@/app/_ui/layout.tsx";
+import { Failure } from "@/app/_ui/states.tsx";
+import { type Outputs, useTRPC } from "../connection/trpc.ts";
+
+const SCOPES = { session: "A session", person: "A person, a month", team: "The team, a month" };
+
+export function Caps({ standing, isAdmin }: { standing: Outputs["spend"]["standing"]; isAdmin: boolean }) {
+  const { caps, person, team } = standing;
+  const trpc = useTRPC();
+  const save = useMutation(
+    trpc.spend.setCaps.mutationOptions({
+      meta: { inline: true, refreshes: [trpc.spend.pathFilter()] },
+      onSuccess: () => void toast.success("Saved."),
+    }),
+  );
+  const meters = [
+    { who: "You", used: person, cap: caps.person },
+    { who: "The team", used: team, cap: caps.team },
+  ].flatMap(({ who, used, cap }) =>
+    (["cost", "tokens"] as const).flatMap((unit) => {
+      const [limit, format] = [
+        cap[unit],
+        unit === "cost" ? formatCost : (count: number) => `${formatCount(count)} tokens`,
+      ];
+      if (!used || limit === undefined) return [];
+      const more = unit === "cost" && used.unpricedSteps > 0 ? " + unknown" : "";
+      return [
+        {
+          label: `${who}, this month: ${format(used[unit])}${more} of ${format(limit)}`,
+          share: limit > 0 ? used[unit] / limit : 1,
+        },
+      ];
+    }),
+  );
+  const submit = (value: (name: string) => string) => {
+    const cap = (scope: string) => ({
+      cost: numberIn(value(`${scope}.cost`)),
+      tokens: numberIn(value(`${scope}.tokens`)),
+    });
+    save.mutate({ session: cap("session"), person: cap("person"), team: cap("team") });
+  };
+  return (
+    <Section title="Caps" lead="A turn that reaches a cap ends before its next step, and says why. Its work is kept.">
+      {meters.map(({ label, share }) => (
+        <div key={label} className="grid gap-1 text-xs">
+          {label}
+          <span className="h-1.5 overflow-hidden rounded-full bg-tint">
+            <span
+              className={`block h-full ${share >= 1 ? "bg-bad" : "bg-accent"}`}
+              style={{ width: `${100 * share}%` }}
+            />
+          </span>
+        </div>
+      ))}
+      <Form onSubmit={submit}>
+        <fieldset disabled={!isAdmin} className="grid min-w-0 gap-3 sm:grid-cols-3">
+          {(Object.keys(SCOPES) as (keyof typeof SCOPES)[]).map((scope) => (
+            <fieldset key={scope} className="grid min-w-0 gap-2 rounded-lg border px-3 pt-1 pb-3 max-sm:grid-cols-2">
+              <legend className="px-1 text-soft text-xs">{SCOPES[scope]}</legend>
+              <Field
+                label="US dollars"
+                name={`${scope}.cost`}
+                type="number"
+                min={0}
+                step="any"
+                placeholder="No cap"
+                defaultValue={caps[scope].cost}
+              />
+              <Field
+                label="Tokens"
+                name={`${scope}.tokens`}
+                type="number"
+                min={0}
+                placeholder="No cap"
+                defaultValue={caps[scope].tokens}
+              />
+            </fieldset>
+          ))}
+        </fieldset>
+        <Failure error={save.error} />
+        {isAdmin && (
+          <Button type="submit" busy={save.isPending} className="justify-self-end">
+            Save the caps
+          </Button>
+        )}
+      </Form>
+    </Section>
+  );
+}

@@ -1,0 +1,160 @@
+import clsx from "clsx";
+import { useState } from "react";
+import { formatCost, formatCount, plural } from "@/app/_ui/format.ts";
+import type { SpendRow } from "@/server/spend/spend.ts";
+import {
+  amountOf,
+  cacheHits,
+  groupRows,
+  inFigures,
+  type Measure,
+  type Totals,
+  totalOf,
+  unknownSteps,
+} from "./totals.ts";
+
+const DAY_MS = 86_400_000;
+const MAX_RANKED = 12;
+const dayName = new Intl.DateTimeFormat("en", { month: "short", day: "numeric", timeZone: "UTC" });
+
+const TOKEN_PARTS = [
+  { label: "Cached input", colour: "bg-accent/30", of: ({ cachedInput }: Totals) => cachedInput },
+  { label: "Other input", colour: "bg-accent/65", of: ({ input, cachedInput }: Totals) => input - cachedInput },
+  { label: "Output", colour: "bg-accent", of: ({ output }: Totals) => output },
+];
+const PARTS = { tokens: TOKEN_PARTS, cost: [{ label: "Cost", colour: "bg-accent", of: ({ cost }: Totals) => cost }] };
+
+/** Its known parts to scale, and a hatched end of fixed size if there is more that is not known. */
+function Bar({
+  totals,
+  measure,
+  most,
+  side,
+}: {
+  totals: Totals;
+  measure: Measure;
+  most: number;
+  side: "height" | "width";
+}) {
+  return (
+    <>
+      {PARTS[measure].map(({ label, colour, of }) => (
+        <span key={label} className={colour} style={{ [side]: `${most > 0 ? (100 * of(totals)) / most : 0}%` }} />
+      ))}
+      {unknownSteps(totals, measure) > 0 && <span className="hatched shrink-0" style={{ [side]: 12 }} />}
+    </>
+  );
+}
+
+export function DayChart({
+  rows,
+  measure,
+  from,
+  to,
+}: {
+  rows: SpendRow[];
+  measure: Measure;
+  from: string;
+  to: string;
+}) {
+  const [pointed, setPointed] = useState<number>();
+  const groups = groupRows(rows, "day");
+  const days = Array.from({ length: (Date.parse(to) - Date.parse(from)) / DAY_MS + 1 }, (_, i) => {
+    const time = new Date(Date.parse(from) + i * DAY_MS);
+    const totals = totalOf(groups.get(time.toISOString().slice(0, 10)) ?? []);
+    const figures =
+      totals.steps > 0
+        ? `${inFigures(totals, measure)}, ${plural(totals.steps, "step")}, ${cacheHits(totals)} cached`
+        : "nothing";
+    return { name: dayName.format(time), totals, figures };
+  });
+  const most = Math.max(...days.map(({ totals }) => amountOf(totals, measure)));
+  const shown = days[pointed ?? -1];
+  const hasUnknown = unknownSteps(totalOf(rows), measure) > 0;
+  return (
+    <figure className="grid grid-cols-1 gap-1.5">
+      <figcaption className="flex h-5 justify-between gap-3">
+        <h3 className="font-medium">By day</h3>
+        <span className="truncate text-soft text-xs tabular-nums">
+          {shown
+            ? `${shown.name}: ${shown.figures}`
+            : most > 0 && `Highest: ${measure === "cost" ? formatCost(most) : formatCount(most)}`}
+        </span>
+      </figcaption>
+      <ol
+        onPointerLeave={() => setPointed(undefined)}
+        className={clsx("flex h-36 border-edge border-b", days.length < 50 && "gap-0.5")}
+      >
+        {days.map(({ name, totals, figures }, i) => (
+          <li
+            key={name}
+            aria-label={`${name}: ${figures}`}
+            onPointerEnter={() => setPointed(i)}
+            className="flex min-w-0 grow basis-0 flex-col-reverse hover:bg-tint"
+          >
+            <Bar totals={totals} measure={measure} most={most} side="height" />
+          </li>
+        ))}
+      </ol>
+      <p className="flex justify-between gap-3 text-faint text-xs">
+        <span className="shrink-0">{days[0]?.name}</span>
+        <span className="flex flex-wrap justify-center gap-x-3">
+          {[...PARTS[measure], ...(hasUnknown ? [{ label: "Unknown", colour: "hatched" }] : [])].map(
+            ({ label, colour }) => (
+              <span key={label} className="flex items-center gap-1.5">
+                <span className={`size-2.5 rounded-xs ${colour}`} />
+                {label}
+              </span>
+            ),
+          )}
+        </span>
+        <span className="shrink-0">{days.at(-1)?.name}</span>
+      </p>
+    </figure>
+  );
+}
+
+type RankingProps = { rows: SpendRow[]; measure: Measure; by: "person" | "project" | "model" };
+
+export function Ranking({ rows, measure, by }: RankingProps) {
+  const [showsAll, setShowsAll] = useState(false);
+  const ranked = [...groupRows(rows, ({ person: "userId", project: "projectId", model: "model" } as const)[by])]
+    .map(([key, own]) => ({ key: String(key), name: own[0]?.[by], totals: totalOf(own) }))
+    .sort((a, b) => amountOf(b.totals, measure) - amountOf(a.totals, measure) || b.totals.steps - a.totals.steps);
+  const most = ranked[0] ? amountOf(ranked[0].totals, measure) : 0;
+  return (
+    <div className="grid grid-cols-1">
+      <table className="w-full table-fixed text-left tabular-nums">
+        <thead>
+          <tr className="text-faint text-xs *:pb-1 *:font-normal">
+            <th className="w-[32%] font-medium! text-ink text-sm">By {by}</th>
+            <td />
+            <th className="w-14 text-right">Cached</th>
+            <th className="w-30 text-right">{measure === "cost" ? "Cost" : "Tokens"}</th>
+          </tr>
+        </thead>
+        <tbody>
+          {ranked.slice(0, showsAll ? undefined : MAX_RANKED).map(({ key, name, totals }) => (
+            <tr key={key} className="h-7">
+              <td title={name} className="truncate pr-3">
+                {name}
+              </td>
+              <td>
+                <span className="flex h-3">
+                  <Bar totals={totals} measure={measure} most={most} side="width" />
+                </span>
+              </td>
+              <td className="text-right text-faint text-xs">{cacheHits(totals)}</td>
+              <td className="text-right text-xs">{inFigures(totals, measure)}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {ranked.length > MAX_RANKED && !showsAll && (
+        <button type="button" onClick={() => setShowsAll(true)} className="justify-self-start text-accent text-xs">
+          Show all {ranked.length}
+        </button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,112 @@
+"use client";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { ChartColumn, Download } from "lucide-react";
+import { useState } from "react";
+import { Button } from "@/app/_ui/button.tsx";
+import { Segments, Select } from "@/app/_ui/field.tsx";
+import { plural } from "@/app/_ui/format.ts";
+import { Section } from "@/app/_ui/layout.tsx";
+import { Empty, Pending } from "@/app/_ui/states.tsx";
+import { useAccount } from "../account/sign-in.ts";
+import { download } from "../connection/download.ts";
+import { useTRPC } from "../connection/trpc.ts";
+import { Caps } from "./caps.tsx";
+import { DayChart, Ranking } from "./charts.tsx";
+import { Prices } from "./prices.tsx";
+import { cacheHits, inFigures, type Measure, totalOf } from "./totals.ts";
+
+const PERIODS = {
+  month: "This month",
+  lastMonth: "Last month",
+  week: "Last 7 days",
+  quarter: "Last 90 days",
+  year: "Last 365 days",
+};
+type Period = keyof typeof PERIODS;
+
+const MEASURES: { value: Measure; label: string }[] = [
+  { value: "cost", label: "Cost" },
+  { value: "tokens", label: "Tokens" },
+];
+
+function daysOf(period: Period) {
+  const now = new Date();
+  const today = now.getUTCDate();
+  const day = (months: number, date: number) =>
+    new Date(Date.UTC(now.getUTCFullYear(), now.getUTCMonth() + months, date)).toISOString().slice(0, 10);
+  if (period === "lastMonth") return { from: day(-1, 1), to: day(0, 0) };
+  if (period === "month") return { from: day(0, 1), to: day(1, 0) };
+  return { from: day(0, today + 1 - { week: 7, quarter: 90, year: 365 }[period]), to: day(0, today) };
+}
+
+export function SpendPage() {
+  const trpc = useTRPC();
+  const isAdmin = !!useAccount().data?.user?.may.manageSettings;
+  const [period, setPeriod] = useState<Period>("month");
+  const [chosen, setMeasure] = useState<Measure>();
+  const days = daysOf(period);
+  const report = useQuery(trpc.spend.report.queryOptions(days, { placeholderData: keepPreviousData }));
+  const standing = useQuery(trpc.spend.standing.queryOptions());
+  if (!report.data || !standing.data) return <Pending query={report.data ? standing : report} />;
+
+  const rows = report.data;
+  const totals = totalOf(rows);
+  const measure = chosen ?? (totals.cost > 0 ? "cost" : "tokens");
+  const figures = [
+    [
+      "Cost",
+      inFigures(totals, "cost"),
+      totals.unpricedSteps > 0 && `${plural(totals.unpricedSteps, "step")} had no price`,
+    ],
+    ["Tokens", inFigures(totals, "tokens"), `in ${plural(totals.steps, "step")}`],
+    ["Cache hits", cacheHits(totals), "of input tokens"],
+  ] as const;
+  const csv = (
+    <Button onClick={() => download(`/api/spend.csv?${new URLSearchParams(days)}`)}>
+      <Download />
+      CSV
+    </Button>
+  );
+  return (
+    <>
+      <Section
+        title={isAdmin ? "The team's spend" : "Your spend"}
+        lead="A reply counts for whoever sent the message before it. Days are in UTC."
+        action={csv}
+      >
+        <div className="flex items-center justify-between gap-3">
+          <Select
+            aria-label="Period"
+            options={PERIODS}
+            value={period}
+            onChange={({ target }) => setPeriod(target.value as Period)}
+          />
+          <Segments<Measure> label="Measure" value={measure} options={MEASURES} onChange={setMeasure} />
+        </div>
+        {rows.length === 0 ? (
+          <Empty icon={ChartColumn} title="No model was used in this period">
+            The scripted demo is not counted.
+          </Empty>
+        ) : (
+          <div className="grid grid-cols-1 gap-7">
+            <dl className="grid rounded-lg border max-sm:divide-y sm:grid-cols-3 sm:divide-x">
+              {figures.map(([label, figure, note]) => (
+                <div key={label} className="px-3.5 py-2.5">
+                  <dt className="text-faint text-xs">{label}</dt>
+                  <dd className="font-semibold text-lg tabular-nums">{figure}</dd>
+                  {note && <dd className="text-faint text-xs">{note}</dd>}
+                </div>
+              ))}
+            </dl>
+            <DayChart rows={rows} measure={measure} {...days} />
+            {isAdmin && <Ranking rows={rows} measure={measure} by="person" />}
+            <Ranking rows={rows} measure={measure} by="project" />
+            <Ranking rows={rows} measure={measure} by="model" />
+          </div>
+        )}
+      </Section>
+      <Caps standing={standing.data} isAdmin={isAdmin} />
+      {isAdmin && <Prices prices={standing.data.prices} />}
+    </>
+  );
+}

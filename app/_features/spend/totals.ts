@@ -1,0 +1,36 @@
+import { formatCost, formatCount } from "@/app/_ui/format.ts";
+import type { SpendRow } from "@/server/spend/spend.ts";
+
+const SUMMED = ["steps", "input", "cachedInput", "output", "cost", "unpricedSteps", "uncountedSteps"] as const;
+
+export type Totals = Record<(typeof SUMMED)[number], number>;
+export type Measure = "cost" | "tokens";
+
+export function totalOf(rows: SpendRow[]): Totals {
+  return Object.fromEntries(SUMMED.map((name) => [name, rows.reduce((sum, row) => sum + row[name], 0)])) as Totals;
+}
+
+export function groupRows(rows: SpendRow[], key: keyof SpendRow) {
+  const groups = new Map<unknown, SpendRow[]>();
+  for (const row of rows) (groups.get(row[key]) ?? groups.set(row[key], []).get(row[key]))?.push(row);
+  return groups;
+}
+
+export function amountOf(totals: Totals, measure: Measure) {
+  return measure === "cost" ? totals.cost : totals.input + totals.output;
+}
+
+export function unknownSteps(totals: Totals, measure: Measure) {
+  return measure === "cost" ? totals.unpricedSteps : totals.uncountedSteps;
+}
+
+/** What is not known is never shown as a number. */
+export function inFigures(totals: Totals, measure: Measure) {
+  const [amount, unknown] = [amountOf(totals, measure), unknownSteps(totals, measure)];
+  const known = measure === "cost" ? formatCost(amount) : formatCount(amount);
+  return unknown === 0 ? known : unknown === totals.steps ? "unknown" : `${known} + unknown`;
+}
+
+export function cacheHits({ input, cachedInput }: Totals) {
+  return input > 0 ? `${Math.round((100 * cachedInput) / input)}%` : "unknown";
+}

@@ -1,0 +1,178 @@
+"use client";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Ellipsis, KeyRound, Mail, UserCheck, UserX } from "lucide-react";
+import { useState } from "react";
+import { Avatar } from "@/app/_ui/avatar.tsx";
+import { Button, IconButton } from "@/app/_ui/button.tsx";
+import { CopyField } from "@/app/_ui/copy-field.tsx";
+import { ConfirmDelete, Dialog } from "@/app/_ui/dialog.tsx";
+import { Choice, Field, Form, Select, SelectField } from "@/app/_ui/field.tsx";
+import { formatDay } from "@/app/_ui/format.ts";
+import { Section } from "@/app/_ui/layout.tsx";
+import { Menu, MenuItem } from "@/app/_ui/menu.tsx";
+import { ListRow, Rows } from "@/app/_ui/rows.tsx";
+import { Badge, Failure, Pending } from "@/app/_ui/states.tsx";
+import type { Role } from "@/server/accounts/access.ts";
+import { useAccount } from "../account/sign-in.ts";
+import { type Outputs, useTRPC } from "../connection/trpc.ts";
+
+const ROLES: Record<Role, string> = { member: "Member", viewer: "Viewer", admin: "Admin" };
+
+const joinUrl = (token: string) => `${location.origin}/join#${token}`;
+
+export function TeamPage() {
+  const trpc = useTRPC();
+  const team = useQuery(trpc.team.overview.queryOptions());
+  const refreshes = [trpc.team.pathFilter()];
+  const invite = useMutation(trpc.team.invite.mutationOptions({ meta: { refreshes, inline: true } }));
+  const withdraw = useMutation(
+    trpc.team.withdrawInvitation.mutationOptions({ meta: { refreshes }, onSuccess: invite.reset }),
+  );
+  const allowGuests = useMutation(trpc.team.allowGuests.mutationOptions({ meta: { refreshes } }));
+  if (!team.data) return <Pending query={team} />;
+  const { people, invitations, guestLinks } = team.data;
+  return (
+    <>
+      <Section
+        title="Invite someone"
+        lead="A member runs sessions. A viewer reads and comments on what is shared with them. An admin also manages people and settings, and sees nobody's private sessions."
+      >
+        <Form
+          className="flex flex-wrap items-end gap-2"
+          onSubmit={(value, form) =>
+            invite.mutate({ email: value("email"), role: value("role") as Role }, { onSuccess: () => form.reset() })
+          }
+        >
+          <Field label="Email" name="email" type="email" required autoComplete="off" className="grow basis-48" />
+          <SelectField label="Role" name="role" options={ROLES} />
+          <Button type="submit" look="primary" busy={invite.isPending}>
+            Make an invitation
+          </Button>
+        </Form>
+        <Failure error={invite.error} />
+        {invite.data && (
+          <CopyField label="The invitation" text={joinUrl(invite.data.token)}>
+            Send this to {invite.variables.email} yourself: Stoa sends no mail. It works once, for a week, and is shown
+            only now.
+          </CopyField>
+        )}
+        <Rows label="Invitations">
+          {invitations.map(({ email, role, expiresAt }) => (
+            <ListRow
+              key={email}
+              mark={<Mail />}
+              name={email}
+              detail={`Invited as ${role}, until ${formatDay(expiresAt)}`}
+            >
+              <Button
+                small
+                look="quiet"
+                aria-label={`Withdraw the invitation of ${email}`}
+                onClick={() => withdraw.mutate({ email })}
+              >
+                Withdraw
+              </Button>
+            </ListRow>
+          ))}
+        </Rows>
+      </Section>
+      <Section title="People">
+        <Rows label="People">
+          {people.map((person) => (
+            <Person key={person.id} person={person} />
+          ))}
+        </Rows>
+      </Section>
+      <Section title="Guests">
+        <Choice
+          type="checkbox"
+          label="View links open without an account"
+          hint="Anyone who has such a link and can reach this server then sees that session's conversation and diffs. Comment and drive links always need an account."
+          checked={allowGuests.isPending ? allowGuests.variables.allowed : guestLinks}
+          onChange={({ target }) => allowGuests.mutate({ allowed: target.checked })}
+        />
+      </Section>
+    </>
+  );
+}
+
+function Person({ person }: { person: Outputs["team"]["overview"]["people"][number] }) {
+  const { id: userId, name, email, role, isActive, usesSingleSignOn } = person;
+  const trpc = useTRPC();
+  const isMe = useAccount().data?.user?.id === userId;
+  const meta = { refreshes: [trpc.team.pathFilter()] };
+  const [asking, setAsking] = useState<Role | "deactivate">();
+  const close = () => setAsking(undefined);
+  const setRole = useMutation(trpc.team.setRole.mutationOptions({ meta, onSettled: close }));
+  const setActive = useMutation(trpc.team.setActive.mutationOptions({ meta, onSettled: close }));
+  const reset = useMutation(trpc.team.resetPassword.mutationOptions());
+  return (
+    <ListRow
+      mark={<Avatar id={userId} name={name} className="size-7!" />}
+      name={isMe ? `${name} (you)` : name}
+      detail={usesSingleSignOn ? `${email} · single sign-on` : email}
+    >
+      {isActive ? (
+        <Select
+          aria-label={`Role of ${name}`}
+          options={ROLES}
+          value={setRole.isPending ? setRole.variables.role : role}
+          onChange={({ target }) =>
+            isMe ? setAsking(target.value as Role) : setRole.mutate({ userId, role: target.value as Role })
+          }
+        />
+      ) : (
+        <Badge>Deactivated</Badge>
+      )}
+      <Menu align="end" trigger={<IconButton icon={Ellipsis} label={`Actions for ${name}`} />}>
+        {isActive && (
+          <MenuItem icon={KeyRound} onSelect={() => reset.mutate({ email })}>
+            Make a password reset link
+          </MenuItem>
+        )}
+        {isActive ? (
+          <MenuItem icon={UserX} danger onSelect={() => setAsking("deactivate")}>
+            Deactivate
+          </MenuItem>
+        ) : (
+          <MenuItem icon={UserCheck} onSelect={() => setActive.mutate({ userId, isActive: true })}>
+            Reactivate
+          </MenuItem>
+        )}
+      </Menu>
+      {reset.data && (
+        <Dialog title={`A new password for ${name}`} onClose={reset.reset}>
+          <CopyField label="The reset link" text={joinUrl(reset.data.token)}>
+            Send it to them yourself. It works once, for a day. Using it ends their sign-ins and API tokens.
+          </CopyField>
+        </Dialog>
+      )}
+      {asking === "deactivate" ? (
+        <ConfirmDelete
+          title={`Deactivate ${name}?`}
+          verb="Deactivate"
+          onClose={close}
+          onConfirm={() => setActive.mutate({ userId, isActive: false })}
+          busy={setActive.isPending}
+          error={null}
+        >
+          They are signed out at once. Their API tokens, git tokens and share links are deleted. Their sessions and
+          projects are kept, and you can reactivate them.
+        </ConfirmDelete>
+      ) : (
+        asking && (
+          <ConfirmDelete
+            title="Stop being an admin?"
+            verb={`Become a ${asking}`}
+            onClose={close}
+            onConfirm={() => setRole.mutate({ userId, role: asking })}
+            busy={setRole.isPending}
+            error={null}
+          >
+            Only another admin can make you one again.
+          </ConfirmDelete>
+        )
+      )}
+    </ListRow>
+  );
+}

@@ -1,0 +1,22 @@
+import type { ReactNode } from "react";
+import { CopyButton } from "./copy-button.tsx";
+import { inputClass } from "./field.tsx";
+
+/** A link or a token, ready to be copied. */
+export function CopyField({ label, text, children }: { label: string; text: string; children?: ReactNode }) {
+  return (
+    <div className="grid grid-cols-1 gap-1.5 rounded-lg border border-accent/35 bg-accent/6 p-2.5">
+      <div className="flex items-center gap-1">
+        <input
+          readOnly
+          aria-label={label}
+          value={text}
+          onFocus={({ target }) => target.select()}
+          className={`${inputClass} font-mono text-xs`}
+        />
+        <CopyButton text={text} label="Copy" />
+      </div>
+      {children && <p className="wrap-anywhere text-soft text-xs">{children}</p>}
+    </div>
+  );
+}

@@ -1,0 +1,1 @@
+export { JoinPage as default } from "@/app/_features/account/join-page.tsx";

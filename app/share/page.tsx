@@ -1,0 +1,1 @@
+export { OpenLinkPage as default } from "@/app/_features/sharing/open-link-page.tsx";
