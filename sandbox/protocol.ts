@@ -71,6 +71,8 @@ export type Params = {
   "checkpoint.take": { from?: string; force: boolean };
   /** Streams the objects as `git cat-file --batch` prints them, cut off at `maxBytes`. */
   "checkpoint.objects": { oids: string[]; maxBytes: number };
+  /** Ignored files and folders, the latter with a final slash, and files that are too large. */
+  "checkpoint.unrecorded": Record<string, never>;
   "checkpoint.zip": { tree: string };
 };
 
@@ -168,6 +170,7 @@ export const results = {
     leftOutCount: count,
   }),
   "checkpoint.objects": nothing,
+  "checkpoint.unrecorded": z.object({ paths: z.array(z.string().max(4096)).max(5000) }),
   "checkpoint.zip": nothing,
 } satisfies Record<keyof Params, z.ZodType>;
 

@@ -1,6 +1,8 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { z } from "zod";
+import { MODES } from "./approvals/modes.ts";
+import { EFFORTS, FORMATS } from "./models/model.ts";
 import { Problem } from "./problem.ts";
 
 const httpUrl = z.url({ protocol: /^https?$/, error: "must be a URL that starts with http:// or https://" });
@@ -8,6 +10,10 @@ const wholeNumber = (min: number, max: number) => {
   const error = `must be a whole number from ${min} to ${max}`;
   return z.coerce.number({ error }).int(error).min(min, error).max(max, error);
 };
+const apiKey = z
+  .string()
+  .regex(/^[!-~]+$/, "must be printable ASCII with no spaces")
+  .optional();
 const image = z.string().regex(/^\w[\w./:@-]*$/, "must be an image name, such as node:24-bookworm");
 const oneOf = <const T extends [string, ...string[]]>(...names: T) =>
   z
@@ -36,15 +42,19 @@ const schema = z.object({
   STOA_OIDC_NAME: z.string().default("single sign-on"),
   STOA_LOG_LEVEL: oneOf("debug", "info", "warn", "error", "silent").default("warn"),
   STOA_MODEL: z.string().optional(),
+  STOA_MODEL_FORMAT: oneOf(...FORMATS).default("chat"),
+  STOA_MODEL_EFFORT: oneOf(...EFFORTS).optional(),
   OPENAI_BASE_URL: httpUrl.default("https://api.openai.com/v1"),
-  OPENAI_API_KEY: z
-    .string()
-    .regex(/^[!-~]+$/, "must be printable ASCII with no spaces")
-    .optional(),
+  OPENAI_API_KEY: apiKey,
+  ANTHROPIC_BASE_URL: httpUrl.default("https://api.anthropic.com"),
+  ANTHROPIC_API_KEY: apiKey,
   STOA_CONTEXT_WINDOW: wholeNumber(1024, 100_000_000).optional(),
   // A large local model on a CPU can read a long prompt for minutes before its first token.
   STOA_MODEL_TIMEOUT: wholeNumber(1, 86_400).default(600),
   STOA_STEP_BUDGET: wholeNumber(1, 100_000).default(90),
+  STOA_APPROVAL_MODE: oneOf(...MODES).default("danger"),
+  // Within the half minute that systemd and Kubernetes at least allow.
+  STOA_DRAIN_TIMEOUT: wholeNumber(0, 3600).default(20),
   STOA_SANDBOX: oneOf("docker", "bubblewrap", "host").optional(),
   STOA_SANDBOX_IMAGE: image.optional(),
   STOA_SANDBOX_BASE_IMAGE: image.optional(),
@@ -67,7 +77,7 @@ export function readEnvironment(variables: Record<string, string | undefined>): 
   if (parsed.success) return parsed.data;
   const faults = new Map(parsed.error.issues.map(({ path, message }) => [String(path[0]), message]));
   const lines = [...faults].map(([name, message]) =>
-    name === "OPENAI_API_KEY" ? `${name} ${message}.` : `${name} ${message}, but is "${given[name]}".`,
+    name.endsWith("_KEY") ? `${name} ${message}.` : `${name} ${message}, but is "${given[name]}".`,
   );
   throw new Problem("invalid", lines.join("\n"));
 }

@@ -24,6 +24,7 @@ import { Files } from "./sessions/ide/files.ts";
 import { Workbench } from "./sessions/ide/workbench.ts";
 import { Blobs } from "./sessions/log/blobs.ts";
 import { Leases } from "./sessions/log/leases.ts";
+import type { Draining } from "./sessions/open-session.ts";
 import type { Parts } from "./sessions/parts.ts";
 import { Comments } from "./sessions/review/comments.ts";
 import { Decisions } from "./sessions/review/decisions.ts";
@@ -91,6 +92,7 @@ export function createCore(environment: Environment) {
     appendEvents: eventAppender(execute),
     leases: new Leases(db),
     tools: new ToolRegistry(BUILT_IN_TOOLS),
+    defaultMode: environment.STOA_APPROVAL_MODE,
     stepBudget: environment.STOA_STEP_BUDGET,
     idleMs: environment.STOA_SANDBOX_IDLE * 1000,
   };
@@ -117,12 +119,12 @@ export function createCore(environment: Environment) {
     shipping: new Shipping(parts, directory, drive),
     exports: new Exports(parts, directory, drive),
     files: new Files(drive),
-    workbench: new Workbench(holder, directory, drive, rights),
+    workbench: new Workbench(parts, holder, directory, drive),
     recoverAbandoned: () => holder.recoverAbandoned(),
     removeLeftovers: () => runtimes.sweep((id) => parts.leases.isHeld(id)),
-    /** Ends running turns with the reason "shutdown", and puts every sandbox to sleep. */
-    async close() {
-      await holder.shutDown();
+    /** Ends running turns with the reason "shutdown", or leaves them to be resumed, and puts every sandbox to sleep. */
+    async close(draining?: Draining) {
+      await holder.shutDown(draining);
       await models.close();
       await db.$disconnect();
     },

@@ -68,9 +68,24 @@ export function SelectField({ label, hint, className, ...props }: SelectProps & 
   return <Label {...{ label, hint, className, control }} />;
 }
 
-/** The value of a number field that may be left empty. */
+/** The value of a `NumberField`, which may be empty. */
 export function numberIn(value: string) {
-  return value.trim() ? Number(value) : undefined;
+  const [, digits, unit = ""] =
+    /^\$?\s*((?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)\s*([kmb])?$/i.exec(value.trim()) ?? [];
+  return value.trim()
+    ? Number(`${digits?.replaceAll(",", "")}e${3 * " kmb".indexOf(unit.toLowerCase() || " ")}`)
+    : undefined;
+}
+
+/** A browser's own number field drops the keys that it does not know, and so turns 2,50 into 250. */
+export function NumberField({ onChange, ...props }: ComponentProps<"input"> & Labelled) {
+  const check: typeof onChange = (event) => {
+    event.target.setCustomValidity(
+      Number.isNaN(numberIn(event.target.value)) ? "Enter a number, such as 2.50, 10,000 or 5m." : "",
+    );
+    onChange?.(event);
+  };
+  return <Field autoComplete="off" onChange={check} {...props} />;
 }
 
 /** A radio button or a checkbox, with its explanation. */

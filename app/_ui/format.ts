@@ -28,7 +28,7 @@ export function plural(count: number, noun: string) {
 
 export function formatCost(dollars: number) {
   if (dollars > 0 && dollars < 0.001) return "<$0.001";
-  return `$${dollars.toFixed(dollars < 0.1 ? 3 : 2)}`;
+  return `$${dollars.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: dollars < 0.1 ? 3 : 2 })}`;
 }
 
 export function formatDay(time: string) {

@@ -57,6 +57,21 @@ export class Checkpoints {
     return taken;
   }
 
+  async unrecorded(): Promise<string[]> {
+    const listing = [
+      "ls-files",
+      "-z",
+      "--others",
+      "--ignored",
+      "--exclude-standard",
+      "--directory",
+      "--no-empty-directory",
+    ];
+    const paths = [...(this.#last?.leftOut.map(({ path }) => path) ?? []), ...splitNul(await this.#git(listing))];
+    // The nearest to the top are the likeliest to be named.
+    return paths.sort((a, b) => a.length - b.length).slice(0, 5000);
+  }
+
   async sendObjects({ oids, maxBytes }: Params["checkpoint.objects"], { stream, signal }: Incoming) {
     const input = oids.map((oid) => `${oid}\n`).join("");
     const { child, exited } = spawnGit(["cat-file", "--batch"], { ...this.#options(), input, signal });

@@ -73,6 +73,7 @@ async function hello(greeting: Params["hello"]): Promise<Result<"hello">> {
     "search.files": (params, call) => searchFiles(layout, params, call),
     "checkpoint.take": (params) => checkpoints.take(params),
     "checkpoint.objects": (params, call) => checkpoints.sendObjects(params, call),
+    "checkpoint.unrecorded": async () => ({ paths: await checkpoints.unrecorded() }),
     "checkpoint.zip": (params, call) => zipCheckpoint(layout, params, call),
   };
   started = { layout, handlers };

@@ -13,7 +13,7 @@ export type Actor = { id: string; name: string; email: string; role: string; lin
 type Owned = { ownerId: string };
 type ProjectTarget = Owned & { isOpen: boolean };
 /** `shared` is the most that the team's access, a link or a review request gives this actor. */
-export type SessionTarget = Owned & { runtime: string; shared: Level | undefined };
+export type SessionTarget = Owned & { runtime: string; shared: Level | undefined; owner: { isActive: boolean } };
 
 /** What each action is done to. */
 type Targets = {
@@ -76,7 +76,11 @@ const RULES: { [A in Action]: { allows(actor: Actor, target: Targets[A]): boolea
     allows: (actor, session) => isMember(actor) && owns(actor, session),
     refusal: "Only a session's owner can share it.",
   },
-  "session.manage": { allows: owns, refusal: "Only a session's owner can change it." },
+  "session.manage": {
+    // Otherwise nobody could close or clear away what someone who has left had shared.
+    allows: (actor, session) => owns(actor, session) || (isAdmin(actor) && !session.owner.isActive && !!session.shared),
+    refusal: "Only a session's owner can change it.",
+  },
 };
 
 /** The one answer to "may this actor do this to that". Every driver reaches it through the features. */

@@ -33,7 +33,7 @@ export class Invitations {
 
   list(actor: Actor) {
     demand(actor, "settings.manage");
-    const where = { role: { not: null }, expiresAt: { gt: new Date() } };
+    const where = { expiresAt: { gt: new Date() } };
     return this.#parts.db.invitation.findMany({
       where,
       select: { email: true, role: true, expiresAt: true },
@@ -70,7 +70,7 @@ export class Invitations {
   async withdraw(actor: Actor, email: string) {
     demand(actor, "settings.manage");
     const { count } = await this.#parts.db.invitation.deleteMany({ where: { email } });
-    if (count > 0) await this.#parts.audit.record(actor.id, "account", `Withdrew the invitation of ${email}`);
+    if (count > 0) await this.#parts.audit.record(actor.id, "account", `Withdrew the link for ${email}`);
   }
 
   async describe(token: string) {
@@ -128,11 +128,9 @@ export class Invitations {
     return token;
   }
 
-  /** A link is no better than its maker: one from an admin who has since been demoted is dead. */
   async #live(where: { hash: string } | { email: string }) {
-    const byAdmin = [{ createdById: null }, { createdBy: { role: "admin" } }];
     const found = await this.#parts.db.invitation.findFirst({
-      where: { ...where, expiresAt: { gt: new Date() }, OR: byAdmin },
+      where: { ...where, expiresAt: { gt: new Date() } },
     });
     if (!found) throw spent();
     return found;
@@ -140,5 +138,8 @@ export class Invitations {
 }
 
 function spent() {
-  return new Problem("not_found", "This link has been used, has expired or was withdrawn. Ask an admin for a new one.");
+  return new Problem(
+    "not_found",
+    "This link is incomplete, or it has been used, has expired or was withdrawn. Ask an admin for a new one.",
+  );
 }

@@ -68,6 +68,8 @@ export function createSignIn({ db, secrets, logger, environment, audit, invitati
     rateLimit: { enabled: false },
     hooks: {
       before: createAuthMiddleware(async (call) => {
+        // A bare ID token could be replayed, so the code flow is the only one.
+        if (call.body?.idToken) throw new APIError("BAD_REQUEST", { message: "Sign in through the provider's page." });
         if (!takesPassword(call)) return;
         try {
           byAddress.take(addressOf(call));
@@ -75,10 +77,13 @@ export function createSignIn({ db, secrets, logger, environment, audit, invitati
         } catch (error) {
           throw new APIError("TOO_MANY_REQUESTS", { message: messageOf(error) });
         }
+        return call.path === "/change-password"
+          ? { context: { body: { ...call.body, revokeOtherSessions: true } } }
+          : undefined;
       }),
       after: createAuthMiddleware(async (call) => {
         const [hasFailed, address] = [call.context.returned instanceof Error, addressOf(call)];
-        if (call.path === "/sign-out" || call.path === "/change-password") await rights.changed();
+        if (call.path === "/change-password" && !hasFailed) await rights.changed();
         if (takesPassword(call) && !hasFailed) {
           byAddress.refund(address);
           byAccount.refund(emailOf(call) || address);
@@ -108,6 +113,7 @@ export function createSignIn({ db, secrets, logger, environment, audit, invitati
         },
       },
       session: {
+        delete: { after: async (_, call) => void (call?.path === "/sign-out" && (await rights.changed())) },
         create: {
           async before({ userId }) {
             if ((await db.user.findUnique({ where: { id: userId } }))?.isActive !== false) return;

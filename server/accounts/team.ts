@@ -44,6 +44,7 @@ export class Team {
 
   async setRole(actor: Actor, id: string, role: Role) {
     const { email, role: old } = await this.#change(actor, id, { role });
+    if (role !== "admin") await this.#parts.db.invitation.deleteMany({ where: { createdById: id } });
     await this.#parts.rights.changed();
     if (old !== role) await this.#parts.audit.record(actor.id, "role", `Changed ${email} from ${old} to ${role}`);
   }

@@ -3,15 +3,16 @@ const IN_WORDS = {
   completed: "The agent finished.",
   interrupted: "Stopped.",
   budget: "The agent used all the steps of one turn. Tell it to continue if there is more to do.",
+  stuck: "The agent was going round in circles, so the turn was ended. Give it a hint, or try another model.",
   spend_cap: "A spending cap ended the turn. An admin can change it under Settings, Spend.",
   truncated: "The model reached its limit on the length of one reply. Tell it to continue.",
   refusal: "The model declined to answer.",
   context_overflow:
-    "The conversation no longer fits the model's window. Choose a model with a larger one, or start a new session.",
+    "The request does not fit the model's window, even after making room. Choose a model with a larger one, or start a new session.",
   model_error: "The model could not be used.",
   sandbox_error: "The sandbox could not be prepared.",
   shutdown: "Stoa was shut down during this turn. Its work so far is kept.",
-  crashed: "Stoa ended unexpectedly during this turn. Its work so far is kept.",
+  crashed: "Stoa crashed again and again during this turn, so it was not taken up once more. Its work so far is kept.",
   internal_error: "Stoa ran into a fault of its own. The work so far is kept.",
 } as const;
 

@@ -1,63 +1,45 @@
 import type { Failure, Outcome, Reply, ToolCall } from "../models/model.ts";
 import type { ToolResult } from "../tools/tool.ts";
 import { planBatches } from "./batching.ts";
-import { summingUpRequest } from "./budget.ts";
+import { budgetNotice } from "./budget.ts";
 import { type Exit, exit } from "./exit.ts";
-import { recover } from "./recovery.ts";
+import { guard, NO_COUNTS, type Seen } from "./guardrails.ts";
+import { inWords, type Options, type Recovery, recover } from "./recovery.ts";
+
+/** What Stoa, not a person, tells the model about. */
+export type Topic = "budget" | "guardrail" | "facts" | "mode" | "restart" | "sandbox" | "network" | "workspace";
 
 export type AgentEvent =
   | ({ type: "assistant.replied"; step: number; ms: number } & Reply)
-  | ({ type: "model.failed"; retryInMs?: number } & Failure)
+  | ({ type: "model.failed"; recovery: Recovery; next: string; retryInMs?: number } & Failure)
   | { type: "tool.started"; callId: string }
   | ({ type: "tool.finished"; callId: string; ms: number } & ToolResult)
-  /** Something that Stoa, not a person, tells the model. */
-  | { type: "notice.added"; about: "budget" | "sandbox" | "network" | "workspace"; text: string };
+  | { type: "notice.added"; about: Topic; text: string };
 
 export type Ports = {
   signal: AbortSignal;
   /** Steps in one turn. A step is one reply and the calls in it. */
   budget: number;
+  /** Where a turn that is taken up again stood: its last step, and that step's reply with the calls still to run. */
+  resumed?: { step: number; reply?: Pick<Reply, "calls" | "finish"> };
   /** Lets in what has arrived since the last step, such as a steering message. It can end the turn instead. */
   beginStep(): Promise<Exit | undefined>;
   /** Asks the model, with all that has been yielded so far as its history. */
   reply(options: { textOnly: boolean }): Promise<Outcome>;
+  options(): Options;
+  /** Does what was decided. A wait returns early on Stop. */
+  mend(recovery: Recovery): Promise<void>;
+  /** Gives nothing if the call may simply run. Otherwise the result settles it, and gives a refusal if it may not. */
+  vet(call: ToolCall): Promise<(() => Promise<ToolResult | undefined>) | undefined>;
   isReadOnly(call: ToolCall): boolean;
   runTool(call: ToolCall): Promise<ToolResult>;
-  /** Returns early on Stop. */
-  wait(ms: number): Promise<void>;
+  /** For the guardrails. */
+  summarise(call: ToolCall, result: ToolResult): Seen;
+  /** What the log shows to be unfinished, unless the model has been told once in this turn. */
+  looseEnds(): Promise<string | undefined>;
 };
 
-/**
- * One turn. Whoever drives it stores each yielded group before asking for the next, so a call is always on record
- * before it runs. Calls that have no result when the turn ends are the driver's to close.
- */
-export async function* runTurn(ports: Ports): AsyncGenerator<AgentEvent[], Exit> {
-  for (let step = 1; !ports.signal.aborted; step++) {
-    const refusal = await ports.beginStep();
-    if (refusal) return refusal;
-    const isSpent = step > ports.budget;
-    if (isSpent) yield [{ type: "notice.added", about: "budget", text: summingUpRequest(ports.budget) }];
-
-    const startedAt = performance.now();
-    const reply = yield* askModel(ports, isSpent);
-    if ("reason" in reply) return reply;
-    const replied: AgentEvent = { type: "assistant.replied", step, ms: since(startedAt), ...reply };
-    if (reply.calls.length === 0 || isSpent) {
-      yield [replied];
-      return exit(isSpent && reply.finish !== "interrupted" ? "budget" : EXIT_BY_FINISH[reply.finish]);
-    }
-
-    // The reply is stored together with its first calls, which saves a write on every step.
-    let unstored = [replied];
-    for (const batch of planBatches(reply.calls, ports.isReadOnly)) {
-      yield [...unstored, ...batch.map(({ id }) => ({ type: "tool.started" as const, callId: id }))];
-      unstored = [];
-      yield* runBatch(ports, batch);
-      if (ports.signal.aborted) break;
-    }
-  }
-  return exit("interrupted");
-}
+type Turn<Result> = AsyncGenerator<AgentEvent[], Result>;
 
 const EXIT_BY_FINISH = {
   stop: "completed",
@@ -66,33 +48,105 @@ const EXIT_BY_FINISH = {
   interrupted: "interrupted",
 } as const;
 
-async function* askModel(ports: Ports, textOnly: boolean): AsyncGenerator<AgentEvent[], Reply | Exit> {
-  for (let attempt = 1; !ports.signal.aborted; attempt++) {
-    const outcome = await ports.reply({ textOnly });
-    if (outcome.ok) return outcome.reply;
-    const recovery = recover(outcome.failure, attempt, Math.random());
-    yield [
-      { type: "model.failed", ...outcome.failure, retryInMs: recovery.action === "wait" ? recovery.ms : undefined },
-    ];
-    if (recovery.action === "stop") return exit(recovery.reason, outcome.failure.message);
-    await ports.wait(recovery.ms);
+/**
+ * One turn. Whoever drives it stores each yielded group before asking for the next, so a call is always on record
+ * before it runs. Calls that have no result when the turn ends are the driver's to close.
+ */
+export async function* runTurn(ports: Ports): Turn<Exit> {
+  const { signal, budget } = ports;
+  let { step = 0, reply } = ports.resumed ?? {};
+  for (let counters = NO_COUNTS; !signal.aborted; reply = undefined) {
+    // A reply is stored together with its first calls, which saves a write on every step.
+    const unstored: AgentEvent[] = [];
+    if (!reply) {
+      const refusal = await ports.beginStep();
+      if (refusal) return refusal;
+      yield* notice("budget", budgetNotice(++step, budget));
+      const startedAt = performance.now();
+      const answer = yield* askModel(ports, step > budget);
+      if ("reason" in answer) return answer;
+      unstored.push({ type: "assistant.replied", step, ms: since(startedAt), ...answer });
+      reply = answer;
+    }
+    if (reply.calls.length === 0 || step > budget) {
+      yield unstored;
+      if (step > budget && reply.finish !== "interrupted") return exit("budget");
+      const facts = reply.finish === "stop" && step < budget ? await ports.looseEnds() : undefined;
+      if (!facts) return exit(EXIT_BY_FINISH[reply.finish]);
+      yield* notice("facts", facts);
+      continue;
+    }
+    const verdict = guard(counters, yield* runCalls(ports, reply.calls, unstored));
+    if (signal.aborted) break;
+    if (verdict.stop) return exit("stuck", verdict.stop);
+    yield* notice("guardrail", verdict.warnings.join("\n"));
+    counters = verdict.counters;
   }
   return exit("interrupted");
 }
 
-/** The calls run together, and their results are yielded in the order of the calls. */
-async function* runBatch(ports: Ports, batch: ToolCall[]): AsyncGenerator<AgentEvent[], void> {
-  const startedAt = performance.now();
-  const running = batch.map(async (call): Promise<AgentEvent> => {
-    const result = await ports.runTool(call);
-    return { type: "tool.finished", callId: call.id, ms: since(startedAt), ...result };
-  });
-  const settled = Promise.allSettled(running);
-  try {
-    for (const finished of running) yield [await finished];
-  } finally {
-    await settled;
+async function* askModel(ports: Ports, textOnly: boolean): Turn<Reply | Exit> {
+  for (let tried: Recovery["action"][] = []; !ports.signal.aborted; ) {
+    const outcome = await ports.reply({ textOnly });
+    if (outcome.ok) return outcome.reply;
+    const recovery = recover(outcome.failure, { ...ports.options(), tried, random: Math.random() });
+    yield [
+      {
+        type: "model.failed",
+        ...outcome.failure,
+        recovery,
+        next: inWords(recovery),
+        retryInMs: recovery.action === "wait" ? recovery.ms : undefined,
+      },
+    ];
+    if (recovery.action === "stop") return exit(recovery.reason, outcome.failure.message);
+    await ports.mend(recovery);
+    tried = recovery.action === "fallback" ? [] : [...tried, recovery.action];
   }
+  return exit("interrupted");
+}
+
+/** The calls of a batch run together, and their results are yielded in the order of the calls. */
+async function* runCalls(ports: Ports, calls: ToolCall[], unstored: AgentEvent[]): Turn<Seen[]> {
+  const seen: Seen[] = [];
+  for (const batch of planBatches(calls, ports.isReadOnly)) {
+    const settle = await ports.vet(batch[0] as ToolCall);
+    if (settle) yield unstored.splice(0);
+    const refusal = await settle?.();
+    const starts = refusal || ports.signal.aborted ? [] : batch;
+    yield [...unstored.splice(0), ...starts.map(({ id }) => ({ type: "tool.started" as const, callId: id }))];
+    if (!refusal && starts.length === 0) break;
+
+    const startedAt = performance.now();
+    const running = batch.map(async (call) => ({
+      call,
+      result: refusal ?? (await ports.runTool(call)),
+      ms: since(startedAt),
+    }));
+    const settled = Promise.allSettled(running);
+    try {
+      for (const finished of running) {
+        const { call, result, ms } = await finished;
+        seen.push(ports.summarise(call, result));
+        yield [{ type: "tool.finished", callId: call.id, ms, ...result }];
+      }
+    } finally {
+      await settled;
+    }
+    // The calls after one that was refused may have counted on it.
+    if (refusal)
+      yield calls
+        .slice(seen.length)
+        .map(({ id }) => ({ type: "tool.finished", callId: id, ms: 0, ...refusal, errors: [SKIPPED] }));
+    if (refusal || ports.signal.aborted) break;
+  }
+  return seen;
+}
+
+const SKIPPED = "Not run, because an earlier call of this reply was not allowed.";
+
+async function* notice(about: Topic, text: string | undefined): Turn<void> {
+  if (text) yield [{ type: "notice.added", about, text }];
 }
 
 function since(startedAt: number) {

@@ -2,26 +2,46 @@ import OpenAI from "openai";
 import { Agent, type Dispatcher, ProxyAgent } from "undici";
 import { upstreamFor } from "../workspace/egress/dial.ts";
 import { leanFetch } from "./lean-fetch.ts";
+import type { Format } from "./model.ts";
 
-export type Endpoint = { baseUrl: string; apiKey?: string };
+export type Endpoint = { format: Format; baseUrl: string; apiKey?: string };
+
+/** What Stoa needs of either SDK. */
+export type Client = {
+  baseUrl: string;
+  apiKey?: string;
+  stream(path: string, body: string, signal: AbortSignal): Promise<AsyncIterable<unknown>>;
+  get<Answer>(path: string, timeout: number): Promise<Answer>;
+};
 
 /** Makes SDK clients that share connections, honour the server's proxy, and leave timeouts and retries to Stoa. */
 export class Clients {
   readonly #dispatchers = new Map<string, Dispatcher>();
 
-  for({ baseUrl, apiKey }: Endpoint): OpenAI {
-    return new OpenAI({
-      baseURL: baseUrl,
-      // Left undefined, these would be read from the environment and sent to whichever server this is.
+  async for({ format, baseUrl: given, apiKey }: Endpoint): Promise<Client> {
+    // Anthropic's addresses are published without the /v1 that OpenAI's have.
+    const baseUrl = format === "anthropic" ? `${given.replace(/\/v1$/, "")}/v1` : given;
+    const options = {
+      ...{ baseURL: baseUrl, maxRetries: 0, timeout: 2 ** 31 - 1, logLevel: "off" as const },
+      // Left undefined, a key would be read from the environment and sent to whichever server this is.
       apiKey: apiKey ?? "unused",
-      organization: null,
-      project: null,
       defaultHeaders: apiKey ? undefined : { Authorization: null },
-      maxRetries: 0,
-      timeout: 2 ** 31 - 1,
-      logLevel: "off",
       fetch: leanFetch(this.#dispatcherFor(baseUrl)),
-    });
+    };
+    const sdk: { get(path: string, options: object): unknown; post(path: string, options: object): unknown } =
+      format === "anthropic"
+        ? new (await import("@anthropic-ai/sdk")).default({
+            ...{ ...options, streamIdleTimeout: null, openTelemetry: false },
+            // The SDK sends a bearer token, and older gateways look only for this.
+            defaultHeaders: { ...options.defaultHeaders, "x-api-key": apiKey ?? null },
+          })
+        : new OpenAI({ ...options, organization: null, project: null });
+    const headers = { "content-type": "application/json" };
+    return {
+      ...{ baseUrl, apiKey },
+      stream: (path, body, signal) => sdk.post(path, { body, headers, signal, stream: true }) as never,
+      get: (path, timeout) => sdk.get(path, { timeout }) as never,
+    };
   }
 
   async close() {

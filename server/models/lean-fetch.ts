@@ -2,7 +2,7 @@ import type { ClientOptions } from "openai";
 import { type Dispatcher, request } from "undici";
 
 /**
- * As much of `fetch` as the SDK uses, straight on undici. The real one wraps both bodies in web streams, which was
+ * As much of `fetch` as the SDKs use, straight on undici. The real one wraps both bodies in web streams, which was
  * a sixth of a step's time. This one follows no redirect, so a key goes only to the address that it was given for.
  */
 export function leanFetch(dispatcher: Dispatcher): NonNullable<ClientOptions["fetch"]> {
@@ -28,8 +28,18 @@ export function leanFetch(dispatcher: Dispatcher): NonNullable<ClientOptions["fe
       text: () =>
         status >= 300 && status < 400
           ? body.dump().then(() => `It redirects to ${answer.headers.location}. Use that address.`)
-          : body.text(),
+          : body.text().then((text) => (status >= 400 ? underErrorKey(text) : text)),
       json: () => body.json(),
     } as unknown as Response;
   };
+}
+
+/** OpenAI's SDK drops a JSON error that is not under `error`, as those of vLLM, Mistral and Gemini are not. */
+function underErrorKey(text: string) {
+  try {
+    const said = JSON.parse(text);
+    return typeof said?.error === "object" ? text : JSON.stringify({ error: said });
+  } catch {
+    return text;
+  }
 }

@@ -1,8 +1,14 @@
+export const FORMATS = ["chat", "responses", "anthropic"] as const;
+export type Format = (typeof FORMATS)[number];
+
+export const EFFORTS = ["low", "medium", "high", "xhigh", "max"] as const;
+export type Effort = (typeof EFFORTS)[number];
+
 /** Provider-neutral history. Wire formats adapt a copy of it when they send. */
 export type Message =
   | { role: "user"; text: string; images?: Image[] }
   | { role: "assistant"; text: string; calls: ToolCall[]; opaque?: Opaque }
-  | { role: "tool"; wireId: string; text: string };
+  | { role: "tool"; wireId: string; text: string; isError?: true };
 
 /** `hash` names its bytes among the session's blobs. */
 export type Image = { hash: string; mediaType: string };
@@ -36,10 +42,14 @@ export type Request = {
   images?: ReadonlyMap<string, Buffer>;
   /** The tools stay in the request, for the cache's sake, but the model may not call them. */
   textOnly?: boolean;
+  /** Without it, the connection's, or else the provider's own. */
+  effort?: Effort;
+  /** Requests that share it share their start. */
+  cacheKey?: string;
 };
 
-/** Absent when the provider reports none. `cost` is in US dollars, if the provider gives it. */
-export type Usage = { input: number; cachedInput: number; output: number; cost?: number };
+/** Absent when the provider reports none. `input` includes what the cache gave and took. `cost` is in US dollars. */
+export type Usage = { input: number; cachedInput: number; cacheWrite?: number; output: number; cost?: number };
 
 export type Reply = {
   text: string;
@@ -60,20 +70,52 @@ export type FailureClass =
   | "timeout"
   | "broken_stream"
   | "context_overflow"
+  | "too_large"
   | "unknown_model"
+  | "refusal"
   | "bad_format"
+  | "stale_reasoning"
   | "empty_reply"
   | "unknown";
 
-export type Failure = { class: FailureClass; message: string; retryAfterMs?: number };
+export type Failure = {
+  class: FailureClass;
+  message: string;
+  retryAfterMs?: number;
+  /** The field that the provider objects to. */
+  param?: string;
+  /** The real window, if an overflow names it. */
+  contextWindow?: number;
+  /** An empty reply is billed too. */
+  usage?: Usage;
+};
 export type Outcome = { ok: true; reply: Reply } | { ok: false; failure: Failure };
 
 export type Delta = { kind: "text" | "reasoning" | "calling"; text: string };
 
-export type ModelInfo = { id: string; name: string; contextWindow?: number; scripted: boolean };
+export type Listening = { signal: AbortSignal; onDelta(delta: Delta): void };
+
+/** `effort` is the connection's own. `isBlind` says that it has refused images. */
+export type ModelInfo = {
+  id: string;
+  name: string;
+  contextWindow?: number;
+  effort?: Effort;
+  isBlind?: true;
+  scripted: boolean;
+};
+
+/** What could be done about the latest failure. `fallback` is a model's name, and `adaptation` says how else to send. */
+export type Remedies = { hasSpareKey?: boolean; fallback?: string; adaptation?: string };
 
 export interface Model {
+  /** Of the model that the next request goes to. */
   readonly info: ModelInfo;
-  /** One attempt. It never throws; after an abort it gives the text so far, with the finish "interrupted". */
-  reply(request: Request, options: { signal: AbortSignal; onDelta(delta: Delta): void }): Promise<Outcome>;
+  readonly remedies?: Remedies;
+  /** One attempt, on a key that is not resting if there is one. It never throws; after an abort it gives the text so far. */
+  reply(request: Request, listening: Listening): Promise<Outcome>;
+  adapt?(): void;
+  fallBack?(): void;
+  /** At the provider's published prices. */
+  listedCost?(usage: Usage): Promise<number | undefined>;
 }

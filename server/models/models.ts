@@ -1,160 +1,140 @@
-import { z } from "zod";
+import type { z } from "zod";
 import type { Environment } from "../environment.ts";
 import { Problem } from "../problem.ts";
 import type { Database } from "../store/database.ts";
-import { newId } from "../store/ids.ts";
 import { type Secrets, unlessUnreadable } from "../store/secrets.ts";
 import type { Settings } from "../store/settings.ts";
-import { ChatCompletionsModel } from "./chat-completions.ts";
-import { Clients, type Endpoint } from "./client.ts";
+import { listedFacts } from "./catalogue.ts";
+import { Clients } from "./client.ts";
+import { type Connection, Connections, type connectionSchema, type endpointSchema } from "./connections.ts";
+import { KeyPools } from "./key-pools.ts";
 import type { Model, ModelInfo } from "./model.ts";
-import { MODEL_PRESETS, type ModelPreset } from "./presets.ts";
 import { listModels, testModel } from "./probe.ts";
-
-const ENVIRONMENT_ID = "environment";
-
-export const endpointSchema = z.object({
-  /** The saved connection that is being edited. Its key is used if none is given and its address is unchanged. */
-  id: z.string().optional(),
-  baseUrl: z
-    .string()
-    .trim()
-    .max(2000)
-    .pipe(z.url({ protocol: /^https?$/, error: "Enter an address that starts with http:// or https://." }))
-    .refine((url) => !/^\w+:\/\/[^/]*@/.test(url), "Put the key in its own field, not in the address.")
-    .transform((url) => url.replace(/\/+$/, "").replace(/\/chat\/completions$/, "")),
-  apiKey: z
-    .string()
-    .trim()
-    .max(4096)
-    .regex(/^[!-~]*$/, "A key has no spaces or special characters. Paste it again.")
-    .optional(),
-});
-
-export const connectionSchema = endpointSchema.extend({
-  preset: z.enum(Object.keys(MODEL_PRESETS) as [ModelPreset]),
-  model: z.string().trim().min(1, "Choose a model.").max(300),
-  contextWindow: z
-    .int("The context window is a whole number of tokens.")
-    .min(1024, "The context window must be at least 1,024 tokens.")
-    .max(100_000_000)
-    .optional(),
-});
-
-/** All that a browser may know of a connection. */
-export type Connection = ModelInfo & {
-  preset: ModelPreset;
-  baseUrl: string;
-  hasKey: boolean;
-  fromEnvironment: boolean;
-};
+import { describeQuirks } from "./quirks.ts";
+import { poolOf, Route, type RouteParts, type Stop } from "./route.ts";
 
 type Parts = { db: Database; secrets: Secrets; settings: Settings; environment: Environment; demo: Model };
 
 /**
  * The models that sessions can use: the environment's, those an admin has connected, and the scripted demo.
- * A driver offers the calls that change or try a connection only to those who may manage settings.
+ * A driver offers the calls that show, change or try a connection only to those who may manage settings.
  */
 export class Models {
   readonly #parts: Parts;
-  readonly #clients = new Clients();
+  readonly #connections: Connections;
+  readonly #routing: RouteParts;
 
   constructor(parts: Parts) {
     this.#parts = parts;
+    this.#connections = new Connections(parts);
+    const silenceMs = parts.environment.STOA_MODEL_TIMEOUT * 1000;
+    this.#routing = { clients: new Clients(), pools: new KeyPools(), connections: this.#connections, silenceMs };
   }
 
   /** With the default first. */
-  async list(): Promise<Connection[]> {
-    return (await this.#all()).map(({ readKey: _, ...connection }) => connection);
+  async list(): Promise<ModelInfo[]> {
+    return Promise.all(
+      (await this.#connections.all()).map(async (connection) => (await this.#stopAt(connection)).info),
+    );
   }
 
-  async get(id: string | undefined): Promise<Model> {
+  /** All that an admin's browser may know of the connections. */
+  async details() {
+    const auxiliaryId = await this.#parts.settings.get("auxiliaryModelId");
+    const describe = async (connection: Connection) => {
+      const { readKeys: _, quirks, ...settings } = connection;
+      return {
+        ...settings,
+        window: (await this.#stopAt(connection)).info.contextWindow,
+        listedPrice: (await listedFacts(connection.baseUrl, connection.name)).price,
+        keys: unlessUnreadable(() => this.#routing.pools.describe(poolOf(connection))) ?? [],
+        learned: describeQuirks(quirks),
+        isAuxiliary: connection.id === auxiliaryId,
+      };
+    };
+    return Promise.all((await this.#connections.all()).map(describe));
+  }
+
+  /** A new way to the model, for one turn of a session. Without `id`, to the default. */
+  async get(id: string | undefined, sessionId = ""): Promise<Model> {
     if (id === this.#parts.demo.info.id) return this.#parts.demo;
-    const found = (await this.#all()).find((one) => id === undefined || one.id === id);
-    if (found) {
-      const { name, contextWindow, baseUrl } = found;
-      return this.#model({ id: found.id, name, contextWindow, scripted: false }, { baseUrl, apiKey: found.readKey() });
-    }
-    if (id !== undefined)
+    const all = await this.#connections.all();
+    const first = all.find((one) => id === undefined || one.id === id);
+    if (!first && id !== undefined)
       throw new Problem("not_found", "This session's model is no longer connected. Choose another.");
-    throw new Problem(
-      "unavailable",
-      "No model is connected. Connect one in Settings, or set STOA_MODEL and OPENAI_BASE_URL or OPENAI_API_KEY.",
-    );
+    if (!first)
+      throw new Problem(
+        "unavailable",
+        "No model is connected. Connect one in Settings, or set STOA_MODEL and OPENAI_BASE_URL or OPENAI_API_KEY.",
+      );
+    // Fails now, and in words, if the key file has been lost.
+    first.readKeys();
+    const chain = new Set([first]);
+    for (const { fallbackId } of chain) for (const next of all) if (next.id === fallbackId) chain.add(next);
+    const stops = await Promise.all([...chain].map((connection) => this.#stopAt(connection)));
+    return new Route(stops as [Stop], sessionId, this.#routing);
+  }
+
+  /** The small model for titles, summaries and reviews, if an admin has chosen one. */
+  async auxiliary(sessionId: string): Promise<Model | undefined> {
+    const id = await this.#parts.settings.get("auxiliaryModelId");
+    return id ? this.get(id, sessionId).catch(() => undefined) : undefined;
   }
 
   /** For hiding them. */
   async keys(): Promise<string[]> {
-    const saved = (await this.#all()).map(({ readKey }) => unlessUnreadable(readKey));
-    return [...saved, this.#parts.environment.OPENAI_API_KEY].filter((key) => key !== undefined);
+    const { OPENAI_API_KEY = "", ANTHROPIC_API_KEY = "" } = this.#parts.environment;
+    const saved = (await this.#connections.all()).flatMap(({ readKeys }) => unlessUnreadable(readKeys) ?? []);
+    return [...saved, OPENAI_API_KEY, ANTHROPIC_API_KEY].filter(Boolean);
   }
 
   async listAt(input: z.infer<typeof endpointSchema>) {
-    return listModels(this.#clients.for(await this.#endpoint(input)));
+    const { format, baseUrl, readKeys } = await this.#connections.drafted(input);
+    return listModels(await this.#routing.clients.for({ format, baseUrl, apiKey: readKeys()[0] }), format);
   }
 
+  /** A trial teaches the saved connections nothing. */
   async test(input: z.infer<typeof connectionSchema>) {
-    return testModel(this.#model({ id: "", name: input.model, scripted: false }, await this.#endpoint(input)));
+    const stop = await this.#stopAt(await this.#connections.drafted(input));
+    return testModel(
+      new Route([stop], "trial", { ...this.#routing, pools: new KeyPools(), connections: { learn: async () => {} } }),
+    );
   }
 
-  async save(input: z.infer<typeof connectionSchema>): Promise<string> {
-    const { baseUrl, apiKey } = await this.#endpoint(input);
-    const { id = newId(), preset, model, contextWindow = null } = input;
-    const data = { preset, baseUrl, model, contextWindow, sealedKey: apiKey ? this.#parts.secrets.seal(apiKey) : null };
-    await this.#parts.db.modelConnection.upsert({ where: { id }, create: { id, ...data }, update: data });
-    return id;
+  save(input: z.infer<typeof connectionSchema>): Promise<string> {
+    return this.#connections.save(input);
   }
 
-  async remove(id: string) {
-    await this.#parts.db.modelConnection.deleteMany({ where: { id } });
+  remove(id: string) {
+    return this.#connections.remove(id);
+  }
+
+  async forgetLessons(id: string) {
+    for (const one of await this.#connections.all()) if (one.id === id) await this.#connections.learn(one, undefined);
   }
 
   async makeDefault(id: string) {
     await this.#parts.settings.set("defaultModelId", id);
   }
 
+  async makeAuxiliary(id: string | null) {
+    await this.#parts.settings.set("auxiliaryModelId", id);
+  }
+
   close() {
-    return this.#clients.close();
+    return this.#routing.clients.close();
   }
 
-  /** A saved key is only ever sent to the address that it was saved with. Otherwise editing would reveal it. */
-  async #endpoint({ id, baseUrl, apiKey }: z.infer<typeof endpointSchema>): Promise<Endpoint> {
-    const saved = (await this.#all()).find((one) => one.id === id && !one.fromEnvironment);
-    if (id && !saved) throw new Problem("not_found", "This connection has been removed.");
-    return { baseUrl, apiKey: apiKey || (saved?.baseUrl === baseUrl ? saved.readKey() : undefined) };
-  }
-
-  #model(info: ModelInfo, endpoint: Endpoint) {
-    return new ChatCompletionsModel(
-      info,
-      this.#clients.for(endpoint),
-      this.#parts.environment.STOA_MODEL_TIMEOUT * 1000,
-    );
-  }
-
-  async #all(): Promise<(Connection & { readKey(): string | undefined })[]> {
-    const { db, secrets, settings, environment } = this.#parts;
-    const { STOA_MODEL, OPENAI_BASE_URL, OPENAI_API_KEY, STOA_CONTEXT_WINDOW } = environment;
-    const defaultId = await settings.get("defaultModelId");
-    const saved = (await db.modelConnection.findMany({ orderBy: { createdAt: "asc" } }))
-      .sort((a, b) => Number(b.id === defaultId) - Number(a.id === defaultId))
-      .map(({ id, model, preset, baseUrl, sealedKey, contextWindow }) => ({
-        ...{
-          id,
-          name: model,
-          preset: preset as ModelPreset,
-          baseUrl,
-          contextWindow: contextWindow ?? STOA_CONTEXT_WINDOW,
-        },
-        ...{ scripted: false, fromEnvironment: false, hasKey: !!sealedKey },
-        readKey: () => (sealedKey ? secrets.unseal(sealedKey) : undefined),
-      }));
-    if (!STOA_MODEL) return saved;
-    const fromEnvironment = {
-      ...{ id: ENVIRONMENT_ID, name: STOA_MODEL, preset: "compatible" as const, baseUrl: OPENAI_BASE_URL },
-      ...{ contextWindow: STOA_CONTEXT_WINDOW, scripted: false, fromEnvironment: true, hasKey: !!OPENAI_API_KEY },
-      readKey: () => OPENAI_API_KEY,
-    };
-    return [fromEnvironment, ...saved];
+  /** A window that the server has named in a refusal is a fact, and holds against a larger one that was set. */
+  async #stopAt(connection: Connection): Promise<Stop> {
+    const { id, name, baseUrl, effort, quirks } = connection;
+    const set =
+      connection.contextWindow ??
+      (await listedFacts(baseUrl, name)).contextWindow ??
+      this.#parts.environment.STOA_CONTEXT_WINDOW;
+    const contextWindow = quirks.contextWindow
+      ? Math.min(quirks.contextWindow, connection.contextWindow ?? quirks.contextWindow)
+      : set;
+    return { connection, info: { id, name, contextWindow, effort, isBlind: quirks.noImages, scripted: false } };
   }
 }

@@ -29,6 +29,7 @@ import {
 import { branchSchema, gitUrlSchema, type Source } from "./source.ts";
 
 export const MAX_UPLOAD_BYTES = 512 * 2 ** 20;
+const MAX_APPROVED = 500;
 
 export type Project = {
   id: string;
@@ -39,6 +40,8 @@ export type Project = {
   source: Source;
   network: Network;
   sandbox: SandboxSettings;
+  /** What agents may do here without asking. */
+  approved: string[];
 };
 
 const repositorySchema = z.object({ url: gitUrlSchema, branch: branchSchema.optional() });
@@ -55,6 +58,8 @@ export const projectChangeSchema = z
     network: networkSchema,
     repository: repositorySchema,
     sandbox: sandboxSettingsSchema,
+    /** An approval to take back. */
+    unapprove: z.string(),
   })
   .partial();
 
@@ -149,10 +154,11 @@ export class Projects {
       throw new Problem("invalid", "This project does not come from a git URL.");
     if (repository) await vet(new URL(repository.url), await this.#parts.settings.get("privateAddresses"));
     const source = repository && JSON.stringify({ kind: "git", ...repository });
+    const approved = change.unapprove && JSON.stringify(project.approved.filter((one) => one !== change.unapprove));
     const sealed = sandbox && sealSettings(sandbox, await this.#storedSandbox(id), this.#parts.secrets);
     await this.#parts.db.project.update({
       where: { id },
-      data: { name, isOpen, source, network: network && JSON.stringify(network), sandbox: sealed },
+      data: { name, isOpen, source, network: network && JSON.stringify(network), sandbox: sealed, approved },
     });
     // Those who watch its sessions are not to see a new secret either.
     await this.#parts.rights.changed();
@@ -164,30 +170,51 @@ export class Projects {
     return unsealVariables(await this.#storedSandbox(id), this.#parts.secrets);
   }
 
-  async allowHost(actor: Actor, id: string, rule: string) {
+  allowHost(actor: Actor, id: string, rule: string) {
+    return this.#extend(actor, id, ({ network }) => ({
+      network: JSON.stringify({ ...network, hosts: [...new Set([...network.hosts, rule])] }),
+    }));
+  }
+
+  approve(actor: Actor, id: string, grants: string[]) {
+    return this.#extend(actor, id, ({ approved }) => ({
+      approved: JSON.stringify([...new Set([...approved, ...grants])].slice(-MAX_APPROVED)),
+    }));
+  }
+
+  async #extend(actor: Actor, id: string, change: (project: Project) => Partial<Row>) {
     await this.#parts.db.$transaction(async (tx) => {
       const project = fromRow(await tx.project.findUniqueOrThrow({ where: { id } }));
       demand(actor, "project.manage", project);
-      const network = { ...project.network, hosts: [...new Set([...project.network.hosts, rule])] };
-      await tx.project.update({ where: { id }, data: { network: JSON.stringify(network) } });
+      await tx.project.update({ where: { id }, data: change(project) });
     });
   }
 
   async delete(actor: Actor, id: string) {
     const project = await this.byId(id);
     demand(actor, "project.manage", project);
-    const count = await this.#parts.db.session.count({ where: { projectId: id } });
-    if (count > 0) {
-      const sessions = count === 1 ? "a session" : `${count} sessions`;
-      throw new Problem("conflict", `This project still has ${sessions}, counting archived ones. Delete them first.`);
-    }
+    const users = await this.#parts.db.user.findMany({
+      where: { sessions: { some: { projectId: id } } },
+      select: { id: true, name: true, _count: { select: { sessions: { where: { projectId: id } } } } },
+    });
+    const whose = users.map(
+      (user) => `${user._count.sessions} of ${user.id === actor.id ? "yours" : `${user.name}'s`}`,
+    );
+    if (whose.length > 0)
+      throw new Problem(
+        "conflict",
+        `This project still has sessions, counting archived ones: ${whose.join(", ")}. Their owners must delete them first.`,
+      );
     await this.#parts.db.project.delete({ where: { id } });
     await rm(this.#archiveOf(id), { force: true });
     await this.#parts.audit.record(actor.id, "setting", `Deleted the project ${project.name}`);
   }
 
   /** The files of a project that is not cloned, as the stream that a sandbox unpacks. */
-  files({ id, source }: Project): Readable {
+  async files({ id, ownerId, source }: Project): Promise<Readable> {
+    const owner = source.kind === "folder" && (await this.#parts.db.user.findUniqueOrThrow({ where: { id: ownerId } }));
+    if (owner && !(owner.isActive && may(owner, "project.copyFolder")))
+      throw new Problem("forbidden", "This project is a folder on the server, and its owner is no longer an admin.");
     if (source.kind === "archive") return createReadStream(this.#archiveOf(id));
     if (source.kind === "demo")
       return packEntries(folderEntries(packagePath("samples", "split-bill"), this.#parts.home));
@@ -225,7 +252,7 @@ export class Projects {
   }
 }
 
-function fromRow({ id, ownerId, name, isOpen, source, network, sandbox }: Row): Project {
+function fromRow({ id, ownerId, name, isOpen, source, network, sandbox, approved }: Row): Project {
   return {
     id,
     isOpen,
@@ -234,6 +261,7 @@ function fromRow({ id, ownerId, name, isOpen, source, network, sandbox }: Row): 
     source: JSON.parse(source),
     network: JSON.parse(network),
     sandbox: settingsFromRow(sandbox),
+    approved: JSON.parse(approved),
   };
 }
 

@@ -42,7 +42,7 @@ export class Directory {
   /** `until` is when the actor's rights next change by themselves, as a link expires. */
   async find(actor: Actor, action: SessionAction, id: string) {
     const { db } = this.#parts;
-    const row = await db.session.findUnique({ where: { id } });
+    const row = await db.session.findUnique({ where: { id }, include: { owner: { select: { isActive: true } } } });
     if (!row) throw noSuchSession();
     const ways =
       row.ownerId === actor.id ? undefined : await db.session.findUnique({ where: { id }, select: waysIn(actor) });
@@ -51,9 +51,11 @@ export class Directory {
     return found;
   }
 
-  /** A person's own sessions and those shared with them, or those that others have opened to the team. */
+  /** A person's own sessions and those shared with them or last driven by them, or those that others have opened to the team. */
   list(actor: Actor, { archived, team }: { archived: boolean; team?: boolean }): Promise<SessionSummary[]> {
-    const own = { OR: [{ ownerId: actor.id }, { grants: { some: waysIn(actor).grants.where } }] };
+    const own = {
+      OR: [{ ownerId: actor.id }, { driverId: actor.id }, { grants: { some: waysIn(actor).grants.where } }],
+    };
     return this.#summaries(actor, {
       archived,
       ...(team ? { teamAccess: { not: null }, ownerId: { not: actor.id } } : own),
@@ -125,7 +127,7 @@ export class Directory {
       where,
       include: {
         ...waysIn(actor),
-        owner: { select: { id: true, name: true } },
+        owner: { select: { id: true, name: true, isActive: true } },
         project: { select: { id: true, name: true, ownerId: true, isOpen: true } },
         _count: { select: { grants: { where: { linkId: null } }, links: { where: unexpired() } } },
         reads: { where: { userId: actor.id } },
@@ -141,7 +143,8 @@ export class Directory {
       if (!may(actor, "session.read", target)) continue;
       const can = (action: SessionAction) => may(actor, action, target);
       summaries.push({
-        ...{ id, owner, archived, comparisonId, runtime: row.runtime as RuntimeName, status: row.status as Status },
+        owner: { id: owner.id, name: owner.name },
+        ...{ id, archived, comparisonId, runtime: row.runtime as RuntimeName, status: row.status as Status },
         title: (await maskFor(actor, target)).text(row.title),
         project: { id: project.id, name: project.name },
         isShared: !!row.teamAccess || row._count.grants + row._count.links > 0,

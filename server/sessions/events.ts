@@ -1,7 +1,9 @@
 import type { Result } from "../../sandbox/protocol.ts";
 import type { Exit } from "../agent/exit.ts";
 import type { AgentEvent } from "../agent/loop.ts";
-import type { Image, ModelInfo, ToolSpec } from "../models/model.ts";
+import type { Mode } from "../approvals/modes.ts";
+import type { Shrinking } from "../context/history.ts";
+import type { Effort, Image, ModelInfo, ToolSpec, Usage } from "../models/model.ts";
 import type { RefUpdate } from "../workspace/git-gateway/receive-pack.ts";
 import type { RuntimeName } from "../workspace/runtimes/runtime.ts";
 import type { Receipt } from "./turn/receipt.ts";
@@ -28,16 +30,35 @@ export type Attachment = { name: string; hash: string; size: number; imageType?:
 export type Repository = { url: string; branch?: string };
 export type LeftOut = Pick<Result<"checkpoint.take">, "leftOut" | "leftOutCount">;
 
+export type ApprovalAnswer = "once" | "session" | "project" | "deny";
+/** The first `commonChars` of `system` hold for any model. The rest is guidance for `modelName`. */
+export type Prefix = { system: string; tools: ToolSpec[]; commonChars: number; modelName: string };
+
 export type HostAnswer = "once" | "project" | "deny";
 
 /** All that can happen in a session. docs/events.md describes each; a released one only ever gains fields. */
 export type EventBody =
   | AgentEvent
-  | { type: "session.created"; projectId: string; runtime: RuntimeName }
+  | { type: "session.created"; projectId: string; runtime: RuntimeName; mode: Mode }
   | { type: "session.renamed"; title: string }
   | { type: "session.archived"; archived: boolean }
   | { type: "model.selected"; model: ModelInfo }
-  | { type: "prefix.frozen"; system: string; tools: ToolSpec[] }
+  | { type: "model.warned"; model: string; text: string }
+  | { type: "effort.selected"; effort: Effort | null }
+  | { type: "mode.selected"; mode: Mode }
+  | ({ type: "prefix.frozen" } & Prefix)
+  | ({ type: "context.compacted" } & Shrinking)
+  | {
+      type: "auxiliary.asked";
+      purpose: "title" | "summary" | "review";
+      model: string;
+      text?: string;
+      usage?: Usage;
+      failure?: string;
+    }
+  | { type: "approval.requested"; callId: string; action: string; reasons: string[]; grants: string[]; review?: string }
+  | { type: "approval.answered"; callId: string; answer: ApprovalAnswer; reason?: string }
+  | { type: "approval.cleared"; callId: string; reasons: string[]; review: string }
   | {
       type: "message.queued";
       messageId: string;
@@ -52,6 +73,9 @@ export type EventBody =
   | { type: "message.delivered"; messageId: string; authorName: string; text: string; attachments?: Attachment[] }
   | { type: "context.attached"; messageId: string; labels: string[]; text: string; images: Image[] }
   | { type: "turn.started" }
+  | { type: "turn.stopping" }
+  | { type: "turn.paused" }
+  | { type: "turn.resumed"; after: "crash" | "shutdown"; wasWaiting: boolean }
   | ({ type: "turn.ended"; receipt: Receipt } & Exit)
   | { type: "question.asked"; callId: string; question: string; choices: string[] }
   | { type: "question.answered"; callId: string; answer: string }
@@ -117,7 +141,8 @@ export type SessionEvent = EventBody & { sessionId: string; seq: number; at: str
 export type EventOf<Type extends EventBody["type"]> = Extract<SessionEvent, { type: Type }>;
 
 /** What is on screen while it happens and is never stored: the reply being written, a command's output so far. */
-export type LiveKey = "text" | "reasoning" | "calling" | "stage" | "sandbox" | "terminals" | `output:${string}`;
+export type LiveKey =
+  "text" | "reasoning" | "calling" | "stage" | "trouble" | "sandbox" | "terminals" | `output:${string}`;
 /** Appends to the key's text or, with `replace`, takes its place. */
 export type LiveUpdate = { key: LiveKey; text: string; replace?: boolean };
 

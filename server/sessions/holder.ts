@@ -1,6 +1,6 @@
 import { Problem } from "../problem.ts";
 import { RENEW_MS } from "./log/leases.ts";
-import { OpenSession } from "./open-session.ts";
+import { type Draining, OpenSession } from "./open-session.ts";
 import type { Parts, SessionRow } from "./parts.ts";
 
 type Held = {
@@ -14,6 +14,8 @@ type Held = {
   rest?: { since: number; isIdle(): boolean };
   closing?: Promise<void>;
 };
+
+type Closing = Draining & { last?(): Promise<void>; isAbandoned?: boolean };
 
 /** Opens sessions as commands need them, keeps their leases, and lets each go once it has been idle. */
 export class Holder {
@@ -46,29 +48,29 @@ export class Holder {
   }
 
   /** `last` runs after the session has closed and before its lease is given up. */
-  close(id: string, { last, keepLease }: { last?: () => Promise<void>; keepLease?: boolean } = {}): Promise<void> {
+  close(id: string, how: Closing = {}): Promise<void> {
     const held = this.#held.get(id);
     if (!held) return Promise.resolve();
-    if (held.closing) return held.closing.then(last);
-    const closed = this.#close(id, held, last, keepLease);
+    if (held.closing) return held.closing.then(how.last);
+    const closed = this.#close(id, held, how);
     held.closing = closed.catch((error) =>
       this.#parts.logger.error({ err: error, session: id }, "A session did not close cleanly"),
     );
-    return last ? closed : held.closing;
+    return how.last ? closed : held.closing;
   }
 
-  async shutDown() {
+  async shutDown(draining?: Draining) {
     this.#isShutDown = true;
-    await Promise.all([...this.#held.keys()].map((id) => this.close(id)));
+    await Promise.all([...this.#held.keys()].map((id) => this.close(id, draining)));
   }
 
-  /** Ends the turns that dead processes left open, and removes their containers. */
+  /** Takes up the turns that other processes left open, and removes their containers. */
   async recoverAbandoned() {
     const { db, leases, runtimes, logger } = this.#parts;
     for (const row of await db.session.findMany({ where: { id: { in: await leases.abandoned() } } })) {
-      if (this.#held.has(row.id)) continue;
+      if (this.#held.has(row.id) || this.#isShutDown) continue;
       await this.with(row, async (session) => {
-        if (!session.sandbox.isAwake) await runtimes.get(row.runtime).stop(row.id);
+        if (session.sandbox.isAsleep && session.runner.isIdle) await runtimes.get(row.runtime).stop(row.id);
       }).catch((error) => logger.warn({ err: error, session: row.id }, "A session could not be recovered"));
     }
   }
@@ -82,8 +84,8 @@ export class Holder {
       feed.hold(row.id);
       const session = await OpenSession.open(row, fence, this.#parts, {
         onIdle: () => void this.#restWhenIdle(row.id, held),
-        // The lease is left to run out, so that a sweep ends the turn once the database works again.
-        abandon: () => void this.close(row.id, { keepLease: true }),
+        // A sweep takes the turn up once the database works again.
+        abandon: () => void this.close(row.id, { isAbandoned: true, resumes: true }),
         withSession: async (id, work) => this.with(await db.session.findUniqueOrThrow({ where: { id } }), work),
       });
       await session.pushes.expire();
@@ -120,15 +122,17 @@ export class Holder {
       if (rest?.isIdle() && this.#parts.slots.isWanted(id, leaving())) void this.close(id);
   }
 
-  async #close(id: string, held: Held, last?: () => Promise<void>, keepLease = false) {
+  async #close(id: string, held: Held, { last, isAbandoned, ...draining }: Closing) {
     try {
-      await (await held.session.catch(() => undefined))?.close();
+      await (await held.session.catch(() => undefined))?.close(draining);
       await last?.();
     } finally {
       clearTimeout(held.idleTimer);
       clearInterval(held.renewal);
       this.#parts.feed.release(id);
-      if (held.fence !== undefined && !keepLease) await this.#parts.leases.release(id, held.fence).catch(() => {});
+      const { inTurn, progress, queue } = (await held.session.catch(() => undefined))?.log.state ?? {};
+      const isUnfinished = isAbandoned || inTurn || (progress?.isDue && !!queue?.size);
+      if (held.fence !== undefined) await this.#parts.leases.release(id, held.fence, !!isUnfinished).catch(() => {});
       this.#held.delete(id);
     }
   }

@@ -13,8 +13,15 @@ import { SessionLog } from "./log/session-log.ts";
 import type { Parts, SessionRow } from "./parts.ts";
 import { Auditor } from "./sharing/auditor.ts";
 import { PushRequests } from "./ship/push-requests.ts";
+import { Approvals } from "./turn/approvals.ts";
 import { Runner } from "./turn/runner.ts";
 import { runSetUpScript, setUpWorkspace } from "./workspace-setup.ts";
+
+const DISK_FULL =
+  "The server's disk is full. Nothing is lost: the turn goes on by itself once there is room in STOA_HOME.";
+
+/** How long a running step may take to finish, and whether the turn is then left for the next process. */
+export type Draining = { graceMs?: number; resumes?: boolean };
 
 type Hooks = {
   /** No turn is running any more. */
@@ -31,6 +38,7 @@ export class OpenSession {
   readonly sandbox: Sandbox;
   readonly checkpoints: Checkpoints;
   readonly hosts: HostRequests;
+  readonly approvals: Approvals;
   readonly pushes: PushRequests;
   readonly terminals = new Terminals(this);
   readonly versions: Versions;
@@ -48,6 +56,7 @@ export class OpenSession {
         parts.feed.publish(row.id, events);
         auditor.note(events);
       },
+      onDiskFull: (isFull) => parts.feed.show(row.id, { key: "trouble", text: isFull ? DISK_FULL : "", replace: true }),
       onSummaryChanged: () => parts.feed.listChanged(row),
     });
     const session = new OpenSession(row, log, auditor, parts, hooks);
@@ -65,6 +74,7 @@ export class OpenSession {
     this.onIdle = hooks.onIdle;
     this.abandon = hooks.abandon;
     this.hosts = new HostRequests(log, row.projectId, parts);
+    this.approvals = new Approvals(this, parts);
     this.pushes = new PushRequests(log, row.ownerId);
     this.versions = new Versions(parts.blobs, row.id);
     const ownHosts = new Map([[GATEWAY_HOST, this.#gateway()]]);
@@ -94,9 +104,15 @@ export class OpenSession {
     this.#parts.feed.show(this.row.id, update);
   }
 
+  /** Stores a text that the model can read in parts, and gives its hash. */
+  async saveOutput(text: string) {
+    return (await this.log.patiently(() => this.#parts.blobs.save(this.row.id, [Buffer.from(text)])))[0] as string;
+  }
+
   /** Ends any turn and puts the sandbox to sleep, recording first what jobs and terminals have changed. */
-  async close() {
-    await this.runner.close();
+  async close(draining?: Draining) {
+    await this.runner.close(draining);
+    this.log.giveUp();
     if (this.sandbox.isAwake) await this.terminals.closeAll();
     if (this.sandbox.isAwake) {
       const { jobs } = await this.sandbox.call("job.list", {}, { deadlineMs: 5000 }).catch(() => ({ jobs: [] }));

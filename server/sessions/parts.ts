@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import type { Audit } from "../accounts/audit.ts";
 import type { Rights } from "../accounts/rights.ts";
+import type { Mode } from "../approvals/modes.ts";
 import type { Models } from "../models/models.ts";
 import type { GitTokens } from "../projects/git-tokens.ts";
 import type { Projects } from "../projects/projects.ts";
@@ -42,6 +43,7 @@ export type Parts = {
   tools: ToolRegistry;
   logger: Logger;
   home: string;
+  defaultMode: Mode;
   stepBudget: number;
   idleMs: number;
 };

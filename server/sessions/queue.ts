@@ -1,4 +1,5 @@
 import { Problem } from "../problem.ts";
+import type { Mask } from "../workspace/mask.ts";
 import type { Attachment } from "./events.ts";
 import type { Draft } from "./log/session-log.ts";
 import { inWords } from "./news.ts";
@@ -14,12 +15,17 @@ export type QueueChange = { action: "edit"; text: string } | { action: "steer" }
 
 type Queued = { messageId: string; authorName: string; text: string; steer: boolean; attachments?: Attachment[] };
 
-export function enqueue(state: SessionState, { attachments, ...message }: Queued): Draft[] {
+export function enqueue(state: SessionState, { attachments, ...message }: Queued, mask?: Mask): Draft[] {
   if (state.messageIds.has(message.messageId)) return [];
   if (state.queue.size >= MAX_QUEUED)
     throw new Problem("too_large", `${MAX_QUEUED} messages are queued, which is the limit.`);
   const drafts: Draft[] = [{ type: "message.queued", ...message, ...(attachments?.length ? { attachments } : {}) }];
-  if (!state.title) drafts.push({ type: "session.renamed", title: titleFrom(message.text), author: "system" });
+  if (!state.title)
+    drafts.push({
+      type: "session.renamed",
+      title: titleFrom(mask?.text(message.text) ?? message.text),
+      author: "system",
+    });
   if (state.archived) drafts.push({ type: "session.archived", archived: false });
   return drafts;
 }

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { type Actor, demand } from "../accounts/access.ts";
+import type { Mode } from "../approvals/modes.ts";
+import type { Effort } from "../models/model.ts";
 import { Problem } from "../problem.ts";
 import { newId } from "../store/ids.ts";
 import type { Directory } from "./directory.ts";
 import type { Drive } from "./drive.ts";
-import type { HostAnswer } from "./events.ts";
+import type { ApprovalAnswer, HostAnswer } from "./events.ts";
 import type { Holder } from "./holder.ts";
 import type { Parts } from "./parts.ts";
 import { changeQueued, enqueue, MAX_MESSAGE_CHARS, type QueueChange } from "./queue.ts";
@@ -23,7 +25,7 @@ export const titleSchema = z
 
 /** `messageId` is chosen by the sender, so that sending again after a lost reply is harmless. */
 export type NewMessage = { text: string; messageId?: string; steer?: boolean; attachments?: Attached };
-type NewSession = { projectId: string; modelId?: string; comparisonId?: string };
+type NewSession = { projectId: string; modelId?: string; comparisonId?: string; mode?: Mode };
 
 /** Starting, messaging and managing sessions. Every driver goes through here, and each command checks its actor. */
 export class Sessions {
@@ -40,7 +42,10 @@ export class Sessions {
   }
 
   /** Returns the new session's id. */
-  async create(actor: Actor, { projectId, modelId, comparisonId }: NewSession): Promise<string> {
+  async create(
+    actor: Actor,
+    { projectId, modelId, comparisonId, mode = this.#parts.defaultMode }: NewSession,
+  ): Promise<string> {
     const { db, projects, models, runtimes } = this.#parts;
     demand(actor, "project.use", await projects.byId(projectId));
     const { info: model } = await models.get(modelId);
@@ -49,7 +54,7 @@ export class Sessions {
     const row = await db.session.create({ data: { id: newId(), ownerId: actor.id, projectId, runtime, comparisonId } });
     await this.#holder.with(row, ({ log }) =>
       log.append(actor.id, [
-        { type: "session.created", projectId, runtime },
+        { type: "session.created", projectId, runtime, mode },
         { type: "model.selected", model },
       ]),
     );
@@ -58,13 +63,14 @@ export class Sessions {
 
   /** Resolves once the message is on disk. It starts a turn, or waits for the one that is running. */
   send(actor: Actor, id: string, { text, messageId = newId(), steer = false, attachments: attached = [] }: NewMessage) {
-    return this.#drive(actor, id, async ({ log, runner }) => {
+    return this.#drive(actor, id, async ({ log, row, runner }) => {
       if (log.state.messageIds.has(messageId)) return;
       const attachments = await this.#parts.uploads.copyInto(actor, id, attached);
+      const mask = log.state.title ? undefined : await this.#parts.redaction.known(row.projectId);
       // With no turn to wait for it goes first, ahead of any messages that a Stop has left in the queue.
       const goesFirst = !runner.isBusy;
       await log.append(actor.id, (state) =>
-        enqueue(state, { messageId, authorName: actor.name, text, attachments, steer: steer || goesFirst }),
+        enqueue(state, { messageId, authorName: actor.name, text, attachments, steer: steer || goesFirst }, mask),
       );
       if (!runner.isBusy) runner.start();
     });
@@ -78,7 +84,10 @@ export class Sessions {
   }
 
   stop(actor: Actor, id: string) {
-    return this.#drive(actor, id, ({ runner }) => runner.stop({ reason: "interrupted", author: actor.id }));
+    return this.#drive(actor, id, async ({ runner, sandbox }) => {
+      if (this.#parts.slots.isWaiting(id)) sandbox.cancelStart();
+      await runner.stop(actor.id);
+    });
   }
 
   /** Resolves when no turn is running. */
@@ -89,9 +98,33 @@ export class Sessions {
   answerQuestion(actor: Actor, id: string, callId: string, answer: string) {
     return this.#drive(actor, id, ({ log }) =>
       log.append(actor.id, (state) => {
-        if (state.question !== callId) throw new Problem("conflict", "This question is no longer open.");
+        if (state.question?.callId !== callId || state.question.answer !== undefined)
+          throw new Problem("conflict", "This question is no longer open.");
         return [{ type: "question.answered", callId, answer }];
       }),
+    );
+  }
+
+  answerApproval(actor: Actor, id: string, callId: string, answer: ApprovalAnswer, reason?: string) {
+    return this.#drive(actor, id, ({ approvals }) => approvals.answer(actor, callId, answer, reason));
+  }
+
+  /** For a driver that takes over a turn that is waiting. */
+  unanswered(actor: Actor, id: string) {
+    return this.#drive(actor, id, ({ log }) => log.state.unanswered);
+  }
+
+  /** Holds from the next call on. */
+  selectMode(actor: Actor, id: string, mode: Mode) {
+    return this.#drive(actor, id, ({ log }) =>
+      log.append(actor.id, (state) => (state.mode === mode ? [] : [{ type: "mode.selected", mode }])),
+    );
+  }
+
+  /** With null, the model's own. */
+  selectEffort(actor: Actor, id: string, effort: Effort | null) {
+    return this.#drive(actor, id, ({ log }) =>
+      log.append(actor.id, (state) => ((state.effort ?? null) === effort ? [] : [{ type: "effort.selected", effort }])),
     );
   }
 
@@ -115,8 +148,9 @@ export class Sessions {
   /** Archiving stops the turn and the sandbox, and keeps everything. */
   async archive(actor: Actor, id: string, archived: boolean) {
     const row = await this.#directory.find(actor, "session.manage", id);
-    await this.#holder.with(row, async ({ log, runner, terminals }) => {
-      if (archived) runner.stop({ reason: "interrupted", author: actor.id });
+    await this.#holder.with(row, async ({ log, runner, terminals, sandbox }) => {
+      if (archived) await runner.stop(actor.id);
+      if (archived) sandbox.cancelStart();
       await log.append(actor.id, [{ type: "session.archived", archived }]);
       if (archived) await terminals.closeAll();
     });

@@ -1,10 +1,13 @@
+import type { Mode } from "../approvals/modes.ts";
 import { History, type HistoryMark } from "../context/history.ts";
 import { mentionsIn } from "../context/mentions.ts";
 import { introduce, type Speakers } from "../context/speakers.ts";
-import type { ModelInfo, ToolSpec } from "../models/model.ts";
+import type { Effort, ModelInfo } from "../models/model.ts";
 import type { Todo } from "../tools/tool.ts";
-import type { Attachment, HostAnswer, Repository, SessionEvent, Step } from "./events.ts";
+import type { Attachment, Prefix, Repository, SessionEvent, Step } from "./events.ts";
 import { foldNews, type News, NO_NEWS } from "./news.ts";
+import { Requests } from "./requests.ts";
+import { Progress } from "./turn/progress.ts";
 import { TurnFacts } from "./turn/receipt.ts";
 
 export type Status = "idle" | "running" | "waiting";
@@ -17,16 +20,29 @@ export type QueuedMessage = {
 };
 
 /** The conversation as it stood after the event `seq`. */
-type Mark = { seq: number; history: HistoryMark; todos: Todo[]; news: News; speakers: Speakers };
+type Mark = {
+  seq: number;
+  history: HistoryMark;
+  todos: Todo[];
+  news: News;
+  speakers: Speakers;
+  toldMode: Mode | undefined;
+};
 
 /** The fold of a session's log that running it needs. It is kept in memory, so a step never rereads the log. */
-export class SessionState {
+export class SessionState extends Requests {
   lastSeq = 0;
   lastTurnSeq = 0;
   title = "";
+  /** A person gave it. */
+  isTitleChosen = false;
   archived = false;
   model: ModelInfo | undefined;
-  prefix: { system: string; tools: ToolSpec[] } | undefined;
+  effort: Effort | undefined;
+  mode: Mode = "danger";
+  /** As far as the model knows. */
+  toldMode: Mode | undefined;
+  prefix: Prefix | undefined;
   inTurn = false;
   /** The latest reply. */
   step: Step = { seq: 0, turn: 0, number: 0 };
@@ -44,10 +60,9 @@ export class SessionState {
   /** It was forked from another person's session, whose workspace is not the forker's to copy. */
   isRedactedFork = false;
   forkPoint = 0;
+  /** Where the agent's shell stands, once it has left the workspace's top. */
+  shellFolder: string | undefined;
   isSetUp = false;
-  /** The call whose question awaits an answer. */
-  question: string | undefined;
-  lastAnswer = "";
   /** `tree` is the latest checkpoint. */
   workspace: { tree: string; commit?: string; repository?: Repository; leftOutCount: number } | undefined;
   checkpointFailed = false;
@@ -56,27 +71,22 @@ export class SessionState {
   /** Every message ever queued, so that one sent twice after a lost reply is stored once. */
   readonly messageIds = new Set<string>();
   readonly startedCalls = new Set<string>();
-  /** Answers last until the turn ends. A request that is unanswered by then is "overdue": nothing waits for it. */
-  readonly hosts = new Map<string, "asked" | "overdue" | "refused" | HostAnswer>();
-  /** Each push that asked for approval, with its answer once it has one. */
-  readonly pushes = new Map<string, { allowed: boolean; author: string } | undefined>();
+  readonly warnedModels = new Set<string>();
+  readonly progress = new Progress();
   readonly facts = new TurnFacts();
   #turns = 0;
   /** It says where a fork's workspace is, which a rewind to before it must not take away. */
   #forkNotice: { seq: number; text: string } | undefined;
   readonly #marks: Mark[] = [];
 
-  get waitingPushes(): string[] {
-    return [...this.pushes].filter(([, answer]) => !answer).map(([pushId]) => pushId);
-  }
-
   get status(): Status {
     if (!this.inTurn) return "idle";
-    const isAsking = this.question || [...this.hosts.values()].includes("asked") || this.waitingPushes.length > 0;
-    return isAsking ? "waiting" : "running";
+    return this.isAsking ? "waiting" : "running";
   }
 
-  apply(event: SessionEvent) {
+  override apply(event: SessionEvent) {
+    super.apply(event);
+    this.progress.apply(event);
     this.lastSeq = event.seq;
     this.#applyOwn(event);
     this.facts.apply(event);
@@ -85,23 +95,37 @@ export class SessionState {
     const [last, history] = [this.#marks.at(-1), this.history.mark()];
     const isSame = last?.history.list === history.list && last.history.length === history.length;
     if (!isSame || last.todos !== this.todos || last.news !== this.news)
-      this.#marks.push({ seq: event.seq, history, todos: this.todos, news: this.news, speakers: this.speakers });
+      this.#marks.push({
+        seq: event.seq,
+        history,
+        todos: this.todos,
+        news: this.news,
+        speakers: this.speakers,
+        toldMode: this.toldMode,
+      });
   }
 
   #returnTo({ to, undoes }: { to: number; undoes?: number }) {
-    const { history, todos, news, speakers } = this.#marks.findLast((mark) => mark.seq <= to) as Mark;
+    const { history, todos, news, speakers, toldMode } = this.#marks.findLast((mark) => mark.seq <= to) as Mark;
     this.history.returnTo(history);
     if (this.#forkNotice && this.#forkNotice.seq > to) this.history.addNotice(this.#forkNotice.text);
     // An undo takes back only the rewind, not what people have done since.
     const since = this.news.items.filter(({ seq }) => undoes && seq > undoes);
     const edited = undoes ? [...new Set([...news.edited, ...this.news.edited])] : news.edited;
-    Object.assign(this, { todos, speakers, news: { edited, items: [...news.items, ...since] }, unattached: [] });
+    Object.assign(this, {
+      todos,
+      speakers,
+      toldMode,
+      news: { edited, items: [...news.items, ...since] },
+      unattached: [],
+    });
   }
 
   #applyOwn(event: SessionEvent) {
     switch (event.type) {
       case "session.renamed":
         this.title = event.title;
+        this.isTitleChosen ||= event.author !== "system";
         break;
       case "session.archived":
         this.archived = event.archived;
@@ -111,7 +135,23 @@ export class SessionState {
         break;
       case "prefix.frozen":
         // A fork of another's session has only a blank here, and freezes its own.
-        this.prefix = event.system ? { system: event.system, tools: event.tools } : undefined;
+        this.prefix = event.system ? event : undefined;
+        break;
+      case "session.created":
+      case "mode.selected":
+        this.mode = event.mode;
+        break;
+      case "effort.selected":
+        this.effort = event.effort ?? undefined;
+        break;
+      case "model.warned":
+        this.warnedModels.add(event.model);
+        break;
+      case "model.failed":
+        if (event.recovery.action === "adapt" && event.recovery.drop) this.history.drop(event.recovery.drop);
+        break;
+      case "context.compacted":
+        this.history.shrink(event);
         break;
       case "message.queued":
         this.messageIds.add(event.messageId);
@@ -136,7 +176,7 @@ export class SessionState {
         const { messageId, text, attachments = [] } = event;
         this.queue.delete(messageId);
         const { label, speakers } = introduce(this.speakers, { id: event.author, name: event.authorName });
-        this.history.addUserMessage(label + text);
+        this.history.requests.add(this.history.addUserMessage(label + text));
         this.speakers = speakers;
         this.driver = event.author;
         if (attachments.length + mentionsIn(text).length > 0) this.unattached.push({ messageId, text, attachments });
@@ -161,30 +201,21 @@ export class SessionState {
         });
         Object.assign(this, { inTurn: false, archived: false, lastTurnSeq: 0, undoableRewinds: [] });
         this.queue.clear();
-        this.hosts.clear();
-        break;
-      case "push.requested":
-        this.pushes.set(event.pushId, undefined);
-        break;
-      case "push.answered":
-        this.pushes.set(event.pushId, { allowed: event.allowed, author: event.author });
         break;
       case "notice.added":
         this.history.addNotice(event.text);
+        if (event.about === "mode") this.toldMode = this.toldMode === "plan" ? undefined : "plan";
         if (event.about === "sandbox" && this.forkPoint > (this.#forkNotice?.seq ?? 0)) this.#forkNotice = event;
         break;
       case "turn.started":
         this.inTurn = true;
         this.#turns++;
+        this.history.requests.clear();
         this.undoableRewinds = [];
         break;
       case "turn.ended":
         this.inTurn = false;
         this.lastTurnSeq = event.seq;
-        for (const [host, standing] of this.hosts) {
-          if (standing === "asked" || standing === "overdue") this.hosts.set(host, "overdue");
-          else this.hosts.delete(host);
-        }
         break;
       case "assistant.replied":
         this.step = { seq: event.seq, turn: this.#turns, number: event.step };
@@ -196,29 +227,13 @@ export class SessionState {
       case "tool.finished":
         this.history.addResult(event.callId, event);
         this.startedCalls.delete(event.callId);
+        if (event.view?.kind === "command") this.shellFolder = event.view.movedTo ?? this.shellFolder;
         if (event.view?.kind === "todos") this.todos = event.view.todos;
-        if (this.question === event.callId) this.question = undefined;
-        break;
-      case "question.asked":
-        this.question = event.callId;
-        break;
-      case "question.answered":
-        this.lastAnswer = event.answer;
-        this.question = undefined;
-        break;
-      case "host.requested":
-        this.hosts.set(event.host, "asked");
-        break;
-      case "host.answered":
-        this.hosts.set(event.host, event.answer);
-        break;
-      case "host.refused":
-        this.hosts.set(event.host, "refused");
         break;
       case "workspace.created": {
         const { tree, commit, repository, leftOutCount } = event;
         this.workspace = { tree, commit, repository, leftOutCount };
-        this.forkedFrom = undefined;
+        this.forkedFrom = this.shellFolder = undefined;
         this.isSetUp = false;
         break;
       }

@@ -87,7 +87,7 @@ async function fetchProject(daemon: Daemon, { session, parts, onStage, signal }:
   if (source.kind !== "git") {
     onStage("Copying the project");
     const initGit = source.kind === "empty" || source.kind === "demo";
-    const input = withProgress(parts.projects.files(project), "Copying the project", onStage);
+    const input = withProgress(await parts.projects.files(project), "Copying the project", onStage);
     return daemon.call("workspace.unpack", { initGit }, { input, signal, deadlineMs: DEADLINE_MS });
   }
 

@@ -1,8 +1,11 @@
 import { z } from "zod";
-import type { Usage } from "../models/model.ts";
 
 const cap = z.object({
-  cost: z.number("A cap is a number.").nonnegative("A cap cannot be negative.").max(1e9).optional(),
+  cost: z
+    .number("A cap is a number.")
+    .nonnegative("A cap cannot be negative.")
+    .max(1e9, "A cap can be up to a billion dollars.")
+    .optional(),
   tokens: z.int("A cap on tokens is a whole number.").nonnegative("A cap cannot be negative.").optional(),
 });
 
@@ -24,19 +27,18 @@ export function isCapped({ cost, tokens }: Cap) {
   return cost !== undefined || tokens !== undefined;
 }
 
-/** A reply that cannot be counted ends the turn too. Taking it as free would make the cap no cap. */
-export function capReached(
-  scope: keyof Caps,
-  { cost, tokens }: Cap,
-  used: Totals,
-  last: { usage: Usage | undefined } | undefined,
-) {
+/** What a model's latest reply came without. */
+export type Gap = "tokens" | "price";
+
+/** A model whose replies cannot be counted is refused too. Taking them as free would make the cap no cap. */
+export function capReached(scope: keyof Caps, { cost, tokens }: Cap, used: Totals, gap: Gap | undefined) {
   if (cost !== undefined && used.cost >= cost)
-    return `${WHOSE[scope]} used $${used.cost.toFixed(2)}, and the ${scope} cap is $${cost.toFixed(2)}.`;
+    return `${WHOSE[scope]} reached the ${scope} cap of $${cost.toFixed(2)}.`;
   if (tokens !== undefined && used.tokens >= tokens)
-    return `${WHOSE[scope]} used ${used.tokens.toLocaleString("en")} tokens, and the ${scope} cap is ${tokens.toLocaleString("en")}.`;
-  if (last && !last.usage) return `The model reports no token counts, so the ${scope} cap cannot be kept.`;
-  if (last && cost !== undefined && last.usage?.cost === undefined)
+    return `${WHOSE[scope]} reached the ${scope} cap of ${tokens.toLocaleString("en")} tokens.`;
+  if (gap === "tokens")
+    return `The model reports no token counts, so the ${scope} cap cannot be kept. Saving the caps again gives it another try.`;
+  if (gap === "price" && cost !== undefined)
     return `The model has no price, so the ${scope} cap on cost cannot be kept. An admin can give it one under Settings, Spend: 0 if it is free.`;
   return undefined;
 }

@@ -1,7 +1,10 @@
 import { z } from "zod";
 import type { Usage } from "../models/model.ts";
 
-const dollars = z.number("A price is a number.").nonnegative("A price cannot be negative.").max(1e6);
+const dollars = z
+  .number("A price is a number.")
+  .nonnegative("A price cannot be negative.")
+  .max(1e6, "A price can be up to a million dollars.");
 
 /** In US dollars for a million tokens. Without a price of their own, cached tokens cost as much as other input. */
 export const priceSchema = z.object({ input: dollars, cachedInput: dollars.optional(), output: dollars });

@@ -3,7 +3,7 @@ import { type Actor, may } from "../accounts/access.ts";
 import type { Usage } from "../models/model.ts";
 import type { Database } from "../store/database.ts";
 import type { Settings } from "../store/settings.ts";
-import { type Caps, capReached, isCapped, type Totals } from "./caps.ts";
+import { type Caps, capReached, type Gap, isCapped, type Totals } from "./caps.ts";
 import type { Price } from "./prices.ts";
 
 /** Whose reply it was. Days and months are UTC's. */
@@ -33,7 +33,8 @@ export class Spend {
     this.#settings = settings;
   }
 
-  async record({ projectId, ...spender }: Spender, model: string, usage: Usage | undefined) {
+  async record({ projectId, ...spender }: Spender, model: string, usage: Usage | undefined, wasStopped: boolean) {
+    if (!wasStopped) await this.#noteGap(model, !usage ? "tokens" : usage.cost === undefined ? "price" : undefined);
     const key = { ...spender, model, day: today() };
     const { input = 0, cachedInput = 0, output = 0, cost } = usage ?? {};
     const amounts = {
@@ -61,14 +62,12 @@ export class Spend {
     return this.#settings.get("prices");
   }
 
-  /** Why no further step may be taken, if a cap says so. `last` is the running turn's latest reply. */
-  async refusal(
-    spender: Spender,
-    caps: Caps,
-    last: { usage: Usage | undefined } | undefined,
-  ): Promise<string | undefined> {
+  /** Why no further step may be taken, if a cap says so. `hasPrice` says that the model's replies could be priced now. */
+  async refusal(spender: Spender, caps: Caps, model: { name: string; hasPrice: boolean }): Promise<string | undefined> {
+    const found = (await this.#settings.get("uncounted")).find((one) => one.model === model.name)?.gap;
+    const gap = found === "price" && model.hasPrice ? undefined : found;
     for (const scope of ["session", "person", "team"] as const) {
-      const reason = isCapped(caps[scope]) && capReached(scope, caps[scope], await this.#totals(scope, spender), last);
+      const reason = isCapped(caps[scope]) && capReached(scope, caps[scope], await this.#totals(scope, spender), gap);
       if (reason) return reason;
     }
     return undefined;
@@ -103,12 +102,26 @@ export class Spend {
       ...group,
       person: users.get(group.userId)?.name ?? "",
       email: users.get(group.userId)?.email ?? "",
-      project: projects.get(group.projectId) ?? "A deleted project",
+      project: projects.get(group.projectId) ?? `A deleted project (${group.projectId.slice(0, 4)})`,
       ...(Object.fromEntries(Object.entries(sums).map(([name, sum]) => [name, Number(sum)])) as Record<
         keyof typeof SUMS,
         number
       >),
     }));
+  }
+
+  async setCaps(caps: Caps) {
+    await this.#settings.set("caps", caps);
+    await this.#settings.set("uncounted", []);
+  }
+
+  async #noteGap(model: string, gap: Gap | undefined) {
+    const all = await this.#settings.get("uncounted");
+    if (all.find((one) => one.model === model)?.gap === gap) return;
+    await this.#settings.set("uncounted", [
+      ...all.filter((one) => one.model !== model),
+      ...(gap ? [{ model, gap }] : []),
+    ]);
   }
 
   async #totals(scope: keyof Caps, { userId, sessionId }: Omit<Spender, "projectId">): Promise<Totals> {

@@ -3,6 +3,11 @@ import type { Database } from "./database.ts";
 /** What an admin sets in the browser, as opposed to the process's environment. */
 type Values = {
   defaultModelId: string | null;
+  auxiliaryModelId: string | null;
+  /** What each model's server has been found to refuse or need, by its identity. */
+  lessons: Record<string, object | undefined>;
+  /** Commands that no agent may run, whatever its mode. */
+  denyRules: string[];
   runtime: "docker" | "bubblewrap" | "host" | null;
   privateAddresses: string[];
   /** Whether a view link opens without an account. */
@@ -10,6 +15,8 @@ type Values = {
   caps: Record<"session" | "person" | "team", { cost?: number; tokens?: number }>;
   /** In US dollars for a million tokens. */
   prices: { model: string; input: number; cachedInput?: number; output: number }[];
+  /** Models whose latest reply came without token counts, or could not be priced. */
+  uncounted: { model: string; gap: "tokens" | "price" }[];
   sandboxLimits: { total?: number; perPerson?: number };
   /** Workspaces of deleted sessions that could not be removed at the time. */
   pendingRemovals: { runtime: string; id: string }[];
@@ -17,11 +24,15 @@ type Values = {
 
 const DEFAULTS: Values = {
   defaultModelId: null,
+  auxiliaryModelId: null,
+  lessons: {},
+  denyRules: [],
   runtime: null,
   privateAddresses: [],
   guestLinks: false,
   caps: { session: {}, person: {}, team: {} },
   prices: [],
+  uncounted: [],
   sandboxLimits: {},
   pendingRemovals: [],
 };

@@ -18,6 +18,8 @@ export const clarify = defineTool({
       .default([])
       .describe("Likely answers, the one you recommend first."),
   }),
+  intent: () => ({ kind: "harmless" }),
+  isRepeatable: true,
   async run({ question, choices }, { ask }) {
     return succeeded(await ask(question, choices));
   },

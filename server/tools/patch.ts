@@ -19,6 +19,7 @@ export const patch = defineTool({
     new_string: z.string().describe("Inserted literally. Empty deletes old_string."),
     replace_all: z.boolean().default(false).describe("Replace every occurrence."),
   }),
+  intent: ({ path }) => ({ kind: "edit", path }),
   async run({ path, old_string, new_string, replace_all }, context) {
     const { bytes } = await context.sandbox.call("file.read", { path }, { signal: context.signal });
     const file = decodeText(bytes);

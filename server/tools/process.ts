@@ -19,6 +19,7 @@ export const processTool = defineTool({
     data: z.string().max(1_000_000).optional().describe("For write. End a line with \\n; empty closes the input."),
     timeout: timeoutSchema.default(60).describe("For wait, in seconds."),
   }),
+  intent: ({ action, data }) => (action === "write" && data ? { kind: "input", text: data } : { kind: "harmless" }),
   async run({ action, session_id: id, data, timeout }, { sandbox, signal, mask }) {
     if (action === "list") {
       const { jobs } = await sandbox.call("job.list", {}, { signal });

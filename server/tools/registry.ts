@@ -1,4 +1,5 @@
 import { CallError } from "../../sandbox/channel.ts";
+import type { Intent } from "../approvals/decide.ts";
 import type { ToolCall, ToolSpec } from "../models/model.ts";
 import { Problem } from "../problem.ts";
 import { explainCallError } from "../workspace/call-errors.ts";
@@ -16,6 +17,7 @@ export class ToolRegistry {
   constructor(tools: Tool[]) {
     for (const tool of tools) {
       if (this.#tools.has(tool.name)) throw new Error(`Two tools are named ${tool.name}`);
+      if (!tool.readOnly && !tool.intent) throw new Error(`${tool.name} does not say what its calls would do`);
       this.#tools.set(tool.name, { tool, spec: specOf(tool) });
     }
   }
@@ -30,9 +32,29 @@ export class ToolRegistry {
     return this.#tools.get(name)?.tool.readOnly ?? true;
   }
 
+  canRepeat(call: ToolCall): boolean {
+    return this.isReadOnly(call) || !!this.#tools.get(call.name)?.tool.isRepeatable;
+  }
+
+  /** A call that `run` would turn away, for its name or its arguments, does nothing. */
+  intentOf(call: ToolCall, offered: ToolSpec[]): Intent {
+    const { tool, spec } = this.#offered(call, offered) ?? {};
+    if (!tool?.intent || !spec) return { kind: "harmless" };
+    try {
+      return tool.intent(parseArguments(tool, spec, call));
+    } catch (error) {
+      if (error instanceof Problem) return { kind: "harmless" };
+      throw error;
+    }
+  }
+
+  #offered({ name }: ToolCall, offered: ToolSpec[]) {
+    return offered.some((spec) => spec.name === name) ? this.#tools.get(name) : undefined;
+  }
+
   /** `offered` is the session's frozen tool list. Throws only what must end the turn: a sandbox that cannot start. */
   async run(call: ToolCall, offered: ToolSpec[], context: ToolContext): Promise<ToolResult> {
-    const entry = offered.some(({ name }) => name === call.name) ? this.#tools.get(call.name) : undefined;
+    const entry = this.#offered(call, offered);
     if (!entry)
       return failed(
         `There is no tool named "${call.name}". The tools are: ${offered.map(({ name }) => name).join(", ")}.`,

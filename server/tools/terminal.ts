@@ -21,6 +21,7 @@ export const terminal = defineTool({
     workdir: z.string().max(4096).optional().describe("Folder for this command only, relative to the workspace."),
     background: z.boolean().default(false).describe("Return at once, with a job id."),
   }),
+  intent: ({ command, workdir }) => ({ kind: "command", text: command, folder: workdir }),
   async run({ command, timeout, workdir, background }, { sandbox, signal, mask, onOutput }) {
     if (background) {
       const { bytes: _, ...job } = await sandbox.call("job.start", { command, workdir }, { signal });
@@ -55,7 +56,7 @@ export const terminal = defineTool({
       ok: exitCode === 0,
       payload: [plain, ...notes].filter(Boolean).join("\n"),
       errors,
-      view: { kind: "command", output: coloured, exitCode, ending, endedInWorkspaceRoot },
+      view: { kind: "command", output: coloured, exitCode, ending, endedInWorkspaceRoot, movedTo },
     };
   },
 });

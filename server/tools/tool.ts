@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Job, Result } from "../../sandbox/protocol.ts";
+import type { Intent } from "../approvals/decide.ts";
 import type { Mask } from "../workspace/mask.ts";
 import type { Calls } from "../workspace/sandbox.ts";
 
@@ -15,6 +16,8 @@ export type ToolView =
       exitCode: number | null;
       ending: "exited" | "timeout" | "cancelled";
       endedInWorkspaceRoot: boolean;
+      /** Where the shell now stands, if the command moved it. */
+      movedTo?: string;
     }
   | { kind: "jobs"; jobs: Job[]; output: string }
   | { kind: "file"; path: string; firstLine: number; lastLine: number; totalLines: number }
@@ -32,6 +35,8 @@ export type ToolResult = {
   view?: ToolView;
   /** The hash of the whole payload, when only part of it fitted. */
   stored?: string;
+  /** A rule, the mode or a person kept it from running. */
+  isRefused?: true;
 };
 
 export type ToolContext = {
@@ -53,6 +58,10 @@ export type Tool<Schema extends z.ZodType = z.ZodType> = {
   schema: Schema;
   /** Such calls run together, and need no checkpoint. */
   readOnly: boolean;
+  /** What a call would do, for approval. A tool that is not read-only must say. */
+  intent?(args: z.output<Schema>): Intent;
+  /** It can be run again after a restart, although it is not read-only. */
+  isRepeatable?: boolean;
   /** The most characters of payload that the model is given at once. */
   maxChars: number;
   /** Asked once, when a session's tool list is frozen. `programs` are those found in its sandbox. */

@@ -15,6 +15,7 @@ export const writeFile = defineTool({
     "Create a file, with any missing folders, or replace all of an existing one. To change part of a file use patch. " +
     "An existing file keeps its encoding, line endings and permissions.",
   schema: z.object({ path: pathSchema, content: z.string().describe("The whole content.") }),
+  intent: ({ path }) => ({ kind: "edit", path }),
   async run({ path, content }, context) {
     const existing = await context.sandbox.call("file.read", { path }, { signal: context.signal }).catch((error) => {
       if (!(error instanceof CallError && error.code === "ENOENT")) throw error;

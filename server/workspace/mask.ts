@@ -33,10 +33,12 @@ export class Mask {
     return masked;
   };
 
-  /** Every string in a JSON value. */
+  /** Every string in a JSON value, but for those that name something: masked, they would name nothing. */
   deep<T>(value: T): T {
     if (!this.#pattern) return value;
-    return JSON.parse(JSON.stringify(value, (_, part) => (typeof part === "string" ? this.text(part) : part)));
+    return JSON.parse(
+      JSON.stringify(value, (name, part) => (typeof part === "string" && !NAMING.test(name) ? this.text(part) : part)),
+    );
   }
 
   /** For text that comes in pieces. An ending that could be the start of a secret is held until more comes. */
@@ -72,4 +74,26 @@ export class Mask {
   }
 }
 
+const NAMING = /^(type|kind|author|path|renamedFrom|key|stamp|hash|tree|commit|mode|id|\w+Id)$/;
 const MIN_LINE_CHARS = 8;
+/** What could be the start of a secret is shown after this long without more. */
+const FLUSH_MS = 40;
+
+/** For a terminal, where an ending cannot be held for long: it may be the echo of a key. */
+export function maskedOutput(mask: () => Mask, show: (text: string) => void): (piece: string) => void {
+  let current = { mask: mask(), stream: mask().stream() };
+  const flush = () => {
+    const held = current.stream.flush();
+    if (held) show(held);
+  };
+  const timer = setTimeout(flush, FLUSH_MS).unref();
+  return (piece) => {
+    if (current.mask !== mask()) {
+      flush();
+      current = { mask: mask(), stream: mask().stream() };
+    }
+    const ready = current.stream.push(piece);
+    if (ready) show(ready);
+    timer.refresh();
+  };
+}

@@ -1,5 +1,6 @@
 import type { Duplex } from "node:stream";
 import type { Method, Params, Result } from "../../sandbox/protocol.ts";
+import { Problem } from "../problem.ts";
 import { type Answer, type CallOptions, Daemon } from "./daemon.ts";
 import type { Runtime } from "./runtimes/runtime.ts";
 
@@ -69,6 +70,10 @@ export class Sandbox implements Calls {
     return daemon.finally(() => signal?.removeEventListener("abort", onAbort));
   }
 
+  cancelStart() {
+    this.#starting?.cancel.abort();
+  }
+
   /** Puts it to sleep: ends all its processes and keeps its files. Only a new `Sandbox` can wake it again. */
   async close() {
     this.#isClosed = true;
@@ -106,7 +111,7 @@ export class Sandbox implements Calls {
       await started?.stop().catch(() => {});
       release?.();
       onState("asleep");
-      throw error;
+      throw signal.aborted ? new Problem("conflict", "The sandbox's start was stopped.") : error;
     } finally {
       onStage("");
     }

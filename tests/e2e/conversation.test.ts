@@ -322,15 +322,83 @@ describe.skipIf(!chromium || !nginx)("in the browser, behind nginx on plain HTTP
       .waitFor();
     await capture(page, "offline");
 
+    model.play({ text: "Carrying on." });
     server = await startServer(server.settings, server.port);
     await log()
-      .getByText(/ended unexpectedly/)
+      .getByText(/has taken this turn up again/)
       .waitFor();
+    await finished();
     await page.getByRole("article", { name: "f" }).getByText("kept").waitFor();
     model.play({ text: "Yes." });
     await composer().press("Enter");
-    await finished();
+    await finished(2);
     expect((await log().innerText()).match(/Starting\.|Are you there\?/g)).toEqual(["Starting.", "Are you there?"]);
+  });
+
+  test("approvals are answered once, for the project and with a reason, and wait through a reload on a phone", async () => {
+    await page.goto("/");
+    await button("Mode: Never ask").click();
+    await capture(page, "modes");
+    await page.getByRole("menuitemradio", { name: /Ask before changes/ }).click();
+    await page.getByRole("button", { name: /^Model: / }).click();
+    await page.getByRole("menuitem", { name: "Reasoning effort" }).click();
+    await page.getByRole("menuitemradio", { name: "High", exact: true }).click();
+    const edit = { calls: [["write_file", { path: "notes.md", content: "# Notes\n" }]] };
+    model.play(edit, run("mkdir a"), run("mkdir b"), run("rm -r ../home"), { text: "I left it." });
+    await composer().fill("Set it up");
+    await composer().press("Enter");
+    const request = page.getByRole("region", { name: "Approval" });
+    await request.getByText("+ # Notes").waitFor();
+    await capture(page, "approval-edit");
+    await button("Allow once").click();
+    await request.getByText("mkdir …").waitFor();
+    await button("Always in this project").click();
+    await request.getByText("rm -r ../home").waitFor();
+    await page.setViewportSize(PHONE);
+    await page.reload();
+    await page.getByLabel("Why not").fill("That is mine");
+    await capture(page, "approval-command");
+    await page.keyboard.press("Enter");
+    await finished();
+    expect([model.results().slice(1), model.requests.at(-1).reasoning_effort]).toEqual([
+      ["[exit code 0]", "[exit code 0]", expect.stringContaining("That is mine")],
+      "high",
+    ]);
+
+    await page.goto(`/settings/projects/${(await client.query("sessions.list", { archived: false }))[0].project.id}`);
+    await button("Ask again before mkdir …").click();
+    await page.getByRole("heading", { name: "Always allowed" }).waitFor({ state: "detached" });
+  });
+
+  test("a model with two keys, another format and a fallback is connected, and the conversation says what became of each", async () => {
+    const other = await startScriptedModel();
+    onTestFinished(other.close);
+    await page.goto("/settings/models");
+    await button("Connect").click();
+    await page.getByLabel("Provider", { exact: true }).selectOption("Other");
+    await page.getByText("Format, reasoning and fallback").click();
+    await page.getByLabel("Format", { exact: true }).selectOption("Anthropic Messages");
+    await page.getByLabel("If it fails, go on with").selectOption({ label: "scripted" });
+    await page.getByLabel("Address").fill(other.url);
+    await page.getByLabel("API key").fill("first-key-0123456789, second-key-0123456789");
+    await page.getByLabel("Model", { exact: true }).fill("claude-scripted");
+    await capture(page, "model-form");
+    other.play({ calls: [["confirm", { word: "ready" }]] }, { status: 401 }, { status: 402 });
+    await button("Connect", page.getByRole("dialog")).click();
+    await page.getByText(/2 keys saved · falls back to scripted/).waitFor();
+
+    const modelId = (await client.query("models.list")).at(-1).id;
+    onTestFinished(() => client.mutate("models.remove", { id: modelId }));
+    model.play({ text: "Here instead." });
+    await page.goto(`/sessions/${(await client.mutate("sessions.start", { projectId, modelId, text: "Hello" })).id}`);
+    await finished();
+    expect(await log().innerText()).toMatch(
+      /refused the API key.*Trying another key.*out of credit.*Going on with scripted.*Here instead/s,
+    );
+    await capture(page, "fallback");
+    await page.goto("/settings/models");
+    await page.getByText(/Key 2 \(…6789\) is out of credit/).waitFor();
+    await capture(page, "models");
   });
 
   test("a session is marked unread, found in the palette, renamed, archived and deleted", async () => {

@@ -45,7 +45,7 @@ test.skipIf(!docker || !chromium)(
     await capture(page, "setup-admin");
     await button("Create account").click();
     await page.getByText(/Found Docker \d/).waitFor();
-    await page.getByRole("radio", { name: "Other" }).check();
+    await page.getByLabel("Provider", { exact: true }).selectOption("Other");
     await page.getByLabel("Address").fill(model.url);
     await page.getByLabel("API key").fill("sk-wrong-key");
     await page.getByLabel("Model", { exact: true }).click();

@@ -76,6 +76,16 @@ describe.skipIf(!chromium || !nginx || !isolating)("single sign-on, with a real 
     expect(entries.map(({ text }) => text)).toEqual(["Signed in by single sign-on", "Signed in with a password"]);
   });
 
+  test("an ID token alone signs nobody in", async () => {
+    const body = JSON.stringify({ provider: "oidc", idToken: { token: "a.b.c" } });
+    const response = await fetch(`${team.url}/api/auth/sign-in/social`, {
+      method: "POST",
+      headers: { origin: team.url, "content-type": "application/json" },
+      body,
+    });
+    expect((await response.json()).message).toBe("Sign in through the provider's page.");
+  });
+
   test("with STOA_OIDC_ROLE, whoever the provider vouches for gets that role", async () => {
     provider.isDown = false;
     await team.server.stop();

@@ -225,7 +225,8 @@ describe.skipIf(!chromium || !nginx || !isolating)("a team, behind nginx with TL
     await dee.page.goto("/");
     await admin.page.goto("/settings/team");
     await dee.sees("What should the agent work on?");
-    await admin.field("Role of Dee").selectOption("viewer");
+    await admin.button("Role of Dee: Member").click();
+    await admin.menu("Viewer");
     await dee.sees("You are a viewer");
     await admin.button("Actions for Dee").click();
     await admin.menu("Deactivate");
@@ -247,6 +248,8 @@ describe.skipIf(!chromium || !nginx || !isolating)("a team, behind nginx with TL
     const cost = () => page.locator("dd").first().innerText();
     await expect.poll(cost).toBe("unknown");
     await button("Set the price of scripted").click();
+    await field("Input").fill("0,15");
+    expect(await field("Input").evaluate((input) => input.validationMessage)).toContain("such as 2.50");
     await field("Input").fill("3");
     await field("Output").fill("15");
     await button("Save").click();
@@ -262,7 +265,7 @@ describe.skipIf(!chromium || !nginx || !isolating)("a team, behind nginx with TL
       usage: { prompt_tokens: 1e6, completion_tokens: 1e5, prompt_tokens_details: { cached_tokens: 7e5 } },
     });
     await say("Spend");
-    await sees("This session has used $4.50, and the session cap is $2.50.");
+    await sees("This session has reached the session cap of $2.50.");
     await page.goto("/settings/spend");
     await expect.poll(cost).toBe("$4.50 + unknown");
     await page.getByRole("radio", { name: "Tokens" }).click();

@@ -18,10 +18,11 @@ const PROCEDURES = {
     "account.status account.checkSetupLink account.createFirstAdmin account.checkInvitation account.join sharing.openLink",
   "signed-in": `account.rename account.tokens account.createToken account.revokeToken models.list models.presets projects.list
     projects.options sandbox.runtimes sessions.list travel.comparison sharing.inbox sharing.dismiss spend.report spend.standing
-    team.teammates gitHosts.list gitHosts.save gitHosts.remove`,
+    team.teammates gitHosts.list gitHosts.save gitHosts.remove approvals.defaultMode`,
   "settings.manage": `models.listAt models.test models.save models.remove models.makeDefault sandbox.chooseRuntime sandbox.limits
     sandbox.setLimits sandbox.privateAddresses sandbox.listPrivateAddress spend.setPrice spend.setCaps team.overview team.invite
-    team.withdrawInvitation team.resetPassword team.setRole team.setActive team.allowGuests team.audit`,
+    team.withdrawInvitation team.resetPassword team.setRole team.setActive team.allowGuests team.audit
+    models.details models.forgetLessons models.makeAuxiliary approvals.denyRules approvals.listDenyRule`,
   "project.create": "projects.create sessions.startDemo",
   "project.use": "sessions.start travel.compare",
   "project.manage": "projects.update projects.delete",
@@ -32,7 +33,7 @@ const PROCEDURES = {
     review.measureBase review.accept review.reject review.undo review.sendComments travel.preview travel.rewind travel.resend
     travel.undo ship.commit ship.push ship.openPullRequest ship.update ship.answerPush ship.applyToFolder files.list files.paths
     files.search files.read files.save files.create files.move files.delete files.undelete workbench.openTerminal
-    workbench.closeTerminal workbench.shareTerminal workbench.ports`,
+    workbench.closeTerminal workbench.shareTerminal workbench.ports sessions.selectEffort approvals.selectMode approvals.answer`,
   "session.share": "sharing.createLink sharing.askForReview",
   "session.manage":
     "sharing.describe sharing.setTeamAccess sharing.revokeLink sharing.removeReviewer sessions.rename sessions.archive sessions.delete",
@@ -128,7 +129,7 @@ test("every procedure, route and socket event has a rule, and it is the one stat
 });
 
 describe.skipIf(!inject("machine").isolating)("against each kind of actor", () => {
-  const team = teamForSuite();
+  const team = teamForSuite(() => ({ STOA_TRUSTED_PROXIES: "1" }));
   const actors = {};
   const targets = {};
   beforeAll(async () => {
@@ -227,6 +228,8 @@ describe.skipIf(!inject("machine").isolating)("against each kind of actor", () =
 
     test("tRPC procedures", async () => {
       const { id, projectId, hash } = targets[name];
+      const invitation = await team.admin.mutate("team.invite", { email: "new@example.com", role: "viewer" });
+      const link = await (await team.session(actors.owner)).link("view");
       const file = { path: "a", key: "x" };
       // Valid for each schema, and mostly about things that do not exist, so that an allowed call changes little.
       const common = {
@@ -298,13 +301,31 @@ describe.skipIf(!inject("machine").isolating)("against each kind of actor", () =
           listed: false,
           kind: "empty",
         },
-        ...{ baseUrl: team.model.url, preset: "compatible", model: "x", session: {}, person: {}, team: {} },
+        ...{
+          baseUrl: team.model.url,
+          preset: "compatible",
+          model: "x",
+          effort: null,
+          mode: "danger",
+          rule: "x",
+          session: {},
+          person: {},
+          team: {},
+        },
       };
       const inputFor = (path, actor) => ({
         ...common,
         ...(path.startsWith("projects.") && { id: projectId }),
         ...{
           "account.rename": { name: actor },
+          "sessions.start": { effort: undefined },
+          "models.listAt": { effort: undefined },
+          "models.test": { effort: undefined },
+          "models.save": { effort: undefined },
+          "models.makeAuxiliary": { id: null },
+          "account.checkInvitation": invitation,
+          "account.join": { ...invitation, name: undefined },
+          "sharing.openLink": link,
           "sessions.list": { team: true },
           "travel.rewind": { files: true },
           "sandbox.chooseRuntime": { name: null },
@@ -319,16 +340,27 @@ describe.skipIf(!inject("machine").isolating)("against each kind of actor", () =
         // Those who must be refused go first, while there is still something to refuse them.
         const order = Object.keys(actors).sort((a, b) => expected.includes(a) - expected.includes(b));
         const through = await admitted(async (client, actor) => {
-          // The guesses at tokens would otherwise run into their limit, and each demo would start a sandbox.
-          const input = rule === "public" ? {} : inputFor(path, actor);
-          if (path === "sessions.startDemo" && expected.includes(actor) && actor !== "owner") return true;
-          const code = await codeOf(client[method](path, input));
+          // Each has an address of its own, since some of these are wrong guesses, which are limited.
+          const caller = clientOf(team.url, client.cookie, { "x-forwarded-for": actor });
+          const call = caller[method](path, inputFor(path, actor));
+          const code = await codeOf(call);
+          if (path === "sessions.startDemo" && code === "allowed") await client.mutate("sessions.delete", await call);
           expect([path, code]).not.toEqual([path, "INTERNAL_SERVER_ERROR"]);
           return !["UNAUTHORIZED", "FORBIDDEN"].includes(code);
         }, order);
         expect([path, through]).toEqual([path, expected]);
       }
     });
+  });
+
+  test("the sign-in routes that need an account refuse whoever has none", async () => {
+    for (const [name, { cookie }] of Object.entries(actors)) {
+      const headers = { cookie, origin: team.url, "content-type": "application/json", "x-forwarded-for": name };
+      const body = JSON.stringify({ currentPassword: "not the password", newPassword: "long enough" });
+      const changed = await fetch(`${team.url}/api/auth/change-password`, { method: "POST", headers, body });
+      const own = await (await fetch(`${team.url}/api/auth/get-session`, { headers })).json();
+      expect([name, changed.status, !!own]).toEqual(ACCOUNTS.includes(name) ? [name, 400, true] : [name, 401, false]);
+    }
   });
 
   test("of the sign-in library, nothing else is served", async () => {

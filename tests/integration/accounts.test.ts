@@ -2,6 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, inject, test } from "vitest";
 import { eventually } from "../support/core.ts";
+import { folderWith } from "../support/files.ts";
+import { gate } from "../support/scripted-model.ts";
 import { ADMIN, clientOf, signIn, spawnStoa } from "../support/stoa.ts";
 import { codeOf, teamForSuite } from "../support/team.ts";
 
@@ -92,6 +94,33 @@ describe.skipIf(!inject("machine").isolating)("accounts", () => {
     const userId = team.admin.id;
     await expect(team.admin.mutate("team.setRole", { userId, role: "member" })).rejects.toThrow("needs an admin");
     await expect(team.admin.mutate("team.setActive", { userId, isActive: false })).rejects.toThrow("needs an admin");
+  });
+
+  test("an admin who steps down keeps no folder and no invitation, and an admin's token makes no admin", async () => {
+    const max = await team.join("Max", "admin");
+    const script = withToken((await max.mutate("account.createToken", { name: "CI" })).token);
+    expect(await codeOf(script.mutate("team.resetPassword", max))).toBe("FORBIDDEN");
+    const { id: projectId } = await max.mutate("projects.create", { kind: "folder", path: folderWith({ a: "a" }) });
+    const invitation = await max.mutate("team.invite", { email: "friend-of-max@example.com", role: "admin" });
+    await team.admin.mutate("team.setRole", { userId: max.id, role: "member" });
+    expect(await codeOf(visitor().mutate("account.checkInvitation", invitation))).toBe("NOT_FOUND");
+    const { id } = await max.mutate("sessions.start", { projectId, text: "Read it" });
+    expect((await (await team.watch(max, id)).until("turn.ended")).detail).toContain("no longer an admin");
+  });
+
+  test("a deactivated person's queued messages start no turn, and an admin can clear away what they had shared", async () => {
+    const liv = await team.join("Liv");
+    const { id } = await team.session(liv);
+    await liv.mutate("sharing.setTeamAccess", { id, level: "view" });
+    const [watch, stall] = [await team.watch(team.admin, id), gate()];
+    team.model.play({ stallUntil: stall.opened, thenText: "Done." });
+    for (const text of ["One", "Two"]) await liv.mutate("sessions.send", { id, text });
+    await team.admin.mutate("team.setActive", { userId: liv.id, isActive: false });
+    stall.open();
+    await watch.until("turn.ended", 2);
+    await team.admin.mutate("sessions.archive", { id, archived: true });
+    await watch.until("session.archived");
+    expect(watch.of("turn.started")).toHaveLength(2);
   });
 
   test("wrong guesses are limited by address and by account, and a client cannot choose its address", async () => {

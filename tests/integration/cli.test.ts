@@ -175,14 +175,45 @@ test("after kill -9 the command is gone, and --session goes on without running i
   await eventually(() => expect(() => process.kill(pid, 0)).toThrow());
 
   model.play(run("wc -l < pids | xargs"), done);
-  const { code, events } = await stoa("--json", "--session", sessionId, "Go on");
-  expect(model.results()).toEqual(["Error: Interrupted: the call may have partly run.", "1\n[exit code 0]"]);
-  expect([
-    code,
-    ...events()
-      .filter(({ type }) => type === "turn.ended")
-      .map(({ reason }) => reason),
-  ]).toEqual([0, "crashed", "completed"]);
+  const { code, events } = await stoa("--json", "--session", sessionId);
+  expect(model.results()).toEqual([expect.stringContaining("its outcome is unknown"), "1\n[exit code 0]"]);
+  expect([code, events().filter(({ type }) => /^turn\./.test(type))]).toMatchObject([
+    0,
+    [{ after: "crash" }, { reason: "completed" }],
+  ]);
+});
+
+test("without --yes a call that needs approval is denied, and a new process can answer one that was waiting", async () => {
+  const { model, stoa, settings } = await cli();
+  model.play(run("touch made"), done);
+  const denied = await stoa("--mode", "danger", "Go");
+  expect([denied.stderr, model.results()[0]]).toEqual([
+    expect.stringContaining("--yes would allow it"),
+    expect.stringContaining("Nobody can approve"),
+  ]);
+
+  const server = await startServer({ ...settings, STOA_APPROVAL_MODE: "danger" });
+  const client = await server.admin();
+  model.play(run("touch made; echo ran"), done);
+  const [{ id: projectId }] = await client.query("projects.list");
+  const { id } = await client.mutate("sessions.start", { projectId, text: "Go", mode: "ask" });
+  await eventually(async () => expect((await client.query("sessions.get", { id })).status).toBe("waiting"));
+  await server.stop("SIGKILL");
+  expect([(await stoa("--yes", "--session", id)).code, model.results()]).toEqual([0, ["ran\n[exit code 0]"]]);
+});
+
+test("SIGTERM lets the running command finish, and ends the turn as shutdown", async () => {
+  const { model, start } = await cli();
+  model.play(run("sleep 1; echo finished"));
+  const running = start("--json", "Go");
+  await seen(running, "tool.started");
+  running.child.kill("SIGTERM");
+  const { code, events } = await running.exited;
+  expect([code, events().find(({ type }) => type === "tool.finished").ok, events().at(-1).reason]).toEqual([
+    1,
+    true,
+    "shutdown",
+  ]);
 });
 
 test("a session passes between the CLI and a running server, and is the first admin's", async () => {

@@ -118,6 +118,7 @@ describe.skipIf(!inject("machine").docker)("on Docker", () => {
     await foreign.start();
     await killed.stop("SIGKILL");
 
+    model.play({ text: "Back." });
     const restarted = await startServer(killed.settings, killed.port);
     onTestFinished(async () => {
       await foreign.remove({ force: true });

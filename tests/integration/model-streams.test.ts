@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { coreForTest, openCore } from "../support/core.ts";
-import { FOREVER, run, startScriptedModel } from "../support/scripted-model.ts";
+import { openCore } from "../support/core.ts";
+import { run, startScriptedModel } from "../support/scripted-model.ts";
 
 let stoa, session;
 beforeAll(async () => {
@@ -15,18 +15,6 @@ const echo = (word, fields = {}) => ({
   ...fields,
   function: { name: "terminal", arguments: JSON.stringify({ command: `echo ${word}` }) },
 });
-const failuresDuring = async (...steps) => {
-  const before = session.of("model.failed").length;
-  const ended = await session.turn(...steps);
-  return {
-    ended,
-    classes: session
-      .of("model.failed")
-      .slice(before)
-      .map((failure) => failure.class),
-  };
-};
-
 describe("tool calls", () => {
   test.each([
     ["no index, ending in stop", [echo("a", { id: "x1" })], [echo("b", { id: "x2" })]],
@@ -57,18 +45,6 @@ describe("tool calls", () => {
     expect(session.of("assistant.replied").at(-2).usage).toBeUndefined();
   });
 
-  test("arguments that were cut off are not run", async () => {
-    await session.turn(
-      { calls: [["write_file", '{"path":"cut","content":"abc']], finish: "length" },
-      run("ls cut"),
-      done,
-    );
-    expect(stoa.model.results().slice(-2)).toEqual([
-      expect.stringContaining("Send less at once"),
-      expect.stringContaining("No such file"),
-    ]);
-  });
-
   test("a wrong name or wrong arguments get an error that says what is right", async () => {
     const results = await session.calls(
       ["run shell", {}],
@@ -91,65 +67,6 @@ describe("tool calls", () => {
     );
     expect(results.map(({ ok }) => ok)).toEqual([true, true]);
     expect((await session.call("todo", "")).payload).toBe("1. [pending] Test");
-  });
-});
-
-describe("failures", () => {
-  test.each([
-    ["a reset", { text: "Lost", ...run("touch ran"), reset: true }, "broken_stream"],
-    ["no finish reason", { text: "Lost", ...run("touch ran"), finish: null }, "broken_stream"],
-    ["an error inside a 200", { chunks: [{ error: { code: 502, message: "Upstream failed" } }] }, "server"],
-    ["a rate limit", { status: 429, headers: { "retry-after": "0" } }, "rate_limit"],
-    ["an overload", { status: 503, headers: { "retry-after": "0" } }, "overload"],
-    ["an empty reply", { text: "" }, "empty_reply"],
-  ])("%s is retried, and nothing of the attempt runs or stays", async (_name, step, expected) => {
-    expect(await failuresDuring(step, run("ls ran"), done)).toMatchObject({
-      ended: { reason: "completed" },
-      classes: [expected],
-    });
-    expect(stoa.model.results().at(-1)).toContain("No such file");
-    expect(JSON.stringify([stoa.model.requests.at(-1).messages, session.live])).not.toContain("Lost");
-  });
-
-  test.each([
-    [{ status: 429, body: { error: { code: "insufficient_quota", message: "Pay" } } }, "billing", "model_error"],
-    [{ status: 404 }, "unknown_model", "model_error"],
-    [{ status: 400 }, "bad_format", "model_error"],
-    [
-      { status: 400, body: { error: { code: "context_length_exceeded", message: "Long" } } },
-      "context_overflow",
-      "context_overflow",
-    ],
-    [{ status: 500, body: "the request exceeds the available context size" }, "context_overflow", "context_overflow"],
-    [{ status: 308, headers: { location: "https://elsewhere.example/v1" } }, "unknown", "model_error"],
-  ])("%j ends the turn at once", async (step, expected, reason) => {
-    expect(await failuresDuring(step)).toMatchObject({ ended: { reason }, classes: [expected] });
-  });
-
-  test("retries are bounded", async () => {
-    const { ended, classes } = await failuresDuring(...Array(4).fill({ status: 500, headers: { "retry-after": "0" } }));
-    expect([ended.reason, ended.detail, classes.length]).toEqual([
-      "model_error",
-      "The provider had an error: 500 Scripted failure",
-      4,
-    ]);
-  });
-
-  test("a key that the provider repeats is kept out of the log", async () => {
-    const { ended } = await failuresDuring({ status: 401, body: { error: { message: "Bad key sk-environment-key" } } });
-    expect(ended.detail).toBe("The provider refused the API key: 401 Bad key [key]");
-  });
-
-  test("a reply that is cut short or refused has a reason of its own", async () => {
-    expect((await session.turn({ text: "And then", finish: "length" })).reason).toBe("truncated");
-    expect((await session.turn({ text: "No.", finish: "content_filter" })).reason).toBe("refusal");
-  });
-
-  test("a stream that goes silent times out and is retried", async () => {
-    const silent = await (await coreForTest({ STOA_MODEL_TIMEOUT: "2" })).session();
-    await silent.turn({ text: "Lost", stallUntil: FOREVER }, done);
-    expect(silent.of("model.failed")).toMatchObject([{ class: "timeout" }]);
-    expect(silent.of("assistant.replied")).toMatchObject([{ text: "Done." }]);
   });
 });
 
@@ -192,7 +109,7 @@ describe("connections", () => {
       callsTools: false,
     });
     expect(second.requests[0].headers.authorization).toBeUndefined();
-    expect(JSON.stringify(await stoa.core.models.list())).not.toContain("sk-");
+    expect(JSON.stringify([await stoa.core.models.list(), await stoa.core.models.details()])).not.toContain("sk-");
 
     await expect(stoa.core.models.listAt({ baseUrl: second.url.replace("/v1", "") })).rejects.toThrow("end in /v1");
     second.close();

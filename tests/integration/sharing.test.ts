@@ -174,6 +174,52 @@ describe.skipIf(!inject("machine").isolating)("sharing", () => {
     expect(team.model.results()[1]).toContain("[]");
   });
 
+  test("a secret is masked before it is cut or reworded, and in a terminal that is watched", async () => {
+    const long = `jwt.${"a1b2".repeat(100)}`;
+    const { id: projectId } = await ada.mutate("projects.create", { kind: "empty", name: "Cut" });
+    const variables = [long, "postgres"].map((value, i) => ({ name: `KEY${i}`, value, secret: true }));
+    await ada.mutate("projects.update", {
+      id: projectId,
+      sandbox: { image: "", setupScript: `: ${GIT_TOKEN}`, checkCommand: "", variables },
+    });
+    team.model.play(run("mkdir postgres; echo $KEY0 > postgres/a"), { text: "Done." });
+    const { id } = await ada.mutate("sessions.start", {
+      projectId,
+      text: `Use ${GIT_TOKEN} to clone that long repository of ours and then ${MODEL_KEY}`,
+    });
+    await bea.mutate("sharing.openLink", await ada.mutate("sharing.createLink", { id, level: "comment" }));
+    const [own, other] = [await team.watch(ada, id), await team.watch(bea, id)];
+    await other.until("turn.ended");
+    const [{ path, after }] = (await bea.query("review.list", { id, scope: "session" })).files;
+    await bea.mutate("review.comment", {
+      id,
+      on: { path, hash: after.hash, side: "new", line: 1, endLine: 1 },
+      text: "?",
+    });
+    await other.until("comment.added");
+    await bea.mutate("travel.fork", { id });
+
+    const { id: terminalId } = await ada.mutate("workbench.openTerminal", { id, cols: 200, rows: 24 });
+    await ada.mutate("workbench.shareTerminal", { id, terminalId, sharing: "watched" });
+    let shown = "";
+    other.socket.on("terminal.output", (_, data) => (shown += data));
+    for (const { socket } of [own, other]) await socket.emitWithAck("terminal.attach", { sessionId: id, terminalId });
+    own.socket.emit(
+      "terminal.input",
+      terminalId,
+      `printf '%s%s\\n' g ${GIT_TOKEN.slice(1)} >/tmp/t; clear; cat /tmp/t\n`,
+    );
+    await eventually(() => expect(shown).toContain("[secret git token]"));
+    const { screen } = await other.socket.emitWithAck("terminal.attach", { sessionId: id, terminalId });
+    const all = JSON.stringify([
+      other.events,
+      screen,
+      await bea.query("ship.status", { id }),
+      await bea.query("projects.list"),
+    ]);
+    expect([path, /ghp.the|a1b2a1b2/.exec(all)?.[0]]).toEqual(["postgres/a", undefined]);
+  });
+
   test("an export is the whole log as JSON, or a document in which the model's markup stays text", async () => {
     const { id } = await team.session(ada, [
       { text: "<img src=x> ![a](https://example.com/a.png)\n```", ...run("echo '```'") },

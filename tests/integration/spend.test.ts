@@ -63,7 +63,7 @@ describe.skipIf(!inject("machine").isolating)("spend and limits", () => {
       const ended = await turn(one, first.id, using(run("echo kept > a"), 9000, 1000), { text: "Never asked for." });
       expect(ended).toMatchObject({
         reason: "spend_cap",
-        detail: expect.stringContaining(`the ${scope} cap is 10,000`),
+        detail: expect.stringContaining(`the ${scope} cap of 10,000`),
         receipt: { steps: 1, changed: { files: 1 } },
       });
       const again = async (person, { id }) => (await turn(person, id, { text: "Done." })).reason;
@@ -85,10 +85,11 @@ describe.skipIf(!inject("machine").isolating)("spend and limits", () => {
       reason: "spend_cap",
       detail: expect.stringContaining("has no price"),
     });
+    expect((await turn(team.admin, id, ...steps)).receipt.steps).toBe(0);
     await setPrice({ input: 0, output: 0 });
     expect((await turn(team.admin, id, ...steps)).reason).toBe("completed");
     await setPrice({ input: 1000, output: 0 });
-    expect((await turn(team.admin, id, ...steps)).detail).toContain("used $1.20, and the team cap is $1.00");
+    expect((await turn(team.admin, id, ...steps)).detail).toContain("reached the team cap of $1.00");
   });
 
   test("at the limit idle sandboxes make room, and work waits its turn in sight behind busy ones", async () => {

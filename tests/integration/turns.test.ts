@@ -74,10 +74,17 @@ test("each request extends the last exactly, also after the session was closed a
 
 test("after 90 steps the agent sums up without tools, and can continue", async () => {
   const session = await open();
-  const ended = await session.turn(...Array(90).fill(plan), { text: "So far, so good.", ...run("touch too-late") });
+  const ended = await session.turn(
+    ...Array.from({ length: 90 }, (_, i) => ({
+      calls: [["todo", { todos: [{ id: i, content: "Step", status: "pending" }] }]],
+    })),
+    { text: "So far, so good.", ...run("touch too-late") },
+  );
   expect(ended).toMatchObject({ reason: "budget", message: expect.stringContaining("continue") });
   expect(model.requests.map((request) => request.tool_choice)).toEqual([...Array(90).fill(undefined), "none"]);
-  expect(said(model.requests[90]).at(-1)).toContain("all 90 steps");
+  expect(said(model.requests[90]).slice(1)).toEqual(
+    ["18 of this", "5 of this", "all 90 steps"].map((part) => expect.stringContaining(part)),
+  );
   expect(session.of("tool.finished").at(-1).errors).toEqual(["Not run: the turn ended first."]);
   expect((await session.sh("ls")).payload).toBe("[exit code 0]");
 });

@@ -15,7 +15,9 @@ export async function openCore(variables = {}) {
     STOA_HOME: folderWith(),
     STOA_SANDBOX: "host",
     STOA_SANDBOX_BASE_IMAGE: process.env.STOA_SANDBOX_BASE_IMAGE,
+    STOA_APPROVAL_MODE: "never",
     STOA_MODEL: "scripted",
+    ANTHROPIC_BASE_URL: model.url,
     OPENAI_BASE_URL: model.url,
     ...variables,
   });

@@ -1,9 +1,10 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
+import { WIRE_FORMATS } from "./wire-formats.ts";
 
 /*
- * A scripted stand-in for a provider's Chat Completions endpoint. It is no language model: each request takes the
+ * A scripted stand-in for a provider, in all three formats. It is no language model: each request takes the
  * next step of its script. Like real providers, it answers 400 to a history that is not valid.
  *
  * A step is an object, or a function from the request's body to one:
@@ -11,8 +12,11 @@ import { setTimeout as sleep } from "node:timers/promises";
  *   { ..., stallUntil: promise }    sends its text, then goes silent until the promise resolves
  *   { ..., reset: true }            sends its text, then resets the connection
  *   { ..., finish: null }           ends the stream with no finish reason
- *   { chunks: [...] }               sends exactly these chunks
+ *   { ..., cuts: [3, 50] }          sends its bytes in pieces of these sizes, round and round
+ *   { chunks: [...] }               sends exactly these chunks or events
  *   { status, body, headers }       an HTTP error
+ *
+ * It answers Stoa's reminder of loose ends by itself, without taking a step, unless `takesReminders` is set.
  */
 
 export const FOREVER = new Promise(() => {});
@@ -32,6 +36,7 @@ export async function startScriptedModel({ apiKey, keepRequests = true } = {}) {
   const model = {
     url: "",
     script: [],
+    /** Each in the form of Chat Completions, with what was really `sent`. */
     requests: [],
     /** Why each refused request was refused. */
     rejections: [],
@@ -69,18 +74,23 @@ export async function startScriptedModel({ apiKey, keepRequests = true } = {}) {
         },
       });
     }
-    if (request.url === "/v1/models") {
+    if (request.url.startsWith("/v1/models")) {
       return fail(200, {
         object: "list",
         data: [{ id: "scripted-small", context_length: 32000 }, { id: "scripted-large" }],
       });
     }
-    if (request.url !== "/v1/chat/completions") return fail(404, { error: { message: "Not found" } });
+    const format = Object.values(WIRE_FORMATS).find(({ path }) => path === request.url);
+    if (!format) return fail(404, { error: { message: "Not found" } });
 
-    const body = JSON.parse(Buffer.concat(parts).toString());
-    if (keepRequests) model.requests.push({ ...body, headers: request.headers });
+    const sent = JSON.parse(Buffer.concat(parts).toString());
+    const body = { ...sent, ...format.asChat(sent), sent, headers: request.headers };
+    if (!model.takesReminders && /^<notice>Before the turn ends/.test(body.messages.at(-1).content))
+      return stream({ text: "Noted.", usage: { prompt_tokens: 1, completion_tokens: 0 } }, format, response);
+    if (keepRequests) model.requests.push(body);
     model.times.push(times);
-    const fault = faultIn(body) ?? (model.script.length === 0 ? "the script has run out" : undefined);
+    const fault =
+      format.faultIn(sent) ?? faultIn(body) ?? (model.script.length === 0 ? "the script has run out" : undefined);
     if (fault) {
       model.rejections.push(fault);
       return fail(400, { error: { type: "invalid_request_error", message: fault } });
@@ -89,42 +99,43 @@ export async function startScriptedModel({ apiKey, keepRequests = true } = {}) {
     const next = model.script.shift();
     const step = typeof next === "function" ? await next(body) : next;
     if (step.status) return fail(step.status, step.body ?? { error: { message: "Scripted failure" } }, step.headers);
-    await stream(step, response);
+    await stream(step, format, response);
     times.replied = performance.now();
   }
 
-  async function stream(step, response) {
+  async function stream(step, format, response) {
     response.writeHead(200, { "content-type": "text/event-stream" });
-    const send = (chunk) => response.write(`data: ${JSON.stringify(chunk)}\n\n`);
-    const delta = (fields, finish = null) =>
-      send({ object: "chat.completion.chunk", choices: [{ index: 0, delta: fields, finish_reason: finish }] });
-    if (step.chunks) {
-      step.chunks.forEach(send);
-      return response.end("data: [DONE]\n\n");
-    }
-
-    delta({ role: "assistant" });
-    for (const word of step.reasoning?.match(/\S+\s*/g) ?? []) delta({ reasoning_content: word });
-    for (const word of step.text?.match(/\s*\S+\s*/g) ?? []) delta({ content: word });
+    const calls = (step.calls ?? []).map(([name, args]) => ({
+      id: `scripted_${++callCount}`,
+      name,
+      json: typeof args === "string" ? args : JSON.stringify(args),
+    }));
+    const [start, rest, end] = step.chunks
+      ? [step.chunks, [], []]
+      : format.events({ usage: { prompt_tokens: 1200, completion_tokens: 30 }, ...step, calls });
+    let piece = 0;
+    const send = async (events, last = "") => {
+      const bytes = Buffer.from(
+        events
+          .map((event) => `${format.isNamed ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`)
+          .join("") + last,
+      );
+      if (!step.cuts) return void (bytes.length > 0 && response.write(bytes));
+      for (let at = 0; at < bytes.length; ) {
+        const size = step.cuts[piece++ % step.cuts.length];
+        await new Promise((resolve) => response.write(bytes.subarray(at, at + size), resolve));
+        at += size;
+      }
+    };
+    await send(start);
     if (step.stallUntil) await step.stallUntil;
-    for (const word of step.thenText?.match(/\s*\S+\s*/g) ?? []) delta({ content: word });
-    (step.calls ?? []).forEach(([name, args], index) => {
-      const text = typeof args === "string" ? args : JSON.stringify(args);
-      const half = Math.floor(text.length / 2);
-      delta({
-        tool_calls: [{ index, id: `scripted_${++callCount}`, type: "function", function: { name, arguments: "" } }],
-      });
-      for (const piece of [text.slice(0, half), text.slice(half)])
-        delta({ tool_calls: [{ index, function: { arguments: piece } }] });
-    });
+    await send(rest);
     if (step.reset) {
       await sleep(50);
       return response.socket?.resetAndDestroy();
     }
-    if (step.finish === null) return response.end();
-    delta({}, step.finish ?? (step.calls ? "tool_calls" : "stop"));
-    send({ choices: [], usage: step.usage ?? { prompt_tokens: 1200, completion_tokens: 30 } });
-    response.end("data: [DONE]\n\n");
+    if (step.finish !== null) await send(end, format.isNamed ? "" : "data: [DONE]\n\n");
+    response.end();
   }
 
   const server = createServer(
@@ -144,7 +155,7 @@ export function faultIn({ messages, tools = [] }) {
   for (const [position, message] of messages.entries()) {
     if (message.role === "system" && position > 0) return "a system message must come first";
     const parts =
-      message.role === "user" && Array.isArray(message.content) ? message.content : [{ text: message.content }];
+      message.role !== "assistant" && Array.isArray(message.content) ? message.content : [{ text: message.content }];
     const isImage = (part) => /^data:image\/(png|jpeg|gif|webp);base64,[\w+/]{20,}=*$/.test(part.image_url?.url);
     if (!parts.every((part) => isImage(part) || (typeof part.text === "string" && !/[\ud800-\udfff]/u.test(part.text))))
       return "content must be valid text";

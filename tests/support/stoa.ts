@@ -8,7 +8,9 @@ export const ADMIN = { name: "Admin", email: "admin@example.com", password: "cor
 /** Starts the built `stoa` bin. It inherits only what it needs to find its programs and the test's engine. */
 export function spawnStoa(args, variables, options = {}) {
   const { PATH, DOCKER_HOST, STOA_SANDBOX_BASE_IMAGE } = process.env;
-  const env = { PATH, DOCKER_HOST, STOA_SANDBOX_BASE_IMAGE, ...variables };
+  // On the host runtime nearly every command would wait for a person.
+  const unasked = variables.STOA_SANDBOX === "host" && { STOA_APPROVAL_MODE: "never" };
+  const env = { PATH, DOCKER_HOST, STOA_SANDBOX_BASE_IMAGE, ...unasked, ...variables };
   const child = spawn(process.execPath, [join(root, "dist", "stoa.js"), ...args], {
     env,
     stdio: ["ignore", "pipe", "pipe"],

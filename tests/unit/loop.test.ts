@@ -2,8 +2,10 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { planBatches } from "../../server/agent/batching.ts";
+import { guard, NO_COUNTS } from "../../server/agent/guardrails.ts";
 import { runTurn } from "../../server/agent/loop.ts";
 import { recover } from "../../server/agent/recovery.ts";
+import { IN_WORDS } from "../../server/models/failures.ts";
 import { BUILT_IN_TOOLS } from "../../server/tools/built-in.ts";
 import { ToolRegistry } from "../../server/tools/registry.ts";
 import { faultIn } from "../support/scripted-model.ts";
@@ -27,6 +29,9 @@ test("reads overlap, writes do not, and each call is yielded before it runs", as
     budget: 5,
     beginStep: async () => {},
     reply: async () => ({ ok: true, reply: { text: "", finish: "stop", calls: replies.shift() } }),
+    vet: async () => {},
+    looseEnds: async () => {},
+    summarise: ({ id }) => ({ call: id, ok: true }),
     isReadOnly: ({ id }) => id.startsWith("read"),
     async runTool({ id }) {
       trace.push(`+${id}`);
@@ -43,10 +48,62 @@ test("reads overlap, writes do not, and each call is yielded before it runs", as
 });
 
 test("waits grow, honour Retry-After, and end", () => {
-  const waits = [1, 2, 3, 4].map((attempt) => recover({ class: "server" }, attempt, 0.5));
-  expect(waits.map(({ ms, reason }) => ms ?? reason)).toEqual([500, 1000, 2000, "model_error"]);
-  expect(recover({ class: "rate_limit", retryAfterMs: 12_000 }, 1, 0)).toEqual({ action: "wait", ms: 12_000 });
-  expect(recover({ class: "rate_limit", retryAfterMs: 3_600_000 }, 1, 0).action).toBe("stop");
+  const after = (waits, failure, random = 0.5) => recover(failure, { tried: Array(waits).fill("wait"), random });
+  expect([0, 1, 2, 3].map((waits) => after(waits, { class: "server" })).map(({ ms, reason }) => ms ?? reason)).toEqual([
+    500,
+    1000,
+    2000,
+    "model_error",
+  ]);
+  expect([0, 1].map((random) => after(0, { class: "rate_limit", retryAfterMs: 12_000 }, random).ms)).toEqual([
+    12_000, 13_200,
+  ]);
+  expect(after(0, { class: "rate_limit", retryAfterMs: 3_600_000 }).action).toBe("stop");
+});
+
+test("whatever fails and whatever is on offer, recovery on one model comes to an end", () => {
+  const options = fc.record({
+    hasSpareKey: fc.boolean(),
+    canCompact: fc.boolean(),
+    adaptation: fc.constantFrom(undefined, "otherwise"),
+  });
+  fc.assert(
+    fc.property(fc.infiniteStream(fc.tuple(fc.constantFrom(...Object.keys(IN_WORDS)), options)), (failures) => {
+      const tried = [];
+      for (const [kind, offered] of failures.take(100)) {
+        const { action } = recover({ class: kind }, { ...offered, tried, random: 0 });
+        if (action !== "stop") tried.push(action);
+      }
+      expect(tried.length).toBeLessThanOrEqual(5 + 20 + 20 + 2);
+    }),
+  );
+});
+
+test("guardrails warn and stop at their counts, and a new change starts them afresh", () => {
+  const seen = (call, ok, isRead = false, result = "same") => ({ tool: call.split(" ")[0], call, ok, isRead, result });
+  /** The steps after which it warned or stopped. */
+  const play = (steps) => {
+    let counters = NO_COUNTS;
+    const said = [];
+    for (const [i, step] of steps.entries()) {
+      const verdict = guard(counters, [step].flat());
+      counters = verdict.counters;
+      if (verdict.stop) return [...said, `stop ${i + 1}`];
+      if (verdict.warnings.length > 0) said.push(`warn ${i + 1}`);
+    }
+    return said;
+  };
+  const times = (count, step) => Array.from({ length: count }, (_, i) => step(i));
+  expect(play(times(9, () => seen("patch a", false)))).toEqual(["warn 2", "warn 3", "stop 5"]);
+  expect(play(times(9, (i) => seen(`patch ${i}`, false)))).toEqual(["warn 3", "stop 8"]);
+  expect(play(times(9, () => seen("read a", true, true)))).toEqual(["warn 2", "stop 5"]);
+  expect(play(times(9, (i) => seen("read a", true, true, `growing ${i}`)))).toEqual([]);
+  expect(play([times(20, (i) => seen(`read ${i}`, false, true))])).toEqual([]);
+  expect(play(times(40, (i) => (i % 2 ? seen(`patch ${i}`, true) : seen("terminal test", false))))).toEqual([]);
+  expect(play(times(40, (i) => (i % 2 ? seen("terminal build", true) : seen("terminal test", false))))).toEqual([
+    "warn 5",
+    "stop 11",
+  ]);
 });
 
 test("a session is offered the available tools of its toolsets, and can call no other", async () => {

@@ -5,9 +5,9 @@ import { useHash } from "@/app/_ui/browser-state.ts";
 import { Button, buttonClass } from "@/app/_ui/button.tsx";
 import { Field, Form } from "@/app/_ui/field.tsx";
 import { Card, Standalone } from "@/app/_ui/layout.tsx";
-import { Failure, Loading } from "@/app/_ui/states.tsx";
+import { Callout, Failure, Loading } from "@/app/_ui/states.tsx";
 import { useTRPC, useTRPCClient } from "../connection/trpc.ts";
-import { signIn } from "./sign-in.ts";
+import { signIn, useAccount } from "./sign-in.ts";
 import { ProviderButton } from "./sign-in-page.tsx";
 
 /** Where an invitation or a password reset link leads. */
@@ -19,6 +19,7 @@ export function JoinPage() {
     enabled: token !== undefined,
     staleTime: "static",
   });
+  const user = useAccount().data?.user;
   const { email = "", role } = link.data ?? {};
   const join = useMutation(
     useTRPC().account.join.mutationOptions({
@@ -52,6 +53,11 @@ export function JoinPage() {
             join.mutate({ token, name: role ? value("name") : undefined, password: value("password") })
           }
         >
+          {user && !user.isGuest && user.email !== email && (
+            <Callout>
+              You are signed in as {user.name}. Going on signs this browser in as {email} instead.
+            </Callout>
+          )}
           {role && <ProviderButton />}
           <Field label="Email" name="email" autoComplete="username" readOnly value={email} />
           {role && <Field label="Name" name="name" autoComplete="name" required maxLength={100} autoFocus />}

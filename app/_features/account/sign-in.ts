@@ -52,7 +52,7 @@ export async function signInByProvider() {
 export function changePassword(currentPassword: string, newPassword: string) {
   return post(
     "change-password",
-    { currentPassword, newPassword, revokeOtherSessions: true },
+    { currentPassword, newPassword },
     "The password was not changed. Use 8 to 128 characters.",
   );
 }

@@ -2,7 +2,7 @@ import { Fragment, type KeyboardEvent, useRef } from "react";
 import { Dialog } from "@/app/_ui/dialog.tsx";
 import type { FileDetail } from "@/server/sessions/review/reading.ts";
 import { SCOPES, useNavigation } from "../sessions/place.ts";
-import { useMay } from "../sharing/access.ts";
+import { type Access, useMay } from "../sharing/access.ts";
 import { keysOf } from "../shell/commands.ts";
 import { unsentIn } from "./comments-bar.tsx";
 import { type Folding, isOpen } from "./file-list.tsx";
@@ -26,14 +26,19 @@ const KEYS = [
   ["1 – 5", "Choose the scope, in the order of its menu"],
 ];
 
+function isBarred(key: string, may: Access["may"]) {
+  return (!may.drive && /^[axAXuCe]$/.test(key)) || (!may.comment && /^[vc]$/.test(key));
+}
+
 export function ReviewKeys({ onClose }: { onClose(): void }) {
+  const may = useMay();
   return (
     <Dialog title="Review by keyboard" onClose={onClose}>
       <p className="mb-3 text-soft">
         These keys work while the focus is in Changes. {keysOf("changes")} puts it there.
       </p>
       <dl className="grid grid-cols-[auto_1fr] gap-x-5 gap-y-1.5">
-        {KEYS.map(([keys, action]) => (
+        {KEYS.filter(([keys]) => !isBarred(keys?.[0] ?? "", may)).map(([keys, action]) => (
           <Fragment key={keys}>
             <dt className="whitespace-pre font-mono text-xs leading-5">{keys}</dt>
             <dd className="text-soft">{action}</dd>
@@ -153,8 +158,7 @@ export function useReviewKeys({ review, data, cursor, folding, toggleSplit, show
       "?": showKeys,
       ...Object.fromEntries(SCOPES.map((scope, i) => [i + 1, () => go({ pane: "changes", scope })])),
     };
-    const isBarred = (!may.drive && /^[axAXuCe]$/.test(event.key)) || (!may.comment && /^[vc]$/.test(event.key));
-    if (!Object.hasOwn(keys, event.key) || isBarred) return;
+    if (!Object.hasOwn(keys, event.key) || isBarred(event.key, may)) return;
     event.preventDefault();
     // The button that had the focus may be about to go.
     event.currentTarget.focus({ preventScroll: true });

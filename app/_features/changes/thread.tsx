@@ -54,7 +54,9 @@ export function ThreadView({ thread, isOutdated }: { thread: Thread; isOutdated?
               <div key={commentId}>
                 <p className="flex h-6 items-center gap-2 text-xs">
                   <b className="font-semibold">{nameOf(author)}</b>
-                  <Badge warn={!isSent}>{isSent ? "Sent" : "Not sent yet"}</Badge>
+                  {(isSent || may.drive) && (
+                    <Badge warn={!isSent}>{isSent ? "Sent to the agent" : "Not sent to the agent"}</Badge>
+                  )}
                   {!isSent && actions && author === me && (
                     <span className="ml-auto flex *:*:size-3.5!">
                       <IconButton icon={Pencil} label="Edit the comment" onClick={() => setWriting(commentId)} />

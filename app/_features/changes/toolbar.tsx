@@ -58,15 +58,17 @@ export function Toolbar({ data, files, folding, split, onToggleTree, onShowKeys 
           </Picker>
         }
       >
-        {(Object.keys(scopes) as (keyof typeof scopes)[]).map((one) => (
-          <MenuItem
-            key={one}
-            checked={one === scope}
-            onSelect={() => go({ pane: "changes", scope: one, change: undefined })}
-          >
-            {scopes[one]}
-          </MenuItem>
-        ))}
+        {(Object.keys(scopes) as (keyof typeof scopes)[])
+          .filter((one) => may.comment || one !== "unreviewed")
+          .map((one) => (
+            <MenuItem
+              key={one}
+              checked={one === scope}
+              onSelect={() => go({ pane: "changes", scope: one, change: undefined })}
+            >
+              {scopes[one]}
+            </MenuItem>
+          ))}
       </Menu>
       <span className="@max-md:hidden">
         <LineCounts added={total("added")} removed={total("removed")} />

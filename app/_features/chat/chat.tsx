@@ -1,11 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
-import { ArrowDown } from "lucide-react";
+import { ArrowDown, Clock } from "lucide-react";
 import { useCallback, useEffect, useRef } from "react";
 import { useStickToBottom } from "use-stick-to-bottom";
-import { IconButton } from "@/app/_ui/button.tsx";
-import { Failure, Loading } from "@/app/_ui/states.tsx";
+import { Button, IconButton } from "@/app/_ui/button.tsx";
+import { Callout, Failure, Loading } from "@/app/_ui/states.tsx";
 import type { Present } from "@/server/drivers/socket/presence.ts";
 import type { SessionSummary } from "@/server/sessions/directory.ts";
+import { ModePicker } from "../approvals/mode-picker.tsx";
 import { Composer, type Message } from "../composer/composer.tsx";
 import { useTRPC } from "../connection/trpc.ts";
 import { ModelPicker } from "../models/model-picker.tsx";
@@ -28,6 +29,8 @@ export function Chat({ session, feed, present, focus }: Props) {
   const { mutateAsync: send } = useMutation(trpc.sessions.send.mutationOptions());
   const stop = useMutation(trpc.sessions.stop.mutationOptions());
   const selectModel = useMutation(trpc.sessions.selectModel.mutationOptions());
+  const selectEffort = useMutation(trpc.sessions.selectEffort.mutationOptions());
+  const selectMode = useMutation(trpc.approvals.selectMode.mutationOptions());
   const { scrollRef, contentRef, isAtBottom, scrollToBottom, stopScroll } = useStickToBottom({
     initial: focus ? false : "instant",
     resize: "instant",
@@ -90,6 +93,23 @@ export function Chat({ session, feed, present, focus }: Props) {
       </div>
       <div className="relative mx-auto w-full max-w-3xl px-2 pb-2 sm:px-4 sm:pb-4">
         <TypingMark people={present} />
+        <div className="mb-2 grid gap-2 empty:hidden">
+          {live.trouble && <Callout tone="bad">{live.trouble}</Callout>}
+          {session.isQueued && !isRunning && live.stage && (
+            <Callout
+              icon={Clock}
+              action={
+                may.drive && (
+                  <Button small onClick={() => stop.mutate({ id })}>
+                    Leave the queue
+                  </Button>
+                )
+              }
+            >
+              {live.stage}
+            </Callout>
+          )}
+        </div>
         <ReviewRequest session={session} />
         <Queue queue={transcript.queue} isRunning={isRunning} />
         {may.drive ? (
@@ -102,7 +122,15 @@ export function Chat({ session, feed, present, focus }: Props) {
             onStop={isRunning ? onStop : undefined}
           >
             {transcript.model && (
-              <ModelPicker current={transcript.model} onPick={(modelId) => selectModel.mutate({ id, modelId })} />
+              <ModelPicker
+                current={transcript.model}
+                onPick={(modelId) => selectModel.mutate({ id, modelId })}
+                effort={transcript.effort}
+                onEffort={(effort) => selectEffort.mutate({ id, effort })}
+              />
+            )}
+            {transcript.mode && (
+              <ModePicker mode={transcript.mode} onPick={(mode) => selectMode.mutate({ id, mode })} />
             )}
             <UsageMeter usage={transcript.usage} contextWindow={transcript.model?.contextWindow} />
           </Composer>

@@ -3,6 +3,7 @@ import { memo, use, useMemo, useState } from "react";
 import { Button } from "@/app/_ui/button.tsx";
 import { plural } from "@/app/_ui/format.ts";
 import { Callout } from "@/app/_ui/states.tsx";
+import { ApprovalRequest } from "../approvals/approval-request.tsx";
 import { RewindNote } from "../travel/rewind-dialog.tsx";
 import { Activity } from "./activity.tsx";
 import type { Item } from "./items.ts";
@@ -135,6 +136,10 @@ const Entry = memo(function Entry({ item, isLast, onSend }: { item: Single; isLa
       return <Told title={item.title} text={item.text} />;
     case "review":
       return <ReviewNote event={item.event} />;
+    case "approval":
+      return <ApprovalRequest item={item} />;
+    case "warning":
+      return <Callout tone="warn">{item.text}</Callout>;
     case "setup":
       return <SetUp event={item.event} />;
     case "rewind":

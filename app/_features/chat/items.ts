@@ -1,20 +1,23 @@
 import { plural } from "@/app/_ui/format.ts";
 import type { ModelInfo, ToolCall } from "@/server/models/model.ts";
 import type { Attachment, EventOf, HostAnswer, SessionEvent } from "@/server/sessions/events.ts";
+import { MODES } from "../approvals/modes.ts";
 
 /** `seq` is the event that brought it, which for all that a reply holds is that step. */
 type Placed = { key: string; seq: number; author: string; isRewound?: boolean };
 
+/** `args` is whatever of its arguments could be read. */
+type CallBody = {
+  kind: "call";
+  name: string;
+  args: Record<string, unknown>;
+  endsStep: boolean;
+  startedAt?: string;
+  result?: EventOf<"tool.finished">;
+};
+
 type Body =
-  /** `args` is whatever of its arguments could be read. */
-  | {
-      kind: "call";
-      name: string;
-      args: Record<string, unknown>;
-      endsStep: boolean;
-      startedAt?: string;
-      result?: EventOf<"tool.finished">;
-    }
+  | CallBody
   | {
       kind: "question";
       callId: string;
@@ -37,6 +40,14 @@ type Body =
   | { kind: "review"; event: EventOf<"review.requested" | "review.finished"> }
   | { kind: "setup"; event: EventOf<"setup.ran"> }
   | { kind: "rewind"; event: EventOf<"session.rewound"> }
+  | {
+      kind: "approval";
+      event: EventOf<"approval.requested">;
+      call?: CallBody;
+      answer?: EventOf<"approval.answered">;
+      isOpen: boolean;
+    }
+  | { kind: "warning"; text: string }
   | { kind: "retry"; text: string; until: number };
 
 export type Item = Body & Placed;
@@ -69,6 +80,7 @@ export function foldItems({ items, step, model }: Context, event: SessionEvent) 
       return amend(event.callId, { startedAt: event.at });
     case "tool.finished":
       amend(event.callId, { result: event });
+      if (!event.ok) amend(`approval-${event.callId}`, { isOpen: false });
       return (
         items.findLast(({ key }) => key === event.callId)?.kind === "question" && amend(event.callId, { isOpen: false })
       );
@@ -94,19 +106,40 @@ export function foldItems({ items, step, model }: Context, event: SessionEvent) 
     case "push.answered":
       return amend(event.pushId, { answer: event });
     case "notice.added":
-      // Those about the network repeat, for the model, a request or refusal that is drawn already.
+      // These two repeat, for the model, something that is drawn already.
       return (
         event.about !== "network" &&
+        event.about !== "restart" &&
         add({ kind: "told", title: `The agent was told: ${event.text.split("\n")[0]}`, text: event.text })
       );
     case "model.failed":
-      return (
-        event.retryInMs !== undefined &&
-        add({ kind: "retry", text: event.message, until: Date.parse(event.at) + event.retryInMs })
-      );
+      if (event.retryInMs === undefined)
+        return event.next && add({ kind: "note", text: `${event.message.replace(/\.?$/, ".")} ${event.next}` });
+      return add({ kind: "retry", text: event.message, until: Date.parse(event.at) + event.retryInMs });
     case "review.requested":
     case "review.finished":
       return add({ kind: "review", event });
+    case "approval.requested": {
+      const call = items.findLast((item): item is CallItem => item.key === event.callId);
+      return add({ kind: "approval", event, call, isOpen: true }, `approval-${event.callId}`);
+    }
+    case "approval.answered":
+      return amend(`approval-${event.callId}`, { answer: event, isOpen: false });
+    case "model.warned":
+      return add({ kind: "warning", text: event.text });
+    case "context.compacted": {
+      const { stubs, cut } = event;
+      const parts = [
+        stubs.length > 0 && `shortened ${plural(stubs.length, "result")}`,
+        cut && `took out ${plural(cut.to - cut.from - cut.kept.length, "earlier message")}`,
+      ];
+      const text = [...stubs, ...(cut ? [cut] : [])].map((one) => one.text).join("\n\n");
+      return add({
+        kind: "told",
+        title: `To make room, Stoa ${parts.filter(Boolean).join(" and ")}. The agent can still read them`,
+        text,
+      });
+    }
     case "setup.ran":
       return add({ kind: "setup", event });
     case "session.rewound":
@@ -144,6 +177,22 @@ function noteFor(
     case "model.selected":
       if (!model || model.name === event.model.name) return undefined;
       return { text: `From the next step on, the model is ${event.model.name}.` };
+    case "mode.selected":
+      return { text: `The mode is now ${MODES[event.mode].label}.` };
+    case "effort.selected":
+      return { text: `The reasoning effort is now ${event.effort ?? "the model's own"}.` };
+    case "approval.cleared":
+      return {
+        text: `The auxiliary model cleared a flagged call. ${event.reasons.join(" ")} It said: ${event.review}`,
+      };
+    case "auxiliary.asked":
+      return event.failure && event.purpose !== "title"
+        ? { text: `${event.model} gave no ${event.purpose}. ${event.failure}` }
+        : undefined;
+    case "turn.paused":
+      return { text: "Stoa was shut down. This turn goes on when it is back." };
+    case "turn.resumed":
+      return { text: `Stoa is back after a ${event.after}, and has taken this turn up again.` };
     case "checkpoint.failed":
       return { text: `A checkpoint failed: ${event.message}` };
     case "changes.applied":

@@ -120,7 +120,7 @@ export function TurnEnd({
   const { reason, message, detail } = event;
   const receipt = <Receipt event={event} menu={lastStep && <StepMenu seq={lastStep} />} />;
   if (reason === "completed" || reason === "interrupted") return receipt;
-  const isFault = reason.endsWith("_error");
+  const isFault = reason.endsWith("_error") || reason === "crashed";
   const label = isFault ? "Try again" : "Continue";
   const action = onSend && (
     <>

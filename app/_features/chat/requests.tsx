@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { GitBranch, Globe, MessageCircleQuestionMark } from "lucide-react";
-import { use } from "react";
+import { use, useEffect, useRef } from "react";
+import { appendStored } from "@/app/_ui/browser-state.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Form, inputClass } from "@/app/_ui/field.tsx";
 import { Callout } from "@/app/_ui/states.tsx";
@@ -90,6 +91,12 @@ export function Question({ callId, question, choices, answer, answeredBy, isOpen
   const [may, by] = [useMay(), useByline(answeredBy)];
   const id = use(SessionId);
   const reply = useMutation(useTRPC().sessions.answerQuestion.mutationOptions());
+  // If someone else answers first, what was being typed moves to the composer.
+  const typed = useRef("");
+  useEffect(() => {
+    if (!isOpen && typed.current.trim() && typed.current !== answer) appendStored(`draft.${id}`, typed.current);
+    if (!isOpen) typed.current = "";
+  }, [isOpen, answer, id]);
   return (
     <div className={`flex gap-2.5 rounded-lg border p-3 ${isOpen ? "border-warn/35 bg-warn/8" : ""}`}>
       <MessageCircleQuestionMark className={`mt-1 ${isOpen ? "text-warn" : "text-faint"}`} />
@@ -113,6 +120,7 @@ export function Question({ callId, question, choices, answer, answeredBy, isOpen
             >
               <input
                 name="answer"
+                onChange={({ target }) => Object.assign(typed, { current: target.value })}
                 required
                 autoComplete="off"
                 aria-label="Your answer"

@@ -1,4 +1,5 @@
-import type { ModelInfo } from "@/server/models/model.ts";
+import type { Mode } from "@/server/approvals/modes.ts";
+import type { Effort, ModelInfo } from "@/server/models/model.ts";
 import type { SessionEvent } from "@/server/sessions/events.ts";
 import { foldItems, type Item } from "./items.ts";
 
@@ -19,6 +20,8 @@ export type Transcript = {
   /** The rewinds that can still be undone, the last one first. */
   undoable: number[];
   model?: ModelInfo;
+  effort?: Effort;
+  mode?: Mode;
   /** `context` is the size of the latest request and its reply. `cost` is unknown unless every reply had one. */
   usage: { input: number; cachedInput: number; output: number; context?: number; cost: number | undefined };
 };
@@ -81,6 +84,8 @@ function foldStatus(transcript: Transcript, event: SessionEvent) {
   if (event.type === "session.rewound")
     transcript.undoable = event.undoes ? undoable.slice(1) : [event.seq, ...undoable];
   if (event.type === "model.selected") transcript.model = event.model;
+  if (event.type === "effort.selected") transcript.effort = event.effort ?? undefined;
+  if (event.type === "session.created" || event.type === "mode.selected") transcript.mode = event.mode;
   if (REVIEWED.test(event.type)) transcript.reviewSeq = event.seq;
   if (event.type !== "assistant.replied") return;
 

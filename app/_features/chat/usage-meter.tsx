@@ -10,12 +10,12 @@ export function UsageMeter({ usage, contextWindow }: { usage: Transcript["usage"
   const details = [
     `Context: ${count(context)} tokens${contextWindow ? ` of ${count(contextWindow)}` : " (the model's window is not set)"}`,
     `This session: ${count(input)} in (${count(cachedInput)} cached), ${count(output)} out`,
-    `Cost: ${cost === undefined ? "not reported by the provider" : `$${cost.toFixed(4)}`}`,
+    `Cost: ${cost === undefined ? "unknown" : `$${cost.toFixed(4)}`}`,
   ];
   return (
     <span
       title={details.join("\n")}
-      className="flex shrink-0 items-center gap-1.5 px-1.5 text-faint text-xs tabular-nums"
+      className="flex shrink-0 items-center gap-1.5 px-1.5 @max-md:hidden text-faint text-xs tabular-nums"
     >
       {share !== undefined && (
         <span

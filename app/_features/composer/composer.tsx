@@ -119,7 +119,7 @@ export function Composer(props: Props) {
           tall ? "min-h-22" : "min-h-11",
         )}
       />
-      <div className="flex items-center gap-1 p-1.5 pr-2 pb-2">
+      <div className="@container flex items-center gap-1 p-1.5 pr-2 pb-2">
         <IconButton
           icon={Paperclip}
           label="Attach files"

@@ -1,15 +1,16 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { Button } from "@/app/_ui/button.tsx";
-import { Field, Form, Segments } from "@/app/_ui/field.tsx";
+import { Field, Form, NumberField, numberIn, SelectField } from "@/app/_ui/field.tsx";
 import { formatDuration } from "@/app/_ui/format.ts";
 import { Callout, Failure, inWords, Pending } from "@/app/_ui/states.tsx";
-import type { Connection } from "@/server/models/models.ts";
 import type { ModelPreset } from "@/server/models/presets.ts";
 import { type Outputs, useTRPC } from "../connection/trpc.ts";
+import { AdvancedFields, advancedInput, advancedOf } from "./advanced-fields.tsx";
 import { ModelList } from "./model-list.tsx";
+import type { ConnectionDetails } from "./model-picker.tsx";
 
-type Props = { existing?: Connection; onSaved(): void };
+type Props = { existing?: ConnectionDetails; onSaved(): void };
 
 export function ModelForm(props: Props) {
   const presets = useQuery(useTRPC().models.presets.queryOptions());
@@ -24,14 +25,15 @@ function Fields({ existing, onSaved, presets }: Props & { presets: Outputs["mode
     apiKey: "",
     model: existing?.name ?? "",
     window: String(existing?.contextWindow ?? ""),
+    ...advancedOf(existing, presets.openai.format),
   });
-  const { preset, baseUrl, apiKey, model, window } = draft;
+  const { preset, baseUrl, apiKey, model, window, format } = draft;
   const meta = { inline: true };
   const listing = useMutation(trpc.models.listAt.mutationOptions({ meta }));
   const test = useMutation(trpc.models.test.mutationOptions({ meta }));
   const save = useMutation(
     trpc.models.save.mutationOptions({
-      meta: { ...meta, refreshes: [trpc.models.list.queryFilter()] },
+      meta: { ...meta, refreshes: [trpc.models.pathFilter()] },
       onSuccess: onSaved,
     }),
   );
@@ -44,7 +46,8 @@ function Fields({ existing, onSaved, presets }: Props & { presets: Outputs["mode
     baseUrl,
     apiKey,
     model,
-    contextWindow: window ? Number(window) : undefined,
+    contextWindow: numberIn(window),
+    ...advancedInput(draft),
   };
   const edit = (change: Partial<typeof draft>) => {
     setDraft({ ...draft, ...change });
@@ -54,22 +57,27 @@ function Fields({ existing, onSaved, presets }: Props & { presets: Outputs["mode
 
   // Asked when a field is left, never as it is typed: half an address is someone else's, and would get the key.
   const list = () => {
-    const isAsked = listing.variables?.baseUrl === baseUrl && listing.variables.apiKey === apiKey && !listing.isError;
+    const asked = listing.variables;
+    const isAsked =
+      asked?.baseUrl === baseUrl && asked.apiKey === apiKey && asked.format === format && !listing.isError;
     if (!baseUrl || (needsKey && !apiKey)) listing.reset();
-    else if (!isAsked) listing.mutate({ id: existing?.id, baseUrl, apiKey });
+    else if (!isAsked) listing.mutate({ id: existing?.id, format, baseUrl, apiKey });
   };
   // biome-ignore lint/correctness/useExhaustiveDependencies: a preset's address is whole, so it is asked at once
-  useEffect(list, [preset]);
+  useEffect(list, [preset, format]);
 
   const testAndSave = () => test.mutate(input, { onSuccess: ({ callsTools }) => callsTools && save.mutate(input) });
   const isDoubtful = test.error?.data?.code === "SERVICE_UNAVAILABLE" || test.data?.callsTools === false;
   return (
     <Form onSubmit={() => (test.data?.callsTools ? save.mutate(input) : testAndSave())}>
-      <Segments
+      <SelectField
         label="Provider"
         value={preset}
-        options={Object.entries(presets).map(([value, { label }]) => ({ value: value as ModelPreset, label }))}
-        onChange={(next) => edit({ preset: next, baseUrl: presets[next].baseUrl, apiKey: "", model: "", window: "" })}
+        options={Object.fromEntries(Object.entries(presets).map(([value, { label }]) => [value, label]))}
+        onChange={({ target }) => {
+          const { baseUrl, format } = presets[target.value as ModelPreset];
+          edit({ preset: target.value as ModelPreset, baseUrl, format, apiKey: "", model: "", window: "" });
+        }}
       />
       <Field
         label="Address"
@@ -87,7 +95,7 @@ function Fields({ existing, onSaved, presets }: Props & { presets: Outputs["mode
         required={needsKey}
         value={apiKey}
         placeholder={keepsKey ? "Leave empty to keep the saved key" : needsKey ? "" : "Only if the server asks for one"}
-        hint="Stored encrypted, and never shown again."
+        hint="Stored encrypted, and never shown again. Part several with commas, and each is a spare for the others."
         onChange={(event) => edit({ apiKey: event.target.value })}
         onBlur={list}
       />
@@ -101,12 +109,10 @@ function Fields({ existing, onSaved, presets }: Props & { presets: Outputs["mode
           placeholder="Pick or type one"
           onChange={(event) => edit({ model: event.target.value })}
         />
-        <Field
+        <NumberField
           label="Context window"
-          type="number"
-          min={1024}
           value={window}
-          placeholder="Optional"
+          placeholder="Automatic"
           onChange={(event) => edit({ window: event.target.value })}
         />
         <div className="col-span-2 text-faint text-xs empty:hidden">
@@ -123,6 +129,7 @@ function Fields({ existing, onSaved, presets }: Props & { presets: Outputs["mode
           )}
         </div>
       </div>
+      <AdvancedFields draft={draft} ownId={existing?.id} onChange={edit} />
       <Failure error={save.error ?? test.error} />
       {test.data && (
         <Callout tone={test.data.callsTools ? "good" : "warn"}>

@@ -1,18 +1,35 @@
 import { useQuery } from "@tanstack/react-query";
-import { Columns3, Cpu, Plus, ScrollText } from "lucide-react";
+import { Brain, Columns3, Cpu, Plus, ScrollText } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useState } from "react";
-import { Menu, MenuDivider, MenuItem, Picker } from "@/app/_ui/menu.tsx";
-import type { ModelInfo } from "@/server/models/model.ts";
+import { Menu, MenuDivider, MenuItem, Picker, Submenu } from "@/app/_ui/menu.tsx";
+import type { Effort, ModelInfo } from "@/server/models/model.ts";
 import { useAccount } from "../account/sign-in.ts";
-import { useTRPC } from "../connection/trpc.ts";
+import { type Outputs, useTRPC } from "../connection/trpc.ts";
 import { runCommand, useCommand } from "../shell/commands.ts";
+
+export type ConnectionDetails = Outputs["models"]["details"][number];
 
 export function useModels() {
   return useQuery(useTRPC().models.list.queryOptions());
 }
 
-export function ModelPicker({ current, onPick }: { current: ModelInfo | undefined; onPick(id: string): void }) {
+export const EFFORTS: Record<Effort, string> = {
+  low: "Low",
+  medium: "Medium",
+  high: "High",
+  xhigh: "Extra high",
+  max: "Highest",
+};
+
+type Props = {
+  current: ModelInfo | undefined;
+  onPick(id: string): void;
+  effort?: Effort;
+  onEffort(effort: Effort | null): void;
+};
+
+export function ModelPicker({ current, onPick, effort, onEffort }: Props) {
   const [isOpen, setOpen] = useState(false);
   const { data: models = [], isSuccess } = useModels();
   const mayConnect = useAccount().data?.user?.may.manageSettings;
@@ -33,6 +50,7 @@ export function ModelPicker({ current, onPick }: { current: ModelInfo | undefine
       trigger={
         <Picker icon={current?.scripted ? ScrollText : Cpu} aria-label={`Model: ${name}`}>
           {name}
+          {effort && ` · ${EFFORTS[effort].toLowerCase()}`}
         </Picker>
       }
     >
@@ -41,7 +59,21 @@ export function ModelPicker({ current, onPick }: { current: ModelInfo | undefine
           {model.name}
         </MenuItem>
       ))}
-      {models.length > (mayConnect ? 0 : 1) && <MenuDivider />}
+      {models.length > 0 && (
+        <>
+          <MenuDivider />
+          <Submenu icon={Brain} label="Reasoning effort">
+            <MenuItem checked={!effort} onSelect={() => onEffort(null)}>
+              The model's own{listed?.effort && ` (${EFFORTS[listed.effort].toLowerCase()})`}
+            </MenuItem>
+            {(Object.keys(EFFORTS) as Effort[]).map((one) => (
+              <MenuItem key={one} checked={one === effort} onSelect={() => onEffort(one)}>
+                {EFFORTS[one]}
+              </MenuItem>
+            ))}
+          </Submenu>
+        </>
+      )}
       {models.length > 1 && (
         <MenuItem icon={Columns3} onSelect={() => runCommand("compare")}>
           Compare several

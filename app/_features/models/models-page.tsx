@@ -1,20 +1,26 @@
 "use client";
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { Cpu, Ellipsis, Pencil, Plus, Star, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { ConfirmDelete, Dialog } from "@/app/_ui/dialog.tsx";
-import { formatCount } from "@/app/_ui/format.ts";
+import { formatCount, formatMoment, plural } from "@/app/_ui/format.ts";
 import { Card, Section } from "@/app/_ui/layout.tsx";
-import { Menu, MenuItem } from "@/app/_ui/menu.tsx";
+import { Chooser, Menu, MenuItem } from "@/app/_ui/menu.tsx";
 import { Badge, Pending } from "@/app/_ui/states.tsx";
-import type { Connection } from "@/server/models/models.ts";
 import { useTRPC } from "../connection/trpc.ts";
+import { FORMATS } from "./advanced-fields.tsx";
 import { ModelForm } from "./model-form.tsx";
-import { useModels } from "./model-picker.tsx";
+import type { ConnectionDetails } from "./model-picker.tsx";
+
+const RESTS = { authentication: "was refused", billing: "is out of credit", rate_limit: "is rate limited" };
 
 export function ModelsPage() {
-  const models = useModels();
+  const trpc = useTRPC();
+  const models = useQuery(trpc.models.details.queryOptions(undefined, { refetchInterval: 10_000 }));
+  const makeAuxiliary = useMutation(
+    trpc.models.makeAuxiliary.mutationOptions({ meta: { refreshes: [trpc.models.pathFilter()] } }),
+  );
   const [isAdding, setAdding] = useState(false);
   const close = () => setAdding(false);
   if (!models.data) return <Pending query={models} />;
@@ -26,34 +32,52 @@ export function ModelsPage() {
       Connect
     </Button>
   );
+  const auxiliary = (
+    <Chooser
+      label="Auxiliary model"
+      value={models.data.find(({ isAuxiliary }) => isAuxiliary)?.id ?? ""}
+      options={{ "": "None", ...Object.fromEntries(models.data.map(({ id, name }) => [id, name])) }}
+      onPick={(id) => makeAuxiliary.mutate({ id: id || null })}
+    />
+  );
   return (
-    <Section
-      title="Models"
-      lead="Any server that speaks OpenAI's Chat Completions and can call tools."
-      action={hasAny && add}
-    >
-      {hasAny ? (
-        <ul className="divide-y rounded-lg border">
-          {models.data.map((model, i) => (
-            <ModelRow
-              key={model.id}
-              model={model}
-              isDefault={i === 0}
-              mayBeDefault={!models.data[0]?.fromEnvironment}
-            />
-          ))}
-        </ul>
-      ) : (
-        <Card>
-          <ModelForm onSaved={close} />
-        </Card>
+    <>
+      <Section
+        title="Models"
+        lead="Any that can call tools, by Chat Completions, Responses or Anthropic's Messages."
+        action={hasAny && add}
+      >
+        {hasAny ? (
+          <ul className="divide-y rounded-lg border">
+            {models.data.map((model, i) => (
+              <ModelRow
+                key={model.id}
+                model={model}
+                isDefault={i === 0}
+                fallback={models.data.find(({ id }) => id === model.fallbackId)?.name}
+                mayBeDefault={!models.data[0]?.fromEnvironment}
+              />
+            ))}
+          </ul>
+        ) : (
+          <Card>
+            <ModelForm onSaved={close} />
+          </Card>
+        )}
+        {isAdding && (
+          <Dialog title="Connect a model" onClose={close}>
+            <ModelForm onSaved={close} />
+          </Dialog>
+        )}
+      </Section>
+      {hasAny && (
+        <Section
+          title="Auxiliary model"
+          lead="A small, cheap one for side jobs: titles, summaries when a conversation must shrink, and reviewing flagged commands in Smart mode."
+          action={auxiliary}
+        />
       )}
-      {isAdding && (
-        <Dialog title="Connect a model" onClose={close}>
-          <ModelForm onSaved={close} />
-        </Dialog>
-      )}
-    </Section>
+    </>
   );
 }
 
@@ -61,28 +85,60 @@ function ModelRow({
   model,
   isDefault,
   mayBeDefault,
+  fallback,
 }: {
-  model: Connection;
+  model: ConnectionDetails;
   isDefault: boolean;
   mayBeDefault: boolean;
+  fallback?: string;
 }) {
   const trpc = useTRPC();
-  const refreshes = [trpc.models.list.queryFilter()];
+  const refreshes = [trpc.models.pathFilter()];
   const makeDefault = useMutation(trpc.models.makeDefault.mutationOptions({ meta: { refreshes } }));
+  const forget = useMutation(trpc.models.forgetLessons.mutationOptions({ meta: { refreshes } }));
   const remove = useMutation(trpc.models.remove.mutationOptions({ meta: { refreshes, inline: true } }));
   const [open, setOpen] = useState<"edit" | "remove">();
   const close = () => setOpen(undefined);
-  const { id, name, baseUrl, contextWindow, hasKey, fromEnvironment } = model;
+  const { id, name, baseUrl, format, window, keys, learned, fromEnvironment } = model;
   return (
     <li className="flex items-center gap-3 px-3 py-2.5">
       <Cpu className="text-faint" />
       <div className="min-w-0 grow">
         <p className="truncate font-medium">{name}</p>
-        <p className="truncate text-faint text-xs">
-          {[baseUrl, contextWindow && `${formatCount(contextWindow)} tokens`, hasKey && "key saved"]
+        <p className="wrap-anywhere text-faint text-xs">
+          {[
+            baseUrl,
+            FORMATS[format],
+            window && `${formatCount(window)} tokens`,
+            keys.length > 0 && `${plural(keys.length, "key")} saved`,
+            fallback && `falls back to ${fallback}`,
+          ]
             .filter(Boolean)
             .join(" · ")}
         </p>
+        {keys.map(
+          ({ ending, rest }, i) =>
+            rest && (
+              // biome-ignore lint/suspicious/noArrayIndexKey: a key is known here only by its place
+              <p key={i} className="text-warn text-xs">
+                Key {i + 1}
+                {ending && ` (…${ending})`} {RESTS[rest.why ?? "rate_limit"]}, and rests until{" "}
+                {formatMoment(rest.until)}.
+              </p>
+            ),
+        )}
+        {learned.length > 0 && (
+          <p className="text-faint text-xs">
+            Its server takes requests only {learned.join(", ")}.{" "}
+            <button
+              type="button"
+              onClick={() => forget.mutate({ id })}
+              className="text-accent underline underline-offset-2"
+            >
+              Find out afresh
+            </button>
+          </p>
+        )}
       </div>
       {isDefault && <Badge>Default</Badge>}
       {fromEnvironment ? (

@@ -1,14 +1,15 @@
 "use client";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { FolderX } from "lucide-react";
+import { FolderX, X } from "lucide-react";
 import { useParams, useRouter } from "next/navigation";
 import { useState } from "react";
 import { toast } from "sonner";
-import { Button } from "@/app/_ui/button.tsx";
+import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { ConfirmDelete } from "@/app/_ui/dialog.tsx";
 import { EntryList } from "@/app/_ui/entry-list.tsx";
 import { Choice, Field, Form } from "@/app/_ui/field.tsx";
 import { Section } from "@/app/_ui/layout.tsx";
+import { Rows } from "@/app/_ui/rows.tsx";
 import { Callout, Empty, Failure, Pending } from "@/app/_ui/states.tsx";
 import type { Project } from "@/server/projects/projects.ts";
 import type { PresetName } from "@/server/workspace/egress/presets.ts";
@@ -109,6 +110,22 @@ export function ProjectPage() {
       >
         <NetworkSettings project={project} />
       </Section>
+      {project.approved.length > 0 && (
+        <Section title="Always allowed" lead="What agents may do in this project without asking.">
+          <Rows label="Always allowed">
+            {project.approved.map((grant) => (
+              <li key={grant} className="flex items-center gap-2 py-1 pr-1 pl-3">
+                <code className="wrap-anywhere line-clamp-3 grow text-xs">{grant}</code>
+                <IconButton
+                  icon={X}
+                  label={`Ask again before ${grant}`}
+                  onClick={() => save.mutate({ id, unapprove: grant })}
+                />
+              </li>
+            ))}
+          </Rows>
+        </Section>
+      )}
       <Section
         title="Delete the project"
         lead="Possible once its sessions are deleted."

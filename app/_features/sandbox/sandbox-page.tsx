@@ -4,9 +4,10 @@ import { useState } from "react";
 import { toast } from "sonner";
 import { Button } from "@/app/_ui/button.tsx";
 import { EntryList } from "@/app/_ui/entry-list.tsx";
-import { Choice, Field, Form, numberIn } from "@/app/_ui/field.tsx";
+import { Choice, Form, NumberField, numberIn } from "@/app/_ui/field.tsx";
 import { Section } from "@/app/_ui/layout.tsx";
 import { Badge, Callout, Failure, Pending } from "@/app/_ui/states.tsx";
+import { DenyRules } from "../approvals/deny-rules.tsx";
 import { useTRPC } from "../connection/trpc.ts";
 import { NoIsolation, RUNTIMES } from "./runtime-status.tsx";
 
@@ -21,6 +22,12 @@ export function SandboxPage() {
         lead="At a limit, idle sandboxes go to sleep early. If none is idle, new work waits in a queue and is shown its place."
       >
         <Limits />
+      </Section>
+      <Section
+        title="Forbidden commands"
+        lead="No agent may run these, in any mode, and nobody can approve them. A rule is a program and arguments that must all be there, in any order; * stands for any text."
+      >
+        <DenyRules />
       </Section>
       <Section
         title="Private addresses"
@@ -107,15 +114,8 @@ function Limits() {
       onSubmit={(value) => save.mutate({ total: numberIn(value("total")), perPerson: numberIn(value("perPerson")) })}
     >
       <div className="grid grid-cols-2 gap-3">
-        <Field label="In all" name="total" type="number" min={1} placeholder="No limit" defaultValue={total} />
-        <Field
-          label="For one person"
-          name="perPerson"
-          type="number"
-          min={1}
-          placeholder="No limit"
-          defaultValue={perPerson}
-        />
+        <NumberField label="In all" name="total" placeholder="No limit" defaultValue={total} />
+        <NumberField label="For one person" name="perPerson" placeholder="No limit" defaultValue={perPerson} />
       </div>
       <Failure error={save.error} />
       <p className="flex items-center justify-between text-faint">

@@ -1,5 +1,5 @@
 "use client";
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { Eye, FolderGit2, Plus } from "lucide-react";
 import Link from "next/link";
 import { useRouter } from "next/navigation";
@@ -8,7 +8,10 @@ import { useStored } from "@/app/_ui/browser-state.ts";
 import { Button, buttonClass } from "@/app/_ui/button.tsx";
 import { Menu, MenuDivider, MenuItem, Picker } from "@/app/_ui/menu.tsx";
 import { Callout, Empty, Failure, Pending } from "@/app/_ui/states.tsx";
+import type { Mode } from "@/server/approvals/modes.ts";
+import type { Effort } from "@/server/models/model.ts";
 import { useAccount } from "../account/sign-in.ts";
+import { ModePicker } from "../approvals/mode-picker.tsx";
 import { Composer, type Message } from "../composer/composer.tsx";
 import { useTRPC } from "../connection/trpc.ts";
 import { ModelPicker, useModels } from "../models/model-picker.tsx";
@@ -41,6 +44,10 @@ function NewSession() {
   const [projects, models] = [useProjects(), useModels()];
   const [projectId, setProjectId] = useStored("project");
   const [modelId, setModelId] = useState<string>();
+  const [effort, setEffort] = useState<Effort | null>(null);
+  const [pickedMode, setMode] = useState<Mode>();
+  const defaultMode = useQuery(trpc.approvals.defaultMode.queryOptions()).data;
+  const mode = pickedMode ?? defaultMode;
   const [isAdding, setAdding] = useState(false);
   const start = useMutation(
     trpc.sessions.start.mutationOptions({
@@ -57,7 +64,14 @@ function NewSession() {
   const model = models.data.find(({ id }) => id === modelId) ?? models.data[0];
   const send = async (message: Message) => {
     if (!project) setAdding(true);
-    else await start.mutateAsync({ projectId: project.id, modelId: model?.id, ...message });
+    else
+      await start.mutateAsync({
+        projectId: project.id,
+        modelId: model?.id,
+        mode,
+        effort: effort ?? undefined,
+        ...message,
+      });
     return !!project;
   };
   const projectName = project?.name ?? "Choose a project";
@@ -100,7 +114,8 @@ function NewSession() {
                 Add a project
               </MenuItem>
             </Menu>
-            <ModelPicker current={model} onPick={setModelId} />
+            <ModelPicker current={model} onPick={setModelId} effort={effort ?? undefined} onEffort={setEffort} />
+            {mode && <ModePicker mode={mode} onPick={setMode} />}
           </Composer>
           <Failure error={start.error} />
           <RuntimeStatus onlyTrouble />

@@ -4,6 +4,7 @@ import { Archive, ArrowLeft, Clock, ShieldOff, Users } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { useState } from "react";
+import { useStored } from "@/app/_ui/browser-state.ts";
 import { IconButton, Spinner } from "@/app/_ui/button.tsx";
 import { formatAge } from "@/app/_ui/format.ts";
 import { Pending } from "@/app/_ui/states.tsx";
@@ -20,7 +21,9 @@ export function useSessions(archived: boolean, team = false) {
 
 export function SessionList() {
   const [archived, setArchived] = useState(false);
-  const [isTeam, setTeam] = useState(false);
+  const [list, setList] = useStored("sessions.list");
+  const isTeam = list === "team";
+  const teamCount = useSessions(false, true).data?.length;
   const sessions = useSessions(archived, isTeam);
   const path = usePathname();
   return (
@@ -32,10 +35,10 @@ export function SessionList() {
             type="button"
             aria-pressed={team === isTeam}
             title={team ? "Those that others have opened to the team" : "Yours, and those shared with you"}
-            onClick={() => setTeam(team)}
+            onClick={() => setList(team ? "team" : "")}
             className="h-7 font-medium text-faint text-xs hover:text-ink aria-pressed:text-ink"
           >
-            {team ? "Team" : "Mine"}
+            {team ? `Team${teamCount ? ` ${teamCount}` : ""}` : "Mine"}
           </button>
         ))}
         <span className="grow text-right text-faint text-xs">{archived && "Archived"}</span>
@@ -54,7 +57,7 @@ export function SessionList() {
               ? "Nothing is archived."
               : isTeam
                 ? "Nobody else has opened a session to the team."
-                : "Your sessions will be listed here."}
+                : "Your sessions, and those shared with you, will be listed here."}
           </p>
         )}
         <ul className="grid grid-cols-1 gap-px">

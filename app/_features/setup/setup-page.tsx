@@ -29,7 +29,7 @@ function Connect() {
   const [connected] = useModels().data ?? [];
   const leave = () => router.push("/");
   return (
-    <Standalone wide title="Connect a model" lead="Stoa works with any server that speaks OpenAI's Chat Completions.">
+    <Standalone wide title="Connect a model" lead="Choose a hosted provider, or a server of your own.">
       <div className="grid grid-cols-1 gap-2">
         <RuntimeStatus />
         <Callout icon={ScrollText} action={<DemoButton />}>

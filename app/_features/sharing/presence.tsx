@@ -50,7 +50,9 @@ export function Faces({ people }: { people: Present[] }) {
 
 export function TypingMark({ people }: { people: Present[] }) {
   const { me } = use(SessionAccess);
-  const names = people.filter(({ id, isTyping }) => isTyping && id !== me).map(({ name }) => name);
+  const names = people
+    .filter(({ id, isTyping }) => isTyping && id !== me)
+    .map(({ name }) => (name.length > 20 ? `${[...name].slice(0, 19).join("")}…` : name));
   return (
     <p
       aria-live="polite"

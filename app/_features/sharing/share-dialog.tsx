@@ -7,6 +7,7 @@ import { CopyField } from "@/app/_ui/copy-field.tsx";
 import { Dialog } from "@/app/_ui/dialog.tsx";
 import { Form, inputClass, Select } from "@/app/_ui/field.tsx";
 import { formatMoment } from "@/app/_ui/format.ts";
+import { Chooser } from "@/app/_ui/menu.tsx";
 import { ListRow, Rows } from "@/app/_ui/rows.tsx";
 import { Callout, Failure, Pending } from "@/app/_ui/states.tsx";
 import type { Level } from "@/server/accounts/access.ts";
@@ -71,11 +72,11 @@ function TeamAccess({ session: { id }, spot, shared }: PartProps) {
         name="The team"
         detail={level ? "Everyone with an account" : "Only those whom you let in"}
       >
-        <Select
-          aria-label="The team's access"
-          options={{ "": "No access", ...LEVELS }}
-          value={level ?? ""}
-          onChange={({ target }) => set.mutate({ id, level: (target.value as Level) || null })}
+        <Chooser<Level | "none">
+          label="The team's access"
+          options={{ none: "No access", ...LEVELS }}
+          value={level ?? "none"}
+          onPick={(next) => set.mutate({ id, level: next === "none" ? null : next })}
         />
         <CopyButton text={sessionUrl(id, spot?.place)} label="Copy the address, for those who have access" />
       </ListRow>
@@ -129,7 +130,7 @@ function Links({ session: { id, may }, spot, shared }: PartProps) {
           <ListRow
             key={linkId}
             mark={<Link2 />}
-            name={label ? `${label}: ${LEVELS[level].toLowerCase()}` : LEVELS[level]}
+            name={label ? `${LEVELS[level]}: ${label}` : LEVELS[level]}
             detail={`${expiresAt ? `Until ${formatMoment(expiresAt)}` : "Until revoked"}${people.length > 0 ? ` · Opened by ${people.join(", ")}` : ""}`}
           >
             <Button small look="quiet" onClick={() => revoke.mutate({ id, linkId })}>
@@ -182,8 +183,13 @@ function Reviewers({ session: { id, owner, may }, shared }: PartProps) {
       )}
       <Failure error={ask.error} />
       <Rows label="Reviewers">
-        {shared.reviewers.map(({ id: userId, name }) => (
-          <ListRow key={userId} mark={<Avatar id={userId} name={name} />} name={name} detail="Can comment">
+        {shared.reviewers.map(({ id: userId, name, verdict }) => (
+          <ListRow
+            key={userId}
+            mark={<Avatar id={userId} name={name} />}
+            name={name}
+            detail={`${!verdict ? "Has yet to answer" : verdict === "approved" ? "Approved" : "Asked for changes"} · Can comment`}
+          >
             <Button small look="quiet" aria-label={`Remove ${name}`} onClick={() => remove.mutate({ id, userId })}>
               Remove
             </Button>

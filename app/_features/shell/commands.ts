@@ -15,6 +15,7 @@ import {
   Pencil,
   Search,
   Share2,
+  ShieldCheck,
   SquarePen,
   SquareTerminal,
   TextSearch,
@@ -43,6 +44,7 @@ export const COMMANDS = {
   fork: { label: "Fork this session", icon: GitFork, slash: "fork" },
   compare: { label: "Compare models on one prompt", icon: Columns3, slash: "compare" },
   model: { label: "Change the model", icon: Cpu, slash: "model" },
+  mode: { label: "Change when the agent asks", icon: ShieldCheck, slash: "mode" },
   rename: { label: "Rename this session", icon: Pencil, slash: "rename" },
 } satisfies Record<string, Command>;
 

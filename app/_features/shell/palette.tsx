@@ -36,6 +36,7 @@ function OpenPalette(props: { onlyFiles: boolean; typed: string; files?: Files; 
       ({ label, aside }) => !onlyFiles && words.every((word) => `${label} ${aside ?? ""}`.toLowerCase().includes(word)),
     );
 
+  const sessions = [useSessions(false), useSessions(false, true)].flatMap(({ data }) => data ?? []);
   const groups: Record<string, Entry[]> = {
     Commands: matching([
       ...useCommands()
@@ -50,7 +51,7 @@ function OpenPalette(props: { onlyFiles: boolean; typed: string; files?: Files; 
       ...THEMES.map(({ theme, label, icon }) => ({ id: theme, label, icon, run: () => setTheme(theme) })),
     ]),
     Sessions: matching(
-      (useSessions(false).data ?? []).map(({ id, title, project }) => ({
+      [...new Map(sessions.map((one) => [one.id, one])).values()].map(({ id, title, project }) => ({
         id,
         label: title,
         icon: MessageSquare,

@@ -54,7 +54,7 @@ function Frame({ children }: { children: ReactNode }) {
   if (drawerAt && drawerAt !== path) setDrawerAt(undefined);
   const close = () => setDrawerAt(undefined);
   useNotifications();
-  useCommand("newSession", () => router.push("/"));
+  useCommand("newSession", () => router.push("/"), !!useAccount().data?.user?.may.work);
   useCommand("inbox", () => router.push("/inbox"));
 
   return (

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { toast } from "sonner";
 import { Button } from "@/app/_ui/button.tsx";
-import { Field, Form, numberIn } from "@/app/_ui/field.tsx";
+import { Form, NumberField, numberIn } from "@/app/_ui/field.tsx";
 import { formatCost, formatCount } from "@/app/_ui/format.ts";
 import { Section } from "@/app/_ui/layout.tsx";
 import { Failure } from "@/app/_ui/states.tsx";
@@ -62,20 +62,15 @@ export function Caps({ standing, isAdmin }: { standing: Outputs["spend"]["standi
           {(Object.keys(SCOPES) as (keyof typeof SCOPES)[]).map((scope) => (
             <fieldset key={scope} className="grid min-w-0 gap-2 rounded-lg border px-3 pt-1 pb-3 max-sm:grid-cols-2">
               <legend className="px-1 text-soft text-xs">{SCOPES[scope]}</legend>
-              <Field
+              <NumberField
                 label="US dollars"
                 name={`${scope}.cost`}
-                type="number"
-                min={0}
-                step="any"
                 placeholder="No cap"
                 defaultValue={caps[scope].cost}
               />
-              <Field
+              <NumberField
                 label="Tokens"
                 name={`${scope}.tokens`}
-                type="number"
-                min={0}
                 placeholder="No cap"
                 defaultValue={caps[scope].tokens}
               />

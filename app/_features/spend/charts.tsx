@@ -15,7 +15,7 @@ import {
 
 const DAY_MS = 86_400_000;
 const MAX_RANKED = 12;
-const dayName = new Intl.DateTimeFormat("en", { month: "short", day: "numeric", timeZone: "UTC" });
+const dayName = new Intl.DateTimeFormat("en", { month: "short", day: "numeric", year: "numeric", timeZone: "UTC" });
 
 const TOKEN_PARTS = [
   { label: "Cached input", colour: "bg-accent/30", of: ({ cachedInput }: Totals) => cachedInput },
@@ -97,7 +97,7 @@ export function DayChart({
         ))}
       </ol>
       <p className="flex justify-between gap-3 text-faint text-xs">
-        <span className="shrink-0">{days[0]?.name}</span>
+        <span>{days[0]?.name}</span>
         <span className="flex flex-wrap justify-center gap-x-3">
           {[...PARTS[measure], ...(hasUnknown ? [{ label: "Unknown", colour: "hatched" }] : [])].map(
             ({ label, colour }) => (
@@ -108,7 +108,7 @@ export function DayChart({
             ),
           )}
         </span>
-        <span className="shrink-0">{days.at(-1)?.name}</span>
+        <span className="text-right">{days.at(-1)?.name}</span>
       </p>
     </figure>
   );
@@ -136,7 +136,7 @@ export function Ranking({ rows, measure, by }: RankingProps) {
         <tbody>
           {ranked.slice(0, showsAll ? undefined : MAX_RANKED).map(({ key, name, totals }) => (
             <tr key={key} className="h-7">
-              <td title={name} className="truncate pr-3">
+              <td title={name} className="wrap-anywhere py-0.5 pr-3">
                 {name}
               </td>
               <td>

@@ -63,7 +63,10 @@ export function AuditPage() {
         <SelectField label="Kind" options={{ "": "Any", ...KINDS }} {...bind("kind")} />
         <SelectField
           label="Person"
-          options={{ "": "Anyone", ...Object.fromEntries(people.map(({ id, name }) => [id, name])) }}
+          options={{
+            "": "Anyone",
+            ...Object.fromEntries(people.map(({ id, name, email }) => [id, `${name} (${email})`])),
+          }}
           {...bind("userId")}
         />
         <Field label="From" type="date" max="9998-12-31" {...bind("from")} />

@@ -6,10 +6,10 @@ import { Avatar } from "@/app/_ui/avatar.tsx";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { CopyField } from "@/app/_ui/copy-field.tsx";
 import { ConfirmDelete, Dialog } from "@/app/_ui/dialog.tsx";
-import { Choice, Field, Form, Select, SelectField } from "@/app/_ui/field.tsx";
+import { Choice, Field, Form, SelectField } from "@/app/_ui/field.tsx";
 import { formatDay } from "@/app/_ui/format.ts";
 import { Section } from "@/app/_ui/layout.tsx";
-import { Menu, MenuItem } from "@/app/_ui/menu.tsx";
+import { Chooser, Menu, MenuItem } from "@/app/_ui/menu.tsx";
 import { ListRow, Rows } from "@/app/_ui/rows.tsx";
 import { Badge, Failure, Pending } from "@/app/_ui/states.tsx";
 import type { Role } from "@/server/accounts/access.ts";
@@ -62,12 +62,12 @@ export function TeamPage() {
               key={email}
               mark={<Mail />}
               name={email}
-              detail={`Invited as ${role}, until ${formatDay(expiresAt)}`}
+              detail={`${role ? `Invited as ${role}` : "A password reset link"}, until ${formatDay(expiresAt)}`}
             >
               <Button
                 small
                 look="quiet"
-                aria-label={`Withdraw the invitation of ${email}`}
+                aria-label={`Withdraw the link for ${email}`}
                 onClick={() => withdraw.mutate({ email })}
               >
                 Withdraw
@@ -105,7 +105,7 @@ function Person({ person }: { person: Outputs["team"]["overview"]["people"][numb
   const close = () => setAsking(undefined);
   const setRole = useMutation(trpc.team.setRole.mutationOptions({ meta, onSettled: close }));
   const setActive = useMutation(trpc.team.setActive.mutationOptions({ meta, onSettled: close }));
-  const reset = useMutation(trpc.team.resetPassword.mutationOptions());
+  const reset = useMutation(trpc.team.resetPassword.mutationOptions({ meta }));
   return (
     <ListRow
       mark={<Avatar id={userId} name={name} className="size-7!" />}
@@ -113,13 +113,11 @@ function Person({ person }: { person: Outputs["team"]["overview"]["people"][numb
       detail={usesSingleSignOn ? `${email} · single sign-on` : email}
     >
       {isActive ? (
-        <Select
-          aria-label={`Role of ${name}`}
+        <Chooser
+          label={`Role of ${name}`}
           options={ROLES}
-          value={setRole.isPending ? setRole.variables.role : role}
-          onChange={({ target }) =>
-            isMe ? setAsking(target.value as Role) : setRole.mutate({ userId, role: target.value as Role })
-          }
+          value={role}
+          onPick={(next) => (isMe || next === "admin" ? setAsking(next) : setRole.mutate({ userId, role: next }))}
         />
       ) : (
         <Badge>Deactivated</Badge>
@@ -162,14 +160,16 @@ function Person({ person }: { person: Outputs["team"]["overview"]["people"][numb
       ) : (
         asking && (
           <ConfirmDelete
-            title="Stop being an admin?"
-            verb={`Become a ${asking}`}
+            title={isMe ? "Stop being an admin?" : `Make ${name} an admin?`}
+            verb={isMe ? `Become a ${asking}` : "Make an admin"}
             onClose={close}
             onConfirm={() => setRole.mutate({ userId, role: asking })}
             busy={setRole.isPending}
             error={null}
           >
-            Only another admin can make you one again.
+            {isMe
+              ? "Only another admin can make you one again."
+              : "An admin can reset anyone's password, read folders on the server, and run agents with no sandbox."}
           </ConfirmDelete>
         )
       )}

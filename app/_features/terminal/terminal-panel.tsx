@@ -151,6 +151,7 @@ function Sharing({ id, terminal }: { id: string; terminal: TerminalInfo }) {
           key={sharing}
           icon={SHARINGS[sharing].icon}
           checked={sharing === terminal.sharing}
+          hint={sharing === "private" ? undefined : "They also see what is already in it"}
           onSelect={() => share.mutate({ id, terminalId: terminal.id, sharing })}
         >
           {SHARINGS[sharing].long}

@@ -115,9 +115,10 @@ CREATE TABLE "ModelConnection" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "preset" TEXT NOT NULL,
     "baseUrl" TEXT NOT NULL,
-    "sealedKey" TEXT,
+    "format" TEXT NOT NULL,
+    "sealedKeys" TEXT,
     "model" TEXT NOT NULL,
-    "contextWindow" INTEGER,
+    "options" TEXT NOT NULL,
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
 );
 
@@ -140,6 +141,7 @@ CREATE TABLE "Project" (
     "source" TEXT NOT NULL,
     "network" TEXT NOT NULL,
     "sandbox" TEXT NOT NULL DEFAULT '{}',
+    "approved" TEXT NOT NULL DEFAULT '[]',
     "isOpen" BOOLEAN NOT NULL DEFAULT false,
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
     CONSTRAINT "Project_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "User" ("id") ON DELETE RESTRICT ON UPDATE CASCADE

@@ -54,8 +54,10 @@ export function textPrinter(): Printer {
       note(`    ✗ ${event.errors[0]?.split("\n")[0] ?? `exit code ${exitCode}`}`);
     } else if (event.type === "model.failed") {
       endReply(streamed);
-      if (event.retryInMs !== undefined) note(`${event.message} Retrying in ${Math.ceil(event.retryInMs / 1000)} s.`);
+      if (event.recovery.action !== "stop") note(`${event.message.replace(/\.?$/, ".")} ${event.next}`);
     } else if (event.type === "notice.added" && event.about === "sandbox") note(event.text);
+    else if (event.type === "model.warned") note(event.text);
+    else if (event.type === "turn.resumed") note(`Taking up the turn that a ${event.after} interrupted.`);
     else if (event.type === "host.refused") note(event.reason);
     else if (event.type === "checkpoint.failed") note(`A checkpoint failed: ${event.message}`);
     else if (event.type === "turn.ended" && event.reason !== "completed")
@@ -70,6 +72,7 @@ export function textPrinter(): Printer {
           process.stdout.write(inert(text));
           streamed += text;
         }
+        if (key === "trouble" && text) note(text);
         const [title = ""] = text.split("\n");
         if (key === "stage" && title && title !== stage) {
           stage = title;

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { MODES } from "../../approvals/modes.ts";
 import type { Core } from "../../main.ts";
 import { packagePath } from "../../package-root.ts";
 import { Problem } from "../../problem.ts";
@@ -28,11 +29,12 @@ export async function runCli(argv: string[], openCore: () => Promise<Core>): Pro
   program
     .command("run")
     .description("run one task in a sandbox; needs no running server")
-    .argument("<task>", "what the agent should do")
+    .argument("[task]", "what the agent should do; with --session it can be left out, to finish an interrupted turn")
     .option("--dir <PATH>", "copy this folder in as the workspace (default: an empty one)")
     .option("--apply", "write the changes back, refusing any file that changed meanwhile")
     .option("--json", "print one event a line")
-    .option("--yes", "grant approvals, such as a host that is not on the allow-list")
+    .option("--yes", "grant each approval, and each host that is not on the allow-list")
+    .addOption(new Option("--mode <MODE>", "when to ask for approval").choices(MODES))
     .option("--session <ID>", "continue this session")
     .action(async (task, options) => {
       const { runTask } = await import("./run.ts");

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Actor } from "../../accounts/access.ts";
+import type { Mode } from "../../approvals/modes.ts";
 import type { Core } from "../../main.ts";
 import { messageOf, Problem } from "../../problem.ts";
 import { checkFolder } from "../../projects/folder.ts";
@@ -10,10 +11,17 @@ import { EXIT } from "./exit-codes.ts";
 import { jsonPrinter, note, textPrinter } from "./printers.ts";
 import { onStopSignal } from "./signals.ts";
 
-type Options = { dir?: string; apply?: boolean; json?: boolean; yes?: boolean; session?: string };
+type Options = { dir?: string; apply?: boolean; json?: boolean; yes?: boolean; session?: string; mode?: Mode };
 
-export async function runTask(openCore: () => Promise<Core>, task: string, options: Options): Promise<number> {
-  const fault = messageSchema.safeParse(task).error?.issues[0]?.message;
+export async function runTask(
+  openCore: () => Promise<Core>,
+  task: string | undefined,
+  options: Options,
+): Promise<number> {
+  const fault =
+    task === undefined
+      ? !options.session && "Say what the agent should do."
+      : messageSchema.safeParse(task).error?.issues[0]?.message;
   if (fault) throw new Problem("invalid", fault);
   if (options.dir === "" || options.session === "")
     throw new Problem("invalid", "--dir and --session cannot be empty.");
@@ -43,14 +51,26 @@ export async function runTask(openCore: () => Promise<Core>, task: string, optio
     if ((await core.directory.get(actor, id)).runtime === "host")
       note("The host runtime has no isolation: the agent's commands run on this machine.");
 
-    await core.sessions.send(actor, id, { text: task });
+    if (options.mode) await core.sessions.selectMode(actor, id, options.mode);
+    if (options.session && core.environment.STOA_MODEL) await core.sessions.selectModel(actor, id);
+    for (const event of await core.sessions.unanswered(actor, id)) if (event.seq <= after) answer(event);
+    if (task !== undefined) await core.sessions.send(actor, id, { text: task });
     const stop = () => void core.sessions.stop(actor, id).catch(() => {});
-    onStopSignal(stop);
+    let draining: Promise<void> | undefined;
+    onStopSignal((signal) => {
+      if (signal === "SIGINT") stop();
+      else draining = core.close({ graceMs: core.environment.STOA_DRAIN_TIMEOUT * 1000 });
+    });
     // Nobody is reading any more, as after `| head`.
     process.stdout.on("error", stop);
     await core.sessions.settled(actor, id);
+    if (draining)
+      return await draining.then(() =>
+        ended?.reason === "completed" && !options.apply ? EXIT.completed : EXIT.notCompleted,
+      );
+    if (!ended && task === undefined) note("The session had no unfinished turn.");
 
-    const code = ended?.reason === "completed" ? EXIT.completed : EXIT.notCompleted;
+    const code = ended?.reason === "completed" || (!ended && task === undefined) ? EXIT.completed : EXIT.notCompleted;
     if (!options.json) await listChanges(core, actor, id);
     if (options.apply && code !== EXIT.completed) note("Nothing was applied, because the turn did not complete.");
     const isApplied = !options.apply || code !== EXIT.completed || (await apply(core, actor, id));
@@ -62,14 +82,14 @@ export async function runTask(openCore: () => Promise<Core>, task: string, optio
   }
 }
 
-async function create(core: Core, actor: Actor, { dir }: Options) {
+async function create(core: Core, actor: Actor, { dir, mode }: Options) {
   // Asked first, so that a missing model leaves no project behind.
   await core.models.get(undefined);
   const project = await core.projects.create(
     actor,
     dir ? { kind: "folder", path: resolve(dir) } : { kind: "empty", name: "Scratch" },
   );
-  const id = await core.sessions.create(actor, { projectId: project.id });
+  const id = await core.sessions.create(actor, { projectId: project.id, mode });
   return { id, after: 0 };
 }
 
@@ -86,7 +106,6 @@ async function resume(core: Core, actor: Actor, id: string, { dir, apply }: Opti
   if (apply && !folder)
     throw new Problem("invalid", `Session ${id} did not start from a folder, so --apply has none to write to.`);
   const after = await core.viewing.lastSeq(actor, id);
-  if (core.environment.STOA_MODEL) await core.sessions.selectModel(actor, id);
   return { id, after };
 }
 

@@ -23,6 +23,8 @@ export async function serveUntilStopped(core: Core, options: ServeOptions) {
   console.log(`\n${lines.join("\n")}\n`);
 
   await stopped;
-  console.log("Stopping…");
+  console.log(
+    `Stopping. Running steps have ${core.environment.STOA_DRAIN_TIMEOUT} s to finish, and their turns go on at the next start.`,
+  );
   await close();
 }

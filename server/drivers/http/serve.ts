@@ -6,6 +6,7 @@ import { createSignIn } from "../../accounts/sign-in.ts";
 import type { Core } from "../../main.ts";
 import { packagePath } from "../../package-root.ts";
 import { messageOf, Problem, type ProblemKind } from "../../problem.ts";
+import { diskFull, isDiskFull } from "../../store/disk-full.ts";
 import { formatAuthority } from "../../workspace/egress/rules.ts";
 import { Previews } from "../preview/previews.ts";
 import { attachSockets } from "../socket/sockets.ts";
@@ -13,7 +14,7 @@ import { createApi } from "./api.ts";
 import { createGuard, securityHeaders } from "./guard.ts";
 import { Identity } from "./identity.ts";
 
-/** How soon a turn is ended after another process, such as `stoa run`, died in the middle of it. */
+/** How soon a turn is taken up after another process, such as `stoa run`, died in the middle of it. */
 const SWEEP_MS = 10_000;
 
 const STATUS: Record<ProblemKind, number> = {
@@ -77,7 +78,8 @@ export async function serve(core: Core, { port, host, dev = false }: ServeOption
   }
 
   own.on("request", (request, response) =>
-    route(request, response).catch((error) => {
+    route(request, response).catch((thrown) => {
+      const error = isDiskFull(thrown) ? diskFull() : thrown;
       if (!(error instanceof Problem) && !response.destroyed && !request.errored)
         core.logger.error({ err: error }, "A request failed");
       if (response.headersSent) return void response.destroy();
@@ -99,8 +101,8 @@ export async function serve(core: Core, { port, host, dev = false }: ServeOption
     clearInterval(sweeper);
     server.close();
     await sweeping;
-    // Viewers stay connected until their turns have ended, so that they see why.
-    await core.close();
+    // Viewers stay connected until their turns have paused, so that they see why.
+    await core.close({ graceMs: core.environment.STOA_DRAIN_TIMEOUT * 1000, resumes: true });
     void sockets.close();
     server.closeAllConnections();
   }

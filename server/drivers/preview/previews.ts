@@ -13,7 +13,7 @@ const COOKIE = "stoa-preview";
 /** A ticket only has to last for one redirect. */
 const TICKET_MS = 60_000;
 const PASS_MS = 24 * 3600_000;
-/** How long a connection can outlive a right that runs out by itself. One that is taken away ends it at once. */
+/** For a sign-in that runs out, and for changes that another process made. */
 const RECHECK_MS = 30_000;
 
 const PAGES_KEPT = 5000;
@@ -66,8 +66,7 @@ export class Previews {
   async handle(place: Place, request: IncomingMessage, response: ServerResponse) {
     try {
       if (request.url?.startsWith(`${ENTRANCE}?`)) return await this.#enter(place, request, response);
-      this.#holdRight(place, request, response);
-      const actor = await this.#admit(place, request);
+      const actor = await this.#holdRight(place, request, response);
       await this.#core.workbench.tunnel(actor, place.sessionId, place.port, (connection) =>
         forwardRequest(request, response, connection, this.#route(place, request)),
       );
@@ -81,9 +80,8 @@ export class Previews {
 
   async upgrade(place: Place, request: IncomingMessage, socket: Duplex, head: Buffer) {
     socket.on("error", () => {});
-    this.#holdRight(place, request, socket);
     try {
-      const actor = await this.#admit(place, request);
+      const actor = await this.#holdRight(place, request, socket);
       await this.#core.workbench.tunnel(actor, place.sessionId, place.port, (connection) =>
         forwardUpgrade(request, socket, head, connection, this.#route(place, request)),
       );
@@ -94,13 +92,22 @@ export class Previews {
     }
   }
 
-  #holdRight(place: Place, request: IncomingMessage, connection: Duplex | ServerResponse) {
-    const recheck = () => this.#admit(place, request).catch(() => void connection.destroy());
-    const [timer, stop] = [setInterval(recheck, RECHECK_MS), this.#core.rights.onChange(recheck)];
+  /** Gives the request's actor, and ends the connection when their right ends. */
+  async #holdRight(place: Place, request: IncomingMessage, connection: Duplex | ServerResponse) {
+    let timer: NodeJS.Timeout | undefined;
+    const check = async () => {
+      const { actor, until } = await this.#admit(place, request);
+      clearTimeout(timer);
+      if (!connection.destroyed) timer = setTimeout(recheck, Math.min(RECHECK_MS, until - Date.now() + 5));
+      return actor;
+    };
+    const recheck = () => check().catch(() => void connection.destroy());
+    const stop = this.#core.rights.onChange(recheck);
     connection.once("close", () => {
-      clearInterval(timer);
+      clearTimeout(timer);
       stop();
     });
+    return check();
   }
 
   get #protocol() {
@@ -149,8 +156,7 @@ export class Previews {
       const advice = "If you did, the browser has blocked its cookie: use Open in a new tab there.";
       throw new Problem("signed_out", `Open this preview from its session in Stoa. ${advice}`);
     }
-    await this.#core.directory.find(actor, "session.drive", sessionId);
-    return actor;
+    return { actor, until: (await this.#core.directory.find(actor, "session.drive", sessionId)).until };
   }
 
   #sign(

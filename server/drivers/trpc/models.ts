@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Core } from "../../main.ts";
-import { connectionSchema, endpointSchema } from "../../models/models.ts";
+import { connectionSchema, endpointSchema } from "../../models/connections.ts";
 import { MODEL_PRESETS } from "../../models/presets.ts";
 import { procedure, router } from "./procedures.ts";
 
@@ -11,6 +11,7 @@ const nameOf = async ({ models }: Core, id: string) => (await models.list()).fin
 
 export const modelsRouter = router({
   list: procedure("signed-in").query(({ ctx }) => ctx.core.models.list()),
+  details: admin.query(({ ctx }) => ctx.core.models.details()),
   presets: procedure("signed-in").query(() => MODEL_PRESETS),
   // Mutations, though they change nothing: a query would carry the key in its URL.
   listAt: admin.input(endpointSchema).mutation(({ ctx, input }) => ctx.core.models.listAt(input)),
@@ -30,6 +31,13 @@ export const modelsRouter = router({
     await core.models.remove(input.id);
     await core.audit.record(actor.id, "setting", `Removed the model ${name}`);
   }),
+  forgetLessons: admin.input(byId).mutation(({ ctx, input }) => ctx.core.models.forgetLessons(input.id)),
+  makeAuxiliary: admin
+    .input(z.object({ id: z.string().nullable() }))
+    .mutation(async ({ ctx: { core, actor }, input: { id } }) => {
+      await core.models.makeAuxiliary(id);
+      await core.audit.record(actor.id, "setting", `Made ${id ? await nameOf(core, id) : "none"} the auxiliary model`);
+    }),
   makeDefault: admin.input(byId).mutation(async ({ ctx: { core, actor }, input }) => {
     await core.models.makeDefault(input.id);
     await core.audit.record(actor.id, "setting", `Made ${await nameOf(core, input.id)} the default model`);

@@ -3,6 +3,7 @@ import { ZodError } from "zod";
 import { type Actor, admit, type Rule } from "../../accounts/access.ts";
 import type { Core } from "../../main.ts";
 import { Problem, type ProblemKind } from "../../problem.ts";
+import { diskFull, isDiskFull } from "../../store/disk-full.ts";
 import { PrivateHost } from "../../workspace/egress/request.ts";
 
 export type Context = {
@@ -46,7 +47,7 @@ export const router = t.router;
 
 export const publicProcedure = t.procedure.meta({ rule: "public" }).use(async ({ next }) => {
   const result = await next();
-  const cause = result.ok ? undefined : result.error.cause;
+  const cause = result.ok ? undefined : isDiskFull(result.error.cause) ? diskFull() : result.error.cause;
   if (cause instanceof Problem) throw new TRPCError({ code: CODES[cause.kind], message: cause.message, cause });
   return result;
 });

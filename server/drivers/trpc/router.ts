@@ -1,4 +1,5 @@
 import { accountRouter } from "./account.ts";
+import { approvalsRouter } from "./approvals.ts";
 import { filesRouter } from "./files.ts";
 import { gitHostsRouter } from "./git-hosts.ts";
 import { modelsRouter } from "./models.ts";
@@ -16,6 +17,7 @@ import { workbenchRouter } from "./workbench.ts";
 
 export const appRouter = router({
   account: accountRouter,
+  approvals: approvalsRouter,
   models: modelsRouter,
   projects: projectsRouter,
   sandbox: sandboxRouter,

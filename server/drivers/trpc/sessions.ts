@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { MODES } from "../../approvals/modes.ts";
 import { demoModel } from "../../demo/demo-model.ts";
 import { DEMO_PROMPT } from "../../demo/script.ts";
+import { EFFORTS } from "../../models/model.ts";
 import { messageSchema, titleSchema } from "../../sessions/sessions.ts";
 import { procedure, router } from "./procedures.ts";
 import { drive, key, manage, message, read } from "./session-procedures.ts";
@@ -17,11 +19,19 @@ export const sessionsRouter = router({
     .query(({ ctx, input }) => ctx.core.directory.list(ctx.actor, input)),
 
   start: procedure("project.use")
-    .input(message.extend({ projectId: key, modelId: key.optional() }))
+    .input(
+      message.extend({
+        projectId: key,
+        modelId: key.optional(),
+        mode: z.enum(MODES).optional(),
+        effort: z.enum(EFFORTS).optional(),
+      }),
+    )
     .mutation(async ({ ctx: { core, actor }, input }) => {
       // A missing attachment must not leave an empty session behind.
       await core.uploads.collect(actor, input.attachments ?? []);
       const id = await core.sessions.create(actor, input);
+      if (input.effort) await core.sessions.selectEffort(actor, id, input.effort);
       await core.sessions.send(actor, id, input);
       return { id };
     }),
@@ -56,6 +66,9 @@ export const sessionsRouter = router({
   selectModel: drive
     .input(z.object({ modelId: key }))
     .mutation(({ ctx, input }) => ctx.core.sessions.selectModel(ctx.actor, input.id, input.modelId)),
+  selectEffort: drive
+    .input(z.object({ effort: z.enum(EFFORTS).nullable() }))
+    .mutation(({ ctx, input }) => ctx.core.sessions.selectEffort(ctx.actor, input.id, input.effort)),
 
   rename: manage
     .input(z.object({ title: titleSchema }))

@@ -21,7 +21,7 @@ export const spendRouter = router({
   setCaps: procedure("settings.manage")
     .input(capsSchema)
     .mutation(async ({ ctx: { core, actor }, input }) => {
-      await core.settings.set("caps", input);
+      await core.spend.setCaps(input);
       const words = Object.entries(input).map(
         ([scope, { cost, tokens }]) =>
           `${scope} ${cost === undefined ? "any cost" : `$${cost}`} and ${tokens ?? "any"} tokens`,

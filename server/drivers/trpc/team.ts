@@ -2,10 +2,16 @@ import { z } from "zod";
 import { ROLES } from "../../accounts/access.ts";
 import { auditFilterSchema } from "../../accounts/audit.ts";
 import { invitationSchema } from "../../accounts/invitations.ts";
+import { Problem } from "../../problem.ts";
 import { procedure, router } from "./procedures.ts";
 import { key } from "./session-procedures.ts";
 
 const admin = procedure("settings.manage");
+/** These can make an admin's account, so a leaked API token must not reach them: revoking it would not be the end of it. */
+const inBrowser = admin.use(({ ctx, next }) => {
+  if (!ctx.signInId) throw new Problem("forbidden", "An API token cannot do this. Do it in the browser.");
+  return next();
+});
 const byEmail = invitationSchema.pick({ email: true });
 
 export const teamRouter = router({
@@ -16,14 +22,14 @@ export const teamRouter = router({
     invitations: await core.invitations.list(actor),
     guestLinks: await core.settings.get("guestLinks"),
   })),
-  invite: admin.input(invitationSchema).mutation(({ ctx, input }) => ctx.core.invitations.invite(ctx.actor, input)),
+  invite: inBrowser.input(invitationSchema).mutation(({ ctx, input }) => ctx.core.invitations.invite(ctx.actor, input)),
   withdrawInvitation: admin
     .input(byEmail)
     .mutation(({ ctx, input }) => ctx.core.invitations.withdraw(ctx.actor, input.email)),
-  resetPassword: admin
+  resetPassword: inBrowser
     .input(byEmail)
     .mutation(({ ctx, input }) => ctx.core.invitations.resetPassword(ctx.actor, input.email)),
-  setRole: admin
+  setRole: inBrowser
     .input(z.object({ userId: key, role: z.enum(ROLES) }))
     .mutation(({ ctx, input }) => ctx.core.team.setRole(ctx.actor, input.userId, input.role)),
   setActive: admin

@@ -1,12 +1,13 @@
 import type { Duplex } from "node:stream";
 import { z } from "zod";
 import { type Actor, may } from "../../accounts/access.ts";
-import type { Rights } from "../../accounts/rights.ts";
 import { Problem } from "../../problem.ts";
+import { Mask, maskedOutput } from "../../workspace/mask.ts";
 import type { Directory } from "../directory.ts";
 import type { Drive } from "../drive.ts";
 import type { Holder } from "../holder.ts";
 import type { OpenSession } from "../open-session.ts";
+import type { Parts } from "../parts.ts";
 import type { Size, Viewer } from "./terminal.ts";
 import type { TerminalInfo, TerminalSharing } from "./terminals.ts";
 
@@ -32,11 +33,11 @@ export class Workbench {
   readonly #holder: Holder;
   readonly #directory: Directory;
   readonly #drive: Drive;
-  readonly #rights: Rights;
+  readonly #parts: Parts;
   readonly #tunnels = new Map<string, { open: number; waiting: (() => void)[] }>();
 
-  constructor(holder: Holder, directory: Directory, drive: Drive, rights: Rights) {
-    this.#rights = rights;
+  constructor(parts: Parts, holder: Holder, directory: Directory, drive: Drive) {
+    this.#parts = parts;
     this.#holder = holder;
     this.#directory = directory;
     this.#drive = drive;
@@ -57,7 +58,7 @@ export class Workbench {
 
   async shareTerminal(actor: Actor, id: string, terminalId: string, sharing: TerminalSharing) {
     await this.#drive(actor, id, ({ terminals }) => terminals.share(actor, terminalId, sharing));
-    await this.#rights.changed();
+    await this.#parts.rights.changed();
   }
 
   /** `onAttached` comes before any output. Resolves when the viewer has left: until then the sandbox stays awake. */
@@ -68,23 +69,26 @@ export class Workbench {
     viewer: Viewer & { onAttached(screen: Size & { screen: string; mayType: boolean }, keyboard: Keyboard): void },
   ) {
     const attach = async ({ terminals }: OpenSession) => {
-      const { mayType, until } = await this.#rightTo(actor, id, terminals.find(terminalId).info);
+      let { mayType, until, mask } = await this.#rightTo(actor, id, terminals.find(terminalId).info);
       const { info, terminal } = terminals.find(terminalId);
       return new Promise<void>((resolve) => {
         const own: Viewer = {
           ...viewer,
+          onOutput: maskedOutput(() => mask, viewer.onOutput),
           onEnd(why) {
             viewer.onEnd(why);
             resolve();
           },
         };
+        const { screen, ...size } = terminal.attach(own);
         viewer.onAttached(
-          { ...terminal.attach(own), mayType },
+          { ...size, screen: mask.text(screen), mayType },
           {
             until,
             recheck: async (now) => {
               const right = await this.#rightTo(now, id, info);
               if (right.mayType !== mayType) throw new Problem("conflict", "Your right to this terminal has changed.");
+              mask = right.mask;
               return right.until;
             },
             type: (data) => mayType && terminals.type(actor, terminalId, data),
@@ -106,7 +110,12 @@ export class Workbench {
     const isOwn = terminal.ownerId === actor.id;
     if (!isOwn && terminal.sharing === "private")
       throw new Problem("forbidden", `This terminal is private to ${terminal.ownerName}.`);
-    return { until: row.until, mayType: may(actor, "session.drive", row) && (isOwn || terminal.sharing === "shared") };
+    const mask = isOwn ? new Mask() : await this.#parts.redaction.known(row.projectId);
+    return {
+      mask,
+      until: row.until,
+      mayType: may(actor, "session.drive", row) && (isOwn || terminal.sharing === "shared"),
+    };
   }
 
   /** Asking neither wakes the sandbox nor keeps it awake. */

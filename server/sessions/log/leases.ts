@@ -57,8 +57,12 @@ export class Leases {
     return !row ? "lost" : row.leaseWanted ? "wanted" : "held";
   }
 
-  async release(id: string, fence: number) {
-    await this.#db.session.updateMany({ where: { id, fence }, data: { leaseHolder: null, leaseExpiresAt: null } });
+  /** An unfinished session keeps its holder's name, which is how a sweep finds it. */
+  async release(id: string, fence: number, isUnfinished = false) {
+    await this.#db.session.updateMany({
+      where: { id, fence },
+      data: { leaseHolder: isUnfinished ? this.#holder : null, leaseExpiresAt: null },
+    });
   }
 
   async isHeld(id: string) {
@@ -66,7 +70,7 @@ export class Leases {
     return !!row && this.#isLive(row);
   }
 
-  /** The sessions whose holder died. */
+  /** The sessions whose holder died, or left them unfinished. */
   async abandoned(): Promise<string[]> {
     const rows = await this.#db.session.findMany({ where: { leaseHolder: { not: null } } });
     return rows.filter((row) => !this.#isLive(row)).map(({ id }) => id);

@@ -1,6 +1,8 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Problem } from "../../problem.ts";
 import type { AppendEvents } from "../../store/append-events.ts";
 import type { Database } from "../../store/database.ts";
+import { diskFull, isDiskFull } from "../../store/disk-full.ts";
 import type { EventBody, SessionEvent } from "../events.ts";
 import { SessionState } from "../state.ts";
 import { readEvents } from "./read-events.ts";
@@ -15,9 +17,16 @@ export class LeaseLost extends Problem {
 }
 
 const COPIED_AT_ONCE = 500;
+const FULL_RETRY_MS = 1000;
+
+const isPerson = (author: string) => author !== "agent" && author !== "system";
 
 type Store = { db: Database; appendEvents: AppendEvents };
-type Listeners = { onEvents(events: SessionEvent[]): void; onSummaryChanged(): void };
+type Listeners = {
+  onEvents(events: SessionEvent[]): void;
+  onSummaryChanged(): void;
+  onDiskFull(isFull: boolean): void;
+};
 
 /** The writable log of a session that this process holds, with its fold. */
 export class SessionLog {
@@ -29,6 +38,9 @@ export class SessionLog {
   readonly #waiters = new Set<() => void>();
   #queue: Promise<unknown> = Promise.resolve();
   #summary = "";
+  /** How many writes are waiting for room on the disk. */
+  #blocked = 0;
+  #hasGivenUp = false;
 
   static async open(store: Store, id: string, fence: number, listeners: Listeners) {
     const log = new SessionLog(store, id, fence, listeners);
@@ -48,9 +60,32 @@ export class SessionLog {
    * when its turn comes, so what it checks in the state still holds when its events are stored.
    */
   append(author: string, drafts: Draft[] | ((state: SessionState) => Draft[])): Promise<void> {
+    const isEnding = Array.isArray(drafts) && drafts[0]?.type === "turn.ended";
+    if (this.#blocked > 0 && isPerson(author) && !isEnding) return Promise.reject(diskFull());
     const appended = this.#queue.then(() => this.#append(author, Array.isArray(drafts) ? drafts : drafts(this.state)));
     this.#queue = appended.catch(() => {});
     return appended;
+  }
+
+  /** While the disk is full a turn's write is tried again and again, so that a result in memory is not lost. */
+  async patiently<T>(write: () => Promise<T>): Promise<T> {
+    for (let isBlocked = false; ; isBlocked = true) {
+      const outcome = await write().then(
+        (value) => ({ value }),
+        (error: unknown) => ({ error }),
+      );
+      const waits = "error" in outcome && isDiskFull(outcome.error) && !this.#hasGivenUp;
+      this.#blocked += Number(waits) - Number(isBlocked);
+      if (waits !== isBlocked) this.#listeners.onDiskFull(this.#blocked > 0);
+      if ("value" in outcome) return outcome.value;
+      if (!waits) throw outcome.error;
+      await sleep(FULL_RETRY_MS);
+    }
+  }
+
+  /** The session is closing, and waits for the disk no longer. */
+  giveUp() {
+    this.#hasGivenUp = true;
   }
 
   /** Resolves when the state meets the condition, or the signal aborts. */
@@ -78,7 +113,10 @@ export class SessionLog {
       data,
     }));
     const rows = entries.map((entry) => ({ ...entry, at, data: JSON.stringify(entry.data) }));
-    if (!(await this.#store.appendEvents(this.#id, this.#fence, rows))) throw new LeaseLost();
+    const write = () => this.#store.appendEvents(this.#id, this.#fence, rows);
+    // A person is told at once, and still has what they typed.
+    const isPatient = !isPerson(defaultAuthor) || drafts[0]?.type === "turn.ended";
+    if (!(await (isPatient ? this.patiently(write) : write()))) throw new LeaseLost();
 
     const events = entries.map(
       ({ type, seq, author, data }) =>
@@ -86,7 +124,7 @@ export class SessionLog {
     );
     for (const event of events) this.state.apply(event);
     try {
-      await this.#summarise(at);
+      await this.patiently(() => this.#summarise(at));
     } finally {
       this.#listeners.onEvents(events);
       for (const check of this.#waiters) check();

@@ -3,6 +3,7 @@ import type { Actor } from "../../accounts/access.ts";
 import { Problem } from "../../problem.ts";
 import { newId } from "../../store/ids.ts";
 import { splitLines } from "../changes/blocks.ts";
+import { Versions } from "../changes/versions.ts";
 import type { Drive } from "../drive.ts";
 import type { Anchor } from "../events.ts";
 import type { Parts } from "../parts.ts";
@@ -29,7 +30,7 @@ export class Comments {
     return this.#drive(
       actor,
       id,
-      async ({ log, versions }) => {
+      async ({ log, row }) => {
         const { threads } = (await this.#parts.records.of(id)).review;
         if (!text) throw new Problem("invalid", "The comment is empty.");
         if ([...threads.values()].flatMap(({ comments }) => comments).length >= MAX_COMMENTS)
@@ -38,7 +39,8 @@ export class Comments {
           if (!threads.has(on)) throw noSuchThread();
           return log.append(actor.id, [{ type: "comment.added", threadId: on, text }]);
         }
-        const content = await textOf(versions, on);
+        const { blobs, redaction } = this.#parts;
+        const content = await textOf(new Versions(blobs, id, await redaction.known(row.projectId)), on);
         if (on.line > on.endLine || on.endLine > splitLines(content).length)
           throw new Problem("invalid", `${on.path} has no such lines.`);
         const anchor = { ...on, quote: quoteOf(content, on.line, on.endLine) };

@@ -25,7 +25,9 @@ export class Auditor {
       const entry = this.#entryFor(event);
       if (!entry) continue;
       this.settled = this.settled
-        .then(() => audit.record(event.author, ...entry, { sessionId: this.#sessionId }))
+        .then(() =>
+          audit.record(event.author === "system" ? undefined : event.author, ...entry, { sessionId: this.#sessionId }),
+        )
         .catch((err) => logger.error({ err }, "The audit log could not be written"));
     }
   }
@@ -37,6 +39,15 @@ export class Auditor {
           event.answer === "project" ? "host" : "approval",
           HOST_ANSWERS[event.answer].split("%").join(event.host),
         ];
+      case "approval.answered":
+        return [
+          "approval",
+          `${{ once: "Allowed a call once", session: "Allowed a kind of call for the session", project: "Allowed a kind of call for the project", deny: "Denied a call" }[event.answer]}, at event ${event.seq}`,
+        ];
+      case "approval.cleared":
+        return ["approval", `The auxiliary model cleared a call, at event ${event.seq}`];
+      case "mode.selected":
+        return ["setting", `Set a session's approval mode to ${event.mode}`];
       case "push.answered": {
         if (event.author === "system") return undefined;
         const push = `a command's push to ${this.#pushedRefs.get(event.pushId)}`;

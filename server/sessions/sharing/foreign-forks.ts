@@ -45,5 +45,5 @@ export async function projectForFork(actor: Actor, source: SessionRow, mask: Mas
   const pack = (session: OpenSession) =>
     parts.projects.createFromArchive(actor, `${project.name}.zip`, firstCheckpoint(session), { alter: mask.bytes });
   const packed = () => holder.with(source, pack).catch((error) => Promise.reject(asProblem(error)));
-  return (await parts.projects.copyFor(actor, project, packed)).id;
+  return (await parts.projects.copyFor(actor, { ...project, sandbox: mask.deep(project.sandbox) }, packed)).id;
 }

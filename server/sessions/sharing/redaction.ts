@@ -29,13 +29,14 @@ export class Redaction {
     const masks = new Map<string, Promise<Mask>>();
     return async (actor: Actor, session: Target) => {
       if (may(actor, "session.inspect", session)) return new Mask();
-      const mask = masks.get(session.projectId) ?? this.#known(session.projectId);
+      const mask = masks.get(session.projectId) ?? this.known(session.projectId);
       masks.set(session.projectId, mask);
       return mask;
     };
   }
 
-  async #known(projectId: string) {
+  /** For text that is about to be cut or reworded, after which no mask would find a secret in it. */
+  async known(projectId: string) {
     const { projects, models, gitTokens } = this.#sources;
     const mask = new Mask();
     for (const { name, value, secret } of await projects.variables(projectId).catch(() => []))
@@ -48,7 +49,7 @@ export class Redaction {
 
 /** An event keeps its type and number, so that the log has no gap. */
 export function redactEvent<Event extends EventBody>(event: Event, mask: Mask): Event {
-  if (event.type === "prefix.frozen") return { ...event, system: "", tools: [] };
+  if (event.type === "prefix.frozen") return { ...event, system: "", tools: [], commonChars: 0 };
   if (event.type === "changes.applied") return mask.deep({ ...event, folder: "the project's folder" });
   return mask.deep(event.type === "assistant.replied" ? { ...event, opaque: undefined } : event);
 }

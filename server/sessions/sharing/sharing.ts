@@ -39,10 +39,14 @@ export class Sharing {
       orderBy: { createdAt: "desc" },
     });
     const reviewers = await db.grant.findMany({ where: { sessionId, linkId: null }, select: { user } });
+    const requests = await db.reviewRequest.findMany({ where: { sessionId } });
     return {
       teamAccess: teamAccess as Level | null,
       allowsGuests: await settings.get("guestLinks"),
-      reviewers: reviewers.map((grant) => grant.user),
+      reviewers: reviewers.map(({ user }) => ({
+        ...user,
+        verdict: requests.find((one) => one.reviewerId === user.id)?.verdict,
+      })),
       links: links.map(({ grants, level, ...link }) => ({
         ...link,
         level: level as Level,
@@ -102,6 +106,7 @@ export class Sharing {
     const { db } = this.#parts;
     await this.#directory.find(actor, "session.manage", sessionId);
     const { count } = await db.grant.deleteMany({ where: { sessionId, userId, linkId: null } });
+    await db.reviewRequest.deleteMany({ where: { sessionId, reviewerId: userId, verdict: null } });
     const user = await db.user.findUnique({ where: { id: userId } });
     if (count > 0) await this.#changed(actor, sessionId, `Removed the reviewer ${user?.email}`);
   }
@@ -114,7 +119,10 @@ export class Sharing {
       include: { session: true },
     });
     if (!link)
-      throw new Problem("not_found", "This link has expired or was revoked. Ask whoever sent it for a new one.");
+      throw new Problem(
+        "not_found",
+        "This link is incomplete, has expired or was revoked. Ask whoever sent it for a new one.",
+      );
     const { id: linkId, sessionId, level } = link;
     if (!actor || isGuest(actor)) {
       if ((await this.liveForGuests([link.hash])).length === 0)

@@ -42,7 +42,8 @@ export class Shipping {
   async status(actor: Actor, id: string) {
     const { records, diffs, projects, gitTokens, redaction } = this.#parts;
     const row = await this.#directory.find(actor, "session.read", id);
-    const status = await shipStatus(row, await records.of(id), diffs, new Versions(this.#parts.blobs, id));
+    const known = await redaction.known(row.projectId);
+    const status = await shipStatus(row, await records.of(id), diffs, new Versions(this.#parts.blobs, id), known);
     const { source } = await projects.byId(row.projectId);
     const origin = status.repository && new URL(status.repository.url).origin;
     return {

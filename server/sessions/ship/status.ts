@@ -1,3 +1,4 @@
+import type { Mask } from "../../workspace/mask.ts";
 import type { Diffs } from "../changes/diffs.ts";
 import type { SessionRecord } from "../changes/records.ts";
 import { isSame, isText, type Version, type Versions } from "../changes/versions.ts";
@@ -41,6 +42,7 @@ export async function shipStatus(
   record: SessionRecord,
   diffs: Diffs,
   versions: Versions,
+  mask: Mask,
 ) {
   const { timeline, review, ship } = record;
   const accepted = (path: string) => review.accepted(path);
@@ -49,12 +51,12 @@ export async function shipStatus(
   const work = await diffs.withMoves(session.id, workOf(record, "accepted"));
 
   // Forks and compared sessions have a mark in their titles, which means nothing in a repository.
-  const title = session.title.replace(session.comparisonId ? /^\S+: / : / \(fork\)$/, "");
+  const title = mask.text(session.title).replace(session.comparisonId ? /^\S+: / : / \(fork\)$/, "");
   const isOnlyMerge = ship.owesMerge && (!ship.request || ship.conflicts.length > 0);
   const subject = isOnlyMerge
     ? `Merge ${ship.repository?.branch}`
     : ship.commit
-      ? titleFrom(ship.request ?? "Apply review changes")
+      ? titleFrom(mask.text(ship.request ?? "Apply review changes"))
       : title;
   const files = await diffs.withMoves(session.id, uncommitted);
   const slug = (

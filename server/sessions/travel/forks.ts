@@ -45,6 +45,8 @@ export class Forks {
         if (event.origin.kind === "step" && event.origin.seq <= cut) drafts.push(event);
     }
     drafts.push({ type: "session.forked", from: id, to: cut, author: actor.id, ...(!isOwn && { isRedacted: true }) });
+    // How far another person trusted their agent is not the forker's choice.
+    if (!isOwn) drafts.push({ type: "mode.selected", mode: this.#parts.defaultMode });
 
     const projectId = await projectForFork(actor, source, mask, this.#parts, this.#holder);
     const row = await db.session.create({ data: { id: newId(), ownerId: actor.id, projectId, runtime, comparisonId } });
@@ -69,9 +71,10 @@ export class Forks {
 
   /** Gives one message to each model, in a new session of a project or in a fork of a session. */
   async compare(actor: Actor, from: { projectId: string } | { id: string }, modelIds: string[], message: NewMessage) {
-    const { models, uploads, projects } = this.#parts;
-    if ("id" in from) await this.#directory.find(actor, "session.fork", from.id);
-    else demand(actor, "project.use", await projects.byId(from.projectId));
+    const { models, uploads, projects, redaction } = this.#parts;
+    const { projectId } = "id" in from ? await this.#directory.find(actor, "session.fork", from.id) : from;
+    if (!("id" in from)) demand(actor, "project.use", await projects.byId(projectId));
+    const title = titleFrom((await redaction.known(projectId)).text(message.text));
     // Whatever can be refused is refused before any session exists.
     const chosen = await Promise.all(modelIds.map(async (modelId) => (await models.get(modelId)).info));
     await uploads.collect(actor, message.attachments ?? []);
@@ -81,7 +84,7 @@ export class Forks {
       const id = await ("id" in from
         ? this.fork(actor, from.id, { comparisonId })
         : this.#sessions.create(actor, { ...from, modelId, comparisonId }));
-      await this.#sessions.rename(actor, id, `${name.slice(0, 100)}: ${titleFrom(message.text)}`);
+      await this.#sessions.rename(actor, id, `${name.slice(0, 100)}: ${title}`);
       await this.#sessions.selectModel(actor, id, modelId);
       await this.#sessions.send(actor, id, message);
     }

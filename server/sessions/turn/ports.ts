@@ -1,126 +1,170 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { ExitReason } from "../../agent/exit.ts";
 import type { Ports } from "../../agent/loop.ts";
-import { systemPrompt } from "../../context/system-prompt.ts";
-import type { ToolCall } from "../../models/model.ts";
+import { isLookup } from "../../approvals/decide.ts";
+import { modeNotice } from "../../approvals/modes.ts";
 import { messageOf, Problem } from "../../problem.ts";
-import { DEFAULT_TOOLSETS } from "../../tools/built-in.ts";
-import type { ToolContext } from "../../tools/tool.ts";
+import { textForModel } from "../../tools/registry.ts";
 import type { Calls } from "../../workspace/sandbox.ts";
+import { hashOf } from "../log/blobs.ts";
 import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
 import { deliver } from "../queue.ts";
 import { attachContext } from "./attach.ts";
+import { Auxiliary } from "./auxiliary.ts";
+import { canCompact, compact } from "./compaction.ts";
+import { looseEndsIn } from "./loose-ends.ts";
 import type { Meter } from "./metering.ts";
+import { followModel, freezePrefix } from "./prefix.ts";
+import { servicesFor } from "./tool-services.ts";
+import { TruncationWatch } from "./truncation.ts";
 
 /** A failure that ends a turn with a reason of its own. */
 export class TurnFailure extends Error {
-  readonly reason: "model_error" | "sandbox_error" | "spend_cap";
-  constructor(reason: TurnFailure["reason"], cause: unknown) {
+  readonly reason: ExitReason;
+  constructor(reason: ExitReason, cause: unknown) {
     super(messageOf(cause), { cause });
     this.reason = reason;
   }
 }
 
+/** `signal` ends all. `pausing` comes with it, and also before it at a shutdown: it ends waits, and lets nothing new begin. */
+export type Signals = { signal: AbortSignal; pausing: AbortSignal };
+
 /** Joins the loop to one session's log, model, tools and sandbox, for one turn. */
-export async function portsFor(session: OpenSession, parts: Parts, meter: Meter, signal: AbortSignal): Promise<Ports> {
-  const { log, checkpoints } = session;
+export async function portsFor(
+  session: OpenSession,
+  parts: Parts,
+  meter: Meter,
+  { signal, pausing }: Signals,
+): Promise<Ports> {
+  const { log, row, checkpoints, approvals } = session;
   const { state } = log;
+  const { history, progress } = state;
+  const { tools } = parts;
+  const auxiliary = new Auxiliary(session, parts, pausing);
   const loadModel = () =>
-    parts.models.get(state.model?.id).catch((error) => {
+    parts.models.get(state.model?.id, row.id).catch((error) => {
       throw error instanceof Problem ? new TurnFailure("model_error", error) : error;
     });
   const wake = () =>
-    session.sandbox.wake(signal).catch((error) => {
+    session.sandbox.wake(pausing).catch((error) => {
       throw new TurnFailure("sandbox_error", error);
     });
   const sandbox: Calls = { call: async (method, params, options) => (await wake()).call(method, params, options) };
 
   let model = await loadModel();
+  let chosenId = model.info.id;
   // The connection may have been edited, or the environment may name another model than last time.
   if (JSON.stringify(model.info) !== JSON.stringify(state.model))
     await log.append("system", [{ type: "model.selected", model: model.info }]);
   // A turn that may take no step should start no sandbox.
-  const capped = await meter.stopReason(model.info);
+  const capped = await meter.stopReason(model);
   if (capped) throw new TurnFailure("spend_cap", capped.detail);
-  const prefix = state.prefix ?? (await freezePrefix(session, sandbox, parts));
+  if (!state.prefix) await freezePrefix(session, sandbox, parts, model.info);
   // A fork's first request must come after the notice that says where its workspace is.
   if (state.forkedFrom && state.workspace) await wake();
   // A sleeping sandbox wakes while the model thinks. If it cannot, the first call that needs it says so.
   wake().catch(() => {});
   const images = new Map<string, Buffer>();
+  const truncation = new TruncationWatch(log);
+  const prefix = () => state.prefix as NonNullable<typeof state.prefix>;
+  const calls = [...history.openCalls.values()];
+  const finish = calls.length > 0 ? "stop" : progress.finish;
 
   return {
     signal,
     budget: parts.stepBudget,
+    resumed: { step: progress.step, reply: finish && { calls, finish } },
     async beginStep() {
+      pausing.throwIfAborted();
       // The checkpoint runs during the model's reply.
       checkpoints.endStep();
-      await log.append("system", () => deliver(state, "step"));
+      const told = modeNotice(state.toldMode, state.mode);
+      await log.append("system", () => [
+        ...deliver(state, "step"),
+        ...(told ? [{ type: "notice.added", about: "mode", text: told } as const] : []),
+      ]);
       if (state.unattached.length > 0) await attachContext(session, sandbox, parts);
-      for (const message of state.hasImages ? state.history.messages : []) {
+      for (const message of state.hasImages ? history.messages : []) {
         for (const image of (message.role === "user" && message.images) || [])
           if (!images.has(image.hash)) images.set(image.hash, await session.versions.bytes(image));
       }
-      if (state.model?.id !== model.info.id) model = await loadModel();
-      return meter.stopReason(model.info);
+      if (state.model?.id !== chosenId) model = await loadModel();
+      chosenId = state.model?.id ?? chosenId;
+      await followModel(log);
+      return meter.stopReason(model);
     },
     async reply({ textOnly }) {
-      const outcome = await model.reply(
-        { ...prefix, messages: state.history.messages, images, textOnly },
-        { signal, onDelta: ({ kind, text }) => session.show({ key: kind, text, replace: kind === "calling" }) },
-      );
-      return outcome.ok ? { ok: true, reply: meter.count(model.info, outcome.reply) } : outcome;
+      pausing.throwIfAborted();
+      const { system, tools } = prefix();
+      const request = { system, tools, messages: history.messages, images, textOnly, effort: state.effort };
+      const outcome = await model.reply(request, {
+        signal,
+        onDelta: ({ kind, text }) => session.show({ key: kind, text, replace: kind === "calling" }),
+      });
+      // Half a reply is kept for a person who stopped it. After a shutdown it is asked for again.
+      if (signal.reason?.reason === "pause") throw signal.reason;
+      if (outcome.ok) await truncation.check(request, outcome.reply.usage, model.info);
+      return meter.count(model, outcome);
     },
-    isReadOnly: (call) => parts.tools.isReadOnly(call),
+    options: () => ({
+      ...model.remedies,
+      hasImages: history.messages.some((message) => message.role === "user" && !!message.images),
+      hasReasoning: history.messages.some((message) => message.role === "assistant" && !!message.opaque),
+      canCompact: canCompact(session, model.info.contextWindow),
+    }),
+    async mend(recovery) {
+      if (recovery.action === "wait") await sleep(recovery.ms, undefined, { signal: pausing }).catch(() => {});
+      else if (recovery.action === "compact") await compact(session, model.info.contextWindow, auxiliary);
+      else if (recovery.action === "adapt" && !recovery.drop) model.adapt?.();
+      else if (recovery.action === "fallback") {
+        model.fallBack?.();
+        const capped = await meter.stopReason(model);
+        if (capped) throw new TurnFailure("spend_cap", capped.detail);
+      }
+      // The route turns from a resting key by itself, and the history drops its parts as it folds the failure.
+    },
+    async vet(call) {
+      const intent = tools.intentOf(call, prefix().tools);
+      // Judging a path needs to know where the workspace is. A failure to start is told when the call runs.
+      if (intent.kind !== "harmless") await wake().catch(() => {});
+      const settle = pausing.aborted ? undefined : await approvals.vet(call, intent, { auxiliary, signal: pausing });
+      if (!settle && !pausing.aborted) return undefined;
+      return async () => {
+        const refusal = await settle?.();
+        pausing.throwIfAborted();
+        return refusal;
+      };
+    },
+    isReadOnly: (call) => tools.isReadOnly(call),
     async runTool(call) {
-      if (!parts.tools.isReadOnly(call)) {
+      if (!tools.isReadOnly(call)) {
         // The set-up script, if it has yet to run, is not this step's doing.
         await wake();
         await checkpoints.beginWriting(state.step);
       }
-      return parts.tools.run(call, prefix.tools, { sandbox, signal, ...servicesFor(call, session, parts, signal) });
+      return tools.run(call, prefix().tools, { sandbox, signal, ...servicesFor(call, session, parts, pausing) });
     },
-    wait: (ms) => sleep(ms, undefined, { signal }).catch(() => {}),
-  };
-}
-
-function servicesFor(
-  call: ToolCall,
-  session: OpenSession,
-  { blobs }: Parts,
-  signal: AbortSignal,
-): Omit<ToolContext, "sandbox" | "signal"> {
-  const { log, row } = session;
-  return {
-    mask: session.mask,
-    onOutput: (text) => session.show({ key: `output:${call.id}`, text }),
-    todos: () => log.state.todos,
-    async ask(question, choices) {
-      await log.append("agent", [{ type: "question.asked", callId: call.id, question, choices }]);
-      await log.until((state) => state.question !== call.id, signal);
-      signal.throwIfAborted();
-      return log.state.lastAnswer;
-    },
-    outputs: {
-      save: async (text) => (await blobs.save(row.id, [Buffer.from(text)]))[0] as string,
-      load: async (hash) => (await blobs.load(row.id, hash))?.toString(),
+    summarise: (call, result) => ({
+      ...{ tool: call.name.slice(0, 64), ok: result.ok },
+      call: hashOf(Buffer.from(`${call.name} ${canonical(call.arguments)}`)),
+      result: hashOf(Buffer.from(textForModel(result))),
+      isRead: tools.isReadOnly(call) || isLookup(tools.intentOf(call, prefix().tools)),
+    }),
+    async looseEnds() {
+      if (progress.wasReminded || model.info.scripted) return undefined;
+      await checkpoints.settled;
+      return looseEndsIn(state.facts, (await parts.projects.byId(row.projectId)).sandbox.checkCommand);
     },
   };
 }
 
-async function freezePrefix(session: OpenSession, sandbox: Calls, { tools, projects }: Parts) {
-  const described = await sandbox.call("workspace.describe", {});
-  const project = await projects.byId(session.row.projectId);
-  const system = systemPrompt({
-    ...described,
-    workspace: session.sandbox.workspace,
-    isolated: session.row.runtime !== "host",
-    network: project.network.mode,
-    checkCommand: project.sandbox.checkCommand,
-    variables: project.sandbox.variables.map(({ name }) => name),
-    date: new Date().toISOString().slice(0, 10),
-  });
-  const prefix = { system, tools: tools.specs({ toolsets: DEFAULT_TOOLSETS, programs: described.programs }) };
-  await session.log.append("system", [{ type: "prefix.frozen", ...prefix }]);
-  return prefix;
+/** The same arguments in another order, or with other spacing, are the same call. */
+function canonical(json: string) {
+  try {
+    return JSON.stringify(Object.entries(JSON.parse(json)).sort(([a], [b]) => (a < b ? -1 : 1)));
+  } catch {
+    return json;
+  }
 }

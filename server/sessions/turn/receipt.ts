@@ -90,7 +90,12 @@ export class TurnFacts {
       (action) => "command" in action && endsInCheck(action.command, check) && isInPlace(action),
     );
     if (last && "command" in last && !this.#wasRevertedAfter(last)) return last.exitCode === 0 ? "passed" : "failed";
-    return this.#turn.commands.some(({ command }) => endsInCheck(command, check)) ? "stale" : "not_run";
+    return this.hasRun(check) ? "stale" : "not_run";
+  }
+
+  /** In this turn. */
+  hasRun(check: string) {
+    return this.#turn.commands.some(({ command }) => endsInCheck(command, check));
   }
 
   /** An edit that a later command of its step takes back leaves no checkpoint, yet the check ran on the edited file. */
@@ -99,13 +104,13 @@ export class TurnFacts {
     return own.at(-1) !== check && own.slice(0, own.indexOf(check)).some((action) => "path" in action);
   }
 
-  #addResult({ callId, ok, errors, view }: Extract<SessionEvent, { type: "tool.finished" }>) {
+  #addResult({ callId, ok, errors, view, isRefused }: Extract<SessionEvent, { type: "tool.finished" }>) {
     const [turn, step, call] = [this.#turn, this.#step, this.#calls.get(callId)];
     if (view?.kind === "command") {
       const command = argument(call, "command");
       turn.commands.push({ command, exitCode: view.exitCode, callId });
       this.#sinceChange.push({ step, callId, command, exitCode: view.exitCode, atRoot: view.endedInWorkspaceRoot });
-    } else if (call && EDIT_TOOLS.includes(call.name)) {
+    } else if (call && !isRefused && EDIT_TOOLS.includes(call.name)) {
       const path = argument(call, "path").slice(0, 300);
       turn.failedEdits = turn.failedEdits.filter((edit) => !isSameFile(edit.path, path));
       if (ok) this.#sinceChange.push({ step, callId, path, hash: view?.kind === "edit" ? view.hash : undefined });

@@ -2,18 +2,17 @@ import { setMaxListeners } from "node:events";
 import { type Exit, exit } from "../../agent/exit.ts";
 import { runTurn } from "../../agent/loop.ts";
 import { messageOf, Problem } from "../../problem.ts";
-import { INTERRUPTED } from "../../tools/registry.ts";
-import { failed } from "../../tools/tool.ts";
 import { SandboxDied } from "../../workspace/daemon.ts";
-import type { Draft } from "../log/session-log.ts";
 import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
 import { deliver } from "../queue.ts";
-import type { SessionState } from "../state.ts";
+import { Auxiliary } from "./auxiliary.ts";
 import { Meter } from "./metering.ts";
-import { portsFor, TurnFailure } from "./ports.ts";
+import { portsFor, type Signals, TurnFailure } from "./ports.ts";
+import { closeOpenCalls, MAX_CRASHES, resumption } from "./resuming.ts";
 
-type StopCause = { reason: "interrupted" | "shutdown"; author: string };
+/** "pause" leaves the turn open, for the next process. */
+type StopCause = { reason: "interrupted" | "shutdown" | "pause"; author: string };
 
 /** Runs a session's turns, one after another, and sees that each ends in the log with a reason. */
 export class Runner {
@@ -21,9 +20,11 @@ export class Runner {
   readonly #parts: Parts;
   #running: Promise<void> | undefined;
   #stop = new AbortController();
+  #pause = new AbortController();
   #requested = false;
-  #isClosed = false;
+  #closing: StopCause | undefined;
   #interlude: Promise<unknown> | undefined;
+  readonly #naming = { stop: new AbortController(), done: undefined as Promise<unknown> | undefined };
 
   constructor(session: OpenSession, parts: Parts) {
     this.#session = session;
@@ -46,7 +47,7 @@ export class Runner {
 
   /** Works through the queue. After a turn that did not complete, the rest waits for a person. */
   start() {
-    if (this.#isClosed) return;
+    if (this.#closing) return;
     this.#requested = true;
     this.#running ??= this.#drain();
   }
@@ -63,25 +64,47 @@ export class Runner {
     });
   }
 
-  stop(cause: StopCause) {
+  /** Resolves once that is on record, so that a crash now does not bring the turn back. */
+  async stop(author: string) {
+    this.#abort({ reason: "interrupted", author });
+    await this.#session.log.append(author, ({ inTurn, progress }) =>
+      inTurn && !progress.stoppedBy ? [{ type: "turn.stopping" }] : [],
+    );
+  }
+
+  /** Starts no turn again. What is running gets `graceMs` to finish; then the turn ends, or with `resumes` is left open. */
+  async close({ graceMs = 0, resumes = false } = {}) {
+    this.#closing ??= { reason: resumes ? "pause" : "shutdown", author: "system" };
     this.#requested = false;
-    this.#stop.abort(cause);
+    this.#pause.abort(this.#closing);
+    const timer = setTimeout(() => {
+      this.#abort(this.#closing as StopCause);
+      this.#session.log.giveUp();
+    }, graceMs);
+    this.#naming.stop.abort();
+    await Promise.all([this.settled, this.#naming.done]);
+    clearTimeout(timer);
   }
 
-  /** Ends the turn, and starts none again. A message that is on its way in stays in the queue. */
-  close() {
-    this.#isClosed = true;
-    this.stop({ reason: "shutdown", author: "system" });
-    return this.settled;
-  }
-
-  /** Ends a turn that a dead process left open. */
+  /** Takes up what the last process left: an open turn, or a message that it had acknowledged and not begun. */
   async recover() {
     const { log, checkpoints } = this.#session;
-    if (!log.state.inTurn) return;
-    checkpoints.isOwed = true;
-    if (log.state.step.seq) await checkpoints.beginWriting(log.state.step);
-    await this.#end(exit("crashed"), "system");
+    const { inTurn, progress, step, queue, status } = log.state;
+    if (inTurn) {
+      checkpoints.isOwed = !!log.state.workspace;
+      if (progress.step > 0) await checkpoints.beginWriting(step);
+      const keepsCrashing = !progress.isPaused && status !== "waiting" && progress.crashes >= MAX_CRASHES;
+      if (progress.stoppedBy || keepsCrashing)
+        await this.#end(exit(progress.stoppedBy ? "interrupted" : "crashed"), progress.stoppedBy ?? "system");
+      else await log.append("system", (state) => resumption(state, (call) => this.#parts.tools.canRepeat(call)));
+    }
+    if (log.state.inTurn || (progress.isDue && queue.size > 0)) this.start();
+  }
+
+  #abort(cause: StopCause) {
+    this.#requested = false;
+    this.#stop.abort(cause);
+    this.#pause.abort(cause);
   }
 
   async #drain() {
@@ -90,18 +113,17 @@ export class Runner {
       await this.#interlude;
       while (this.#requested) {
         this.#requested = false;
-        this.#stop = new AbortController();
-        const { signal } = this.#stop;
-        setMaxListeners(100, signal);
-        await log.append("system", (state) =>
-          state.queue.size > 0 ? [{ type: "turn.started" }, ...deliver(state, "turn")] : [],
-        );
-        if (!log.state.inTurn) continue;
+        [this.#stop, this.#pause] = [new AbortController(), new AbortController()];
+        const signals = { signal: this.#stop.signal, pausing: this.#pause.signal };
+        setMaxListeners(100, signals.signal, signals.pausing);
+        if (!log.state.inTurn && !(await this.#begin())) continue;
 
-        const outcome = await this.#run(signal);
-        const cause: StopCause | undefined = outcome.reason === "completed" ? undefined : signal.reason;
+        const outcome = await this.#run(signals);
+        const cause: StopCause | undefined =
+          outcome.reason === "completed" ? undefined : (signals.signal.reason ?? signals.pausing.reason);
+        if (cause?.reason === "pause") return await this.#leaveOpen();
         await this.#end(cause ? exit(cause.reason) : outcome, cause?.author ?? "system");
-        this.#requested ||= outcome.reason === "completed" && !signal.aborted && log.state.queue.size > 0;
+        this.#requested ||= outcome.reason === "completed" && !signals.pausing.aborted && log.state.queue.size > 0;
       }
     } catch (error) {
       this.#parts.logger.error({ err: error, session: row.id }, "A turn could not be recorded");
@@ -112,10 +134,27 @@ export class Runner {
     }
   }
 
-  async #run(signal: AbortSignal): Promise<Exit> {
+  /** Says whether there was a message to begin a turn with. One from someone who has since been deactivated waits for a person. */
+  async #begin() {
+    const { log } = this.#session;
+    const next = deliver(log.state, "turn").find((draft) => draft.type === "message.delivered");
+    const isSentNow = next && log.state.queue.get(next.messageId)?.steer;
+    if (!next || (!isSentNow && !(await this.#parts.db.user.count({ where: { id: next.author, isActive: true } }))))
+      return false;
+    await log.append("system", (state) =>
+      state.queue.size > 0 ? [{ type: "turn.started" }, ...deliver(state, "turn")] : [],
+    );
+    if (log.state.inTurn && log.state.step.seq === 0 && !log.state.isTitleChosen)
+      this.#naming.done ??= new Auxiliary(this.#session, this.#parts, this.#naming.stop.signal)
+        .nameSession(next.text)
+        .catch(() => {});
+    return log.state.inTurn;
+  }
+
+  async #run(signals: Signals): Promise<Exit> {
     const meter = new Meter(this.#session, this.#parts);
     try {
-      const turn = runTurn(await portsFor(this.#session, this.#parts, meter, signal));
+      const turn = runTurn(await portsFor(this.#session, this.#parts, meter, signals));
       for (let next = await turn.next(); ; ) {
         if (next.done) return next.value;
         const drafts = next.value.map((event) =>
@@ -128,7 +167,7 @@ export class Runner {
         );
       }
     } catch (error) {
-      if (signal.aborted) return exit("interrupted");
+      if (signals.pausing.aborted) return exit("interrupted");
       if (error instanceof TurnFailure) return exit(error.reason, error.message);
       if (error instanceof SandboxDied) return exit("sandbox_error", error.message);
       this.#parts.logger.error({ err: error, session: this.#session.row.id }, "A turn failed");
@@ -138,24 +177,28 @@ export class Runner {
     }
   }
 
+  async #leaveOpen() {
+    const { log, checkpoints } = this.#session;
+    // If the time ran out in the middle of a call, those after it must not run as if it had finished.
+    const wasCut = this.#stop.signal.aborted;
+    await log.append("system", (state) =>
+      wasCut ? closeOpenCalls(state, undefined, "Not run, because Stoa was shut down.") : [],
+    );
+    checkpoints.endStep();
+    await checkpoints.settled;
+    await log.append("system", [{ type: "turn.paused" }]);
+  }
+
   /** Leaves a valid history and a true diff behind, however the turn went. */
   async #end(outcome: Exit, author: string) {
     const { log, row, checkpoints } = this.#session;
-    const { diffs, projects } = this.#parts;
-    await log.append("system", closeOpenCalls);
-    await checkpoints.endTurn(this.#stop.signal);
+    const { diffs, projects, slots } = this.#parts;
+    await log.append("system", (state) => closeOpenCalls(state));
+    // A last checkpoint takes moments, and the turn cannot end without it, so it does not queue for a sandbox.
+    await slots.exempting(row.id, () => checkpoints.endTurn(this.#stop.signal));
     const { facts } = log.state;
     const { checkCommand } = (await projects.byId(row.projectId)).sandbox;
     const receipt = facts.receipt(await diffs.withCounts(row.id, facts.changes), checkCommand, new Date());
     await log.append(author, [{ type: "turn.ended", ...outcome, receipt }]);
   }
-}
-
-function closeOpenCalls({ history, startedCalls }: SessionState): Draft[] {
-  return [...history.openCalls.keys()].map((callId) => ({
-    type: "tool.finished",
-    callId,
-    ms: 0,
-    ...failed(startedCalls.has(callId) ? INTERRUPTED : "Not run: the turn ended first."),
-  }));
 }

@@ -78,6 +78,7 @@ export const Call = memo(function Call({ call, output }: { call: CallItem; outpu
 
 function Status({ call: { startedAt, result } }: { call: CallItem }) {
   if (!result) return startedAt ? <Spinner /> : "waiting";
+  if (result.isRefused) return "not allowed";
   const { ok, view, ms } = result;
   const ending =
     view?.kind === "command" &&

@@ -1,0 +1,96 @@
+import { useMutation } from "@tanstack/react-query";
+import { ShieldAlert, ShieldCheck, ShieldX } from "lucide-react";
+import { use } from "react";
+import { useStored } from "@/app/_ui/browser-state.ts";
+import { Button } from "@/app/_ui/button.tsx";
+import { Form, inputClass } from "@/app/_ui/field.tsx";
+import type { ApprovalAnswer } from "@/server/sessions/events.ts";
+import type { ItemOf } from "../chat/items.ts";
+import { Note } from "../chat/notes.tsx";
+import { SessionId } from "../chat/session-id.ts";
+import { useTRPC } from "../connection/trpc.ts";
+import { useByline, useMay } from "../sharing/access.ts";
+
+const ANSWERS: Record<ApprovalAnswer, { button: string; done: string }> = {
+  once: { button: "Allow once", done: "Allowed once" },
+  session: { button: "For this session", done: "Allowed for this session" },
+  project: { button: "Always in this project", done: "Allowed for the project" },
+  deny: { button: "Deny", done: "Denied" },
+};
+
+/** Characters that would make a command look like another are spelled out. */
+function visible(text: unknown) {
+  return String(text ?? "").replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (one) => `\\u{${one.codePointAt(0)?.toString(16)}}`);
+}
+
+export function ApprovalRequest({ item: { event, call, answer, isOpen } }: { item: ItemOf<"approval"> }) {
+  const { callId, action, reasons, grants, review } = event;
+  const [id, trpc, may, by] = [use(SessionId), useTRPC(), useMay(), useByline(answer?.author)];
+  const [reason, setReason] = useStored(`reason.${callId}`);
+  const reply = useMutation(
+    trpc.approvals.answer.mutationOptions({
+      meta: { refreshes: [trpc.projects.list.queryFilter()] },
+      onSuccess: () => setReason(""),
+    }),
+  );
+  if (!isOpen) {
+    const done = answer
+      ? `${ANSWERS[answer.answer].done}${by ? ` by ${by}` : ""}${answer.reason ? `: ${answer.reason}` : "."}`
+      : "The request got no answer.";
+    return <Note icon={answer && answer.answer !== "deny" ? ShieldCheck : ShieldX}>{done}</Note>;
+  }
+  const { content, old_string: before, new_string: after } = call?.args ?? {};
+  const offered = (["once", "session", "project"] as const).filter((one) => one !== "project" || may.manageProject);
+  return (
+    <section aria-label="Approval" className="grid grid-cols-1 gap-2.5 rounded-lg border border-warn/35 bg-warn/8 p-3">
+      <p className="flex gap-2.5">
+        <ShieldAlert className="mt-0.5 text-warn" />
+        <span className="wrap-anywhere min-w-0">
+          <b className="font-semibold">The agent asks to go ahead.</b> {reasons.join(" ")}
+          {review && ` The auxiliary model was unsure: ${review}`}
+        </span>
+      </p>
+      <div className="max-h-72 divide-y overflow-y-auto rounded-md border bg-page text-xs *:wrap-anywhere *:whitespace-pre-wrap *:px-2.5 *:py-1.5">
+        <pre>{visible(action)}</pre>
+        {before !== undefined && <pre className="bg-bad/8">{visible(before).replace(/^/gm, "- ")}</pre>}
+        {(after ?? content) !== undefined && (
+          <pre className="bg-good/8">{visible(after ?? content).replace(/^/gm, "+ ")}</pre>
+        )}
+      </div>
+      {may.drive && (
+        <>
+          <div className="flex flex-wrap gap-2">
+            {offered.map((one) => (
+              <Button
+                key={one}
+                small
+                look={one === "once" ? "primary" : "plain"}
+                disabled={reply.isPending}
+                onClick={() => reply.mutate({ id, callId, answer: one })}
+              >
+                {ANSWERS[one].button}
+              </Button>
+            ))}
+          </div>
+          <p className="wrap-anywhere -mt-1 line-clamp-4 text-faint text-xs">
+            Beyond once, that allows:{" "}
+            {grants.every((grant) => grant === action) ? "exactly this" : <code>{grants.map(visible).join(", ")}</code>}
+          </p>
+          <Form className="flex gap-2" onSubmit={() => reply.mutate({ id, callId, answer: "deny", reason })}>
+            <input
+              aria-label="Why not"
+              placeholder="Why not, or what to do instead"
+              autoComplete="off"
+              value={reason}
+              onChange={({ target }) => setReason(target.value)}
+              className={`${inputClass} h-7!`}
+            />
+            <Button small type="submit" disabled={reply.isPending}>
+              {ANSWERS.deny.button}
+            </Button>
+          </Form>
+        </>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,60 @@
+import type { Client } from "./client.ts";
+import { classify, inWords } from "./failures.ts";
+import { WIRES } from "./formats/formats.ts";
+import type { Failure, Format, Listening, Outcome, Request } from "./model.ts";
+
+/** No model's reply is this long. A server that goes on is looping, and would fill the memory. */
+const MAX_EVENTS = 1_000_000;
+
+/** `silenceMs` is how long the server may send nothing, before its first token or between two. */
+type Sending = { client: Client; format: Format; body: string; identity: string; silenceMs: number };
+
+/** One request, in any format. It never throws; after an abort it gives the text so far. */
+export async function attempt(sending: Sending, request: Request, { signal, onDelta }: Listening): Promise<Outcome> {
+  const { client, format, body, identity, silenceMs } = sending;
+  const { path, Reader } = WIRES[format];
+  const reader = new Reader(onDelta);
+  const own = new AbortController();
+  const abort = () => own.abort();
+  const silence = setTimeout(abort, silenceMs);
+  signal.addEventListener("abort", abort);
+  let failure: Failure | undefined;
+  let events = 0;
+  let streaming = false;
+  try {
+    signal.throwIfAborted();
+    const stream = await client.stream(path, body, own.signal);
+    streaming = true;
+    for await (const event of stream) {
+      silence.refresh();
+      reader.add((event ?? {}) as never);
+      if (++events > MAX_EVENTS) throw new Error("it did not end");
+    }
+  } catch (error) {
+    failure = classify(error, streaming);
+  } finally {
+    clearTimeout(silence);
+    signal.removeEventListener("abort", abort);
+  }
+
+  if (signal.aborted) return { ok: true, reply: reader.interrupted() };
+  // Once the finish reason has come the reply is whole, whatever then happens to the connection.
+  if (reader.isFinished) {
+    const reply = reader.build(identity, wireIds(request));
+    if (reply.text.trim() || reply.calls.length > 0 || reply.finish !== "stop") return { ok: true, reply };
+    failure = { class: "empty_reply", message: "", usage: reply.usage };
+  } else if (own.signal.aborted) {
+    failure = { class: "timeout", message: `nothing came for ${silenceMs / 1000} s (STOA_MODEL_TIMEOUT)` };
+  }
+  failure ??= {
+    class: "broken_stream",
+    message: events ? "it had no finish reason" : "the answer was not a stream of events",
+  };
+  return { ok: false, failure: inWords(failure, client.apiKey) };
+}
+
+function wireIds({ messages }: Request) {
+  const ids = new Set<string>();
+  for (const message of messages) if (message.role === "tool") ids.add(message.wireId);
+  return ids;
+}

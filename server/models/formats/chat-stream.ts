@@ -1,0 +1,101 @@
+import type { ToolCall } from "../model.ts";
+import { asText, type CallDraft, StreamReader, usageFrom } from "./stream-reader.ts";
+import { isJson } from "./wire.ts";
+
+/** A chunk as servers really send it, which is looser than the SDK's type. */
+type Chunk = {
+  choices?: ({ finish_reason?: string | null; delta?: ChunkDelta | null; error?: object | null } | null)[] | null;
+  usage?: {
+    prompt_tokens?: number;
+    completion_tokens?: number;
+    prompt_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number } | null;
+    prompt_cache_hit_tokens?: number;
+    cost?: number;
+  } | null;
+};
+type ChunkDelta = {
+  content?: unknown;
+  refusal?: unknown;
+  reasoning?: unknown;
+  reasoning_content?: unknown;
+  reasoning_details?: unknown;
+  tool_calls?: (CallDelta | null)[] | null;
+};
+type CallDelta = {
+  index?: number | null;
+  id?: string | null;
+  function?: { name?: string | null; arguments?: unknown } | null;
+  extra_content?: unknown;
+};
+
+const FINISHES: Record<string, "length" | "refusal"> = {
+  length: "length",
+  model_length: "length",
+  content_filter: "refusal",
+};
+/** OpenRouter's and DeepSeek's words for a reply that they gave up on. */
+const BROKEN = ["error", "insufficient_system_resource"];
+
+export class ChatReader extends StreamReader<Chunk> {
+  declare protected readonly drafts: (CallDraft & { index?: number; extra?: unknown })[];
+  readonly #reasoningDetails: unknown[] = [];
+  #wantsReasoningBack = false;
+  #hasRefused = false;
+
+  add({ choices, usage }: Chunk) {
+    const { cached_tokens: cached = usage?.prompt_cache_hit_tokens, cache_write_tokens: written } =
+      usage?.prompt_tokens_details ?? {};
+    this.usage =
+      usageFrom(usage?.prompt_tokens, usage?.completion_tokens, { cached, written, cost: usage?.cost }) ?? this.usage;
+    const { delta, finish_reason: reason, error } = choices?.[0] ?? {};
+    if (error) throw { error };
+
+    this.#wantsReasoningBack ||= !!delta?.reasoning_content;
+    this.#hasRefused ||= !!delta?.refusal;
+    this.write("reasoning", textOf(delta?.reasoning_content) || textOf(delta?.reasoning) || thoughtsIn(delta?.content));
+    this.write("text", textOf(delta?.content) + textOf(delta?.refusal));
+    if (Array.isArray(delta?.reasoning_details)) this.#reasoningDetails.push(...delta.reasoning_details);
+    for (const call of Array.isArray(delta?.tool_calls) ? delta.tool_calls : []) if (call) this.#addToCall(call);
+    if (reason && !BROKEN.includes(reason)) this.finish = this.#hasRefused ? "refusal" : (FINISHES[reason] ?? "stop");
+  }
+
+  protected opaque(calls: ToolCall[]) {
+    const extras = this.drafts.flatMap(({ extra }, i) => (extra ? [[calls[i]?.id, { extra_content: extra }]] : []));
+    const message = {
+      ...(this.#wantsReasoningBack && { reasoning_content: this.reasoning }),
+      ...(this.#reasoningDetails.length > 0 && { reasoning_details: this.#reasoningDetails }),
+    };
+    return extras.length + Object.keys(message).length > 0 ? { message, calls: Object.fromEntries(extras) } : undefined;
+  }
+
+  /** Servers omit the index, or the id, or give every call the same one. A name after whole arguments is a new call. */
+  #addToCall(delta: CallDelta) {
+    const index = delta.index ?? undefined;
+    const [id, name, piece] = [asText(delta.id), delta.function?.name ?? "", asText(delta.function?.arguments)];
+    const sameIndex = this.drafts.filter((one) => index === undefined || one.index === index);
+    let draft = sameIndex.findLast((one) => id && one.wireId === id) ?? sameIndex.at(-1);
+    const hasOtherId = !!id && !!draft?.wireId && id !== draft.wireId;
+    const startsAnother =
+      draft?.name &&
+      name &&
+      (hasOtherId || name !== draft.name || ((piece || index === undefined) && isJson(draft.arguments)));
+    if (!draft || startsAnother) {
+      draft = { index, wireId: "", name: "", arguments: "" };
+      this.drafts.push(draft);
+    }
+    this.name(draft, name);
+    draft.wireId ||= id;
+    draft.arguments += piece;
+    draft.extra ??= delta.extra_content;
+  }
+}
+
+function textOf(value: unknown): string {
+  if (Array.isArray(value)) return value.map((part) => textOf(part?.text)).join("");
+  return typeof value === "string" ? value : "";
+}
+
+/** Mistral puts them among the parts of the content. */
+function thoughtsIn(content: unknown) {
+  return Array.isArray(content) ? content.map((part) => textOf(part?.thinking)).join("") : "";
+}

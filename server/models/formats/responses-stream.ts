@@ -1,0 +1,120 @@
+import type { Response, ResponseOutputItem, ResponseStreamEvent } from "openai/resources/responses/responses";
+import { asText, type CallDraft, StreamReader, usageFrom } from "./stream-reader.ts";
+
+/** One item of the output. `item` is the latest whole form of it, and `wrote` says that deltas have brought its text. */
+type Slot = {
+  id?: string;
+  index?: number;
+  item?: ResponseOutputItem;
+  isDone?: boolean;
+  wrote?: boolean;
+  draft?: CallDraft;
+};
+
+export class ResponsesReader extends StreamReader<ResponseStreamEvent> {
+  readonly #slots: Slot[] = [];
+  #hasRefused = false;
+
+  add(event: ResponseStreamEvent) {
+    switch (event.type) {
+      case "response.output_item.added": {
+        const slot = { id: event.item?.id, index: event.output_index };
+        this.#slots.push(slot);
+        return this.#take(slot, event.item, false);
+      }
+      case "response.output_item.done":
+        return this.#take(this.#slotFor(event.item?.id, event.output_index), event.item, true);
+      case "response.refusal.delta":
+      case "response.output_text.delta":
+        this.#hasRefused ||= event.type === "response.refusal.delta";
+        return this.#extend(event, "text");
+      case "response.reasoning_summary_text.delta":
+      case "response.reasoning_text.delta":
+        return this.#extend(event, "reasoning");
+      case "response.reasoning_summary_part.added":
+        return this.breakParagraph("reasoning");
+      case "response.function_call_arguments.delta":
+        this.#draftOf(this.#slotFor(event.item_id, event.output_index)).arguments += asText(event.delta);
+        return;
+      case "response.completed":
+      case "response.incomplete":
+        return this.#end(event.response ?? {});
+      case "response.failed":
+        throw { error: event.response?.error ?? { message: "The response failed" } };
+      case "error":
+        throw { error: { ...event, type: undefined } };
+    }
+  }
+
+  protected opaque() {
+    const items = this.#slots.flatMap(({ item, isDone }) =>
+      item && (isDone || item.type === "function_call") ? [item] : [],
+    );
+    const isWhole = items.length === this.#slots.length && this.finish === "stop";
+    const thoughts = items.filter((item) => item.type === "reasoning");
+    // Reasoning that came without its content is only a reference to what the provider was told not to store.
+    const isReplayable = thoughts.every(({ encrypted_content, content }) => encrypted_content || content?.length);
+    const matters = thoughts.length > 0 || items.some((item) => item.type === "message" && item.phase);
+    return isWhole && isReplayable && matters ? { message: { items }, calls: {} } : undefined;
+  }
+
+  /** Servers omit the id or the index, or give every item the same one. An item that is done takes nothing more. */
+  #slotFor(id: string | undefined, index: number | undefined): Slot {
+    const open = this.#slots.filter(({ isDone }) => !isDone);
+    const byId = open.filter((slot) => id && slot.id === id);
+    const found =
+      (byId.length > 0 ? byId : open).find((slot) => index !== undefined && slot.index === index) ??
+      byId[0] ??
+      (id || index !== undefined ? undefined : open.at(-1));
+    return found ?? (this.#slots[this.#slots.push({ id, index }) - 1] as Slot);
+  }
+
+  #extend(
+    { item_id, output_index, delta }: { item_id: string; output_index: number; delta: string },
+    kind: "text" | "reasoning",
+  ) {
+    const slot = this.#slotFor(item_id, output_index);
+    if (!slot.wrote) this.breakParagraph(kind);
+    slot.wrote = true;
+    this.write(kind, delta);
+  }
+
+  #draftOf(slot: Slot) {
+    slot.draft ??= this.drafts[this.drafts.push({ wireId: "", name: "", arguments: "" }) - 1] as CallDraft;
+    return slot.draft;
+  }
+
+  #take(slot: Slot, item: ResponseOutputItem | undefined, isDone: boolean) {
+    Object.assign(slot, { item, isDone });
+    if (item?.type === "function_call") {
+      const draft = this.#draftOf(slot);
+      this.name(draft, item.name);
+      draft.wireId ||= asText(item.call_id);
+      if (isDone) draft.arguments = asText(item.arguments) || draft.arguments;
+    } else if (isDone && !slot.wrote && item?.type === "message") {
+      this.breakParagraph("text");
+      for (const part of item.content ?? []) this.write("text", part.type === "refusal" ? part.refusal : part.text);
+      this.#hasRefused ||= !!item.content?.some(({ type }) => type === "refusal");
+    } else if (isDone && !slot.wrote && item?.type === "reasoning") {
+      this.write("reasoning", [...(item.summary ?? []), ...(item.content ?? [])].map(({ text }) => text).join("\n\n"));
+    }
+  }
+
+  #end({ output, usage, incomplete_details: why, error }: Partial<Response>) {
+    if (error) throw { error };
+    // The whole output comes once more, and from some servers only here.
+    const [listed, known] = [output ?? [], [...this.#slots]];
+    for (const [index, item] of listed.entries()) {
+      const slot = known.length === listed.length ? known[index] : known.find(({ id }) => id && id === item.id);
+      const isNew = !slot && (known.length === 0 || !known.some((one) => one.item?.type === item.type || !one.item));
+      if (isNew || (slot && !slot.isDone)) this.#take(slot ?? this.#slotFor(item.id, known.length + index), item, true);
+    }
+    const { cached_tokens: cached, cache_write_tokens: written } = usage?.input_tokens_details ?? {};
+    this.usage = usageFrom(usage?.input_tokens, usage?.output_tokens, {
+      cached,
+      written,
+      cost: (usage as { cost?: number })?.cost,
+    });
+    this.finish = this.#hasRefused || why?.reason === "content_filter" ? "refusal" : why?.reason ? "length" : "stop";
+  }
+}

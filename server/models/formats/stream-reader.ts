@@ -1,0 +1,89 @@
+import { newId } from "../../store/ids.ts";
+import type { Delta, Opaque, Reply, ToolCall, Usage } from "../model.ts";
+import { isJson } from "./wire.ts";
+
+export type CallDraft = { wireId: string; name: string; arguments: string };
+
+/** Gathers one stream into a reply. Each format says what its events mean; any part of one may be missing or null. */
+export abstract class StreamReader<Event> {
+  protected readonly drafts: CallDraft[] = [];
+  protected text = "";
+  protected reasoning = "";
+  protected finish: "stop" | "length" | "refusal" | undefined;
+  protected usage: Usage | undefined;
+  readonly #onDelta: (delta: Delta) => void;
+
+  constructor(onDelta: (delta: Delta) => void) {
+    this.#onDelta = onDelta;
+  }
+
+  /** Throws a failure that arrives as an event. */
+  abstract add(event: Event): void;
+
+  /** What must go back to the same model, if anything. `calls` are the drafts, in their order. */
+  protected abstract opaque(calls: ToolCall[]): Omit<Opaque, "model"> | undefined;
+
+  get isFinished() {
+    return this.finish !== undefined;
+  }
+
+  /** What had arrived when the person pressed Stop. Calls are dropped, since they may be incomplete. */
+  interrupted(): Reply {
+    return { text: this.text, reasoning: this.reasoning, calls: [], finish: "interrupted" };
+  }
+
+  build(model: string, usedWireIds: Set<string>): Reply {
+    const { text, reasoning, usage, finish = "stop" } = this;
+    // A filter can end a reply anywhere, so what it let through of a call is not to be trusted.
+    if (finish === "refusal") return { text, reasoning, calls: [], finish, usage };
+    const calls = this.drafts.map((draft, position): ToolCall => {
+      const id = `call_${newId()}`;
+      const wireId = draft.wireId && !usedWireIds.has(draft.wireId) ? draft.wireId : id;
+      usedWireIds.add(wireId);
+      const cutOff = finish === "length" && position === this.drafts.length - 1 && !isJson(draft.arguments);
+      return { id, wireId, name: draft.name, arguments: draft.arguments, ...(cutOff && { cutOff }) };
+    });
+    const opaque = this.opaque(calls);
+    return { text, reasoning, calls, finish, usage, opaque: opaque && { model, ...opaque } };
+  }
+
+  protected write(kind: "text" | "reasoning", piece: unknown) {
+    if (typeof piece !== "string" || !piece) return;
+    this[kind] += piece;
+    this.#onDelta({ kind, text: piece });
+  }
+
+  /** Two blocks of text or thought are two paragraphs. */
+  protected breakParagraph(kind: "text" | "reasoning") {
+    if (/\S$/.test(this[kind])) this.write(kind, "\n\n");
+  }
+
+  protected name(draft: CallDraft, name: unknown) {
+    if (draft.name || typeof name !== "string" || !name) return;
+    draft.name = name;
+    this.#onDelta({ kind: "calling", text: name });
+  }
+}
+
+/** Some servers send arguments as an object. */
+export function asText(given: unknown): string {
+  return typeof given === "string" ? given : given == null ? "" : JSON.stringify(given);
+}
+
+/** A count of zero is a server's way of not reporting one. */
+export function usageFrom(
+  input: unknown,
+  output: unknown,
+  more: { cached?: unknown; written?: unknown; cost?: unknown },
+) {
+  const count = (value: unknown) => (Number.isFinite(value) ? Math.max(0, Math.round(value as number)) : 0);
+  if (count(input) === 0) return undefined;
+  const usage: Usage = {
+    input: count(input),
+    cachedInput: Math.min(count(more.cached), count(input)),
+    output: count(output),
+  };
+  if (count(more.written) > 0) usage.cacheWrite = count(more.written);
+  if (Number.isFinite(more.cost) && (more.cost as number) >= 0) usage.cost = more.cost as number;
+  return usage;
+}
