@@ -22,6 +22,8 @@ export type Params = {
   /** Moves whatever the workspace holds into the home folder. */
   "workspace.setAside": Record<string, never>;
   "workspace.describe": Record<string, never>;
+  /** AGENTS.md and its like, in these folders of the workspace. */
+  "instructions.find": { folders: string[] };
   /** Streams the first `OUTPUT_KEPT_BYTES` of output as they come, and the kept end when the command is over. */
   "shell.run": { command: string; workdir?: string; timeoutMs: number };
   "job.start": { command: string; workdir?: string };
@@ -113,6 +115,7 @@ export const results = {
     entries: z.array(short).max(100),
     entryCount: count,
   }),
+  "instructions.find": z.object({ paths: z.array(short).max(50) }),
   "shell.run": z.object({
     ending: z.enum(["exited", "timeout", "cancelled"]),
     exitCode: z.int().nullable(),

@@ -7,15 +7,25 @@ import { Invitations } from "./accounts/invitations.ts";
 import { Rights } from "./accounts/rights.ts";
 import { Team } from "./accounts/team.ts";
 import { Users } from "./accounts/users.ts";
+import { engineOf } from "./context/compaction/engine.ts";
+import { DEFAULT_STAGES } from "./context/compaction/stages.ts";
 import { demoModel } from "./demo/demo-model.ts";
 import type { Environment } from "./environment.ts";
+import { ArchiveProvider } from "./memory/archive.ts";
+import { builtInProvider } from "./memory/built-in.ts";
+import { Curation } from "./memory/curation.ts";
+import { Memories } from "./memory/memories.ts";
+import { MemoryProviders } from "./memory/providers.ts";
 import { Models } from "./models/models.ts";
 import { packagePath } from "./package-root.ts";
 import { messageOf, Problem } from "./problem.ts";
+import { Profiles } from "./profiles/profiles.ts";
 import { GitTokens } from "./projects/git-tokens.ts";
 import { Projects } from "./projects/projects.ts";
 import { Diffs } from "./sessions/changes/diffs.ts";
 import { Records } from "./sessions/changes/records.ts";
+import { ContextControls } from "./sessions/context/controls.ts";
+import { Inspection } from "./sessions/context/inspection.ts";
 import { Directory } from "./sessions/directory.ts";
 import { createDrive } from "./sessions/drive.ts";
 import { Feed } from "./sessions/feed.ts";
@@ -80,18 +90,28 @@ export function createCore(environment: Environment) {
   const projects = new Projects({ ...accounts, settings, secrets, home });
   const gitTokens = new GitTokens({ ...accounts, secrets });
 
+  const redaction = new Redaction({ projects, models, gitTokens });
+
+  const [profiles, memories] = [new Profiles(accounts), new Memories(db, settings)];
+  const memoryProviders = new MemoryProviders((provider, err) =>
+    logger.warn({ err, provider }, "A memory provider failed"),
+  );
+  for (const provider of [builtInProvider(memories), new ArchiveProvider(memories)]) memoryProviders.add(provider);
+  memories.onWrite = (change) => memoryProviders.tell((provider) => provider.onWrite?.(change));
+
   const blobs = new Blobs(db);
   const feed = new Feed(db);
   const uploads = new Uploads(home, blobs);
   const [slots, spend] = [new Slots(settings), new Spend(db, settings)];
   const parts: Parts = {
-    ...{ audit, rights, slots, spend, redaction: new Redaction({ projects, models, gitTokens }) },
+    ...{ audit, rights, slots, spend, redaction, profiles, memories, memoryProviders },
     ...{ db, settings, blobs, feed, uploads, models, projects, gitTokens, runtimes, logger, home },
     records: new Records(db),
     diffs: new Diffs(blobs),
     appendEvents: eventAppender(execute),
     leases: new Leases(db),
     tools: new ToolRegistry(BUILT_IN_TOOLS),
+    contextEngine: engineOf(DEFAULT_STAGES),
     defaultMode: environment.STOA_APPROVAL_MODE,
     stepBudget: environment.STOA_STEP_BUDGET,
     idleMs: environment.STOA_SANDBOX_IDLE * 1000,
@@ -110,6 +130,10 @@ export function createCore(environment: Environment) {
     apiTokens: new ApiTokens(accounts),
     ...{ audit, rights, slots, spend, gitTokens, uploads, sessions, sharing },
     reviewRequests: new ReviewRequests(parts, holder, directory, sharing),
+    ...{ redaction, profiles, memories, memoryProviders },
+    curation: new Curation({ ...parts, knownSecrets: (projectId) => redaction.known(projectId) }),
+    inspection: new Inspection(parts, directory),
+    contextControls: new ContextControls(parts, drive),
     viewing: new Viewing(parts, directory),
     review: new ReviewReading(parts, directory),
     decisions: new Decisions(parts, drive),

@@ -6,6 +6,7 @@ import { Checkpoints } from "./checkpoints.ts";
 import { commitFiles, followWithHead, pushCommit } from "./commit.ts";
 import { createFolder, listFolders, moveEntry, restoreEntry, trashEntry, uploadFile } from "./entries.ts";
 import { readFile, writeFile } from "./files.ts";
+import { findInstructions } from "./instructions.ts";
 import { Jobs } from "./jobs.ts";
 import { createLayout, type Layout } from "./layout.ts";
 import { downloadEntry, packWorkspace, zipCheckpoint } from "./pack.ts";
@@ -41,6 +42,7 @@ async function hello(greeting: Params["hello"]): Promise<Result<"hello">> {
     "workspace.pack": (_, call) => packWorkspace(layout, call),
     "workspace.setAside": () => setWorkspaceAside(layout),
     "workspace.describe": () => describeWorkspace(layout),
+    "instructions.find": (params) => findInstructions(layout, params),
     "shell.run": (params, call) => runCommand(shells, jobs, params, call),
     "job.start": (params) => jobs.start(params),
     "job.list": () => ({ jobs: jobs.list() }),

@@ -23,6 +23,8 @@ type Targets = {
   "project.copyFolder": undefined;
   "project.use": ProjectTarget;
   "project.manage": ProjectTarget;
+  "profile.manage": Owned & { isTeam: boolean };
+  "memory.own": Owned;
   "runtime.use": { runtime: string };
   "session.read": SessionTarget;
   /** The log as it is: with the system prompt, and with nothing masked afresh. */
@@ -57,6 +59,11 @@ const RULES: { [A in Action]: { allows(actor: Actor, target: Targets[A]): boolea
     allows: (actor, project) => isMember(actor) && (owns(actor, project) || (project.isOpen && isAdmin(actor))),
     refusal: "Only a project's owner can change it.",
   },
+  "profile.manage": {
+    allows: (actor, profile) => isMember(actor) && (owns(actor, profile) || (profile.isTeam && isAdmin(actor))),
+    refusal: "Only a profile's owner can change it, or an admin if it is the team's.",
+  },
+  "memory.own": { allows: owns, refusal: "This memory is another person's." },
   "runtime.use": { allows: mayUseRuntime, refusal: "The host runtime has no isolation, so only an admin can use it." },
   "session.read": { allows: reaches("view"), refusal: "This session is not shared with you, or no longer." },
   "session.inspect": { allows: owns, refusal: "Only a session's owner can see this." },

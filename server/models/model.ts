@@ -58,6 +58,8 @@ export type Reply = {
   finish: "stop" | "length" | "refusal" | "interrupted";
   usage?: Usage;
   opaque?: Opaque;
+  /** The last event that its request was folded from. */
+  basis?: number;
 };
 
 export type FailureClass =

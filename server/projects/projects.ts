@@ -42,6 +42,8 @@ export type Project = {
   sandbox: SandboxSettings;
   /** What agents may do here without asking. */
   approved: string[];
+  /** The hashes of flagged project files that a person has allowed. */
+  allowedFiles: string[];
 };
 
 const repositorySchema = z.object({ url: gitUrlSchema, branch: branchSchema.optional() });
@@ -182,6 +184,12 @@ export class Projects {
     }));
   }
 
+  allowFile(actor: Actor, id: string, hash: string) {
+    return this.#extend(actor, id, ({ allowedFiles }) => ({
+      allowedFiles: JSON.stringify([...new Set([...allowedFiles, hash])].slice(-MAX_APPROVED)),
+    }));
+  }
+
   async #extend(actor: Actor, id: string, change: (project: Project) => Partial<Row>) {
     await this.#parts.db.$transaction(async (tx) => {
       const project = fromRow(await tx.project.findUniqueOrThrow({ where: { id } }));
@@ -252,7 +260,7 @@ export class Projects {
   }
 }
 
-function fromRow({ id, ownerId, name, isOpen, source, network, sandbox, approved }: Row): Project {
+function fromRow({ id, ownerId, name, isOpen, source, network, sandbox, approved, allowedFiles }: Row): Project {
   return {
     id,
     isOpen,
@@ -262,6 +270,7 @@ function fromRow({ id, ownerId, name, isOpen, source, network, sandbox, approved
     network: JSON.parse(network),
     sandbox: settingsFromRow(sandbox),
     approved: JSON.parse(approved),
+    allowedFiles: JSON.parse(allowedFiles),
   };
 }
 

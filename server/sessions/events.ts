@@ -2,8 +2,13 @@ import type { Result } from "../../sandbox/protocol.ts";
 import type { Exit } from "../agent/exit.ts";
 import type { AgentEvent } from "../agent/loop.ts";
 import type { Mode } from "../approvals/modes.ts";
-import type { Shrinking } from "../context/history.ts";
+import type { Audit, Edit } from "../context/compaction/engine.ts";
+import type { Choice } from "../context/history.ts";
+import type { Reference } from "../context/item.ts";
+import type { Section } from "../context/system-prompt.ts";
 import type { Effort, Image, ModelInfo, ToolSpec, Usage } from "../models/model.ts";
+import type { Profile } from "../profiles/profile.ts";
+import type { Finding } from "../scanner/scan.ts";
 import type { RefUpdate } from "../workspace/git-gateway/receive-pack.ts";
 import type { RuntimeName } from "../workspace/runtimes/runtime.ts";
 import type { Receipt } from "./turn/receipt.ts";
@@ -31,8 +36,15 @@ export type Repository = { url: string; branch?: string };
 export type LeftOut = Pick<Result<"checkpoint.take">, "leftOut" | "leftOutCount">;
 
 export type ApprovalAnswer = "once" | "session" | "project" | "deny";
-/** The first `commonChars` of `system` hold for any model. The rest is guidance for `modelName`. */
-export type Prefix = { system: string; tools: ToolSpec[]; commonChars: number; modelName: string };
+/** The first `commonChars` of `system` hold for any model. The rest is guidance for `modelName`. `isOutside` says that it holds a flagged file. */
+export type Prefix = {
+  system: string;
+  tools: ToolSpec[];
+  sections: Section[];
+  commonChars: number;
+  modelName: string;
+  isOutside?: true;
+};
 
 export type HostAnswer = "once" | "project" | "deny";
 
@@ -47,10 +59,27 @@ export type EventBody =
   | { type: "effort.selected"; effort: Effort | null }
   | { type: "mode.selected"; mode: Mode }
   | ({ type: "prefix.frozen" } & Prefix)
-  | ({ type: "context.compacted" } & Shrinking)
+  | { type: "profile.selected"; profile: Profile }
+  | {
+      type: "context.added";
+      source: Reference;
+      label: string;
+      text: string;
+      keys: string[];
+      isPrivate?: true;
+      isOutside?: true;
+    }
+  | { type: "context.chosen"; anchor: number; choice: Choice }
+  | ({ type: "context.compacted"; audit: Audit; threshold: number } & Edit)
+  | { type: "compaction.failed"; reason: string }
+  | { type: "compaction.stalled"; text: string }
+  | { type: "compaction.undone"; undoes: number }
+  | { type: "project_file.withheld"; path: string; hash: string; text: string; findings: Finding[] }
+  | { type: "project_file.allowed"; hash: string }
+  | { type: "memory.skipped"; provider: string; reason: string }
   | {
       type: "auxiliary.asked";
-      purpose: "title" | "summary" | "review";
+      purpose: "title" | "summary" | "review" | "compaction";
       model: string;
       text?: string;
       usage?: Usage;
@@ -142,7 +171,7 @@ export type EventOf<Type extends EventBody["type"]> = Extract<SessionEvent, { ty
 
 /** What is on screen while it happens and is never stored: the reply being written, a command's output so far. */
 export type LiveKey =
-  "text" | "reasoning" | "calling" | "stage" | "trouble" | "sandbox" | "terminals" | `output:${string}`;
+  "text" | "reasoning" | "calling" | "stage" | "compacting" | "trouble" | "sandbox" | "terminals" | `output:${string}`;
 /** Appends to the key's text or, with `replace`, takes its place. */
 export type LiveUpdate = { key: LiveKey; text: string; replace?: boolean };
 

@@ -25,7 +25,7 @@ export const titleSchema = z
 
 /** `messageId` is chosen by the sender, so that sending again after a lost reply is harmless. */
 export type NewMessage = { text: string; messageId?: string; steer?: boolean; attachments?: Attached };
-type NewSession = { projectId: string; modelId?: string; comparisonId?: string; mode?: Mode };
+type NewSession = { projectId: string; modelId?: string; comparisonId?: string; mode?: Mode; profile?: string };
 
 /** Starting, messaging and managing sessions. Every driver goes through here, and each command checks its actor. */
 export class Sessions {
@@ -41,24 +41,43 @@ export class Sessions {
     this.#directory = directory;
   }
 
-  /** Returns the new session's id. */
-  async create(
-    actor: Actor,
-    { projectId, modelId, comparisonId, mode = this.#parts.defaultMode }: NewSession,
-  ): Promise<string> {
-    const { db, projects, models, runtimes } = this.#parts;
+  /** Returns the new session's id. What is not given is as the profile has it, which is named by id or by name. */
+  async create(actor: Actor, { projectId, comparisonId, ...chosen }: NewSession): Promise<string> {
+    const { db, projects, runtimes, defaultMode } = this.#parts;
     demand(actor, "project.use", await projects.byId(projectId));
-    const { info: model } = await models.get(modelId);
+    const { profile, model } = await this.profileAndModel(actor, chosen);
+    const mode = chosen.mode ?? profile.mode ?? defaultMode;
     const runtime = await runtimes.forNewSession();
     demand(actor, "runtime.use", { runtime });
-    const row = await db.session.create({ data: { id: newId(), ownerId: actor.id, projectId, runtime, comparisonId } });
+    const row = await db.session.create({
+      data: { id: newId(), ownerId: actor.id, projectId, runtime, comparisonId, profileId: profile.id },
+    });
     await this.#holder.with(row, ({ log }) =>
       log.append(actor.id, [
         { type: "session.created", projectId, runtime, mode },
+        { type: "profile.selected", profile },
         { type: "model.selected", model },
+        ...(profile.effort ? [{ type: "effort.selected", effort: profile.effort } as const] : []),
       ]),
     );
     return row.id;
+  }
+
+  /** What a new session would have, or why there can be none. */
+  async profileAndModel(actor: Actor, chosen: Pick<NewSession, "profile" | "modelId">) {
+    const profile = await this.#parts.profiles.get(actor, chosen.profile);
+    const { info: model } = await this.#parts.models
+      .get(chosen.modelId ?? profile.modelId ?? undefined)
+      .catch((error) => {
+        const isGone = !chosen.modelId && error instanceof Problem && error.kind === "not_found";
+        throw isGone
+          ? new Problem(
+              "not_found",
+              `The model of the profile ${profile.name} is no longer connected. Choose another in the profile.`,
+            )
+          : error;
+      });
+    return { profile, model };
   }
 
   /** Resolves once the message is on disk. It starts a turn, or waits for the one that is running. */

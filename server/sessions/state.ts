@@ -1,10 +1,12 @@
 import type { Mode } from "../approvals/modes.ts";
-import { History, type HistoryMark } from "../context/history.ts";
+import type { HistoryMark } from "../context/history.ts";
+import { opening } from "../context/item.ts";
 import { mentionsIn } from "../context/mentions.ts";
 import { introduce, type Speakers } from "../context/speakers.ts";
 import type { Effort, ModelInfo } from "../models/model.ts";
 import type { Todo } from "../tools/tool.ts";
-import type { Attachment, Prefix, Repository, SessionEvent, Step } from "./events.ts";
+import { ContextState } from "./context/context-state.ts";
+import type { Attachment, EventOf, Repository, SessionEvent, Step } from "./events.ts";
 import { foldNews, type News, NO_NEWS } from "./news.ts";
 import { Requests } from "./requests.ts";
 import { Progress } from "./turn/progress.ts";
@@ -42,7 +44,7 @@ export class SessionState extends Requests {
   mode: Mode = "danger";
   /** As far as the model knows. */
   toldMode: Mode | undefined;
-  prefix: Prefix | undefined;
+  prefix: EventOf<"prefix.frozen"> | undefined;
   inTurn = false;
   /** The latest reply. */
   step: Step = { seq: 0, turn: 0, number: 0 };
@@ -53,7 +55,6 @@ export class SessionState extends Requests {
   news = NO_NEWS;
   /** Delivered messages whose mentions and attachments the model has yet to be given. */
   unattached: { messageId: string; text: string; attachments: Attachment[] }[] = [];
-  hasImages = false;
   undoableRewinds: number[] = [];
   /** The session whose workspace is still to be copied, and the last event taken from its log. */
   forkedFrom: string | undefined;
@@ -66,7 +67,8 @@ export class SessionState extends Requests {
   /** `tree` is the latest checkpoint. */
   workspace: { tree: string; commit?: string; repository?: Repository; leftOutCount: number } | undefined;
   checkpointFailed = false;
-  readonly history = new History();
+  readonly context = new ContextState();
+  readonly history = this.context.history;
   readonly queue = new Map<string, QueuedMessage>();
   /** Every message ever queued, so that one sent twice after a lost reply is stored once. */
   readonly messageIds = new Set<string>();
@@ -74,7 +76,6 @@ export class SessionState extends Requests {
   readonly warnedModels = new Set<string>();
   readonly progress = new Progress();
   readonly facts = new TurnFacts();
-  #turns = 0;
   /** It says where a fork's workspace is, which a rewind to before it must not take away. */
   #forkNotice: { seq: number; text: string } | undefined;
   readonly #marks: Mark[] = [];
@@ -88,6 +89,7 @@ export class SessionState extends Requests {
     super.apply(event);
     this.progress.apply(event);
     this.lastSeq = event.seq;
+    this.context.apply(event);
     this.#applyOwn(event);
     this.facts.apply(event);
     this.news = foldNews(this.news, event);
@@ -108,7 +110,8 @@ export class SessionState extends Requests {
   #returnTo({ to, undoes }: { to: number; undoes?: number }) {
     const { history, todos, news, speakers, toldMode } = this.#marks.findLast((mark) => mark.seq <= to) as Mark;
     this.history.returnTo(history);
-    if (this.#forkNotice && this.#forkNotice.seq > to) this.history.addNotice(this.#forkNotice.text);
+    if (this.#forkNotice && this.#forkNotice.seq > to)
+      this.history.addNotice(this.#forkNotice.seq, this.#forkNotice.text, "fork");
     // An undo takes back only the rewind, not what people have done since.
     const since = this.news.items.filter(({ seq }) => undoes && seq > undoes);
     const edited = undoes ? [...new Set([...news.edited, ...this.news.edited])] : news.edited;
@@ -147,12 +150,6 @@ export class SessionState extends Requests {
       case "model.warned":
         this.warnedModels.add(event.model);
         break;
-      case "model.failed":
-        if (event.recovery.action === "adapt" && event.recovery.drop) this.history.drop(event.recovery.drop);
-        break;
-      case "context.compacted":
-        this.history.shrink(event);
-        break;
       case "message.queued":
         this.messageIds.add(event.messageId);
         this.queue.set(event.messageId, {
@@ -176,7 +173,8 @@ export class SessionState extends Requests {
         const { messageId, text, attachments = [] } = event;
         this.queue.delete(messageId);
         const { label, speakers } = introduce(this.speakers, { id: event.author, name: event.authorName });
-        this.history.requests.add(this.history.addUserMessage(label + text));
+        const original = { role: "user", text: label + text } as const;
+        this.history.add({ anchor: event.seq, source: "request", label: opening(text, 80), original });
         this.speakers = speakers;
         this.driver = event.author;
         if (attachments.length + mentionsIn(text).length > 0) this.unattached.push({ messageId, text, attachments });
@@ -184,8 +182,6 @@ export class SessionState extends Requests {
       }
       case "context.attached":
         this.unattached = this.unattached.filter(({ messageId }) => messageId !== event.messageId);
-        this.hasImages ||= event.images.length > 0;
-        if (event.text) this.history.addUserMessage(event.text, event.images);
         break;
       case "session.rewound":
         if (event.conversation) this.#returnTo(event);
@@ -202,15 +198,15 @@ export class SessionState extends Requests {
         Object.assign(this, { inTurn: false, archived: false, lastTurnSeq: 0, undoableRewinds: [] });
         this.queue.clear();
         break;
-      case "notice.added":
-        this.history.addNotice(event.text);
+      case "notice.added": {
+        const isOfFork = event.about === "sandbox" && this.forkPoint > (this.#forkNotice?.seq ?? 0);
+        this.history.addNotice(event.seq, event.text, isOfFork ? "fork" : event.about === "mode" ? "mode" : undefined);
         if (event.about === "mode") this.toldMode = this.toldMode === "plan" ? undefined : "plan";
-        if (event.about === "sandbox" && this.forkPoint > (this.#forkNotice?.seq ?? 0)) this.#forkNotice = event;
+        if (isOfFork) this.#forkNotice = event;
         break;
+      }
       case "turn.started":
         this.inTurn = true;
-        this.#turns++;
-        this.history.requests.clear();
         this.undoableRewinds = [];
         break;
       case "turn.ended":
@@ -218,14 +214,12 @@ export class SessionState extends Requests {
         this.lastTurnSeq = event.seq;
         break;
       case "assistant.replied":
-        this.step = { seq: event.seq, turn: this.#turns, number: event.step };
-        this.history.addReply(event);
+        this.step = { seq: event.seq, turn: this.history.turn, number: event.step };
         break;
       case "tool.started":
         this.startedCalls.add(event.callId);
         break;
       case "tool.finished":
-        this.history.addResult(event.callId, event);
         this.startedCalls.delete(event.callId);
         if (event.view?.kind === "command") this.shellFolder = event.view.movedTo ?? this.shellFolder;
         if (event.view?.kind === "todos") this.todos = event.view.todos;

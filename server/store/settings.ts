@@ -17,6 +17,8 @@ type Values = {
   prices: { model: string; input: number; cachedInput?: number; output: number }[];
   /** Models whose latest reply came without token counts, or could not be priced. */
   uncounted: { model: string; gap: "tokens" | "price" }[];
+  /** In characters. What is left out has its default. */
+  memoryLimits: { user?: number; notes?: number; project?: number };
   sandboxLimits: { total?: number; perPerson?: number };
   /** Workspaces of deleted sessions that could not be removed at the time. */
   pendingRemovals: { runtime: string; id: string }[];
@@ -33,6 +35,7 @@ const DEFAULTS: Values = {
   caps: { session: {}, person: {}, team: {} },
   prices: [],
   uncounted: [],
+  memoryLimits: {},
   sandboxLimits: {},
   pendingRemovals: [],
 };

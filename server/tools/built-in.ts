@@ -1,13 +1,27 @@
 import { clarify } from "./clarify.ts";
+import { memory } from "./memory.ts";
 import { patch } from "./patch.ts";
 import { processTool } from "./process.ts";
 import { readFile } from "./read-file.ts";
+import { recall } from "./recall.ts";
 import { searchFiles } from "./search-files.ts";
 import { terminal } from "./terminal.ts";
 import { todo } from "./todo.ts";
 import type { Toolset } from "./tool.ts";
 import { writeFile } from "./write-file.ts";
 
-export const BUILT_IN_TOOLS = [terminal, processTool, readFile, writeFile, patch, searchFiles, todo, clarify];
+export const BUILT_IN_TOOLS = [
+  terminal,
+  processTool,
+  readFile,
+  writeFile,
+  patch,
+  searchFiles,
+  todo,
+  clarify,
+  memory,
+  recall,
+];
 
-export const DEFAULT_TOOLSETS: readonly Toolset[] = ["terminal", "file", "todo", "clarify"];
+/** A profile chooses among these. Every session has `recall`, since any can be compacted. */
+export const OPTIONAL_TOOLSETS = ["terminal", "file", "todo", "clarify", "memory"] as const satisfies Toolset[];

@@ -1,10 +1,11 @@
 import type { z } from "zod";
 import type { Job, Result } from "../../sandbox/protocol.ts";
 import type { Intent } from "../approvals/decide.ts";
+import type { Kind } from "../memory/stores.ts";
 import type { Mask } from "../workspace/mask.ts";
 import type { Calls } from "../workspace/sandbox.ts";
 
-export type Toolset = "terminal" | "file" | "todo" | "clarify";
+export type Toolset = "terminal" | "file" | "todo" | "clarify" | "memory" | "recall";
 
 export type Todo = { id: string; content: string; status: "pending" | "in_progress" | "completed" | "cancelled" };
 
@@ -25,7 +26,8 @@ export type ToolView =
   | { kind: "edit"; path: string; hash: string; created: boolean; added: number; removed: number; patch?: string }
   | { kind: "hits"; lines: Result<"search.content">["lines"]; more: boolean }
   | { kind: "paths"; paths: string[]; more: boolean }
-  | { kind: "todos"; todos: Todo[] };
+  | { kind: "todos"; todos: Todo[] }
+  | { kind: "memory"; changeId: number; memory: Kind; isWaiting: boolean };
 
 /** The model reads `payload` and then `errors`. Whether a call failed is `ok`, and never a matter of its text. */
 export type ToolResult = {
@@ -37,6 +39,17 @@ export type ToolResult = {
   stored?: string;
   /** A rule, the mode or a person kept it from running. */
   isRefused?: true;
+  /** Only the session's owner may read the payload. */
+  isPrivate?: true;
+  /** It came from the network or from another session. */
+  isOutside?: true;
+};
+
+export type MemoryCall = {
+  action: "add" | "replace" | "remove";
+  target: "memory" | "user" | "project" | "archive";
+  content?: string;
+  old_text?: string;
 };
 
 export type ToolContext = {
@@ -48,6 +61,8 @@ export type ToolContext = {
   /** Resolves with a person's answer, and rejects on Stop. */
   ask(question: string, choices: string[]): Promise<string>;
   todos(): Todo[];
+  recall(anchor: string, offset: number): Promise<{ text: string; isPrivate: boolean; isOutside: boolean }>;
+  remember(call: MemoryCall): Promise<ToolResult>;
   outputs: { save(text: string): Promise<string>; load(hashPrefix: string): Promise<string | undefined> };
 };
 

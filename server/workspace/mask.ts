@@ -1,3 +1,5 @@
+import { createHash } from "node:crypto";
+
 /** Hides secret values. It catches accidents, not a program that encodes what it prints. */
 export class Mask {
   readonly #names = new Map<string, string>();
@@ -10,6 +12,11 @@ export class Mask {
     for (const form of [value, JSON.stringify(value).slice(1, -1), ...lines]) this.#names.set(form, name);
     const forms = [...this.#names.keys()].sort((a, b) => b.length - a.length);
     this.#pattern = new RegExp(forms.map((form) => form.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")).join("|"), "g");
+  }
+
+  /** Two masks that hide the same have the same. */
+  get fingerprint() {
+    return createHash("sha256").update(String(this.#pattern)).digest("hex");
   }
 
   text = (text: string): string =>

@@ -131,7 +131,7 @@ export function foldItems({ items, step, model }: Context, event: SessionEvent) 
       const { stubs, cut } = event;
       const parts = [
         stubs.length > 0 && `shortened ${plural(stubs.length, "result")}`,
-        cut && `took out ${plural(cut.to - cut.from - cut.kept.length, "earlier message")}`,
+        cut && `took out ${plural(cut.anchors.length, "earlier message")}`,
       ];
       const text = [...stubs, ...(cut ? [cut] : [])].map((one) => one.text).join("\n\n");
       return add({

@@ -142,6 +142,7 @@ CREATE TABLE "Project" (
     "network" TEXT NOT NULL,
     "sandbox" TEXT NOT NULL DEFAULT '{}',
     "approved" TEXT NOT NULL DEFAULT '[]',
+    "allowedFiles" TEXT NOT NULL DEFAULT '[]',
     "isOpen" BOOLEAN NOT NULL DEFAULT false,
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
     CONSTRAINT "Project_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "User" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
@@ -153,6 +154,7 @@ CREATE TABLE "Session" (
     "ownerId" TEXT NOT NULL,
     "projectId" TEXT NOT NULL,
     "runtime" TEXT NOT NULL,
+    "profileId" TEXT NOT NULL DEFAULT 'engineer',
     "comparisonId" TEXT,
     "teamAccess" TEXT,
     "driverId" TEXT,
@@ -249,6 +251,60 @@ CREATE TABLE "ReviewRequest" (
     CONSTRAINT "ReviewRequest_reviewerId_fkey" FOREIGN KEY ("reviewerId") REFERENCES "User" ("id") ON DELETE CASCADE ON UPDATE CASCADE
 );
 
+-- CreateTable
+CREATE TABLE "Profile" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "ownerId" TEXT NOT NULL,
+    "isTeam" BOOLEAN NOT NULL,
+    "isDeleted" BOOLEAN NOT NULL DEFAULT false,
+    "settings" TEXT NOT NULL,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    CONSTRAINT "Profile_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "User" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Memory" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "kind" TEXT NOT NULL,
+    "userId" TEXT,
+    "profileId" TEXT,
+    "projectId" TEXT,
+    "version" INTEGER NOT NULL DEFAULT 0,
+    "erasures" INTEGER NOT NULL DEFAULT 0,
+    CONSTRAINT "Memory_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
+    CONSTRAINT "Memory_projectId_fkey" FOREIGN KEY ("projectId") REFERENCES "Project" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "MemoryEntry" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "memoryId" TEXT NOT NULL,
+    "text" TEXT,
+    "version" INTEGER NOT NULL,
+    CONSTRAINT "MemoryEntry_memoryId_fkey" FOREIGN KEY ("memoryId") REFERENCES "Memory" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "MemoryChange" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "memoryId" TEXT NOT NULL,
+    "entryId" INTEGER,
+    "before" TEXT,
+    "after" TEXT,
+    "status" TEXT NOT NULL,
+    "reason" TEXT,
+    "version" INTEGER,
+    "authorId" TEXT NOT NULL,
+    "isByAgent" BOOLEAN NOT NULL DEFAULT false,
+    "deciderId" TEXT,
+    "sessionId" TEXT,
+    "seq" INTEGER,
+    "undoes" INTEGER,
+    "at" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    CONSTRAINT "MemoryChange_memoryId_fkey" FOREIGN KEY ("memoryId") REFERENCES "Memory" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
+    CONSTRAINT "MemoryChange_authorId_fkey" FOREIGN KEY ("authorId") REFERENCES "User" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+
 -- CreateIndex
 CREATE UNIQUE INDEX "User_email_key" ON "User"("email");
 
@@ -320,4 +376,28 @@ CREATE UNIQUE INDEX "ReviewRequest_id_key" ON "ReviewRequest"("id");
 
 -- CreateIndex
 CREATE INDEX "ReviewRequest_reviewerId_idx" ON "ReviewRequest"("reviewerId");
+
+-- CreateIndex
+CREATE INDEX "Profile_ownerId_idx" ON "Profile"("ownerId");
+
+-- CreateIndex
+CREATE INDEX "Memory_userId_idx" ON "Memory"("userId");
+
+-- CreateIndex
+CREATE INDEX "Memory_projectId_idx" ON "Memory"("projectId");
+
+-- CreateIndex
+CREATE INDEX "MemoryEntry_memoryId_version_idx" ON "MemoryEntry"("memoryId", "version");
+
+-- CreateIndex
+CREATE INDEX "MemoryEntry_memoryId_text_idx" ON "MemoryEntry"("memoryId", "text");
+
+-- CreateIndex
+CREATE INDEX "MemoryChange_memoryId_idx" ON "MemoryChange"("memoryId");
+
+-- CreateIndex
+CREATE INDEX "MemoryChange_sessionId_idx" ON "MemoryChange"("sessionId");
+
+-- CreateIndex
+CREATE INDEX "MemoryChange_authorId_status_idx" ON "MemoryChange"("authorId", "status");
 

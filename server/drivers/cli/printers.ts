@@ -56,7 +56,21 @@ export function textPrinter(): Printer {
       endReply(streamed);
       if (event.recovery.action !== "stop") note(`${event.message.replace(/\.?$/, ".")} ${event.next}`);
     } else if (event.type === "notice.added" && event.about === "sandbox") note(event.text);
-    else if (event.type === "model.warned") note(event.text);
+    else if (event.type === "model.warned" || event.type === "compaction.stalled") note(event.text);
+    else if (event.type === "context.compacted")
+      note(
+        `${event.audit.isMechanical ? "Cut the context without a summary, to fit the window" : "Compacted the context"}: ${event.audit.before} to ${event.audit.after} tokens.`,
+      );
+    else if (event.type === "compaction.failed")
+      note(`Summarising failed, and is tried again in 10 minutes. ${event.reason}`);
+    else if (event.type === "project_file.withheld")
+      note(
+        `${event.path} was withheld from the agent. Line ${event.findings[0]?.line}: ${event.findings[0]?.reason} You can allow it in the browser.`,
+      );
+    else if (event.type === "memory.skipped")
+      note(`The memory provider ${event.provider} was left out. ${event.reason}`);
+    else if (event.type === "tool.finished" && event.view?.kind === "memory" && event.view.isWaiting)
+      note("    It waits for you on the Memory page.");
     else if (event.type === "turn.resumed") note(`Taking up the turn that a ${event.after} interrupted.`);
     else if (event.type === "host.refused") note(event.reason);
     else if (event.type === "checkpoint.failed") note(`A checkpoint failed: ${event.message}`);

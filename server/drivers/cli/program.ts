@@ -35,6 +35,7 @@ export async function runCli(argv: string[], openCore: () => Promise<Core>): Pro
     .option("--json", "print one event a line")
     .option("--yes", "grant each approval, and each host that is not on the allow-list")
     .addOption(new Option("--mode <MODE>", "when to ask for approval").choices(MODES))
+    .option("--profile <NAME>", "the profile to start with (default: Engineer)")
     .option("--session <ID>", "continue this session")
     .action(async (task, options) => {
       const { runTask } = await import("./run.ts");

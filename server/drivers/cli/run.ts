@@ -11,7 +11,15 @@ import { EXIT } from "./exit-codes.ts";
 import { jsonPrinter, note, textPrinter } from "./printers.ts";
 import { onStopSignal } from "./signals.ts";
 
-type Options = { dir?: string; apply?: boolean; json?: boolean; yes?: boolean; session?: string; mode?: Mode };
+type Options = {
+  dir?: string;
+  apply?: boolean;
+  json?: boolean;
+  yes?: boolean;
+  session?: string;
+  mode?: Mode;
+  profile?: string;
+};
 
 export async function runTask(
   openCore: () => Promise<Core>,
@@ -25,6 +33,8 @@ export async function runTask(
   if (fault) throw new Problem("invalid", fault);
   if (options.dir === "" || options.session === "")
     throw new Problem("invalid", "--dir and --session cannot be empty.");
+  if (options.profile !== undefined && options.session)
+    throw new Problem("invalid", "A session keeps the profile that it started with. Leave out --profile.");
   if (options.apply && !options.dir && !options.session)
     throw new Problem("invalid", "--apply needs --dir, the folder to write the changes to.");
 
@@ -53,6 +63,8 @@ export async function runTask(
 
     if (options.mode) await core.sessions.selectMode(actor, id, options.mode);
     if (options.session && core.environment.STOA_MODEL) await core.sessions.selectModel(actor, id);
+    const [command, focus] = (options.session && /^\/compact(?:\s+(.*))?$/is.exec(task?.trim() ?? "")) || [];
+    if (command) return await core.contextControls.compact(actor, id, focus).then(() => EXIT.completed);
     for (const event of await core.sessions.unanswered(actor, id)) if (event.seq <= after) answer(event);
     if (task !== undefined) await core.sessions.send(actor, id, { text: task });
     const stop = () => void core.sessions.stop(actor, id).catch(() => {});
@@ -82,14 +94,14 @@ export async function runTask(
   }
 }
 
-async function create(core: Core, actor: Actor, { dir, mode }: Options) {
-  // Asked first, so that a missing model leaves no project behind.
-  await core.models.get(undefined);
+async function create(core: Core, actor: Actor, { dir, mode, profile }: Options) {
+  // Asked first, so that a missing model or profile leaves no project behind.
+  await core.sessions.profileAndModel(actor, { profile });
   const project = await core.projects.create(
     actor,
     dir ? { kind: "folder", path: resolve(dir) } : { kind: "empty", name: "Scratch" },
   );
-  const id = await core.sessions.create(actor, { projectId: project.id, mode });
+  const id = await core.sessions.create(actor, { projectId: project.id, mode, profile });
   return { id, after: 0 };
 }
 

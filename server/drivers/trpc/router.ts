@@ -1,9 +1,12 @@
 import { accountRouter } from "./account.ts";
 import { approvalsRouter } from "./approvals.ts";
+import { contextRouter } from "./context.ts";
 import { filesRouter } from "./files.ts";
 import { gitHostsRouter } from "./git-hosts.ts";
+import { memoryRouter } from "./memory.ts";
 import { modelsRouter } from "./models.ts";
 import { router } from "./procedures.ts";
+import { profilesRouter } from "./profiles.ts";
 import { projectsRouter } from "./projects.ts";
 import { reviewRouter } from "./review.ts";
 import { sandboxRouter } from "./sandbox.ts";
@@ -18,6 +21,9 @@ import { workbenchRouter } from "./workbench.ts";
 export const appRouter = router({
   account: accountRouter,
   approvals: approvalsRouter,
+  context: contextRouter,
+  memory: memoryRouter,
+  profiles: profilesRouter,
   models: modelsRouter,
   projects: projectsRouter,
   sandbox: sandboxRouter,

@@ -22,16 +22,17 @@ export const sessionsRouter = router({
     .input(
       message.extend({
         projectId: key,
+        profile: key.optional(),
         modelId: key.optional(),
         mode: z.enum(MODES).optional(),
-        effort: z.enum(EFFORTS).optional(),
+        effort: z.enum(EFFORTS).nullish(),
       }),
     )
     .mutation(async ({ ctx: { core, actor }, input }) => {
       // A missing attachment must not leave an empty session behind.
       await core.uploads.collect(actor, input.attachments ?? []);
       const id = await core.sessions.create(actor, input);
-      if (input.effort) await core.sessions.selectEffort(actor, id, input.effort);
+      if (input.effort !== undefined) await core.sessions.selectEffort(actor, id, input.effort);
       await core.sessions.send(actor, id, input);
       return { id };
     }),

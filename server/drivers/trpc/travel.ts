@@ -26,9 +26,9 @@ export const travelRouter = router({
     .input(z.object({ seq: seq.optional() }))
     .mutation(async ({ ctx, input: { id, seq } }) => ({ id: await ctx.core.forks.fork(ctx.actor, id, { seq }) })),
   compare: procedure("project.use")
-    .input(comparison.extend({ projectId: key }))
-    .mutation(async ({ ctx, input: { projectId, modelIds, ...prompt } }) => ({
-      id: await ctx.core.forks.compare(ctx.actor, { projectId }, modelIds, prompt),
+    .input(comparison.extend({ projectId: key, profile: key.optional() }))
+    .mutation(async ({ ctx, input: { projectId, profile, modelIds, ...prompt } }) => ({
+      id: await ctx.core.forks.compare(ctx.actor, { projectId, profile }, modelIds, prompt),
     })),
   compareForks: fork.input(comparison).mutation(async ({ ctx, input: { id, modelIds, ...prompt } }) => ({
     id: await ctx.core.forks.compare(ctx.actor, { id }, modelIds, prompt),

@@ -8,6 +8,8 @@ import type { EventBody, LiveKey, Update } from "../events.ts";
 /** A placeholder such as "none" for a local model's key is no secret, and would be masked all over. */
 const MIN_KEY_CHARS = 12;
 
+const OWNER_ONLY = "(Only the session's owner can see this result.)";
+
 type Sources = { projects: Projects; models: Models; gitTokens: GitTokens };
 type Target = SessionTarget & { projectId: string };
 
@@ -36,10 +38,10 @@ export class Redaction {
   }
 
   /** For text that is about to be cut or reworded, after which no mask would find a secret in it. */
-  async known(projectId: string) {
+  async known(projectId?: string) {
     const { projects, models, gitTokens } = this.#sources;
     const mask = new Mask();
-    for (const { name, value, secret } of await projects.variables(projectId).catch(() => []))
+    for (const { name, value, secret } of projectId ? await projects.variables(projectId).catch(() => []) : [])
       if (secret) mask.add(name, value);
     for (const key of await models.keys()) if (key.length >= MIN_KEY_CHARS) mask.add("model key", key);
     for (const token of await gitTokens.all()) if (token.length >= MIN_KEY_CHARS) mask.add("git token", token);
@@ -49,7 +51,12 @@ export class Redaction {
 
 /** An event keeps its type and number, so that the log has no gap. */
 export function redactEvent<Event extends EventBody>(event: Event, mask: Mask): Event {
-  if (event.type === "prefix.frozen") return { ...event, system: "", tools: [], commonChars: 0 };
+  if (event.type === "prefix.frozen") return { ...event, system: "", tools: [], sections: [], commonChars: 0 };
+  if (event.type === "profile.selected")
+    return mask.deep({ ...event, profile: { ...event.profile, persona: "", description: "" } });
+  if (event.type === "context.added" && event.isPrivate) return { ...event, text: "", keys: [] };
+  if (event.type === "tool.finished" && event.isPrivate)
+    return mask.deep({ ...event, payload: OWNER_ONLY, view: undefined, stored: undefined });
   if (event.type === "changes.applied") return mask.deep({ ...event, folder: "the project's folder" });
   return mask.deep(event.type === "assistant.replied" ? { ...event, opaque: undefined } : event);
 }

@@ -1,5 +1,6 @@
 import { type Actor, demand, may } from "../../accounts/access.ts";
 import { Problem } from "../../problem.ts";
+import { ENGINEER } from "../../profiles/shipped.ts";
 import { newId } from "../../store/ids.ts";
 import type { Directory } from "../directory.ts";
 import type { Holder } from "../holder.ts";
@@ -45,11 +46,15 @@ export class Forks {
         if (event.origin.kind === "step" && event.origin.seq <= cut) drafts.push(event);
     }
     drafts.push({ type: "session.forked", from: id, to: cut, author: actor.id, ...(!isOwn && { isRedacted: true }) });
-    // How far another person trusted their agent is not the forker's choice.
-    if (!isOwn) drafts.push({ type: "mode.selected", mode: this.#parts.defaultMode });
+    // How far another person trusted their agent is not the forker's choice, and their profile may be personal.
+    const profile = isOwn ? undefined : await this.#parts.profiles.get(actor, source.profileId).catch(() => ENGINEER);
+    if (profile) drafts.push({ type: "mode.selected", mode: profile.mode ?? this.#parts.defaultMode });
+    const profileId = profile?.id ?? source.profileId;
 
     const projectId = await projectForFork(actor, source, mask, this.#parts, this.#holder);
-    const row = await db.session.create({ data: { id: newId(), ownerId: actor.id, projectId, runtime, comparisonId } });
+    const row = await db.session.create({
+      data: { id: newId(), ownerId: actor.id, projectId, runtime, comparisonId, profileId },
+    });
     try {
       const alter = isOwn ? void (await blobs.share(id, row.id)) : await shareRedacted(blobs, id, row.id, mask);
       await copyLog(db, { from: id, to: row.id, upTo: cut, last: drafts, alter });
@@ -58,7 +63,8 @@ export class Forks {
         .replace(/ \(fork\)$/, "")
         .slice(0, 190)} (fork)`;
       await this.#holder.with(row, async ({ log, sandbox }) => {
-        await log.append(actor.id, [{ type: "session.renamed", title }]);
+        const own: Draft[] = profile ? [{ type: "profile.selected", profile }] : [];
+        await log.append(actor.id, [{ type: "session.renamed", title }, ...own]);
         // The copy starts now, while the source still has its ignored files. A failure shows at the first turn.
         void this.#holder.with(row, () => sandbox.wake()).catch(() => {});
       });
@@ -70,13 +76,19 @@ export class Forks {
   }
 
   /** Gives one message to each model, in a new session of a project or in a fork of a session. */
-  async compare(actor: Actor, from: { projectId: string } | { id: string }, modelIds: string[], message: NewMessage) {
+  async compare(
+    actor: Actor,
+    from: { projectId: string; profile?: string } | { id: string },
+    modelIds: string[],
+    message: NewMessage,
+  ) {
     const { models, uploads, projects, redaction } = this.#parts;
     const { projectId } = "id" in from ? await this.#directory.find(actor, "session.fork", from.id) : from;
     if (!("id" in from)) demand(actor, "project.use", await projects.byId(projectId));
     const title = titleFrom((await redaction.known(projectId)).text(message.text));
     // Whatever can be refused is refused before any session exists.
     const chosen = await Promise.all(modelIds.map(async (modelId) => (await models.get(modelId)).info));
+    if (!("id" in from)) await this.#parts.profiles.get(actor, from.profile);
     await uploads.collect(actor, message.attachments ?? []);
 
     const comparisonId = newId();

@@ -6,16 +6,17 @@ import { modeNotice } from "../../approvals/modes.ts";
 import { messageOf, Problem } from "../../problem.ts";
 import { textForModel } from "../../tools/registry.ts";
 import type { Calls } from "../../workspace/sandbox.ts";
+import { Compactor } from "../context/compactor.ts";
+import { followModel, freezePrefix } from "../context/prefix.ts";
+import { References } from "../context/references.ts";
 import { hashOf } from "../log/blobs.ts";
 import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
 import { deliver } from "../queue.ts";
 import { attachContext } from "./attach.ts";
 import { Auxiliary } from "./auxiliary.ts";
-import { canCompact, compact } from "./compaction.ts";
 import { looseEndsIn } from "./loose-ends.ts";
 import type { Meter } from "./metering.ts";
-import { followModel, freezePrefix } from "./prefix.ts";
 import { servicesFor } from "./tool-services.ts";
 import { TruncationWatch } from "./truncation.ts";
 
@@ -66,6 +67,8 @@ export async function portsFor(
   if (state.forkedFrom && state.workspace) await wake();
   // A sleeping sandbox wakes while the model thinks. If it cannot, the first call that needs it says so.
   wake().catch(() => {});
+  const compactor = new Compactor(session, parts, pausing);
+  const references = new References(session, sandbox, parts);
   const images = new Map<string, Buffer>();
   const truncation = new TruncationWatch(log);
   const prefix = () => state.prefix as NonNullable<typeof state.prefix>;
@@ -74,7 +77,7 @@ export async function portsFor(
 
   return {
     signal,
-    budget: parts.stepBudget,
+    budget: state.context.profile.stepBudget ?? parts.stepBudget,
     resumed: { step: progress.step, reply: finish && { calls, finish } },
     async beginStep() {
       pausing.throwIfAborted();
@@ -86,19 +89,25 @@ export async function portsFor(
         ...(told ? [{ type: "notice.added", about: "mode", text: told } as const] : []),
       ]);
       if (state.unattached.length > 0) await attachContext(session, sandbox, parts);
-      for (const message of state.hasImages ? history.messages : []) {
-        for (const image of (message.role === "user" && message.images) || [])
-          if (!images.has(image.hash)) images.set(image.hash, await session.versions.bytes(image));
-      }
       if (state.model?.id !== chosenId) model = await loadModel();
       chosenId = state.model?.id ?? chosenId;
       await followModel(log);
-      return meter.stopReason(model);
+      const capped = await meter.stopReason(model);
+      if (capped) return capped;
+      const { contextWindow } = model.info;
+      await references.addDue();
+      if (await compactor.ifDue(contextWindow)) await references.addDue();
+      return compactor.refusal(contextWindow);
     },
     async reply({ textOnly }) {
       pausing.throwIfAborted();
       const { system, tools } = prefix();
-      const request = { system, tools, messages: history.messages, images, textOnly, effort: state.effort };
+      const [{ messages }, basis] = [history, state.lastSeq];
+      for (const message of state.context.hasImages ? messages : []) {
+        for (const image of (message.role === "user" && message.images) || [])
+          if (!images.has(image.hash)) images.set(image.hash, await session.versions.bytes(image));
+      }
+      const request = { system, tools, messages, images, textOnly, effort: state.effort };
       const outcome = await model.reply(request, {
         signal,
         onDelta: ({ kind, text }) => session.show({ key: kind, text, replace: kind === "calling" }),
@@ -106,17 +115,18 @@ export async function portsFor(
       // Half a reply is kept for a person who stopped it. After a shutdown it is asked for again.
       if (signal.reason?.reason === "pause") throw signal.reason;
       if (outcome.ok) await truncation.check(request, outcome.reply.usage, model.info);
-      return meter.count(model, outcome);
+      return meter.count(model, outcome.ok ? { ok: true, reply: { ...outcome.reply, basis } } : outcome);
     },
     options: () => ({
       ...model.remedies,
       hasImages: history.messages.some((message) => message.role === "user" && !!message.images),
       hasReasoning: history.messages.some((message) => message.role === "assistant" && !!message.opaque),
-      canCompact: canCompact(session, model.info.contextWindow),
+      canCompact: history.items.length > 1,
     }),
     async mend(recovery) {
       if (recovery.action === "wait") await sleep(recovery.ms, undefined, { signal: pausing }).catch(() => {});
-      else if (recovery.action === "compact") await compact(session, model.info.contextWindow, auxiliary);
+      else if (recovery.action === "compact")
+        await compactor.run({ cause: "overflow", window: model.info.contextWindow });
       else if (recovery.action === "adapt" && !recovery.drop) model.adapt?.();
       else if (recovery.action === "fallback") {
         model.fallBack?.();

@@ -3,6 +3,7 @@ import { type Exit, exit } from "../../agent/exit.ts";
 import { runTurn } from "../../agent/loop.ts";
 import { messageOf, Problem } from "../../problem.ts";
 import { SandboxDied } from "../../workspace/daemon.ts";
+import { SessionMemory } from "../context/session-memory.ts";
 import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
 import { deliver } from "../queue.ts";
@@ -24,7 +25,9 @@ export class Runner {
   #requested = false;
   #closing: StopCause | undefined;
   #interlude: Promise<unknown> | undefined;
-  readonly #naming = { stop: new AbortController(), done: undefined as Promise<unknown> | undefined };
+  #hasRun = false;
+  /** Models' work outside a turn: naming the session, and a compaction by hand. */
+  readonly #aside = { stop: new AbortController(), naming: undefined as Promise<unknown> | undefined };
 
   constructor(session: OpenSession, parts: Parts) {
     this.#session = session;
@@ -53,11 +56,12 @@ export class Runner {
   }
 
   /** For work that moves the ground under the agent. It is refused during a turn, and no turn starts until it is over. */
-  async between<T>(work: () => Promise<T>): Promise<T> {
+  async between<T>(work: (closing: AbortSignal) => Promise<T>): Promise<T> {
     if (this.#running && !this.isBusy) await this.#running;
     if (this.#running) throw new Problem("conflict", "The agent is working. Stop the turn first, or wait for it.");
-    if (this.#interlude) throw new Problem("conflict", "A rewind or an update is already under way in this session.");
-    const done = work();
+    if (this.#interlude)
+      throw new Problem("conflict", "A rewind, an update or a compaction is already under way in this session.");
+    const done = work(this.#aside.stop.signal);
     this.#interlude = done.catch(() => {});
     return done.finally(() => {
       this.#interlude = undefined;
@@ -81,9 +85,11 @@ export class Runner {
       this.#abort(this.#closing as StopCause);
       this.#session.log.giveUp();
     }, graceMs);
-    this.#naming.stop.abort();
-    await Promise.all([this.settled, this.#naming.done]);
+    this.#aside.stop.abort(new Problem("unavailable", "The session was closed first."));
+    await Promise.all([this.settled, this.#aside.naming]);
     clearTimeout(timer);
+    if (this.#hasRun) await new SessionMemory(this.#session, this.#parts).atEnd();
+    this.#hasRun = false;
   }
 
   /** Takes up what the last process left: an open turn, or a message that it had acknowledged and not begun. */
@@ -145,7 +151,7 @@ export class Runner {
       state.queue.size > 0 ? [{ type: "turn.started" }, ...deliver(state, "turn")] : [],
     );
     if (log.state.inTurn && log.state.step.seq === 0 && !log.state.isTitleChosen)
-      this.#naming.done ??= new Auxiliary(this.#session, this.#parts, this.#naming.stop.signal)
+      this.#aside.naming ??= new Auxiliary(this.#session, this.#parts, this.#aside.stop.signal)
         .nameSession(next.text)
         .catch(() => {});
     return log.state.inTurn;
@@ -200,5 +206,7 @@ export class Runner {
     const { checkCommand } = (await projects.byId(row.projectId)).sandbox;
     const receipt = facts.receipt(await diffs.withCounts(row.id, facts.changes), checkCommand, new Date());
     await log.append(author, [{ type: "turn.ended", ...outcome, receipt }]);
+    this.#hasRun = true;
+    await new SessionMemory(this.#session, this.#parts).afterTurn();
   }
 }

@@ -1,5 +1,7 @@
+import { recall } from "../../context/recall.ts";
 import type { ToolCall } from "../../models/model.ts";
 import type { ToolContext } from "../../tools/tool.ts";
+import { SessionMemory } from "../context/session-memory.ts";
 import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
 
@@ -7,7 +9,7 @@ import type { Parts } from "../parts.ts";
 export function servicesFor(
   call: ToolCall,
   session: OpenSession,
-  { blobs }: Parts,
+  parts: Parts,
   signal: AbortSignal,
 ): Omit<ToolContext, "sandbox" | "signal"> {
   const { log, row } = session;
@@ -23,9 +25,21 @@ export function servicesFor(
       signal.throwIfAborted();
       return log.state.question?.answer as string;
     },
+    async recall(anchor, offset) {
+      const recalled = recall(log.state.history, anchor, offset);
+      const { images } = recalled;
+      // A result cannot hold an image, so it follows as a message.
+      const text = `<attached name="#${Number.parseInt(anchor.replace("#", ""), 10)}">Its images.</attached>`;
+      if (images.length > 0)
+        await log.append("system", [
+          { type: "context.attached", messageId: call.id, labels: ["recall"], text, images },
+        ]);
+      return recalled;
+    },
+    remember: (write) => new SessionMemory(session, parts).write(write),
     outputs: {
       save: (text) => session.saveOutput(text),
-      load: async (hash) => (await blobs.load(row.id, hash))?.toString(),
+      load: async (hash) => (await parts.blobs.load(row.id, hash))?.toString(),
     },
   };
 }

@@ -1,0 +1,70 @@
+import type { Message, ToolCall } from "../models/model.ts";
+import type { Summary } from "./compaction/summary.ts";
+
+/** What Stoa appends for reference: a subfolder's instructions, this session's memory writes, and what a provider recalled. */
+export type Reference = "project_file" | "working_memory" | "recalled";
+export type Source = "request" | "attachment" | "notice" | "reply" | "result" | "summary" | Reference;
+
+/** One message of the history, with where it came from. It is never changed: a compaction makes a copy. */
+export type Item = {
+  /** The number of the event that brought it. */
+  anchor: number;
+  source: Source;
+  label: string;
+  turn: number;
+  original: Message;
+  /** What stands for it since it was pruned. */
+  stub?: Message;
+  /** Only the session's owner may read it, so no stub or summary quotes it. */
+  isPrivate?: boolean;
+  /** It came from the network or from another session. */
+  isOutside?: boolean;
+  /** The newest item with each such name still holds, and is never summarised. */
+  standing?: "mode" | "fork" | "todos";
+  /** Of a result: what was called, and the file that it read. */
+  call?: ToolCall;
+  path?: string;
+  /** Of a reference: what it has told the model, so that nothing is told twice while it is in the window. */
+  keys?: string[];
+  /** Of a summary: what it stands for, which may begin with an earlier summary. */
+  covers?: readonly Item[];
+  summary?: Summary;
+};
+
+/** A message as plain text, with its calls. */
+export function plainText(message: Message): string {
+  const calls = message.role === "assistant" ? message.calls.map((call) => `${call.name} ${call.arguments}`) : [];
+  return [message.text, ...calls].filter(Boolean).join("\n");
+}
+
+/** With the anchor by which the model can ask for it. */
+export function headed({ anchor, source, label }: Item, text: string) {
+  return `[#${anchor} ${source}${source === "result" || source === "project_file" ? `: ${label}` : ""}]\n${text}`;
+}
+
+/** The start of a text, on one line. */
+export function opening(text: string, chars: number) {
+  const line = text
+    .slice(0, chars * 4)
+    .replace(/\s+/g, " ")
+    .trim();
+  return line.length > chars || text.length > chars * 4
+    ? `${line.slice(0, chars).replace(/[\ud800-\udbff]$/, "")}…`
+    : line;
+}
+
+/** What a call was about, in a few words. */
+export function labelOf({ name, arguments: json }: ToolCall) {
+  const { path, command, pattern, query, anchor } = argumentsIn(json);
+  const subject = [command, pattern, path, query, anchor].find((value) => typeof value === "string");
+  return opening(`${name} ${subject ?? ""}`, 80);
+}
+
+export function argumentsIn(json: string): Record<string, unknown> {
+  try {
+    const parsed = JSON.parse(json);
+    return typeof parsed === "object" && parsed && !Array.isArray(parsed) ? parsed : {};
+  } catch {
+    return {};
+  }
+}

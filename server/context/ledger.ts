@@ -1,0 +1,101 @@
+import type { ToolSpec } from "../models/model.ts";
+import type { History } from "./history.ts";
+import type { Item, Source } from "./item.ts";
+import type { PromptSource, Section } from "./system-prompt.ts";
+import type { Gauge } from "./tokens.ts";
+
+export type LedgerSource = Source | PromptSource | "tools";
+
+type Nature = {
+  trust: "stoa" | "person" | "agent" | "workspace" | "outside";
+  /** Whom or what it belongs to. */
+  scope: "installation" | "profile" | "person" | "project" | "session" | "turn";
+  /** Until when it holds. */
+  expiry: "session" | "turn" | "compaction" | "file_change";
+  mayInstruct: boolean;
+};
+
+export type LedgerRow = Nature & {
+  /** The parts of the system prompt share the anchor of the event that froze it. */
+  anchor: number;
+  source: LedgerSource;
+  label: string;
+  state: "raw" | "pruned" | "summarised" | "pinned" | "excluded";
+  /** What it takes now, and what it took as it came. */
+  tokens: number;
+  rawTokens: number;
+  isExpired: boolean;
+  /** The place of a part in the system prompt. */
+  section?: number;
+};
+
+const nature = (trust: Nature["trust"], scope: Nature["scope"], expiry: Nature["expiry"], mayInstruct = false) => ({
+  ...{ trust, scope, expiry, mayInstruct },
+});
+
+const NATURES: Record<LedgerSource, Nature> = {
+  persona: nature("person", "profile", "session", true),
+  guidance: nature("stoa", "installation", "session", true),
+  tools: nature("stoa", "profile", "session", true),
+  memory: nature("agent", "person", "session"),
+  project_memory: nature("person", "project", "session"),
+  project_file: nature("workspace", "project", "session", true),
+  environment: nature("stoa", "session", "session"),
+  request: nature("person", "turn", "turn", true),
+  attachment: nature("workspace", "turn", "compaction"),
+  notice: nature("stoa", "turn", "turn", true),
+  reply: nature("agent", "session", "compaction"),
+  result: nature("workspace", "session", "compaction"),
+  summary: nature("agent", "session", "compaction"),
+  working_memory: nature("agent", "session", "session"),
+  recalled: nature("agent", "person", "turn"),
+};
+
+type Prompt = { seq: number; system: string; tools: ToolSpec[]; sections: Section[] };
+type Facts = { isStale(item: Item): boolean; isOutside(item: Item): boolean; endOf(turn: number): string | undefined };
+
+/** The text of each part of a system prompt. */
+export function sectionsOf({ system, sections }: Pick<Prompt, "system" | "sections">) {
+  let at = 0;
+  return sections.map((section) => {
+    at += section.chars;
+    return { ...section, text: system.slice(at - section.chars, at) };
+  });
+}
+
+/** All that the model is sent or has been, in order. */
+export function ledgerOf(prompt: Prompt | undefined, history: History, gauge: Gauge, facts: Facts): LedgerRow[] {
+  const parts = prompt
+    ? [...sectionsOf(prompt), { source: "tools", label: "", text: JSON.stringify(prompt.tools) } as const]
+    : [];
+  const fixed = parts.map(({ source, label, text }, section): LedgerRow => {
+    const tokens = gauge.text(text);
+    const anchor = prompt?.seq ?? 0;
+    return {
+      ...NATURES[source],
+      anchor,
+      section,
+      source,
+      label,
+      state: "raw",
+      tokens,
+      rawTokens: tokens,
+      isExpired: false,
+    };
+  });
+  const inWindow = new Set(history.items);
+  const rows = history.all().map((item): LedgerRow => {
+    const { anchor, source, label } = item;
+    const choice = history.choiceOf(item);
+    const expiry = item.standing ? "session" : item.path ? "file_change" : NATURES[source].expiry;
+    return {
+      ...{ ...NATURES[source], anchor, source, label, expiry },
+      ...(facts.isOutside(item) && { trust: "outside" }),
+      state: !inWindow.has(item) ? "summarised" : choice !== "default" ? choice : item.stub ? "pruned" : "raw",
+      tokens: inWindow.has(item) ? gauge.message(history.shown(item)) : 0,
+      rawTokens: gauge.message(item.original),
+      isExpired: facts.isStale(item) || (expiry === "turn" && !!facts.endOf(item.turn)),
+    };
+  });
+  return [...fixed, ...rows];
+}

@@ -1,0 +1,33 @@
+import type { Message } from "../models/model.ts";
+import { scan } from "../scanner/scan.ts";
+import { argumentsIn, type Item } from "./item.ts";
+
+const FETCHES =
+  /\b(gh|glab|lynx|w3m|ssh|scp)\s|\bgit\s+(clone|fetch|pull)\b|:\/\/(?!localhost\b|127\.0\.0\.1\b|0\.0\.0\.0\b)/;
+const FETCHES_UNLESS_LOCAL = /\b(curl|wget)\s(?![^\n;|&]*\b(localhost|127\.0\.0\.1)\b)/;
+
+const FLAGGED = "The session had read text that the scanner flags.";
+
+const flagged = new WeakMap<Message, boolean>();
+
+/** Whether an item says that it came from beyond the workspace, or is the result of a command that reads as if it did. */
+export function isOutside({ isOutside, call }: Item) {
+  const command = call?.name === "terminal" && argumentsIn(call.arguments).command;
+  return !!isOutside || (typeof command === "string" && (FETCHES.test(command) || FETCHES_UNLESS_LOCAL.test(command)));
+}
+
+/** Why what the model writes after reading these cannot be trusted unseen, if it cannot. */
+export async function doubtAbout(items: Item[], isPromptFlagged: boolean): Promise<string | undefined> {
+  const isFlaggedFile = (item: Item) => item.source === "project_file" && item.isOutside;
+  if (isPromptFlagged || items.some(isFlaggedFile)) return FLAGGED;
+  if (items.some(isOutside)) return "The session had read from the network or from other sessions.";
+  for (const { source, original } of items) {
+    if (source !== "result" && source !== "attachment") continue;
+    if (!flagged.has(original)) {
+      flagged.set(original, scan(original.text).length > 0);
+      await new Promise(setImmediate);
+    }
+    if (flagged.get(original)) return FLAGGED;
+  }
+  return undefined;
+}

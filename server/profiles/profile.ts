@@ -1,0 +1,39 @@
+import { z } from "zod";
+import { MODES } from "../approvals/modes.ts";
+import { compactionSchema } from "../context/compaction/budget.ts";
+import { EFFORTS } from "../models/model.ts";
+import { OPTIONAL_TOOLSETS } from "../tools/built-in.ts";
+
+export const MAX_PERSONA_CHARS = 20_000;
+const STEPS = "A turn can have 1 to 10,000 steps.";
+
+/** Null leaves a choice to the installation. */
+export const profileSchema = z.object({
+  name: z
+    .string("Give the profile a name.")
+    .trim()
+    .min(1, "Give the profile a name.")
+    .max(60, "A profile's name can be up to 60 characters.")
+    .regex(/^\P{C}*$/u, "A profile's name is one line of visible text."),
+  description: z.string().trim().max(200, "A description can be up to 200 characters.").default(""),
+  persona: z
+    .string()
+    .overwrite((text) => text.replace(/\r\n?/g, "\n").trim())
+    .max(MAX_PERSONA_CHARS, "A persona can be up to 20,000 characters.")
+    .default(""),
+  modelId: z.string().max(300).nullable().default(null),
+  summaryModelId: z.string().max(300).nullable().default(null),
+  effort: z.enum(EFFORTS).nullable().default(null),
+  toolsets: z
+    .array(z.enum(OPTIONAL_TOOLSETS))
+    .max(50)
+    .default([...OPTIONAL_TOOLSETS]),
+  mode: z.enum(MODES).nullable().default(null),
+  stepBudget: z.int(STEPS).min(1, STEPS).max(10_000, STEPS).nullable().default(null),
+  compaction: compactionSchema.prefault({}),
+});
+
+export type ProfileSettings = z.infer<typeof profileSchema>;
+
+/** A session keeps the copy that it started with. */
+export type Profile = ProfileSettings & { id: string };

@@ -1,0 +1,27 @@
+const PLACEHOLDER = "[redacted]";
+
+/** Secrets that are known by their form. A first group is what stays. */
+const FORMS = [
+  /()-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\s\S]{0,10000}?(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|$)/g,
+  /()(?<![a-z\d])(?:sk-[\w-]{20,300}|[sr]k_(?:live|test)_\w{16,200}|gh[pousr]_\w{30,200}|github_pat_\w{30,200}|glpat-[\w-]{20,100})/g,
+  /()(?<![a-z\d])(?:xox[abeprs]-[\w-]{10,200}|(?:AKIA|ASIA)[A-Z\d]{16}|AIza[\w-]{35}|hf_[A-Za-z\d]{30,100}|npm_[A-Za-z\d]{36})/g,
+  /()\beyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{8,2000}/g,
+  /(\b(?:Bearer|Basic) )(?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{16,2000}/g,
+  /(:\/\/[^\s/:@]{1,100}:)(?![$[{<])[^\s/@]{3,200}(?=@)/g,
+  // A value with a digit in it, since `token = readToken()` and `password: string` are code.
+  /((?:key|token|secret|passw(?:or)?d|密码|密碼)\\?["']?\s{0,3}[=:：]\s{0,3}\\?["']?)(?=[\w+/!@#%^&*~=-]{0,200}\d)[\w+/!@#%^&*~=-]{8,500}(?![\w(])/gi,
+];
+
+/** For text that outlives its place: summaries, memory, exports. `known` hides the secrets that Stoa itself holds. */
+export function redactSecrets(given: string, known: (text: string) => string = (text) => text) {
+  const markers = (text: string) => text.split("[secret ").length;
+  let text = known(given);
+  let count = markers(text) - markers(given);
+  for (const form of FORMS) {
+    text = text.replace(form, (_, kept: string) => {
+      count++;
+      return kept + PLACEHOLDER;
+    });
+  }
+  return { text, count };
+}

@@ -1,0 +1,138 @@
+import { may } from "../../accounts/access.ts";
+import { type Item, opening } from "../../context/item.ts";
+import { doubtAbout } from "../../context/outside.ts";
+import { memoryForModel } from "../../context/system-prompt.ts";
+import { writeForAgent } from "../../memory/agent-writes.ts";
+import { TITLES } from "../../memory/built-in.ts";
+import type { Block, Skipped } from "../../memory/providers.ts";
+import type { Scope } from "../../memory/stores.ts";
+import { scan } from "../../scanner/scan.ts";
+import type { MemoryCall } from "../../tools/tool.ts";
+import type { Draft } from "../log/session-log.ts";
+import type { OpenSession } from "../open-session.ts";
+import type { Parts } from "../parts.ts";
+
+const MAX_BLOCK_CHARS = 100_000;
+const RECALLED_CHARS = 3000;
+const TOLD_REMOVALS = 10;
+const FLAGGED = "Some of what it gave was flagged by the scanner, and was left out.";
+
+const skipping = (skipped: Skipped[]) => skipped.map((one): Draft => ({ type: "memory.skipped", ...one }));
+
+/** One session's dealings with memory. It is always the owner's, whoever drives. */
+export class SessionMemory {
+  readonly #session: OpenSession;
+  readonly #parts: Parts;
+
+  constructor(session: OpenSession, parts: Parts) {
+    this.#session = session;
+    this.#parts = parts;
+  }
+
+  /** For the system prompt. */
+  async snapshot(): Promise<{ blocks: Block[]; drafts: Draft[] }> {
+    if (!this.#isOn) return { blocks: [], drafts: [] };
+    const { answers, skipped } = await this.#parts.memoryProviders.promptBlocks(await this.#scope());
+    const blocks = answers.flatMap(({ provider, value }) => {
+      const clean = value.filter(({ text }) => text.length <= MAX_BLOCK_CHARS && scan(text).length === 0);
+      if (clean.length < value.length) skipped.push({ provider, reason: FLAGGED });
+      return clean;
+    });
+    return { blocks, drafts: skipping(skipped) };
+  }
+
+  /** What providers recall for a message of the owner's, short of what the model has been told. */
+  async recalledFor(message: string, told: ReadonlySet<string>): Promise<Draft[]> {
+    if (!this.#isOn || this.#isTeammate) return [];
+    const { answers, skipped } = await this.#parts.memoryProviders.prefetch(await this.#scope(), message);
+    const drafts = answers.flatMap(({ provider, value }): Draft[] => {
+      let room = RECALLED_CHARS;
+      const fitting = value.filter(({ key, text }) => {
+        room -= told.has(key) ? 0 : text.length;
+        return !told.has(key) && room >= 0;
+      });
+      const facts = fitting.filter(({ text }) => scan(text).length === 0);
+      if (facts.length < fitting.length) skipped.push({ provider, reason: FLAGGED });
+      const text = memoryForModel("Recalled for this message", facts.map((fact) => `- ${fact.text}`).join("\n"));
+      const keys = facts.map(({ key }) => key);
+      return facts.length > 0
+        ? [{ type: "context.added", source: "recalled", label: provider, text, keys, isPrivate: true }]
+        : [];
+    });
+    return [...drafts, ...skipping(skipped)];
+  }
+
+  /** The prompt is frozen, so what this session has written reaches its model as a message. */
+  async working(told: ReadonlySet<string>): Promise<Draft[]> {
+    const { log, row } = this.#session;
+    if (!log.state.context.hasWrittenMemory) return [];
+    const latest = [
+      ...new Map((await this.#parts.memories.writtenIn(row.id)).map((one) => [one.entryId, one])).values(),
+    ];
+    const removals = latest.filter(({ after }) => after === null).slice(-TOLD_REMOVALS);
+    const changes = latest.filter(
+      (one) => (one.after !== null || removals.includes(one)) && !told.has(`change ${one.id}`),
+    );
+    if (changes.length === 0) return [];
+    const lines = changes.map(({ memory, before, after }) => {
+      const old = JSON.stringify(opening(before ?? "", 60));
+      const what = after === null ? `removed ${old}` : before === null ? after : `${after} (in place of ${old})`;
+      return `- ${TITLES[memory.kind as keyof typeof TITLES]}: ${what}`;
+    });
+    const text = memoryForModel("Changed in this session", lines.join("\n"));
+    const keys = changes.map(({ id }) => `change ${id}`);
+    return [{ type: "context.added", source: "working_memory", label: "", text, keys, isPrivate: true }];
+  }
+
+  async write(call: MemoryCall) {
+    const { log, row } = this.#session;
+    const isTeammate = this.#isTeammate;
+    const doubt = isTeammate
+      ? "A teammate was driving the session."
+      : await doubtAbout(log.state.history.all(), !!log.state.prefix?.isOutside);
+    const { text: known } = await this.#parts.redaction.known(row.projectId);
+    const [scope, { seq }] = [await this.#scope(), log.state.step];
+    return log.patiently(() => writeForAgent(this.#parts.memories, call, { scope, seq, doubt, isTeammate, known }));
+  }
+
+  async afterTurn() {
+    const { history } = this.#session.log.state;
+    const items = this.#readable(history.all().filter(({ turn }) => turn === history.turn));
+    await this.#tell((scope) => this.#parts.memoryProviders.tell((one) => one.afterTurn?.(scope, items)));
+  }
+
+  beforeCompaction(leaving: Item[]) {
+    const items = this.#readable(leaving);
+    return this.#tell((scope) => this.#parts.memoryProviders.tell((one) => one.beforeCompaction?.(scope, items)));
+  }
+
+  atEnd() {
+    return this.#tell((scope) => this.#parts.memoryProviders.tell((one) => one.atSessionEnd?.(scope)));
+  }
+
+  #readable(items: Item[]) {
+    return items.filter((item) => this.#session.log.state.history.choiceOf(item) !== "excluded");
+  }
+
+  async #tell(tell: (scope: Scope) => void) {
+    if (this.#isOn) await this.#scope().then(tell, () => {});
+  }
+
+  get #isOn() {
+    const { context, model } = this.#session.log.state;
+    return context.profile.toolsets.includes("memory") && !model?.scripted;
+  }
+
+  get #isTeammate() {
+    const { log, row } = this.#session;
+    return (log.state.driver ?? row.ownerId) !== row.ownerId;
+  }
+
+  async #scope(): Promise<Scope> {
+    const { db, projects } = this.#parts;
+    const { row, log } = this.#session;
+    const owner = await db.user.findUniqueOrThrow({ where: { id: row.ownerId } });
+    const projectId = may(owner, "project.use", await projects.byId(row.projectId)) ? row.projectId : undefined;
+    return { sessionId: row.id, userId: owner.id, profileId: log.state.context.profile.id, projectId };
+  }
+}
