@@ -18,22 +18,26 @@ const PROCEDURES = {
     "account.status account.checkSetupLink account.createFirstAdmin account.checkInvitation account.join sharing.openLink",
   "signed-in": `account.rename account.tokens account.createToken account.revokeToken models.list models.presets projects.list
     projects.options sandbox.runtimes sessions.list travel.comparison sharing.inbox sharing.dismiss spend.report spend.standing
-    team.teammates gitHosts.list gitHosts.save gitHosts.remove approvals.defaultMode`,
+    team.teammates gitHosts.list gitHosts.save gitHosts.remove approvals.defaultMode profiles.list memory.read memory.pending
+    memory.formerProfiles memory.save memory.decide memory.undo memory.import memory.export memory.erase memory.limits`,
   "settings.manage": `models.listAt models.test models.save models.remove models.makeDefault sandbox.chooseRuntime sandbox.limits
     sandbox.setLimits sandbox.privateAddresses sandbox.listPrivateAddress spend.setPrice spend.setCaps team.overview team.invite
     team.withdrawInvitation team.resetPassword team.setRole team.setActive team.allowGuests team.audit
-    models.details models.forgetLessons models.makeAuxiliary approvals.denyRules approvals.listDenyRule`,
-  "project.create": "projects.create sessions.startDemo",
+    models.details models.forgetLessons models.makeAuxiliary approvals.denyRules approvals.listDenyRule memory.setLimits`,
+  "project.create":
+    "projects.create sessions.startDemo profiles.save profiles.delete profiles.export profiles.readFile",
   "project.use": "sessions.start travel.compare",
   "project.manage": "projects.update projects.delete",
-  "session.read": "sessions.get sessions.people sessions.text sessions.markRead review.list review.file ship.status",
+  "session.read": `sessions.get sessions.people sessions.text sessions.markRead review.list review.file ship.status
+    context.overview context.item context.request`,
   "session.comment": "review.markViewed review.comment review.editComment review.resolve sharing.finishReview",
   "session.fork": "travel.fork travel.compareForks",
   "session.drive": `sessions.send sessions.changeQueued sessions.stop sessions.answerQuestion sessions.answerHost sessions.selectModel
     review.measureBase review.accept review.reject review.undo review.sendComments travel.preview travel.rewind travel.resend
     travel.undo ship.commit ship.push ship.openPullRequest ship.update ship.answerPush ship.applyToFolder files.list files.paths
     files.search files.read files.save files.create files.move files.delete files.undelete workbench.openTerminal
-    workbench.closeTerminal workbench.shareTerminal workbench.ports sessions.selectEffort approvals.selectMode approvals.answer`,
+    workbench.closeTerminal workbench.shareTerminal workbench.ports sessions.selectEffort approvals.selectMode approvals.answer
+    context.compact context.undoCompaction context.choose context.allowFile`,
   "session.share": "sharing.createLink sharing.askForReview",
   "session.manage":
     "sharing.describe sharing.setTeamAccess sharing.revokeLink sharing.removeReviewer sessions.rename sessions.archive sessions.delete",

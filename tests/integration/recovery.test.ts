@@ -243,36 +243,31 @@ describe("a full window", () => {
       ? refusal(400, "too big", { type: "exceed_context_size_error", n_ctx: 8192 })
       : step;
 
-  test("old results become stubs that can be read again, the window is learned, and the turn goes on", async () => {
+  test("what does not fit is cut short and can be recalled, the window is learned, and the turn goes on", async () => {
     const modelId = await connect();
     const session = await sessionOn(modelId);
     const readBack = ({ messages }) => ({
-      calls: [["read_file", { path: /output:\/\/\w+/.exec(messages[3].content)[0], offset: 2000, limit: 1 }]],
+      calls: [["recall", { anchor: /anchor="(\d+)"/.exec(messages[3].content)[1], offset: 8000 }]],
     });
     const ended = await session.turn(run("seq 4000"), run("seq 3"), within(10_000, readBack), readBack, done);
     expect([ended.reason, recoveries(session), stoa.model.results().at(-1)]).toEqual([
       "completed",
       ["compact"],
-      expect.stringContaining("2000"),
+      expect.stringContaining("\n2000\n"),
     ]);
     expect((await stoa.core.models.list()).find(({ id }) => id === modelId).contextWindow).toBe(8192);
   });
 
   test("if that is not enough whole steps go, with a summary, and never the request; two useless rounds end it", async () => {
-    const small = await startScriptedModel();
-    onTestFinished(() => stoa.core.models.makeAuxiliary(null).then(small.close));
     const session = await sessionOn(await connect());
     for (let i = 0; i < 6; i++) await session.turn({ text: `Chatter ${i}. `.repeat(200), ...run("true") }, done);
-    await stoa.core.models.makeAuxiliary(await connect({ baseUrl: small.url }));
-    small.play({ text: "They chatted." });
     stoa.model.play(run("true"), within(14_000, done), within(14_000, done));
     await session.send("The present request");
     expect((await session.ended()).reason).toBe("completed");
     expect([session.told()[1], session.told().at(-1)]).toEqual([
-      expect.stringMatching(/output:.*They chatted/s),
+      expect.stringMatching(/recall anchor.*Tidy the code/s),
       "The present request",
     ]);
-    await stoa.core.models.makeAuxiliary(null);
     expect((await session.turn(...Array(3).fill(within(0, done)))).reason).toBe("context_overflow");
     expect(recoveries(session)).toEqual(["compact", "compact", "compact", "stop"]);
   });

@@ -17,7 +17,10 @@ import { WIRE_FORMATS } from "./wire-formats.ts";
  *   { status, body, headers }       an HTTP error
  *
  * It answers Stoa's reminder of loose ends by itself, without taking a step, unless `takesReminders` is set.
+ * A request for a compaction's summary takes no step either: it goes to `summarise`, and is kept in `summaryRequests`.
  */
+
+export const SUMMARY = { task: "Tidy the code", constraints: ["Use tabs"], done: ["Read the files"] };
 
 export const FOREVER = new Promise(() => {});
 
@@ -38,6 +41,8 @@ export async function startScriptedModel({ apiKey, keepRequests = true } = {}) {
     script: [],
     /** Each in the form of Chat Completions, with what was really `sent`. */
     requests: [],
+    summaryRequests: [],
+    summarise: () => ({ text: JSON.stringify(SUMMARY) }),
     /** Why each refused request was refused. */
     rejections: [],
     /** When each request had been received whole, and when its reply had been sent. */
@@ -87,6 +92,13 @@ export async function startScriptedModel({ apiKey, keepRequests = true } = {}) {
     const body = { ...sent, ...format.asChat(sent), sent, headers: request.headers };
     if (!model.takesReminders && /^<notice>Before the turn ends/.test(body.messages.at(-1).content))
       return stream({ text: "Noted.", usage: { prompt_tokens: 1, completion_tokens: 0 } }, format, response);
+    if (/^You summarise part of/.test(body.messages[0].content)) {
+      model.summaryRequests.push(body);
+      const step = await model.summarise(body);
+      return step.status
+        ? fail(step.status, { error: { message: "Scripted failure" } })
+        : stream(step, format, response);
+    }
     if (keepRequests) model.requests.push(body);
     model.times.push(times);
     const fault =
