@@ -1,7 +1,10 @@
 import type { Viewport } from "next";
-import { headers } from "next/headers";
+import { cookies, headers } from "next/headers";
 import type { ReactNode } from "react";
 import { Providers } from "./_features/connection/providers.tsx";
+import { wordingFor } from "./_i18n/catalogue/index.ts";
+import { chooseLanguage, LANGUAGE_COOKIE } from "./_i18n/languages.ts";
+import { Translated } from "./_i18n/translated.tsx";
 import "./_ui/theme.css";
 
 export const viewport: Viewport = { interactiveWidget: "resizes-content" };
@@ -11,14 +14,18 @@ const APPLY_THEME = 'try{document.documentElement.dataset.theme=localStorage["st
 
 export default async function RootLayout({ children }: { children: ReactNode }) {
   // Reading a header also keeps every page from being rendered ahead, which would leave its scripts without the nonce.
-  const [, nonce] = /'nonce-([^']+)'/.exec((await headers()).get("content-security-policy") ?? "") ?? [];
+  const request = await headers();
+  const [, nonce] = /'nonce-([^']+)'/.exec(request.get("content-security-policy") ?? "") ?? [];
+  const language = chooseLanguage((await cookies()).get(LANGUAGE_COOKIE)?.value, request.get("accept-language"));
   return (
-    <html lang="en" suppressHydrationWarning>
+    <html lang={language} suppressHydrationWarning>
       <body>
         <script nonce={nonce} suppressHydrationWarning>
           {APPLY_THEME}
         </script>
-        <Providers>{children}</Providers>
+        <Translated wording={wordingFor(language)}>
+          <Providers>{children}</Providers>
+        </Translated>
       </body>
     </html>
   );

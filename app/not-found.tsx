@@ -1,11 +1,13 @@
+"use client";
 import Link from "next/link";
+import { t } from "./_i18n/t.ts";
 import { Standalone } from "./_ui/layout.tsx";
 
 export default function NotFound() {
   return (
-    <Standalone title="There is no such page">
+    <Standalone title={t("There is no such page")}>
       <Link href="/" className="text-center text-accent underline underline-offset-2">
-        Back to your sessions
+        {t("Back to your sessions")}
       </Link>
     </Standalone>
   );

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { t } from "../_i18n/t.ts";
 import { CopyButton } from "./copy-button.tsx";
 import { inputClass } from "./field.tsx";
 
@@ -14,7 +15,7 @@ export function CopyField({ label, text, children }: { label: string; text: stri
           onFocus={({ target }) => target.select()}
           className={`${inputClass} font-mono text-xs`}
         />
-        <CopyButton text={text} label="Copy" />
+        <CopyButton text={text} label={t("Copy")} />
       </div>
       {children && <p className="wrap-anywhere text-soft text-xs">{children}</p>}
     </div>

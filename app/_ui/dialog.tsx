@@ -2,6 +2,7 @@ import clsx from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Primitive } from "radix-ui";
 import { type ReactNode, useRef, useState } from "react";
+import { t } from "../_i18n/t.ts";
 import { Button, IconButton } from "./button.tsx";
 import { Failure } from "./states.tsx";
 
@@ -47,7 +48,7 @@ export function Dialog({ title, onClose, wide, children }: Props & { wide?: bool
         {title}
       </p>
       {children}
-      <IconButton icon={X} label="Close" onClick={onClose} className="absolute top-4 right-4" />
+      <IconButton icon={X} label={t("Close")} onClick={onClose} className="absolute top-4 right-4" />
     </Overlay>
   );
 }
@@ -60,7 +61,7 @@ export function ConfirmDelete({
   onConfirm,
   busy,
   error,
-  verb = "Delete",
+  verb = t("Delete"),
 }: Props & { verb?: string; onConfirm(): void; busy: boolean; error: { message: string } | null }) {
   return (
     <Dialog title={title} onClose={onClose}>
@@ -68,7 +69,7 @@ export function ConfirmDelete({
         <p className="wrap-anywhere text-soft">{children}</p>
         <Failure error={error} />
         <div className="flex justify-end gap-2">
-          <Button onClick={onClose}>Cancel</Button>
+          <Button onClick={onClose}>{t("Cancel")}</Button>
           <Button look="danger" busy={busy} onClick={onConfirm}>
             {verb}
           </Button>

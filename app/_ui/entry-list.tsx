@@ -1,4 +1,5 @@
 import { X } from "lucide-react";
+import { t } from "../_i18n/t.ts";
 import { Button, IconButton } from "./button.tsx";
 import { Form, inputClass } from "./field.tsx";
 
@@ -19,7 +20,7 @@ export function EntryList({ label, placeholder, entries, onAdd, onRemove }: Prop
           {entries.map((entry) => (
             <li key={entry} className="flex items-center gap-2 py-1 pr-1 pl-3">
               <span className="grow truncate font-mono text-xs">{entry}</span>
-              <IconButton icon={X} label={`Remove ${entry}`} onClick={() => onRemove(entry)} />
+              <IconButton icon={X} label={t("Remove {entry}", { entry })} onClick={() => onRemove(entry)} />
             </li>
           ))}
         </ul>
@@ -42,7 +43,7 @@ export function EntryList({ label, placeholder, entries, onAdd, onRemove }: Prop
           autoCapitalize="off"
           className={inputClass}
         />
-        <Button type="submit">Add</Button>
+        <Button type="submit">{t("Add")}</Button>
       </Form>
     </div>
   );

@@ -1,5 +1,6 @@
 import clsx from "clsx";
 import { type ComponentProps, type KeyboardEvent, type ReactNode, useId } from "react";
+import { t } from "../_i18n/t.ts";
 
 export const inputClass =
   "h-8 w-full min-w-0 rounded-md border border-edge bg-raised px-2.5 shadow-rest disabled:opacity-60";
@@ -81,7 +82,7 @@ export function numberIn(value: string) {
 export function NumberField({ onChange, ...props }: ComponentProps<"input"> & Labelled) {
   const check: typeof onChange = (event) => {
     event.target.setCustomValidity(
-      Number.isNaN(numberIn(event.target.value)) ? "Enter a number, such as 2.50, 10,000 or 5m." : "",
+      Number.isNaN(numberIn(event.target.value)) ? t("Enter a number, such as 2.50, 10,000 or 5m.") : "",
     );
     onChange?.(event);
   };

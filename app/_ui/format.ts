@@ -1,13 +1,23 @@
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+import { t } from "../_i18n/t.ts";
+import { wording } from "../_i18n/wording.ts";
+
+const locale = () => wording().language;
+
+export function formatNumber(number: number) {
+  return number.toLocaleString(locale());
+}
 
 export function formatCount(count: number) {
-  return compact.format(count).toLowerCase();
+  return count.toLocaleString(locale(), { notation: "compact", maximumFractionDigits: 1 }).toLowerCase();
 }
 
 export function formatDuration(ms: number) {
-  if (ms < 1000) return `${Math.round(ms)} ms`;
-  if (ms < 60_000) return `${(ms / 1000).toFixed(ms < 10_000 ? 1 : 0)} s`;
-  return `${Math.floor(ms / 60_000)} min ${Math.floor((ms % 60_000) / 1000)} s`;
+  if (ms < 1000) return t("{ms} ms", { ms: Math.round(ms) });
+  if (ms < 60_000) return t("{seconds} s", { seconds: (ms / 1000).toFixed(ms < 10_000 ? 1 : 0) });
+  return t("{minutes} min {seconds} s", {
+    minutes: Math.floor(ms / 60_000),
+    seconds: Math.floor((ms % 60_000) / 1000),
+  });
 }
 
 export function formatBytes(bytes: number) {
@@ -17,24 +27,31 @@ export function formatBytes(bytes: number) {
 
 export function formatAge(time: string) {
   const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
-  if (minutes < 1) return "now";
-  if (minutes < 60) return `${minutes}m`;
-  return minutes < 1440 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / 1440)}d`;
-}
-
-export function plural(count: number, noun: string) {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  if (minutes < 1) return t("now");
+  if (minutes < 60) return t("{minutes}m", { minutes });
+  if (minutes < 1440) return t("{hours}h", { hours: Math.floor(minutes / 60) });
+  return t("{days}d", { days: Math.floor(minutes / 1440) });
 }
 
 export function formatCost(dollars: number) {
   if (dollars > 0 && dollars < 0.001) return "<$0.001";
-  return `$${dollars.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: dollars < 0.1 ? 3 : 2 })}`;
+  return `$${dollars.toLocaleString(locale(), { minimumFractionDigits: 2, maximumFractionDigits: dollars < 0.1 ? 3 : 2 })}`;
 }
 
-export function formatDay(time: string) {
-  return new Date(time).toLocaleDateString("en", { dateStyle: "medium" });
+export function formatDay(time: string | Date, timeZone?: string) {
+  return new Date(time).toLocaleDateString(locale(), { dateStyle: "medium", timeZone });
 }
 
 export function formatMoment(time: string) {
-  return new Date(time).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
+  return new Date(time).toLocaleString(locale(), { dateStyle: "medium", timeStyle: "short" });
+}
+
+/** "A, B, and C". What is false is left out. */
+export function formatList(items: (string | false)[]) {
+  return new Intl.ListFormat(locale()).format(items.filter((item) => item !== false));
+}
+
+/** "A, B, C", with the comma that the language uses in a list. */
+export function joinParts(items: string[]) {
+  return items.join(locale() === "en" ? ", " : "、");
 }

@@ -1,6 +1,8 @@
 import clsx from "clsx";
 import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { fromServer } from "../_i18n/from-server.ts";
+import { t } from "../_i18n/t.ts";
 import { Button, Spinner } from "./button.tsx";
 
 const TONES = {
@@ -40,13 +42,15 @@ export function Callout({
 /** A browser words a lost connection as "Failed to fetch" or the like, which helps nobody. */
 export function inWords(error: { message: string; cause?: unknown }): string {
   const isNetwork = [error, error.cause].some((one) => one instanceof TypeError || one instanceof SyntaxError);
-  return isNetwork ? "Stoa's server cannot be reached. Check that it is running, then try again." : error.message;
+  return isNetwork
+    ? t("Stoa's server cannot be reached. Check that it is running, then try again.")
+    : fromServer(error.message);
 }
 
 export function Failure({ error, onRetry }: { error: { message: string } | null | undefined; onRetry?(): void }) {
   const retry = onRetry && (
     <Button small onClick={onRetry}>
-      Try again
+      {t("Try again")}
     </Button>
   );
   return error ? (
@@ -69,7 +73,7 @@ export function Pending({ query }: { query: { error: { message: string } | null;
 
 export function Loading() {
   return (
-    <div role="status" aria-label="Loading" className="grid grow place-items-center p-6 text-faint">
+    <div role="status" aria-label={t("Loading")} className="grid grow place-items-center p-6 text-faint">
       <Spinner />
     </div>
   );

@@ -2,6 +2,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { toast } from "sonner";
+import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { CopyField } from "@/app/_ui/copy-field.tsx";
 import { Field, Form, SelectField } from "@/app/_ui/field.tsx";
@@ -11,9 +12,11 @@ import { ListRow, Rows } from "@/app/_ui/rows.tsx";
 import { Failure, Pending } from "@/app/_ui/states.tsx";
 import { useConnection } from "../connection/socket.tsx";
 import { useTRPC } from "../connection/trpc.ts";
+import { LanguagePicker } from "./language-picker.tsx";
+import { roleInWords } from "./roles.ts";
 import { changePassword, useAccount } from "./sign-in.ts";
 
-const LIFETIMES = { 30: "30 days", 90: "90 days", 365: "A year", never: "Never" };
+const lifetimes = () => ({ 30: t("30 days"), 90: t("90 days"), 365: t("A year"), never: t("Never") });
 
 export function AccountPage() {
   const trpc = useTRPC();
@@ -22,7 +25,7 @@ export function AccountPage() {
   const rename = useMutation(
     trpc.account.rename.mutationOptions({
       meta: { refreshes: [trpc.account.status.queryFilter()] },
-      onSuccess: () => void toast.success("Saved."),
+      onSuccess: () => void toast.success(t("Saved.")),
     }),
   );
   const change = useMutation({
@@ -30,33 +33,54 @@ export function AccountPage() {
     onSuccess() {
       // The open socket belonged to the sign-in that has just been replaced.
       socket.disconnect().connect();
-      toast.success("Your password is changed, and you are signed out everywhere else.");
+      toast.success(t("Your password is changed, and you are signed out everywhere else."));
     },
     meta: { inline: true, refreshes: [trpc.account.status.queryFilter()] },
   });
   return (
     <>
-      <Section title="Account" lead={`${user?.email} · ${user?.role}`}>
+      <Section title={t("Account")} lead={`${user?.email} · ${roleInWords(user?.role ?? "")}`}>
         <Form className="flex items-end gap-2" onSubmit={(value) => rename.mutate({ name: value("name") })}>
-          <Field label="Name" name="name" required maxLength={100} defaultValue={user?.name} className="grow" />
+          <Field label={t("Name")} name="name" required maxLength={100} defaultValue={user?.name} className="grow" />
           <Button type="submit" busy={rename.isPending}>
-            Save
+            {t("Save")}
           </Button>
         </Form>
       </Section>
-      <Section title="Password">
+      <Section
+        title={t("Language")}
+        lead={t("For this browser. Agents answer in the language that you write in.")}
+        action={<LanguagePicker />}
+      />
+      <Section title={t("Password")}>
         <Form onSubmit={(value, form) => change.mutate(value, { onSuccess: () => form.reset() })}>
           <div className="grid gap-3 sm:grid-cols-2">
-            <Field label="Current password" name="current" type="password" autoComplete="current-password" required />
-            <Field label="New password" name="new" type="password" autoComplete="new-password" required minLength={8} />
+            <Field
+              label={t("Current password")}
+              name="current"
+              type="password"
+              autoComplete="current-password"
+              required
+            />
+            <Field
+              label={t("New password")}
+              name="new"
+              type="password"
+              autoComplete="new-password"
+              required
+              minLength={8}
+            />
           </div>
           <Failure error={change.error} />
           <Button type="submit" busy={change.isPending} className="justify-self-end">
-            Change the password
+            {t("Change the password")}
           </Button>
         </Form>
       </Section>
-      <Section title="API tokens" lead="For scripts. A token acts as you, with the rights that you have at the time.">
+      <Section
+        title={t("API tokens")}
+        lead={t("For scripts. A token acts as you, with the rights that you have at the time.")}
+      >
         <Tokens />
       </Section>
     </>
@@ -73,26 +97,32 @@ function Tokens() {
   );
   if (!tokens.data) return <Pending query={tokens} />;
   const ending = (at: string | null) =>
-    !at ? "Never expires" : `${Date.parse(at) < Date.now() ? "Expired" : "Expires"} ${formatDay(at)}`;
+    !at
+      ? t("Never expires")
+      : Date.parse(at) < Date.now()
+        ? t("Expired {day}", { day: formatDay(at) })
+        : t("Expires {day}", { day: formatDay(at) });
   return (
     <>
-      <Rows label="API tokens">
+      <Rows label={t("API tokens")}>
         {tokens.data.map(({ id, name, usedAt, expiresAt }) => (
           <ListRow
             key={id}
             mark={<KeyRound />}
             name={name}
-            detail={`${usedAt ? `Last used ${formatDay(usedAt)}` : "Never used"} · ${ending(expiresAt)}`}
+            detail={`${usedAt ? t("Last used {day}", { day: formatDay(usedAt) }) : t("Never used")} · ${ending(expiresAt)}`}
           >
-            <Button small look="quiet" aria-label={`Revoke ${name}`} onClick={() => revoke.mutate({ id })}>
-              Revoke
+            <Button small look="quiet" aria-label={t("Revoke {name}", { name })} onClick={() => revoke.mutate({ id })}>
+              {t("Revoke")}
             </Button>
           </ListRow>
         ))}
       </Rows>
       {create.data && (
-        <CopyField label="The new token" text={create.data.token}>
-          Copy it now: Stoa keeps only its hash. Send it as <code>Authorization: Bearer …</code>
+        <CopyField label={t("The new token")} text={create.data.token}>
+          {t.rich("Copy it now: Stoa keeps only its hash. Send it as {code}", {
+            code: <code>Authorization: Bearer …</code>,
+          })}
         </CopyField>
       )}
       <Form
@@ -105,16 +135,16 @@ function Tokens() {
         }
       >
         <Field
-          label="What will use it"
+          label={t("What will use it")}
           name="name"
           required
           maxLength={100}
-          placeholder="Nightly build"
+          placeholder={t("Nightly build")}
           className="grow basis-48"
         />
-        <SelectField label="Expires" name="days" options={LIFETIMES} defaultValue="90" />
+        <SelectField label={t("Expires")} name="days" options={lifetimes()} defaultValue="90" />
         <Button type="submit" busy={create.isPending}>
-          Create a token
+          {t("Create a token")}
         </Button>
       </Form>
       <Failure error={create.error} />

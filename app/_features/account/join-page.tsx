@@ -1,12 +1,14 @@
 "use client";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import Link from "next/link";
+import { t } from "@/app/_i18n/t.ts";
 import { useHash } from "@/app/_ui/browser-state.ts";
 import { Button, buttonClass } from "@/app/_ui/button.tsx";
 import { Field, Form } from "@/app/_ui/field.tsx";
 import { Card, Standalone } from "@/app/_ui/layout.tsx";
 import { Callout, Failure, Loading } from "@/app/_ui/states.tsx";
 import { useTRPC, useTRPCClient } from "../connection/trpc.ts";
+import { roleInWords } from "./roles.ts";
 import { signIn, useAccount } from "./sign-in.ts";
 import { ProviderButton } from "./sign-in-page.tsx";
 
@@ -29,10 +31,10 @@ export function JoinPage() {
   );
   if (link.error) {
     return (
-      <Standalone title="This link cannot be opened">
+      <Standalone title={t("This link cannot be opened")}>
         <Failure error={link.error} />
         <Link href="/sign-in" className={buttonClass()}>
-          Sign in
+          {t("Sign in")}
         </Link>
       </Standalone>
     );
@@ -40,11 +42,13 @@ export function JoinPage() {
   if (!link.data || !token) return <Loading />;
   return (
     <Standalone
-      title={role ? "Join Stoa" : "Set a new password"}
+      title={role ? t("Join Stoa") : t("Set a new password")}
       lead={
         role
-          ? `You are invited as ${role === "admin" ? "an" : "a"} ${role}.`
-          : "It ends your other sign-ins and your API tokens."
+          ? role === "admin"
+            ? t("You are invited as an admin.")
+            : t("You are invited as a {role}.", { role: roleInWords(role) })
+          : t("It ends your other sign-ins and your API tokens.")
       }
     >
       <Card>
@@ -55,25 +59,28 @@ export function JoinPage() {
         >
           {user && !user.isGuest && user.email !== email && (
             <Callout>
-              You are signed in as {user.name}. Going on signs this browser in as {email} instead.
+              {t("You are signed in as {name}. Going on signs this browser in as {email} instead.", {
+                name: user.name,
+                email,
+              })}
             </Callout>
           )}
           {role && <ProviderButton />}
-          <Field label="Email" name="email" autoComplete="username" readOnly value={email} />
-          {role && <Field label="Name" name="name" autoComplete="name" required maxLength={100} autoFocus />}
+          <Field label={t("Email")} name="email" autoComplete="username" readOnly value={email} />
+          {role && <Field label={t("Name")} name="name" autoComplete="name" required maxLength={100} autoFocus />}
           <Field
-            label="Password"
+            label={t("Password")}
             name="password"
             type="password"
             autoComplete="new-password"
             required
             minLength={8}
-            hint="At least 8 characters."
+            hint={t("At least 8 characters.")}
             autoFocus={!role}
           />
           <Failure error={join.error} />
           <Button type="submit" look="primary" busy={join.isPending || join.isSuccess}>
-            {role ? "Create account" : "Set the password"}
+            {role ? t("Create account") : t("Set the password")}
           </Button>
         </Form>
       </Card>

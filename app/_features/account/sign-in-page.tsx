@@ -3,10 +3,12 @@ import { useMutation } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import { useEffect } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Field, Form } from "@/app/_ui/field.tsx";
 import { Card, Standalone } from "@/app/_ui/layout.tsx";
 import { Failure } from "@/app/_ui/states.tsx";
+import { LanguagePicker } from "./language-picker.tsx";
 import { explainRefusal, signIn, signInByProvider, useAccount } from "./sign-in.ts";
 
 const NEXT = "stoa.next";
@@ -38,21 +40,24 @@ export function SignInPage() {
 
   const code = query.get("error");
   const refusal =
-    code && (explainRefusal(code) ?? "Single sign-on failed. Try again; the server's log has the details.");
+    code && (explainRefusal(code) ?? t("Single sign-on failed. Try again; the server's log has the details."));
   return (
-    <Standalone title="Sign in" lead={query.get("next")?.startsWith("/share") && "This link needs an account."}>
+    <Standalone title={t("Sign in")} lead={query.get("next")?.startsWith("/share") && t("This link needs an account.")}>
       <Card>
         <Form onSubmit={(value) => attempt.mutate(value)}>
           <ProviderButton />
-          <Field label="Email" name="email" type="email" autoComplete="username" required autoFocus />
-          <Field label="Password" name="password" type="password" autoComplete="current-password" required />
+          <Field label={t("Email")} name="email" type="email" autoComplete="username" required autoFocus />
+          <Field label={t("Password")} name="password" type="password" autoComplete="current-password" required />
           <Failure error={attempt.error ?? (refusal && attempt.isIdle ? { message: refusal } : null)} />
           <Button type="submit" look="primary" busy={attempt.isPending || attempt.isSuccess}>
-            Sign in
+            {t("Sign in")}
           </Button>
         </Form>
       </Card>
-      <p className="text-center text-faint text-xs">No account, or lost your password? An admin can make you a link.</p>
+      <p className="text-center text-faint text-xs">
+        {t("No account, or lost your password? An admin can make you a link.")}
+      </p>
+      <LanguagePicker className="justify-self-center" />
     </Standalone>
   );
 }
@@ -71,11 +76,11 @@ export function ProviderButton() {
     <>
       <Button busy={leave.isPending} onClick={() => leave.mutate()}>
         <KeyRound />
-        Continue with {name}
+        {t("Continue with {name}", { name })}
       </Button>
       <Failure error={leave.error} />
       <p className="flex items-center gap-3 text-faint text-xs before:grow before:border-line before:border-t after:grow after:border-line after:border-t">
-        or
+        {t("or")}
       </p>
     </>
   );

@@ -1,23 +1,26 @@
 import { useQuery } from "@tanstack/react-query";
+import { t } from "@/app/_i18n/t.ts";
 import { useTRPC } from "../connection/trpc.ts";
 
 export function useAccount() {
   return useQuery(useTRPC().account.status.queryOptions());
 }
 
-const REFUSALS: Record<string, string> = {
-  deactivated: "This account has been deactivated. Ask an admin.",
-  not_invited:
+const refusals = (): Record<string, string> => ({
+  deactivated: t("This account has been deactivated. Ask an admin."),
+  not_invited: t(
     "Stoa has no account for you, or your provider has not verified your email address. Ask an admin for an invitation.",
-  account_not_linked:
+  ),
+  account_not_linked: t(
     "An account has your email address, but your provider has not verified it. Sign in with your password.",
-  access_denied: "The provider did not let you in.",
-  INVALID_PASSWORD: "That is not your current password.",
-  CREDENTIAL_ACCOUNT_NOT_FOUND: "This account has no password. An admin can make a link that sets one.",
-};
+  ),
+  access_denied: t("The provider did not let you in."),
+  INVALID_PASSWORD: t("That is not your current password."),
+  CREDENTIAL_ACCOUNT_NOT_FOUND: t("This account has no password. An admin can make a link that sets one."),
+});
 
 export function explainRefusal(code: string): string | undefined {
-  return Object.hasOwn(REFUSALS, code) ? REFUSALS[code] : undefined;
+  return Object.hasOwn(refusals(), code) ? refusals()[code] : undefined;
 }
 
 /** `otherwise` words a refusal that has no code of its own. */
@@ -28,13 +31,17 @@ async function post(path: string, body: object, otherwise: string) {
     body: JSON.stringify(body),
   });
   if (response.ok) return response.json();
-  if (response.status === 429) throw new Error("Too many attempts. Wait a minute, then try again.");
+  if (response.status === 429) throw new Error(t("Too many attempts. Wait a minute, then try again."));
   if (response.headers.get("content-type")?.startsWith("text/plain")) throw new Error(await response.text());
   throw new Error(explainRefusal((await response.json().catch(() => ({})))?.code ?? "") ?? otherwise);
 }
 
 export function signIn(email: string, password: string) {
-  return post("sign-in/email", { email: email.trim(), password }, "That email and password do not match an account.");
+  return post(
+    "sign-in/email",
+    { email: email.trim(), password },
+    t("That email and password do not match an account."),
+  );
 }
 
 /** Leaves for the provider, which sends the person back to the sign-in page. */
@@ -43,7 +50,7 @@ export async function signInByProvider() {
   const { url } = await post(
     "sign-in/social",
     body,
-    "The provider cannot be reached. The server's log has the details.",
+    t("The provider cannot be reached. The server's log has the details."),
   );
   location.assign(url);
 }
@@ -53,12 +60,12 @@ export function changePassword(currentPassword: string, newPassword: string) {
   return post(
     "change-password",
     { currentPassword, newPassword },
-    "The password was not changed. Use 8 to 128 characters.",
+    t("The password was not changed. Use 8 to 128 characters."),
   );
 }
 
 export async function signOut() {
-  await post("sign-out", {}, "Signing out failed.");
+  await post("sign-out", {}, t("Signing out failed."));
   location.assign("/sign-in");
 }
 

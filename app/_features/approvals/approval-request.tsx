@@ -1,6 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { ShieldAlert, ShieldCheck, ShieldX } from "lucide-react";
 import { use } from "react";
+import { fromServer } from "@/app/_i18n/from-server.ts";
+import { t } from "@/app/_i18n/t.ts";
 import { useStored } from "@/app/_ui/browser-state.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Form, inputClass } from "@/app/_ui/field.tsx";
@@ -11,12 +13,12 @@ import { SessionId } from "../chat/session-id.ts";
 import { useTRPC } from "../connection/trpc.ts";
 import { useByline, useMay } from "../sharing/access.ts";
 
-const ANSWERS: Record<ApprovalAnswer, { button: string; done: string }> = {
-  once: { button: "Allow once", done: "Allowed once" },
-  session: { button: "For this session", done: "Allowed for this session" },
-  project: { button: "Always in this project", done: "Allowed for the project" },
-  deny: { button: "Deny", done: "Denied" },
-};
+const answers = (): Record<ApprovalAnswer, { button: string; done: string }> => ({
+  once: { button: t("Allow once"), done: t("Allowed once") },
+  session: { button: t("For this session"), done: t("Allowed for this session") },
+  project: { button: t("Always in this project"), done: t("Allowed for the project") },
+  deny: { button: t("Deny"), done: t("Denied") },
+});
 
 /** Characters that would make a command look like another are spelled out. */
 function visible(text: unknown) {
@@ -34,20 +36,27 @@ export function ApprovalRequest({ item: { event, call, answer, isOpen } }: { ite
     }),
   );
   if (!isOpen) {
-    const done = answer
-      ? `${ANSWERS[answer.answer].done}${by ? ` by ${by}` : ""}${answer.reason ? `: ${answer.reason}` : "."}`
-      : "The request got no answer.";
+    const outcome = answer && answers()[answer.answer].done;
+    const verdict = outcome && by ? t("{outcome} by {name}", { outcome, name: by }) : outcome;
+    const done = !verdict
+      ? t("The request got no answer.")
+      : answer?.reason
+        ? t("{verdict}: {reason}", { verdict, reason: answer.reason })
+        : t("{verdict}.", { verdict });
     return <Note icon={answer && answer.answer !== "deny" ? ShieldCheck : ShieldX}>{done}</Note>;
   }
   const { content, old_string: before, new_string: after } = call?.args ?? {};
   const offered = (["once", "session", "project"] as const).filter((one) => one !== "project" || may.manageProject);
   return (
-    <section aria-label="Approval" className="grid grid-cols-1 gap-2.5 rounded-lg border border-warn/35 bg-warn/8 p-3">
+    <section
+      aria-label={t("Approval")}
+      className="grid grid-cols-1 gap-2.5 rounded-lg border border-warn/35 bg-warn/8 p-3"
+    >
       <p className="flex gap-2.5">
         <ShieldAlert className="mt-0.5 text-warn" />
         <span className="wrap-anywhere min-w-0">
-          <b className="font-semibold">The agent asks to go ahead.</b> {reasons.join(" ")}
-          {review && ` The auxiliary model was unsure: ${review}`}
+          <b className="font-semibold">{t("The agent asks to go ahead.")}</b> {reasons.map(fromServer).join(" ")}
+          {review && ` ${t("The auxiliary model was unsure: {review}", { review })}`}
         </span>
       </p>
       <div className="max-h-72 divide-y overflow-y-auto rounded-md border bg-page text-xs *:wrap-anywhere *:whitespace-pre-wrap *:px-2.5 *:py-1.5">
@@ -68,25 +77,30 @@ export function ApprovalRequest({ item: { event, call, answer, isOpen } }: { ite
                 disabled={reply.isPending}
                 onClick={() => reply.mutate({ id, callId, answer: one })}
               >
-                {ANSWERS[one].button}
+                {answers()[one].button}
               </Button>
             ))}
           </div>
           <p className="wrap-anywhere -mt-1 line-clamp-4 text-faint text-xs">
-            Beyond once, that allows:{" "}
-            {grants.every((grant) => grant === action) ? "exactly this" : <code>{grants.map(visible).join(", ")}</code>}
+            {t.rich("Beyond once, that allows: {grants}", {
+              grants: grants.every((grant) => grant === action) ? (
+                t("exactly this")
+              ) : (
+                <code>{grants.map(visible).join(", ")}</code>
+              ),
+            })}
           </p>
           <Form className="flex gap-2" onSubmit={() => reply.mutate({ id, callId, answer: "deny", reason })}>
             <input
-              aria-label="Why not"
-              placeholder="Why not, or what to do instead"
+              aria-label={t("Why not")}
+              placeholder={t("Why not, or what to do instead")}
               autoComplete="off"
               value={reason}
               onChange={({ target }) => setReason(target.value)}
               className={`${inputClass} h-7!`}
             />
             <Button small type="submit" disabled={reply.isPending}>
-              {ANSWERS.deny.button}
+              {answers().deny.button}
             </Button>
           </Form>
         </>

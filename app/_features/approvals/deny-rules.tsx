@@ -1,4 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
+import { t } from "@/app/_i18n/t.ts";
 import { EntryList } from "@/app/_ui/entry-list.tsx";
 import { Failure, Pending } from "@/app/_ui/states.tsx";
 import { useTRPC } from "../connection/trpc.ts";
@@ -15,8 +16,8 @@ export function DenyRules() {
   return (
     <>
       <EntryList
-        label="Forbidden command"
-        placeholder="npm publish, or git push --force*"
+        label={t("Forbidden command")}
+        placeholder={t("npm publish, or git push --force*")}
         entries={rules.data}
         onAdd={(rule) => change.mutateAsync({ rule, listed: true })}
         onRemove={(rule) => change.mutate({ rule, listed: false })}

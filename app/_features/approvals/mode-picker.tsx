@@ -1,34 +1,35 @@
 import { useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { Menu, MenuItem, Picker } from "@/app/_ui/menu.tsx";
 import type { Mode } from "@/server/approvals/modes.ts";
 import { useCommand } from "../shell/commands.ts";
-import { MODES } from "./modes.ts";
+import { modes } from "./modes.ts";
 
 export function ModePicker({ mode, onPick }: { mode: Mode; onPick(mode: Mode): void }) {
   const [isOpen, setOpen] = useState(false);
   useCommand("mode", (typed) => {
     const named = typed.trim().toLowerCase();
-    if (Object.hasOwn(MODES, named)) onPick(named as Mode);
+    if (Object.hasOwn(modes(), named)) onPick(named as Mode);
     // After the palette or the composer has let go of the focus.
     else setTimeout(() => setOpen(true));
   });
-  const { label, icon } = MODES[mode];
+  const { label, icon } = modes()[mode];
   const trigger = (
-    <Picker icon={icon} aria-label={`Mode: ${label}`} title={label}>
+    <Picker icon={icon} aria-label={t("Mode: {label}", { label })} title={label}>
       <span className="@max-sm:hidden">{label}</span>
     </Picker>
   );
   return (
     <Menu open={isOpen} onOpenChange={setOpen} trigger={trigger}>
-      {(Object.keys(MODES) as Mode[]).map((one) => (
+      {(Object.keys(modes()) as Mode[]).map((one) => (
         <MenuItem
           key={one}
-          icon={MODES[one].icon}
-          hint={MODES[one].hint}
+          icon={modes()[one].icon}
+          hint={modes()[one].hint}
           checked={one === mode}
           onSelect={() => onPick(one)}
         >
-          {MODES[one].label}
+          {modes()[one].label}
         </MenuItem>
       ))}
     </Menu>

@@ -1,14 +1,15 @@
 import { Eye, Hand, type LucideIcon, ShieldCheck, ShieldOff, Sparkles } from "lucide-react";
+import { t } from "@/app/_i18n/t.ts";
 import type { Mode } from "@/server/approvals/modes.ts";
 
-export const MODES: Record<Mode, { label: string; icon: LucideIcon; hint: string }> = {
-  plan: { label: "Plan", icon: Eye, hint: "Only reads, and answers with a plan" },
+export const modes = (): Record<Mode, { label: string; icon: LucideIcon; hint: string }> => ({
+  plan: { label: t.as("mode", "Plan"), icon: Eye, hint: t("Only reads, and answers with a plan") },
   ask: {
-    label: "Ask before changes",
+    label: t("Ask before changes"),
     icon: Hand,
-    hint: "Asks before each edit and each command that is not read-only",
+    hint: t("Asks before each edit and each command that is not read-only"),
   },
-  danger: { label: "Ask on danger", icon: ShieldCheck, hint: "Asks before what a checkpoint cannot undo" },
-  smart: { label: "Smart", icon: Sparkles, hint: "The same, unless the auxiliary model clears it" },
-  never: { label: "Never ask", icon: ShieldOff, hint: "Runs all that no admin has forbidden" },
-};
+  danger: { label: t("Ask on danger"), icon: ShieldCheck, hint: t("Asks before what a checkpoint cannot undo") },
+  smart: { label: t("Smart"), icon: Sparkles, hint: t("The same, unless the auxiliary model clears it") },
+  never: { label: t("Never ask"), icon: ShieldOff, hint: t("Runs all that no admin has forbidden") },
+});

@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import { Check, ChevronRight, MessageSquare } from "lucide-react";
 import { memo, useEffect, useMemo, useRef, useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { LineCounts } from "@/app/_ui/code.tsx";
 import type { ReviewedFile } from "@/server/sessions/review/reading.ts";
 import { useReview } from "./review-actions.ts";
@@ -63,7 +64,7 @@ export const ChangedTree = memo(function ChangedTree({ files, current, isShown }
     <nav
       id="changed-tree"
       ref={element}
-      aria-label="Changed files"
+      aria-label={t("Changed files")}
       onScroll={({ currentTarget }) => setTop(Math.floor(currentTarget.scrollTop / ROW_PX / 10) * 10)}
       className={clsx(
         "shrink-0 overflow-y-auto bg-panel p-1.5 @max-3xl:max-h-52 @max-3xl:border-b @3xl:w-64 @3xl:border-r",
@@ -91,7 +92,7 @@ export const ChangedTree = memo(function ChangedTree({ files, current, isShown }
               {!file ? (
                 <ChevronRight className={clsx("size-3.5! text-faint", !closed.includes(path) && "rotate-90")} />
               ) : file.accepted === "all" ? (
-                <Check role="img" aria-label="Accepted" className="size-3.5! text-good" />
+                <Check role="img" aria-label={t("Accepted")} className="size-3.5! text-good" />
               ) : (
                 <span className="w-3.5 shrink-0 text-center font-mono text-faint text-xs">
                   {file.renamedFrom ? "R" : !file.before ? "A" : !file.after ? "D" : "M"}
@@ -99,7 +100,7 @@ export const ChangedTree = memo(function ChangedTree({ files, current, isShown }
               )}
               <span className={clsx("grow truncate", (!file || file.isViewed) && "text-faint")}>{name}</span>
               {!!file?.openThreads && (
-                <MessageSquare role="img" aria-label="Has comments" className="size-3! text-accent" />
+                <MessageSquare role="img" aria-label={t("Has comments")} className="size-3! text-accent" />
               )}
               {(file || closed.includes(path)) && <LineCounts {...row} />}
             </button>

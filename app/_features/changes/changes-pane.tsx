@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { CheckCheck, FileDiff } from "lucide-react";
 import { memo, use, useEffect, useMemo, useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { useMedia, useStored } from "@/app/_ui/browser-state.ts";
-import { plural } from "@/app/_ui/format.ts";
 import { Callout, Empty, Failure, Pending } from "@/app/_ui/states.tsx";
 import type { Scope } from "@/server/sessions/review/scopes.ts";
 import { SessionId } from "../chat/session-id.ts";
@@ -18,7 +18,11 @@ import { ReviewKeys, useReviewKeys } from "./review-keys.tsx";
 import { Toolbar } from "./toolbar.tsx";
 import type { Changes } from "./use-changes.ts";
 
-const LEFT_OUT = { too_large: "too large", too_many: "waits for a later checkpoint", unreadable: "unreadable" };
+const whyLeftOut = () => ({
+  too_large: t("too large"),
+  too_many: t("waits for a later checkpoint"),
+  unreadable: t("unreadable"),
+});
 
 type Props = { changes: Changes; scope: Scope; target?: Place["change"] };
 
@@ -54,7 +58,7 @@ export const ChangesPane = memo(function ChangesPane({ changes, scope, target }:
     <ReviewContext value={review}>
       <section
         id="pane-changes"
-        aria-label="Changes"
+        aria-label={t("Changes")}
         tabIndex={-1}
         onKeyDown={onKeyDown}
         className="flex h-full flex-col outline-none"
@@ -90,20 +94,20 @@ export const ChangesPane = memo(function ChangesPane({ changes, scope, target }:
 });
 
 function Nothing({ scope }: { scope: Scope }) {
-  if (scope === "pending") return <Empty icon={CheckCheck} title="No change is waiting to be accepted" />;
+  if (scope === "pending") return <Empty icon={CheckCheck} title={t("No change is waiting to be accepted")} />;
   if (scope === "unreviewed") {
     return (
-      <Empty icon={CheckCheck} title="Nothing new to review">
-        A file shows here until you accept it or mark it as viewed, and again when it changes.
+      <Empty icon={CheckCheck} title={t("Nothing new to review")}>
+        {t("A file shows here until you accept it or mark it as viewed, and again when it changes.")}
       </Empty>
     );
   }
   return (
     <Empty
       icon={FileDiff}
-      title={scope === "session" || scope === "base" ? "No changes yet" : "No changes in this turn"}
+      title={scope === "session" || scope === "base" ? t("No changes yet") : t("No changes in this turn")}
     >
-      Whatever changes in the workspace, by a tool or in the terminal, is shown here as a diff.
+      {t("Whatever changes in the workspace, by a tool or in the terminal, is shown here as a diff.")}
     </Empty>
   );
 }
@@ -112,14 +116,20 @@ function Caveats({ failure, leftOut, leftOutCount }: Outputs["review"]["list"]) 
   if (!failure && leftOutCount === 0) return null;
   return (
     <div className="grid max-h-48 shrink-0 gap-2 overflow-y-auto border-b p-3">
-      {failure && <Callout tone="bad">The last checkpoint failed, so this may be out of date. {failure}</Callout>}
+      {failure && (
+        <Callout tone="bad">
+          {t("The last checkpoint failed, so this may be out of date. {failure}", { failure })}
+        </Callout>
+      )}
       {leftOutCount > 0 && (
         <Callout>
           <details>
-            <summary>Checkpoints leave out {plural(leftOutCount, "file")}.</summary>
+            <summary>
+              {t.plural(leftOutCount, "Checkpoints leave out {count} file.", "Checkpoints leave out {count} files.")}
+            </summary>
             {leftOut.map(({ path, reason }) => (
               <p key={path} className="text-faint text-xs">
-                <code className="text-ink">{path}</code> {LEFT_OUT[reason]}
+                <code className="text-ink">{path}</code> {whyLeftOut()[reason]}
               </p>
             ))}
           </details>

@@ -1,8 +1,8 @@
 import clsx from "clsx";
 import { ChevronRight } from "lucide-react";
 import { useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
-import { plural } from "@/app/_ui/format.ts";
 import type { ReviewedFile } from "@/server/sessions/review/reading.ts";
 import type { Thread } from "@/server/sessions/review/review-state.ts";
 import { useMay } from "../sharing/access.ts";
@@ -32,11 +32,13 @@ export function CommentsBar({ threads, files }: { threads: Thread[]; files: Revi
       <div className="flex h-11 shrink-0 items-center gap-2 pr-2 pl-1">
         <Button small look="quiet" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)} className="mr-auto">
           <ChevronRight className={clsx("size-3.5!", isOpen && "rotate-90")} />
-          {open > 0 ? plural(open, "open thread") : plural(threads.length, "resolved thread")}
+          {open > 0
+            ? t.plural(open, "{count} open thread", "{count} open threads")
+            : t.plural(threads.length, "{count} resolved thread", "{count} resolved threads")}
         </Button>
         {unsent > 0 && may.drive && (
           <Button small look="primary" busy={isSending} onClick={send}>
-            Send {plural(unsent, "comment")}
+            {t.plural(unsent, "Send {count} comment", "Send {count} comments")}
           </Button>
         )}
       </div>

@@ -2,6 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { Check, ChevronRight, Link2, MessageSquare, SquarePen, X } from "lucide-react";
 import { useEffect } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { LineCounts } from "@/app/_ui/code.tsx";
 import { formatBytes } from "@/app/_ui/format.ts";
@@ -31,7 +32,11 @@ export function useFileLines() {
 /** Larger diffs are drawn only when asked for. */
 const EAGER_LINES = 1500;
 const EAGER_BYTES = 400_000;
-const MODES = { "100644": "a plain file", "100755": "executable", "120000": "a link" };
+const modeNotes = () => ({
+  "100644": t("It is now a plain file."),
+  "100755": t("It is now executable."),
+  "120000": t("It is now a link."),
+});
 
 const sidesOf = ({ before, after }: ReviewedFile) => [before, after].filter((side) => side !== null);
 const isBinary = (file: ReviewedFile) => sidesOf(file).some(({ lines }) => lines === undefined);
@@ -48,13 +53,13 @@ export function FileChanges(props: Props) {
   const [may, linkTo] = [useMay(), useLinkTo(id)];
   const lines = cursor?.lines ?? cursor?.linked;
   const spot = !lines
-    ? "this file"
+    ? t("this file")
     : lines.line === lines.endLine
-      ? `line ${lines.line}`
-      : `lines ${lines.line} to ${lines.endLine}`;
+      ? t("line {line}", { line: lines.line })
+      : t("lines {line} to {endLine}", { line: lines.line, endLine: lines.endLine });
   const { go } = useNavigation();
   const nameAt = path.lastIndexOf("/") + 1;
-  const status = renamedFrom ? "Moved" : !before ? "New" : !after ? "Deleted" : undefined;
+  const status = renamedFrom ? t("Moved") : !before ? t("New") : !after ? t("Deleted") : undefined;
   return (
     <>
       <header
@@ -85,21 +90,21 @@ export function FileChanges(props: Props) {
             <span className="max-w-full shrink-0 truncate font-medium">{path.slice(nameAt)}</span>
           </span>
           {status && <Badge>{status}</Badge>}
-          {file.hasConflict && <Badge warn>Conflict</Badge>}
-          {file.isGenerated && <Badge>Generated</Badge>}
+          {file.hasConflict && <Badge warn>{t("Conflict")}</Badge>}
+          {file.isGenerated && <Badge>{t("Generated")}</Badge>}
           <LineCounts {...file} />
           {file.openThreads > 0 && (
             <span className="flex items-center gap-1 text-accent text-xs">
-              <MessageSquare role="img" aria-label="Open threads" className="size-3!" />
+              <MessageSquare role="img" aria-label={t("Open threads")} className="size-3!" />
               {file.openThreads}
             </span>
           )}
         </button>
-        {actions && !file.isCurrent && <span className="shrink-0 px-1 text-faint text-xs">Changed since</span>}
+        {actions && !file.isCurrent && <span className="shrink-0 px-1 text-faint text-xs">{t("Changed since")}</span>}
         {actions && (
           <IconButton
             icon={Link2}
-            label={`Link to ${spot}`}
+            label={t("Link to {spot}", { spot })}
             data-keeps-place
             onClick={() =>
               linkTo({
@@ -118,16 +123,16 @@ export function FileChanges(props: Props) {
             {after && (
               <IconButton
                 icon={SquarePen}
-                label="Open in the editor"
+                label={t("Open in the editor")}
                 data-keeps-place
                 onClick={() => go({ pane: "files", file: { path } })}
                 className="*:size-3.5! @max-md:hidden"
               />
             )}
-            <IconButton icon={X} label="Reject the file" onClick={() => actions.reject([file])} />
+            <IconButton icon={X} label={t("Reject the file")} onClick={() => actions.reject([file])} />
             <IconButton
               icon={Check}
-              label="Accept the file"
+              label={t("Accept the file")}
               aria-pressed={accepted === "some" ? "mixed" : accepted === "all"}
               onClick={() => actions.accept([file], accepted !== "all")}
               className="aria-pressed:bg-good/12 aria-pressed:text-good aria-[pressed=mixed]:text-good"
@@ -142,7 +147,7 @@ export function FileChanges(props: Props) {
               onChange={() => actions.markViewed(file, !file.isViewed)}
               className="size-3.5"
             />
-            <span className="@max-md:sr-only">Viewed</span>
+            <span className="@max-md:sr-only">{t("Viewed")}</span>
           </label>
         )}
       </header>
@@ -161,14 +166,17 @@ function Body(props: Props) {
   const { file, choice, onFold } = props;
   const { before, after, renamedFrom } = file;
   const notes = [
-    renamedFrom && `Moved from ${renamedFrom}.`,
-    after && after.mode !== (before?.mode ?? "100644") && `It is now ${MODES[after.mode]}.`,
+    renamedFrom && t("Moved from {renamedFrom}.", { renamedFrom }),
+    after && after.mode !== (before?.mode ?? "100644") && modeNotes()[after.mode],
     isBinary(file) &&
       !isImage(file.path) &&
-      `A binary file of ${sidesOf(file)
-        .map(({ size }) => formatBytes(size))
-        .join(", now ")}.`,
-    sidesOf(file).every(({ size }) => size === 0) && "An empty file.",
+      (before && after
+        ? t("A binary file of {before}, now {after}.", {
+            before: formatBytes(before.size),
+            after: formatBytes(after.size),
+          })
+        : t("A binary file of {size}.", { size: formatBytes((after ?? before)?.size ?? 0) })),
+    sidesOf(file).every(({ size }) => size === 0) && t("An empty file."),
   ].filter(Boolean);
   return (
     <>
@@ -177,7 +185,7 @@ function Body(props: Props) {
       {hasLines(file) &&
         (isLarge(file) && choice === undefined ? (
           <Button small className="m-3" onClick={() => onFold(file, true)}>
-            Show this large diff
+            {t("Show this large diff")}
           </Button>
         ) : (
           <Lines {...props} />
@@ -215,7 +223,7 @@ function Lines(props: Props) {
   if (isHeldBack) {
     return (
       <Button small className="m-3" onClick={() => onFold(file, true)}>
-        Show this generated file
+        {t("Show this generated file")}
       </Button>
     );
   }
@@ -224,8 +232,8 @@ function Lines(props: Props) {
   );
   const note =
     oldEnding && newEnding && oldEnding !== newEnding
-      ? `Line endings changed from ${oldEnding} to ${newEnding}.`
-      : detail.before === detail.after && "Only its encoding changed.";
+      ? t("Line endings changed from {oldEnding} to {newEnding}.", { oldEnding, newEnding })
+      : detail.before === detail.after && t("Only its encoding changed.");
   return (
     <>
       {note && <p className="px-4 py-2.5 text-faint">{note}</p>}

@@ -8,6 +8,7 @@ import {
 import { FileDiff, type FileDiffOptions, WorkerPoolContext } from "@pierre/diffs/react";
 import { diffLines } from "diff";
 import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { DIFF_OPTIONS, highlightingPool } from "@/app/_ui/highlighting.ts";
 import { useTheme } from "@/app/_ui/use-theme.ts";
 import type { FileDetail } from "@/server/sessions/review/reading.ts";
@@ -126,8 +127,8 @@ export function FileLines(props: FileProps & { detail: FileDetail; bodyHeight: n
             <CommentForm
               label={
                 draft.line === draft.endLine
-                  ? `Comment on line ${draft.line}`
-                  : `Comment on lines ${draft.line} to ${draft.endLine}`
+                  ? t("Comment on line {line}", { line: draft.line })
+                  : t("Comment on lines {line} to {endLine}", { line: draft.line, endLine: draft.endLine })
               }
               storeKey={path}
               onSave={async (text) => !!(await actions?.comment(draft, text))}

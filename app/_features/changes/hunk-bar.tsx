@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import { Bot, Check, User, X } from "lucide-react";
 import { useEffect, useRef } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import type { Source } from "@/server/sessions/review/blame.ts";
 import type { FileDetail, ReviewedFile } from "@/server/sessions/review/reading.ts";
 import { useNavigation } from "../sessions/place.ts";
@@ -9,18 +10,18 @@ import { type Cursor, useReview } from "./review-actions.ts";
 
 const MAX_SOURCES = 3;
 
-const BY_PERSON: Partial<Record<Source["origin"]["kind"], string>> = {
-  editor: "in the editor",
-  terminal: "in a terminal",
-  rejection: "by a rejection",
-  undo: "by an undo",
-  rewind: "by a rewind",
-};
-const BY_NOBODY: Partial<Record<Source["origin"]["kind"], string>> = {
-  background: "A background job",
-  setup: "The set-up script",
-  base: "The base branch",
-};
+const byPerson = (name: string): Partial<Record<Source["origin"]["kind"], string>> => ({
+  editor: t("{name}, in the editor", { name }),
+  terminal: t("{name}, in a terminal", { name }),
+  rejection: t("{name}, by a rejection", { name }),
+  undo: t("{name}, by an undo", { name }),
+  rewind: t("{name}, by a rewind", { name }),
+});
+const byNobody = (): Partial<Record<Source["origin"]["kind"], string>> => ({
+  background: t("A background job"),
+  setup: t("The set-up script"),
+  base: t("The base branch"),
+});
 
 const smallButton =
   "flex h-6 shrink-0 items-center gap-1 rounded px-1.5 hover:bg-tint hover:text-ink pointer-coarse:h-8";
@@ -50,7 +51,7 @@ export function HunkBar({ file, detail, index, cursor }: Props) {
   return (
     <fieldset
       ref={element}
-      aria-label={`Hunk ${index + 1} of ${detail.hunks.length}`}
+      aria-label={t("Hunk {index} of {count}", { index: index + 1, count: detail.hunks.length })}
       aria-current={!!cursor || undefined}
       onPointerDown={() => setCursor({ path: file.path, at: hunk.oldStart })}
       data-at={hunk.oldStart}
@@ -60,19 +61,19 @@ export function HunkBar({ file, detail, index, cursor }: Props) {
         {sources.slice(-MAX_SOURCES).map((source) => (
           <SourceLink key={JSON.stringify(source)} {...source} />
         ))}
-        {sources.length > MAX_SOURCES && `and ${sources.length - MAX_SOURCES} earlier`}
+        {sources.length > MAX_SOURCES && t("and {count} earlier", { count: sources.length - MAX_SOURCES })}
       </span>
       {!may.drive && isAccepted && (
         <span className="flex h-6 items-center gap-1 px-1.5 text-good">
           <Check className="size-3.5!" />
-          Accepted
+          {t("Accepted")}
         </span>
       )}
       {actions && may.drive && file.isCurrent && (
         <>
           <button type="button" onClick={() => actions.reject(target)} className={clsx(smallButton, "text-soft")}>
             <X className="size-3.5!" />
-            Reject
+            {t("Reject")}
           </button>
           <button
             type="button"
@@ -81,7 +82,7 @@ export function HunkBar({ file, detail, index, cursor }: Props) {
             className={clsx(smallButton, isAccepted ? "bg-good/12 text-good" : "text-soft")}
           >
             <Check className="size-3.5!" />
-            {isAccepted ? "Accepted" : "Accept"}
+            {isAccepted ? t("Accepted") : t("Accept")}
           </button>
         </>
       )}
@@ -96,20 +97,20 @@ function SourceLink({ author, origin }: Source) {
     return (
       <button
         type="button"
-        title="Show the step that wrote this"
+        title={t("Show the step that wrote this")}
         onClick={() => go({ step: { seq: origin.seq } })}
         className={smallButton}
       >
         <Bot className="size-3.5!" />
-        Turn {origin.turn}, step {origin.number}
+        {t("Turn {turn}, step {number}", { turn: origin.turn, number: origin.number })}
       </button>
     );
   }
-  const how = BY_PERSON[origin.kind];
+  const how = byPerson(name)[origin.kind];
   return (
     <span className={clsx("flex shrink-0 items-center gap-1 px-1.5", how && "text-accent")}>
       {how && <User className="size-3.5!" />}
-      {how ? `${name}, ${how}` : BY_NOBODY[origin.kind]}
+      {how ?? byNobody()[origin.kind]}
     </span>
   );
 }

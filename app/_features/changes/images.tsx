@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { formatBytes } from "@/app/_ui/format.ts";
 import type { FileVersion } from "@/server/sessions/events.ts";
 import type { ReviewedFile } from "@/server/sessions/review/reading.ts";
@@ -15,8 +16,8 @@ export function blobUrl(sessionId: string, hash: string, name: string) {
 export function Images({ file: { path, before, after } }: { file: ReviewedFile }) {
   return (
     <div className="grid auto-cols-fr grid-flow-col gap-3 p-3">
-      {before && <Side key={before.hash} label="Before" path={path} version={before} />}
-      {after && <Side key={after.hash} label="After" path={path} version={after} />}
+      {before && <Side key={before.hash} label={t("Before")} path={path} version={before} />}
+      {after && <Side key={after.hash} label={t("After")} path={path} version={after} />}
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import { createContext, use, useMemo } from "react";
 import { toast } from "sonner";
-import { plural } from "@/app/_ui/format.ts";
+import { t } from "@/app/_i18n/t.ts";
 import { inWords } from "@/app/_ui/states.tsx";
 import type { Target } from "@/server/sessions/review/plans.ts";
 import type { FileDetail } from "@/server/sessions/review/reading.ts";
@@ -75,18 +75,19 @@ export function useReviewActions(id: string, scope: Scope) {
     };
     const reject = async (files: Target[]) => {
       const { seq, refused } = await review.reject.mutate({ id, scope, files: targets(files) });
-      const what =
+      const first = { path: files[0]?.path ?? "" };
+      const title =
         files.length > 1
-          ? plural(files.length - refused.length, "file")
+          ? t.plural(files.length - refused.length, "Rejected {count} file.", "Rejected {count} files.")
           : files[0]?.hunks
-            ? `a hunk of ${files[0].path}`
-            : files[0]?.path;
+            ? t("Rejected a hunk of {path}.", first)
+            : t("Rejected {path}.", first);
       const description = refused
-        .map(({ path, reason }) => `${path} was left as it is: ${reason}.`)
+        .map(({ path, reason }) => t("{path} was left as it is: {reason}.", { path, reason }))
         .slice(0, 5)
         .join(" ");
-      const action = { label: "Undo", onClick: () => undo(seq) };
-      toast(`Rejected ${what}.`, { id: `rejected-${seq}`, description, action, duration: 8000 });
+      const action = { label: t("Undo"), onClick: () => undo(seq) };
+      toast(title, { id: `rejected-${seq}`, description, action, duration: 8000 });
     };
     return {
       undo,

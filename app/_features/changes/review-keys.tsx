@@ -1,4 +1,5 @@
 import { Fragment, type KeyboardEvent, useRef } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { Dialog } from "@/app/_ui/dialog.tsx";
 import type { FileDetail } from "@/server/sessions/review/reading.ts";
 import { SCOPES, useNavigation } from "../sessions/place.ts";
@@ -9,21 +10,21 @@ import { type Folding, isOpen } from "./file-list.tsx";
 import { type Cursor, hunkUnder, type Lines, type Review } from "./review-actions.ts";
 import type { Changes } from "./use-changes.ts";
 
-const KEYS = [
-  ["j  k", "Next or previous hunk"],
-  ["n  p", "Next or previous file"],
-  ["↓  ↑", "Choose a line of the hunk; with Shift, several"],
-  ["a  x", "Accept or reject the hunk"],
-  ["A  X", "Accept or reject the file"],
-  ["u", "Undo the last decision"],
-  ["v", "Mark the file as viewed"],
-  ["c", "Comment on the chosen lines"],
-  ["C", "Send the comments"],
-  ["g", "Go to the step that wrote the hunk"],
-  ["e", "Open the file in the editor"],
-  ["o", "Fold or unfold the file"],
-  ["s", "Unified or side by side"],
-  ["1 – 5", "Choose the scope, in the order of its menu"],
+const keyList = () => [
+  ["j  k", t("Next or previous hunk")],
+  ["n  p", t("Next or previous file")],
+  ["↓  ↑", t("Choose a line of the hunk; with Shift, several")],
+  ["a  x", t("Accept or reject the hunk")],
+  ["A  X", t("Accept or reject the file")],
+  ["u", t("Undo the last decision")],
+  ["v", t("Mark the file as viewed")],
+  ["c", t("Comment on the chosen lines")],
+  ["C", t("Send the comments")],
+  ["g", t("Go to the step that wrote the hunk")],
+  ["e", t("Open the file in the editor")],
+  ["o", t("Fold or unfold the file")],
+  ["s", t("Unified or side by side")],
+  ["1 – 5", t("Choose the scope, in the order of its menu")],
 ];
 
 function isBarred(key: string, may: Access["may"]) {
@@ -33,17 +34,19 @@ function isBarred(key: string, may: Access["may"]) {
 export function ReviewKeys({ onClose }: { onClose(): void }) {
   const may = useMay();
   return (
-    <Dialog title="Review by keyboard" onClose={onClose}>
+    <Dialog title={t("Review by keyboard")} onClose={onClose}>
       <p className="mb-3 text-soft">
-        These keys work while the focus is in Changes. {keysOf("changes")} puts it there.
+        {t("These keys work while the focus is in Changes. {keys} puts it there.", { keys: keysOf("changes") ?? "" })}
       </p>
       <dl className="grid grid-cols-[auto_1fr] gap-x-5 gap-y-1.5">
-        {KEYS.filter(([keys]) => !isBarred(keys?.[0] ?? "", may)).map(([keys, action]) => (
-          <Fragment key={keys}>
-            <dt className="whitespace-pre font-mono text-xs leading-5">{keys}</dt>
-            <dd className="text-soft">{action}</dd>
-          </Fragment>
-        ))}
+        {keyList()
+          .filter(([keys]) => !isBarred(keys?.[0] ?? "", may))
+          .map(([keys, action]) => (
+            <Fragment key={keys}>
+              <dt className="whitespace-pre font-mono text-xs leading-5">{keys}</dt>
+              <dd className="text-soft">{action}</dd>
+            </Fragment>
+          ))}
       </dl>
     </Dialog>
   );

@@ -1,5 +1,6 @@
 import { Check, Pencil, Trash2 } from "lucide-react";
 import { use, useEffect, useRef, useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { useStored } from "@/app/_ui/browser-state.ts";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { isPlainEnter, textareaClass } from "@/app/_ui/field.tsx";
@@ -19,16 +20,16 @@ export function ThreadView({ thread, isOutdated }: { thread: Thread; isOutdated?
   const close = () => setWriting(undefined);
   return (
     <section
-      aria-label={`Thread: ${comments[0]?.text.slice(0, 60)}`}
+      aria-label={t("Thread: {text}", { text: comments[0]?.text.slice(0, 60) ?? "" })}
       className="grid grid-cols-1 gap-1.5 whitespace-normal border-y bg-panel px-3 py-2 font-sans text-ink text-sm"
     >
       {isResolved ? (
         <p className="flex items-center gap-2 text-faint text-xs">
           <Check className="size-3.5!" />
-          <span className="grow truncate">Resolved: {comments[0]?.text}</span>
+          <span className="grow truncate">{t("Resolved: {text}", { text: comments[0]?.text ?? "" })}</span>
           {actions && (
             <Button small look="quiet" className="-my-1" onClick={() => actions.resolve(id, false)}>
-              Reopen
+              {t("Reopen")}
             </Button>
           )}
         </p>
@@ -36,7 +37,7 @@ export function ThreadView({ thread, isOutdated }: { thread: Thread; isOutdated?
         <>
           {isOutdated && (
             <div className="text-faint text-xs">
-              These lines have changed since. They were:
+              {t("These lines have changed since. They were:")}
               <pre className="mt-1 max-h-24 overflow-auto border-l-2 pl-2">{anchor.quote}</pre>
             </div>
           )}
@@ -44,7 +45,7 @@ export function ThreadView({ thread, isOutdated }: { thread: Thread; isOutdated?
             writing === commentId ? (
               <CommentForm
                 key={commentId}
-                label="Edit the comment"
+                label={t("Edit the comment")}
                 storeKey={`edit.${commentId}`}
                 initial={text}
                 onSave={async (edited) => !!(await actions?.editComment(commentId, edited))}
@@ -55,14 +56,14 @@ export function ThreadView({ thread, isOutdated }: { thread: Thread; isOutdated?
                 <p className="flex h-6 items-center gap-2 text-xs">
                   <b className="font-semibold">{nameOf(author)}</b>
                   {(isSent || may.drive) && (
-                    <Badge warn={!isSent}>{isSent ? "Sent to the agent" : "Not sent to the agent"}</Badge>
+                    <Badge warn={!isSent}>{isSent ? t("Sent to the agent") : t("Not sent to the agent")}</Badge>
                   )}
                   {!isSent && actions && author === me && (
                     <span className="ml-auto flex *:*:size-3.5!">
-                      <IconButton icon={Pencil} label="Edit the comment" onClick={() => setWriting(commentId)} />
+                      <IconButton icon={Pencil} label={t("Edit the comment")} onClick={() => setWriting(commentId)} />
                       <IconButton
                         icon={Trash2}
-                        label="Delete the comment"
+                        label={t("Delete the comment")}
                         onClick={() => actions.editComment(commentId, "")}
                       />
                     </span>
@@ -74,7 +75,7 @@ export function ThreadView({ thread, isOutdated }: { thread: Thread; isOutdated?
           )}
           {writing === 0 ? (
             <CommentForm
-              label="Reply"
+              label={t("Reply")}
               storeKey={`reply.${id}`}
               onSave={async (text) => !!(await actions?.comment(id, text))}
               onClose={close}
@@ -83,10 +84,10 @@ export function ThreadView({ thread, isOutdated }: { thread: Thread; isOutdated?
             actions && (
               <p className="-mb-1 -ml-2.5 flex">
                 <Button small look="quiet" onClick={() => setWriting(0)}>
-                  Reply
+                  {t("Reply")}
                 </Button>
                 <Button small look="quiet" onClick={() => actions.resolve(id, true)}>
-                  Resolve
+                  {t("Resolve")}
                 </Button>
               </p>
             )
@@ -155,10 +156,10 @@ export function CommentForm({ label, storeKey, initial = "", onSave, onClose }: 
       />
       <div className="flex justify-end gap-2">
         <Button small look="quiet" onClick={close}>
-          Cancel
+          {t("Cancel")}
         </Button>
         <Button small look="primary" busy={isSaving} disabled={!text.trim()} onClick={save}>
-          {initial ? "Save" : "Add comment"}
+          {initial ? t("Save") : t("Add comment")}
         </Button>
       </div>
     </div>

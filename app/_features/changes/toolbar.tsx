@@ -12,6 +12,7 @@ import {
   Undo2,
   X,
 } from "lucide-react";
+import { t } from "@/app/_i18n/t.ts";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { LineCounts } from "@/app/_ui/code.tsx";
 import { Menu, MenuDivider, MenuItem, Picker } from "@/app/_ui/menu.tsx";
@@ -37,23 +38,25 @@ export function Toolbar({ data, files, folding, split, onToggleTree, onShowKeys 
   const { go } = useNavigation();
   const may = useMay();
   const scopes = {
-    turn: "This turn",
-    unreviewed: "Since I last reviewed",
-    pending: "Not accepted yet",
-    session: "Whole session",
-    base: `Against ${data?.baseBranch ?? "the base branch"}`,
+    turn: t("This turn"),
+    unreviewed: t("Since I last reviewed"),
+    pending: t("Not accepted yet"),
+    session: t("Whole session"),
+    base: data?.baseBranch ? t("Against {branch}", { branch: data.baseBranch }) : t("Against the base branch"),
   };
-  const label = typeof scope === "number" ? "One turn" : scopes[scope];
+  const label = typeof scope === "number" ? t("One turn") : scopes[scope];
   const total = (key: "added" | "removed") => files.reduce((sum, file) => sum + file[key], 0);
   const current = files.filter(({ isCurrent }) => isCurrent && may.drive);
   const pending = current.filter(({ accepted }) => accepted !== "all");
   const last = may.drive && data?.lastDecision;
   return (
     <div className="flex h-10 shrink-0 items-center gap-1 border-b px-2">
-      {files.length > 0 && <IconButton icon={ListTree} label="Show or hide the file tree" onClick={onToggleTree} />}
+      {files.length > 0 && (
+        <IconButton icon={ListTree} label={t("Show or hide the file tree")} onClick={onToggleTree} />
+      )}
       <Menu
         trigger={
-          <Picker icon={Layers} aria-label={`Scope: ${label}`}>
+          <Picker icon={Layers} aria-label={t("Scope: {label}", { label })}>
             {label}
           </Picker>
         }
@@ -77,43 +80,43 @@ export function Toolbar({ data, files, folding, split, onToggleTree, onShowKeys 
       {last && (
         <IconButton
           icon={Undo2}
-          label={`Undo the last ${last.type === "changes.rejected" ? "rejection" : "acceptance"}`}
+          label={last.type === "changes.rejected" ? t("Undo the last rejection") : t("Undo the last acceptance")}
           onClick={() => actions?.undo(last.seq)}
         />
       )}
       {files.length > 0 && split && (
         <IconButton
           icon={split.isOn ? Rows2 : Columns2}
-          label={split.isOn ? "Show unified" : "Show side by side"}
+          label={split.isOn ? t("Show unified") : t("Show side by side")}
           onClick={split.toggle}
         />
       )}
       {current.length > 0 && (
         <Button small look="quiet" disabled={pending.length === 0} onClick={() => actions?.accept(pending)}>
           <Check className="size-3.5!" />
-          {pending.length > 0 ? "Accept all" : "All accepted"}
+          {pending.length > 0 ? t("Accept all") : t("All accepted")}
         </Button>
       )}
-      <Menu align="end" trigger={<IconButton icon={Ellipsis} label="More review actions" />}>
+      <Menu align="end" trigger={<IconButton icon={Ellipsis} label={t("More review actions")} />}>
         <MenuItem icon={ChevronsDownUp} onSelect={() => folding.setAll(false)}>
-          Fold all files
+          {t("Fold all files")}
         </MenuItem>
         <MenuItem icon={ChevronsUpDown} onSelect={() => folding.setAll(true)}>
-          Unfold all files
+          {t("Unfold all files")}
         </MenuItem>
         <MenuItem icon={Keyboard} onSelect={onShowKeys}>
-          Review by keyboard
+          {t("Review by keyboard")}
         </MenuItem>
         {!may.drive && files.length > 0 && (
           <MenuItem icon={Download} onSelect={() => download(`/api/sessions/${id}/patch`)}>
-            Download the patch
+            {t("Download the patch")}
           </MenuItem>
         )}
         {current.length > 0 && (
           <>
             <MenuDivider />
             <MenuItem icon={X} danger onSelect={() => actions?.reject(current)}>
-              Reject all
+              {t("Reject all")}
             </MenuItem>
           </>
         )}

@@ -1,3 +1,5 @@
+import { fromServer } from "@/app/_i18n/from-server.ts";
+import { t } from "@/app/_i18n/t.ts";
 import { useNow } from "@/app/_ui/browser-state.ts";
 import { Spinner } from "@/app/_ui/button.tsx";
 import { useMay } from "../sharing/access.ts";
@@ -19,12 +21,12 @@ export function Activity({ items, live, startedAt }: { items: Item[]; live: Live
   const isCalling = recent.some((item) => item.kind === "call" && !item.result);
   const [stage, detail] = live.stage?.split("\n") ?? [];
   const replying = live.calling
-    ? `Preparing ${live.calling}`
+    ? t("Preparing {calling}", { calling: live.calling })
     : live.text
-      ? "Writing"
+      ? t("Writing")
       : live.reasoning
-        ? "Thinking"
-        : "Waiting for the model";
+        ? t("Thinking")
+        : t("Waiting for the model");
   return (
     <>
       {live.reasoning && <Thought text={live.reasoning} isLive={!live.text && !live.calling} />}
@@ -33,18 +35,20 @@ export function Activity({ items, live, startedAt }: { items: Item[]; live: Live
         <p className="flex items-center gap-2">
           <Spinner className="mx-px text-accent" />
           <span role="status" className="truncate">
-            {stage ??
+            {(stage && fromServer(stage)) ??
               (needsPerson
                 ? may.drive
-                  ? "Waiting for you"
-                  : "Waiting for an answer"
+                  ? t("Waiting for you")
+                  : t("Waiting for an answer")
                 : isCalling
-                  ? "Working"
+                  ? t("Working")
                   : replying)}
           </span>
           {seconds > 1 && (
             <span className="shrink-0 text-xs tabular-nums">
-              {seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`}
+              {seconds < 60
+                ? t("{seconds} s", { seconds })
+                : t("{minutes} min {seconds} s", { minutes: Math.floor(seconds / 60), seconds: seconds % 60 })}
             </span>
           )}
         </p>

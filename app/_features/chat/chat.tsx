@@ -2,6 +2,8 @@ import { useMutation } from "@tanstack/react-query";
 import { ArrowDown, Clock } from "lucide-react";
 import { useCallback, useEffect, useRef } from "react";
 import { useStickToBottom } from "use-stick-to-bottom";
+import { fromServer } from "@/app/_i18n/from-server.ts";
+import { t } from "@/app/_i18n/t.ts";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { Callout, Failure, Loading } from "@/app/_ui/states.tsx";
 import type { Present } from "@/server/drivers/socket/presence.ts";
@@ -59,10 +61,10 @@ export function Chat({ session, feed, present, focus }: Props) {
     sendMessage(text, steer, attachments).then(() => true);
 
   const placeholder = question?.isOpen
-    ? "Answer above, or queue a message"
+    ? t("Answer above, or queue a message")
     : isRunning
-      ? "Queue a message for when this turn ends"
-      : "Ask for a change. @ for files, / for commands";
+      ? t("Queue a message for when this turn ends")
+      : t("Ask for a change. @ for files, / for commands");
   return (
     <FocusedStep value={focus}>
       <div className="relative min-h-0 grow">
@@ -85,7 +87,7 @@ export function Chat({ session, feed, present, focus }: Props) {
         {!isAtBottom && (
           <IconButton
             icon={ArrowDown}
-            label="Go to the latest"
+            label={t("Go to the latest")}
             onClick={() => scrollToBottom()}
             className="absolute bottom-3 left-1/2 -translate-x-1/2 rounded-full! border bg-raised! shadow-float"
           />
@@ -94,19 +96,19 @@ export function Chat({ session, feed, present, focus }: Props) {
       <div className="relative mx-auto w-full max-w-3xl px-2 pb-2 sm:px-4 sm:pb-4">
         <TypingMark people={present} />
         <div className="mb-2 grid gap-2 empty:hidden">
-          {live.trouble && <Callout tone="bad">{live.trouble}</Callout>}
+          {live.trouble && <Callout tone="bad">{fromServer(live.trouble)}</Callout>}
           {session.isQueued && !isRunning && live.stage && (
             <Callout
               icon={Clock}
               action={
                 may.drive && (
                   <Button small onClick={() => stop.mutate({ id })}>
-                    Leave the queue
+                    {t("Leave the queue")}
                   </Button>
                 )
               }
             >
-              {live.stage}
+              {fromServer(live.stage)}
             </Callout>
           )}
         </div>

@@ -1,7 +1,8 @@
 import { History, ScrollText } from "lucide-react";
 import { memo, use, useMemo, useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
-import { plural } from "@/app/_ui/format.ts";
+import { formatList } from "@/app/_ui/format.ts";
 import { Callout } from "@/app/_ui/states.tsx";
 import { ApprovalRequest } from "../approvals/approval-request.tsx";
 import { RewindNote } from "../travel/rewind-dialog.tsx";
@@ -52,16 +53,17 @@ export function Conversation({ transcript, live, onSend }: { transcript: Transcr
   if (first < wanted) setFirst(first);
   const lastEnd = turn ? undefined : blocks.findLast(({ kind }) => kind === "end");
   return (
-    <div role="log" aria-label="Conversation" aria-live="off" className="grid grid-cols-1 gap-3">
+    <div role="log" aria-label={t("Conversation")} aria-live="off" className="grid grid-cols-1 gap-3">
       {model?.scripted && (
         <Callout icon={ScrollText}>
-          <b className="font-semibold">This is a scripted demo, not a language model.</b> Its words and its choice of
-          calls are fixed. The tools, the sandbox and the diff are real.
+          {t.rich("{lead} Its words and its choice of calls are fixed. The tools, the sandbox and the diff are real.", {
+            lead: <b className="font-semibold">{t("This is a scripted demo, not a language model.")}</b>,
+          })}
         </Callout>
       )}
       {first > 0 && (
         <Button small className="justify-self-center" onClick={() => setFirst(Math.max(0, first - BLOCKS_AT_ONCE))}>
-          Show earlier
+          {t("Show earlier")}
         </Button>
       )}
       {blocks.slice(first).map((block) => {
@@ -93,12 +95,15 @@ function Rewound({ items }: { items: Item[] }) {
   const isOpen = choice ?? items.some(({ seq }) => seq === focus?.seq);
   const steps = new Set(items.filter(({ kind }) => kind === "call" || kind === "prose").map(({ seq }) => seq)).size;
   const messages = items.filter(({ kind }) => kind === "user").length;
-  const parts = [messages > 0 && plural(messages, "message"), steps > 0 && plural(steps, "step")].filter(Boolean);
+  const parts = [
+    messages > 0 && t.plural(messages, "{count} message", "{count} messages"),
+    steps > 0 && t.plural(steps, "{count} step", "{count} steps"),
+  ];
   return (
     <div>
       <Row
         icon={History}
-        verb={`Rewound: ${parts.join(" and ") || "notes"}`}
+        verb={t("Rewound: {parts}", { parts: formatList(parts) || t("notes") })}
         isOpen={isOpen}
         onToggle={() => setChoice(!isOpen)}
       />
@@ -148,7 +153,7 @@ const Entry = memo(function Entry({ item, isLast, onSend }: { item: Single; isLa
       return isLast ? (
         <Retry text={item.text} until={item.until} />
       ) : (
-        <Note>{item.text.replace(/\.?$/, ".")} The request was sent again.</Note>
+        <Note>{t("{text} The request was sent again.", { text: item.text.replace(/\.?$/, ".") })}</Note>
       );
     case "end":
       return <TurnEnd item={item} onSend={isLast ? onSend : undefined} />;

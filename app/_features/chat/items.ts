@@ -1,7 +1,8 @@
-import { plural } from "@/app/_ui/format.ts";
+import { t } from "@/app/_i18n/t.ts";
+import { formatList, joinParts } from "@/app/_ui/format.ts";
 import type { ModelInfo, ToolCall } from "@/server/models/model.ts";
 import type { Attachment, EventOf, HostAnswer, SessionEvent } from "@/server/sessions/events.ts";
-import { MODES } from "../approvals/modes.ts";
+import { modes } from "../approvals/modes.ts";
 
 /** `seq` is the event that brought it, which for all that a reply holds is that step. */
 type Placed = { key: string; seq: number; author: string; isRewound?: boolean };
@@ -68,7 +69,12 @@ export function foldItems({ items, step, model }: Context, event: SessionEvent) 
       return add({ kind: "user", text: event.text, attachments: event.attachments ?? [] });
     case "context.attached":
       return (
-        event.text && add({ kind: "told", title: `Given to the agent: ${event.labels.join(", ")}`, text: event.text })
+        event.text &&
+        add({
+          kind: "told",
+          title: t("Given to the agent: {labels}", { labels: event.labels.join(", ") }),
+          text: event.text,
+        })
       );
     case "assistant.replied":
       if (event.reasoning.trim()) add({ kind: "thought", text: event.reasoning }, `${seq}-thought`);
@@ -110,7 +116,11 @@ export function foldItems({ items, step, model }: Context, event: SessionEvent) 
       return (
         event.about !== "network" &&
         event.about !== "restart" &&
-        add({ kind: "told", title: `The agent was told: ${event.text.split("\n")[0]}`, text: event.text })
+        add({
+          kind: "told",
+          title: t("The agent was told: {text}", { text: event.text.split("\n")[0] ?? "" }),
+          text: event.text,
+        })
       );
     case "model.failed":
       if (event.retryInMs === undefined)
@@ -130,13 +140,20 @@ export function foldItems({ items, step, model }: Context, event: SessionEvent) 
     case "context.compacted": {
       const { stubs, cut } = event;
       const parts = [
-        stubs.length > 0 && `shortened ${plural(stubs.length, "result")}`,
-        cut && `took out ${plural(cut.to - cut.from - cut.kept.length, "earlier message")}`,
+        stubs.length > 0 && t.plural(stubs.length, "shortened {count} result", "shortened {count} results"),
+        !!cut &&
+          t.plural(
+            cut.to - cut.from - cut.kept.length,
+            "took out {count} earlier message",
+            "took out {count} earlier messages",
+          ),
       ];
       const text = [...stubs, ...(cut ? [cut] : [])].map((one) => one.text).join("\n\n");
       return add({
         kind: "told",
-        title: `To make room, Stoa ${parts.filter(Boolean).join(" and ")}. The agent can still read them`,
+        title: t("To make room, Stoa {parts}. The agent can still read them", {
+          parts: formatList(parts),
+        }),
         text,
       });
     }
@@ -170,52 +187,94 @@ function noteFor(
   model: ModelInfo | undefined,
 ): Omit<Extract<Body, { kind: "note" }>, "kind"> | undefined {
   const leftOut = (refused: { path: string; reason: string }[]) =>
-    refused.map(({ path, reason }) => ` Left out ${path}: ${reason}.`).join("");
+    refused.map(({ path, reason }) => ` ${t("Left out {path}: {reason}.", { path, reason })}`).join("");
   switch (event.type) {
     case "host.refused":
-      return { text: `A connection to ${event.host} was refused. ${event.reason}` };
+      return { text: t("A connection to {host} was refused. {reason}", { host: event.host, reason: event.reason }) };
     case "model.selected":
       if (!model || model.name === event.model.name) return undefined;
-      return { text: `From the next step on, the model is ${event.model.name}.` };
+      return { text: t("From the next step on, the model is {name}.", { name: event.model.name }) };
     case "mode.selected":
-      return { text: `The mode is now ${MODES[event.mode].label}.` };
+      return { text: t("The mode is now {label}.", { label: modes()[event.mode].label }) };
     case "effort.selected":
-      return { text: `The reasoning effort is now ${event.effort ?? "the model's own"}.` };
+      return {
+        text: event.effort
+          ? t("The reasoning effort is now {effort}.", { effort: effortInWords(event.effort) })
+          : t("The reasoning effort is now the model's own."),
+      };
     case "approval.cleared":
       return {
-        text: `The auxiliary model cleared a flagged call. ${event.reasons.join(" ")} It said: ${event.review}`,
+        text: t("The auxiliary model cleared a flagged call. {reasons} It said: {review}", {
+          reasons: event.reasons.join(" "),
+          review: event.review,
+        }),
       };
     case "auxiliary.asked":
       return event.failure && event.purpose !== "title"
-        ? { text: `${event.model} gave no ${event.purpose}. ${event.failure}` }
+        ? {
+            text:
+              event.purpose === "summary"
+                ? t("{model} gave no summary. {failure}", { model: event.model, failure: event.failure })
+                : t("{model} gave no review. {failure}", { model: event.model, failure: event.failure }),
+          }
         : undefined;
     case "turn.paused":
-      return { text: "Stoa was shut down. This turn goes on when it is back." };
+      return { text: t("Stoa was shut down. This turn goes on when it is back.") };
     case "turn.resumed":
-      return { text: `Stoa is back after a ${event.after}, and has taken this turn up again.` };
-    case "checkpoint.failed":
-      return { text: `A checkpoint failed: ${event.message}` };
-    case "changes.applied":
-      return { text: `Applied ${plural(event.applied.length, "file")} to ${event.folder}.${leftOut(event.refused)}` };
-    case "session.forked":
-      return { text: "Forked here from", link: { label: "another session", href: `/sessions/${event.from}` } };
-    case "base.updated": {
-      const conflicts = event.conflicts.length > 0 ? ` Conflicts in ${event.conflicts.join(", ")}.` : "";
       return {
-        text: `Updated from ${event.branch}: ${plural(event.changes.length, "file")} changed.${conflicts}${leftOut(event.refused)}`,
+        text:
+          event.after === "crash"
+            ? t("Stoa is back after a crash, and has taken this turn up again.")
+            : t("Stoa is back after a shutdown, and has taken this turn up again."),
+      };
+    case "checkpoint.failed":
+      return { text: t("A checkpoint failed: {message}", { message: event.message }) };
+    case "changes.applied":
+      return {
+        text:
+          t.plural(event.applied.length, "Applied {count} file to {folder}.", "Applied {count} files to {folder}.", {
+            folder: event.folder,
+          }) + leftOut(event.refused),
+      };
+    case "session.forked":
+      return { text: t("Forked here from"), link: { label: t("another session"), href: `/sessions/${event.from}` } };
+    case "base.updated": {
+      const conflicts =
+        event.conflicts.length > 0 ? ` ${t("Conflicts in {paths}.", { paths: joinParts(event.conflicts) })}` : "";
+      return {
+        text:
+          t.plural(
+            event.changes.length,
+            "Updated from {branch}: {count} file changed.",
+            "Updated from {branch}: {count} files changed.",
+            { branch: event.branch },
+          ) +
+          conflicts +
+          leftOut(event.refused),
       };
     }
     case "changes.committed":
       return {
-        text: `Committed ${event.commit.slice(0, 7)}: ${event.message.split("\n")[0]}${leftOut(event.skipped)}`,
+        text:
+          t("Committed {commit}: {message}", {
+            commit: event.commit.slice(0, 7),
+            message: event.message.split("\n")[0] ?? "",
+          }) + leftOut(event.skipped),
       };
     case "branch.pushed":
-      return { text: `Pushed ${event.commit.slice(0, 7)} to ${event.branch}.` };
+      return { text: t("Pushed {commit} to {branch}.", { commit: event.commit.slice(0, 7), branch: event.branch }) };
     case "pull_request.opened":
-      return { text: "Opened", link: { label: `pull request #${event.number}`, href: event.url } };
+      return {
+        text: t("Opened"),
+        link: { label: t("pull request #{number}", { number: event.number }), href: event.url },
+      };
     default:
       return undefined;
   }
+}
+
+function effortInWords(effort: NonNullable<EventOf<"effort.selected">["effort"]>) {
+  return { low: t("low"), medium: t("medium"), high: t("high"), xhigh: t("xhigh"), max: t("max") }[effort];
 }
 
 function argumentsOf(call: ToolCall): Record<string, unknown> {

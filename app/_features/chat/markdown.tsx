@@ -1,5 +1,6 @@
 import { memo, type ReactNode } from "react";
 import { type Components, type ExtraProps, Streamdown } from "streamdown";
+import { t } from "@/app/_i18n/t.ts";
 import { Code } from "@/app/_ui/code.tsx";
 import { CopyButton } from "@/app/_ui/copy-button.tsx";
 
@@ -33,7 +34,7 @@ function CodeBlock({ node }: ExtraProps) {
       <Code kind="snippet" text={text} language={language} />
       <CopyButton
         text={text}
-        label="Copy the code"
+        label={t("Copy the code")}
         className="absolute top-1 right-1 z-10 bg-page opacity-0 pointer-coarse:opacity-100 focus-visible:opacity-100 group-hover:opacity-100"
       />
     </figure>
@@ -44,7 +45,7 @@ const COMPONENTS: Components = {
   ...Object.fromEntries(PLAIN_TAGS.map((tag) => [tag, tag])),
   a: ({ href, children }) => <SafeLink href={href}>{children}</SafeLink>,
   // Fetching an image would tell its host whatever the model put in the URL.
-  img: ({ src, alt }) => <SafeLink href={src}>{alt ? `Image: ${alt}` : "Image"}</SafeLink>,
+  img: ({ src, alt }) => <SafeLink href={src}>{alt ? t("Image: {alt}", { alt }) : t("Image")}</SafeLink>,
   pre: CodeBlock,
   table: ({ children }) => (
     <figure className="overflow-x-auto">

@@ -2,11 +2,14 @@ import { useQuery } from "@tanstack/react-query";
 import { ClipboardCheck, Info, type LucideIcon, RefreshCw, Wrench } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, use, useState } from "react";
+import { fromServer } from "@/app/_i18n/from-server.ts";
+import { t } from "@/app/_i18n/t.ts";
 import { useNow } from "@/app/_ui/browser-state.ts";
 import { Button, buttonClass } from "@/app/_ui/button.tsx";
 import { formatDuration } from "@/app/_ui/format.ts";
 import { Callout } from "@/app/_ui/states.tsx";
 import type { EventOf } from "@/server/sessions/events.ts";
+import { useAccount } from "../account/sign-in.ts";
 import { useTRPC } from "../connection/trpc.ts";
 import { useAuthorName, useByline } from "../sharing/access.ts";
 import { StepMenu } from "../travel/step-menu.tsx";
@@ -31,7 +34,7 @@ export function Retry({ text, until }: { text: string; until: number }) {
     <Callout tone="warn" icon={RefreshCw}>
       {text}
       {"\n"}
-      <b className="font-semibold">{seconds > 0 ? `Retrying in ${seconds} s.` : "Retrying now."}</b>
+      <b className="font-semibold">{seconds > 0 ? t("Retrying in {seconds} s.", { seconds }) : t("Retrying now.")}</b>
     </Callout>
   );
 }
@@ -54,18 +57,20 @@ export function EventNote({ item: { text, link, author } }: { item: ItemOf<"note
 
 export function ReviewNote({ event }: { event: ItemOf<"review">["event"] }) {
   const nameOf = useAuthorName();
+  const me = useAccount().data?.user?.id;
   const isApproval = event.type === "review.finished" && event.verdict === "approved";
-  const what =
-    event.type === "review.requested"
-      ? `asked ${nameOf(event.reviewerId).replace(/^You$/, "you")} for a review`
-      : isApproval
-        ? "approved"
-        : "asked for changes";
+  const name = nameOf(event.author);
+  const headline =
+    event.type !== "review.requested"
+      ? isApproval
+        ? t("{name} approved.", { name })
+        : t("{name} asked for changes.", { name })
+      : event.reviewerId === me
+        ? t("{name} asked you for a review.", { name })
+        : t("{name} asked {reviewer} for a review.", { name, reviewer: nameOf(event.reviewerId) });
   return (
     <Callout tone={isApproval ? "good" : "info"} icon={ClipboardCheck}>
-      <b className="font-semibold">
-        {nameOf(event.author)} {what}.
-      </b>
+      <b className="font-semibold">{headline}</b>
       {event.note && `\n${event.note}`}
     </Callout>
   );
@@ -92,17 +97,25 @@ export function SetUp({ event: { exitCode, output, ms } }: { event: EventOf<"set
   const aside = (
     <>
       {exitCode !== 0 && (
-        <span className="font-medium text-bad">{exitCode === null ? "timed out" : `exit ${exitCode}`}</span>
+        <span className="font-medium text-bad">
+          {exitCode === null ? t("timed out") : t("exit {exitCode}", { exitCode })}
+        </span>
       )}
       {formatDuration(ms)}
     </>
   );
   return (
     <div>
-      <Row icon={Wrench} verb="Ran the set-up script" aside={aside} isOpen={isOpen} onToggle={() => setOpen(!isOpen)} />
+      <Row
+        icon={Wrench}
+        verb={t("Ran the set-up script")}
+        aside={aside}
+        isOpen={isOpen}
+        onToggle={() => setOpen(!isOpen)}
+      />
       {isOpen && (
         <div className="mt-1 overflow-hidden rounded-lg border">
-          <Output text={output.trim() || "(no output)"} />
+          <Output text={output.trim() || t("(no output)")} />
         </div>
       )}
     </div>
@@ -121,11 +134,11 @@ export function TurnEnd({
   const receipt = <Receipt event={event} menu={lastStep && <StepMenu seq={lastStep} />} />;
   if (reason === "completed" || reason === "interrupted") return receipt;
   const isFault = reason.endsWith("_error") || reason === "crashed";
-  const label = isFault ? "Try again" : "Continue";
+  const label = isFault ? t("Try again") : t("Continue");
   const action = onSend && (
     <>
       {reason === "sandbox_error" && <ProjectLink />}
-      <Button small onClick={() => onSend(`${label}.`).catch(() => {})}>
+      <Button small onClick={() => onSend(isFault ? t("Try again.") : t("Continue.")).catch(() => {})}>
         {label}
       </Button>
     </>
@@ -133,7 +146,7 @@ export function TurnEnd({
   return (
     <>
       <Callout tone={isFault ? "bad" : "warn"} action={action}>
-        <b className="font-semibold">{message}</b>
+        <b className="font-semibold">{message && fromServer(message)}</b>
         {detail && `\n${detail}`}
       </Callout>
       {event.receipt.steps > 0 && receipt}
@@ -146,7 +159,7 @@ function ProjectLink() {
   if (!may?.manageProject) return null;
   return (
     <Link href={`/settings/projects/${project?.id ?? ""}`} className={buttonClass("quiet", true)}>
-      Project settings
+      {t("Project settings")}
     </Link>
   );
 }

@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { Clock, CornerDownRight, Paperclip, Pencil, X } from "lucide-react";
 import { use, useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { isPlainEnter, textareaClass } from "@/app/_ui/field.tsx";
 import { useTRPC } from "../connection/trpc.ts";
@@ -27,7 +28,7 @@ export function Queue({ queue, isRunning }: { queue: Queued[]; isRunning: boolea
       : change.mutate({ id, messageId, change: { action: "edit", text } }, done);
   return (
     <ul
-      aria-label="Queued messages"
+      aria-label={t("Queued messages")}
       className="mx-2 max-h-[30dvh] divide-y overflow-y-auto rounded-t-lg border border-b-0 bg-panel"
     >
       {shown.map((message) => {
@@ -35,7 +36,7 @@ export function Queue({ queue, isRunning }: { queue: Queued[]; isRunning: boolea
         return editing?.messageId === messageId ? (
           <li key={messageId} className="grid gap-2 p-2">
             <textarea
-              aria-label="Queued message"
+              aria-label={t("Queued message")}
               // biome-ignore lint/a11y/noAutofocus: the person has just asked to edit it
               autoFocus
               value={editing.text}
@@ -49,12 +50,14 @@ export function Queue({ queue, isRunning }: { queue: Queued[]; isRunning: boolea
               className={textareaClass}
             />
             <div className="flex items-center justify-end gap-2">
-              {hasLeft && <span className="mr-auto text-faint text-xs">The agent already has the earlier text.</span>}
+              {hasLeft && (
+                <span className="mr-auto text-faint text-xs">{t("The agent already has the earlier text.")}</span>
+              )}
               <Button small look="quiet" onClick={() => setEditing(undefined)}>
-                Cancel
+                {t("Cancel")}
               </Button>
               <Button small onClick={() => save(editing)}>
-                {hasLeft ? "Send as a new message" : "Save"}
+                {hasLeft ? t("Send as a new message") : t("Save")}
               </Button>
             </div>
           </li>
@@ -66,29 +69,29 @@ export function Queue({ queue, isRunning }: { queue: Queued[]; isRunning: boolea
               {text}
             </span>
             {attachmentCount > 0 && (
-              <Paperclip role="img" aria-label="Has attachments" className="size-3.5! text-faint" />
+              <Paperclip role="img" aria-label={t("Has attachments")} className="size-3.5! text-faint" />
             )}
             {steer && isRunning ? (
-              <span className="shrink-0 px-2 text-faint text-xs">At the next step</span>
+              <span className="shrink-0 px-2 text-faint text-xs">{t("At the next step")}</span>
             ) : (
               may.drive && (
                 <Button
                   small
                   look="quiet"
-                  title={isRunning ? "Give it to the agent at its next step" : undefined}
+                  title={isRunning ? t("Give it to the agent at its next step") : undefined}
                   onClick={() => change.mutate({ id, messageId, change: { action: "steer" } })}
                 >
-                  {isRunning ? "Steer" : "Send now"}
+                  {isRunning ? t("Steer") : t("Send now")}
                 </Button>
               )
             )}
             {may.drive && author === me && (
-              <IconButton icon={Pencil} label="Edit" onClick={() => setEditing(message)} className="*:size-3.5!" />
+              <IconButton icon={Pencil} label={t("Edit")} onClick={() => setEditing(message)} className="*:size-3.5!" />
             )}
             {may.drive && (
               <IconButton
                 icon={X}
-                label="Withdraw"
+                label={t("Withdraw")}
                 onClick={() => change.mutate({ id, messageId, change: { action: "withdraw" } })}
               />
             )}

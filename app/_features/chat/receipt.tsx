@@ -9,16 +9,33 @@ import {
   TriangleAlert,
 } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { LineCounts } from "@/app/_ui/code.tsx";
-import { formatCost, formatCount, formatDuration, plural } from "@/app/_ui/format.ts";
+import { formatCost, formatCount, formatDuration } from "@/app/_ui/format.ts";
 import type { EventOf } from "@/server/sessions/events.ts";
 import { useNavigation } from "../sessions/place.ts";
 
 const CHECKS = {
-  passed: { icon: CircleCheck, colour: "text-good", text: "passed after the last edit" },
-  failed: { icon: CircleAlert, colour: "text-bad", text: "failed" },
-  stale: { icon: TriangleAlert, colour: "text-warn", text: "has not run since the last edit" },
-  not_run: { icon: TriangleAlert, colour: "text-warn", text: "was not run" },
+  passed: {
+    icon: CircleCheck,
+    colour: "text-good",
+    text: (command: ReactNode) => t.rich("The check {command} passed after the last edit", { command }),
+  },
+  failed: {
+    icon: CircleAlert,
+    colour: "text-bad",
+    text: (command: ReactNode) => t.rich("The check {command} failed", { command }),
+  },
+  stale: {
+    icon: TriangleAlert,
+    colour: "text-warn",
+    text: (command: ReactNode) => t.rich("The check {command} has not run since the last edit", { command }),
+  },
+  not_run: {
+    icon: TriangleAlert,
+    colour: "text-warn",
+    text: (command: ReactNode) => t.rich("The check {command} was not run", { command }),
+  },
 };
 const FILES_SHOWN = 4;
 
@@ -32,10 +49,18 @@ export function Receipt({ event: { reason, receipt }, menu }: { event: EventOf<"
   const [showsAll, setShowsAll] = useState(false);
   const [showsCommands, setShowsCommands] = useState(false);
   const Icon = reason === "completed" ? Check : CircleStop;
-  const verb = reason === "completed" ? "Finished in" : reason === "interrupted" ? "Stopped after" : "Ended after";
+  const duration = formatDuration(ms);
+  const ending =
+    reason === "completed"
+      ? t("Finished in {duration}", { duration })
+      : reason === "interrupted"
+        ? t("Stopped after {duration}", { duration })
+        : t("Ended after {duration}", { duration });
   const spent = [
-    usage ? `${formatCount(usage.input)} in, ${formatCount(usage.output)} out` : steps > 0 && "tokens not reported",
-    usage && (usage.cost === undefined ? "cost unknown" : formatCost(usage.cost)),
+    usage
+      ? t("{input} in, {output} out", { input: formatCount(usage.input), output: formatCount(usage.output) })
+      : steps > 0 && t("tokens not reported"),
+    usage && (usage.cost === undefined ? t("cost unknown") : formatCost(usage.cost)),
   ].filter(Boolean);
   // A check that was not run is no news in a turn that changed nothing.
   const verdict = check && (check.state !== "not_run" || changed.files > 0) ? CHECKS[check.state] : undefined;
@@ -43,16 +68,25 @@ export function Receipt({ event: { reason, receipt }, menu }: { event: EventOf<"
   const shown = showsAll || files.length <= FILES_SHOWN + 1 ? files : files.slice(0, FILES_SHOWN);
   const open = (path?: string) => go({ pane: "changes", scope: turn, change: path ? { path } : undefined });
   return (
-    <section aria-label="Receipt" className={clsx("group text-xs", hasBody && "rounded-lg border bg-panel pb-1.5")}>
+    <section
+      aria-label={t("Receipt")}
+      className={clsx("group text-xs", hasBody && "rounded-lg border bg-panel pb-1.5")}
+    >
       <header className={clsx("flex min-h-8 items-center gap-2 text-faint", hasBody && "pr-1 pl-3")}>
         <Icon className="mt-2 size-3.5! self-start" />
         <span className="flex grow flex-wrap justify-between gap-x-3 py-1.5">
           <span>
-            {verb} {formatDuration(ms)}
-            {steps > 0 && `, ${plural(steps, "step")}`}
+            {steps > 0 ? t.plural(steps, "{ending}, {count} step", "{ending}, {count} steps", { ending }) : ending}
           </span>
           <span
-            title={usage && `${usage.input} tokens in (${usage.cachedInput} cached), ${usage.output} out`}
+            title={
+              usage &&
+              t("{input} tokens in ({cachedInput} cached), {output} out", {
+                input: usage.input,
+                cachedInput: usage.cachedInput,
+                output: usage.output,
+              })
+            }
             className="tabular-nums"
           >
             {spent.join(" · ")}
@@ -68,7 +102,9 @@ export function Receipt({ event: { reason, receipt }, menu }: { event: EventOf<"
             onClick={() => open()}
             className={clsx(rowClass, "font-medium enabled:hover:bg-tint")}
           >
-            {changed.files > 0 ? `${plural(changed.files, "file")} changed` : "No file changed"}
+            {changed.files > 0
+              ? t.plural(changed.files, "{count} file changed", "{count} files changed")
+              : t("No file changed")}
             <LineCounts {...changed} />
           </button>
           {shown.map((file) => (
@@ -88,7 +124,7 @@ export function Receipt({ event: { reason, receipt }, menu }: { event: EventOf<"
               onClick={() => (showsAll ? open() : setShowsAll(true))}
               className={clsx(rowClass, "pl-6 text-faint hover:bg-tint")}
             >
-              and {changed.files - shown.length} more
+              {t("and {count} more", { count: changed.files - shown.length })}
             </button>
           )}
           {commandCount > 0 && (
@@ -98,8 +134,10 @@ export function Receipt({ event: { reason, receipt }, menu }: { event: EventOf<"
               onClick={() => setShowsCommands(!showsCommands)}
               className={clsx(rowClass, "hover:bg-tint")}
             >
-              <span className="font-medium">{plural(commandCount, "command")}</span>
-              {failedCommandCount > 0 && <span className="text-bad">{failedCommandCount} failed</span>}
+              <span className="font-medium">{t.plural(commandCount, "{count} command", "{count} commands")}</span>
+              {failedCommandCount > 0 && (
+                <span className="text-bad">{t("{count} failed", { count: failedCommandCount })}</span>
+              )}
               <ChevronRight className={clsx("size-3! text-faint", showsCommands && "rotate-90")} />
             </button>
           )}
@@ -110,20 +148,16 @@ export function Receipt({ event: { reason, receipt }, menu }: { event: EventOf<"
                   {command}
                 </code>
                 <span className={clsx("shrink-0", exitCode === 0 ? "text-faint" : "text-bad")}>
-                  {exitCode === null ? "did not finish" : `exit ${exitCode}`}
+                  {exitCode === null ? t("did not finish") : t("exit {exitCode}", { exitCode })}
                 </span>
               </p>
             ))}
           {failedEdits.map(({ callId, path, error }) => (
             <Fact key={callId} icon={CircleAlert} colour="text-bad" title={error}>
-              An edit of <code>{path || "a file"}</code> failed and was not redone
+              {t.rich("An edit of {path} failed and was not redone", { path: <code>{path || t("a file")}</code> })}
             </Fact>
           ))}
-          {verdict && (
-            <Fact {...verdict}>
-              The check <code>{check?.command}</code> {verdict.text}
-            </Fact>
-          )}
+          {verdict && <Fact {...verdict}>{verdict.text(<code>{check?.command}</code>)}</Fact>}
         </>
       )}
     </section>

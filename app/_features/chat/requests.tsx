@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { GitBranch, Globe, MessageCircleQuestionMark } from "lucide-react";
 import { use, useEffect, useRef } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { appendStored } from "@/app/_ui/browser-state.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Form, inputClass } from "@/app/_ui/field.tsx";
@@ -13,11 +14,43 @@ import { Markdown } from "./markdown.tsx";
 import { Note } from "./notes.tsx";
 import { SessionId } from "./session-id.ts";
 
-const HOST_ANSWERS: Record<HostAnswer, { button: string; done: string }> = {
-  once: { button: "Allow once", done: "allowed for one turn" },
-  project: { button: "Allow for the project", done: "added to the project's allow-list" },
-  deny: { button: "Deny", done: "denied" },
-};
+const hostButtons = (): Record<HostAnswer, string> => ({
+  once: t("Allow once"),
+  project: t("Allow for the project"),
+  deny: t("Deny"),
+});
+
+function hostOutcome(host: string, answer: HostAnswer, name: string | undefined) {
+  if (answer === "once")
+    return name
+      ? t("{host} was allowed for one turn by {name}.", { host, name })
+      : t("{host} was allowed for one turn.", { host });
+  if (answer === "deny")
+    return name ? t("{host} was denied by {name}.", { host, name }) : t("{host} was denied.", { host });
+  return name
+    ? t("{host} was added to the project's allow-list by {name}.", { host, name })
+    : t("{host} was added to the project's allow-list.", { host });
+}
+
+function refInWords(ref: string) {
+  const [, kind, name = ref] = /^refs\/(heads|tags)\/(.*)/.exec(ref) ?? [];
+  return !kind ? ref : kind === "heads" ? t("the branch {name}", { name }) : t("the tag {name}", { name });
+}
+
+function pushOutcome(
+  what: string,
+  { allowed, author }: { allowed: boolean; author: string },
+  name: string | undefined,
+) {
+  if (allowed)
+    return name
+      ? t("A push to {what} was allowed by {name}.", { what, name })
+      : t("A push to {what} was allowed.", { what });
+  if (author === "system") return t("A push to {what} got no answer, and was refused.", { what });
+  return name
+    ? t("A push to {what} was denied by {name}.", { what, name })
+    : t("A push to {what} was denied.", { what });
+}
 
 export function HostRequest({ item: { host, answer, answeredBy } }: { item: ItemOf<"host"> }) {
   const [may, by] = [useMay(), useByline(answeredBy)];
@@ -27,23 +60,20 @@ export function HostRequest({ item: { host, answer, answeredBy } }: { item: Item
     trpc.sessions.answerHost.mutationOptions({ meta: { refreshes: [trpc.projects.list.queryFilter()] } }),
   );
   if (answer) {
-    return (
-      <Note icon={Globe}>
-        {host} was {HOST_ANSWERS[answer].done}
-        {by && ` by ${by}`}.
-      </Note>
-    );
+    return <Note icon={Globe}>{hostOutcome(host, answer, by)}</Note>;
   }
   const buttons = (["once", "project", "deny"] as const)
     .filter((one) => one !== "project" || may.manageProject)
     .map((one) => (
       <Button key={one} small disabled={reply.isPending} onClick={() => reply.mutate({ id, host, answer: one })}>
-        {HOST_ANSWERS[one].button}
+        {hostButtons()[one]}
       </Button>
     ));
   return (
     <Callout tone="warn" icon={Globe} action={may.drive && buttons}>
-      A command wants to reach <b className="font-semibold">{host}</b>, which is not on the project's allow-list.
+      {t.rich("A command wants to reach {host}, which is not on the project's allow-list.", {
+        host: <b className="font-semibold">{host}</b>,
+      })}
     </Callout>
   );
 }
@@ -54,21 +84,14 @@ export function PushRequest({ item: { event, answer } }: { item: ItemOf<"push"> 
   const reply = useMutation(useTRPC().ship.answerPush.mutationOptions());
   const what = event.updates
     .map(({ ref, from, to }) => {
-      const name = ref.replace(/^refs\/heads\//, "the branch ").replace(/^refs\/tags\//, "the tag ");
-      if (/^0+$/.test(to)) return `delete ${name}`;
+      const [name, commits] = [refInWords(ref), { from: from.slice(0, 7), to: to.slice(0, 7) }];
+      if (/^0+$/.test(to)) return t("delete {name}", { name });
       return /^0+$/.test(from)
-        ? `create ${name} at ${to.slice(0, 7)}`
-        : `move ${name} from ${from.slice(0, 7)} to ${to.slice(0, 7)}`;
+        ? t("create {name} at {to}", { name, to: commits.to })
+        : t("move {name} from {from} to {to}", { name, ...commits });
     })
-    .join(", and ");
-  if (answer) {
-    const verdict = answer.allowed
-      ? "was allowed"
-      : answer.author === "system"
-        ? "got no answer, and was refused"
-        : "was denied";
-    return <Note icon={GitBranch}>{`A push to ${what} ${verdict}${by ? ` by ${by}` : ""}.`}</Note>;
-  }
+    .join(t(", and "));
+  if (answer) return <Note icon={GitBranch}>{pushOutcome(what, answer, by)}</Note>;
   const buttons = [true, false].map((allowed) => (
     <Button
       key={String(allowed)}
@@ -76,13 +99,15 @@ export function PushRequest({ item: { event, answer } }: { item: ItemOf<"push"> 
       disabled={reply.isPending}
       onClick={() => reply.mutate({ id, pushId: event.pushId, allowed })}
     >
-      {allowed ? "Allow the push" : "Deny"}
+      {allowed ? t("Allow the push") : t("Deny")}
     </Button>
   ));
   return (
     <Callout tone="warn" icon={GitBranch} action={may.drive && buttons}>
-      A command wants to push, with the token of whoever allows it, to <b className="font-semibold">{what}</b>. It may
-      be a force push, and hold changes that you have not accepted.
+      {t.rich(
+        "A command wants to push, with the token of whoever allows it, to {what}. It may be a force push, and hold changes that you have not accepted.",
+        { what: <b className="font-semibold">{what}</b> },
+      )}
     </Callout>
   );
 }
@@ -123,22 +148,24 @@ export function Question({ callId, question, choices, answer, answeredBy, isOpen
                 onChange={({ target }) => Object.assign(typed, { current: target.value })}
                 required
                 autoComplete="off"
-                aria-label="Your answer"
-                placeholder={choices.length > 0 ? "Or type your own" : "Type your answer"}
+                aria-label={t("Your answer")}
+                placeholder={choices.length > 0 ? t("Or type your own") : t("Type your answer")}
                 className={inputClass}
               />
               <Button type="submit" busy={reply.isPending}>
-                Answer
+                {t("Answer")}
               </Button>
             </Form>
           </div>
         ) : (
           <p className="wrap-anywhere whitespace-pre-wrap text-soft">
             {answer !== undefined
-              ? `${by ? `${by} answered` : "Answer"}: ${answer}`
+              ? by
+                ? t("{name} answered: {answer}", { name: by, answer })
+                : t("Answer: {answer}", { answer })
               : isOpen
-                ? "Not answered yet."
-                : "Not answered."}
+                ? t("Not answered yet.")
+                : t("Not answered.")}
           </p>
         )}
       </div>

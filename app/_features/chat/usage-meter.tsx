@@ -1,4 +1,5 @@
-import { formatCost, formatCount } from "@/app/_ui/format.ts";
+import { t } from "@/app/_i18n/t.ts";
+import { formatCost, formatCount, formatNumber } from "@/app/_ui/format.ts";
 import type { Transcript } from "./transcript.ts";
 
 /** By the provider's own counts. What it does not report is left unsaid rather than shown as zero. */
@@ -6,11 +7,17 @@ export function UsageMeter({ usage, contextWindow }: { usage: Transcript["usage"
   const { context, input, cachedInput, output, cost } = usage;
   if (context === undefined) return null;
   const share = contextWindow ? Math.min(100, Math.round((context / contextWindow) * 100)) : undefined;
-  const count = (tokens: number) => tokens.toLocaleString("en");
+
   const details = [
-    `Context: ${count(context)} tokens${contextWindow ? ` of ${count(contextWindow)}` : " (the model's window is not set)"}`,
-    `This session: ${count(input)} in (${count(cachedInput)} cached), ${count(output)} out`,
-    `Cost: ${cost === undefined ? "unknown" : `$${cost.toFixed(4)}`}`,
+    contextWindow
+      ? t("Context: {used} tokens of {size}", { used: formatNumber(context), size: formatNumber(contextWindow) })
+      : t("Context: {used} tokens (the model's window is not set)", { used: formatNumber(context) }),
+    t("This session: {input} in ({cachedInput} cached), {output} out", {
+      input: formatNumber(input),
+      cachedInput: formatNumber(cachedInput),
+      output: formatNumber(output),
+    }),
+    t("Cost: {cost}", { cost: cost === undefined ? t("unknown") : `$${cost.toFixed(4)}` }),
   ];
   return (
     <span
@@ -20,7 +27,7 @@ export function UsageMeter({ usage, contextWindow }: { usage: Transcript["usage"
       {share !== undefined && (
         <span
           role="img"
-          aria-label={`${share}% of the context window`}
+          aria-label={t("{share}% of the context window", { share })}
           className="h-1 w-7 overflow-hidden rounded-full bg-edge"
         >
           <span
@@ -29,8 +36,9 @@ export function UsageMeter({ usage, contextWindow }: { usage: Transcript["usage"
           />
         </span>
       )}
-      {formatCount(context)}
-      {contextWindow ? ` / ${formatCount(contextWindow)}` : " tokens"}
+      {contextWindow
+        ? `${formatCount(context)} / ${formatCount(contextWindow)}`
+        : t("{count} tokens", { count: formatCount(context) })}
       {cost !== undefined && ` · ${formatCost(cost)}`}
     </span>
   );

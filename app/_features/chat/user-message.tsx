@@ -1,11 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
 import { GitFork, History, Pencil } from "lucide-react";
 import { use, useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { Avatar } from "@/app/_ui/avatar.tsx";
 import { useStored } from "@/app/_ui/browser-state.ts";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { Choice, isPlainEnter, textareaClass } from "@/app/_ui/field.tsx";
-import { plural } from "@/app/_ui/format.ts";
 import { Failure } from "@/app/_ui/states.tsx";
 import { blobUrl } from "../changes/images.tsx";
 import { AttachmentChip } from "../composer/attachments.tsx";
@@ -46,16 +46,16 @@ export function UserMessage({ item }: { item: ItemOf<"user"> }) {
       <div className={`-mt-0.5 flex h-6 *:size-6! *:*:size-3.5! ${onHoverClass}`}>
         {may.drive && (
           <>
-            <IconButton icon={Pencil} label="Edit and resend" onClick={() => setEditing(true)} />
+            <IconButton icon={Pencil} label={t("Edit and resend")} onClick={() => setEditing(true)} />
             <IconButton
               icon={History}
-              label="Rewind to before this message"
+              label={t("Rewind to before this message")}
               onClick={() => openDialog({ kind: "rewind", seq, isMessage: true })}
             />
           </>
         )}
         {may.fork && (
-          <IconButton icon={GitFork} label="Fork from before this message" onClick={() => fork(seq, text)} />
+          <IconButton icon={GitFork} label={t("Fork from before this message")} onClick={() => fork(seq, text)} />
         )}
       </div>
     </div>
@@ -93,7 +93,7 @@ function Editor({
   return (
     <div className="my-2 grid grid-cols-1 gap-2 rounded-xl border bg-panel p-2.5">
       <textarea
-        aria-label="Edited message"
+        aria-label={t("Edited message")}
         // biome-ignore lint/a11y/noAutofocus: the person has just asked to edit it
         autoFocus
         value={text}
@@ -126,17 +126,17 @@ function Editor({
           {!!preview?.files.length && !preview.obstacle && (
             <Choice
               type="checkbox"
-              label={`Rewind ${plural(preview.files.length, "file")} too`}
+              label={t.plural(preview.files.length, "Rewind {count} file too", "Rewind {count} files too")}
               checked={wantsFiles}
               onChange={() => setWantsFiles(!wantsFiles)}
             />
           )}
         </span>
         <Button small look="quiet" onClick={close}>
-          Cancel
+          {t("Cancel")}
         </Button>
         <Button small look="primary" busy={resend.isPending} disabled={!text.trim()} onClick={send}>
-          Resend
+          {t("Resend")}
         </Button>
       </div>
     </div>

@@ -1,6 +1,8 @@
 import { FileText, X } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
+import { fromServer } from "@/app/_i18n/from-server.ts";
+import { t } from "@/app/_i18n/t.ts";
 import { parseStored, readStored, useStored } from "@/app/_ui/browser-state.ts";
 import { IconButton, Spinner } from "@/app/_ui/button.tsx";
 import { formatBytes } from "@/app/_ui/format.ts";
@@ -25,14 +27,20 @@ export function useAttachments(draftKey: string) {
   async function addOne(file: File) {
     if (file.size > MAX_BYTES)
       return void toast.error(
-        `${file.name} is ${formatBytes(file.size)}, and an attachment can be up to ${formatBytes(MAX_BYTES)}. Upload it in Files instead.`,
+        t("{name} is {size}, and an attachment can be up to {limit}. Upload it in Files instead.", {
+          name: file.name,
+          size: formatBytes(file.size),
+          limit: formatBytes(MAX_BYTES),
+        }),
       );
     setUploading((all) => [...all, file]);
     try {
       const added = { ...(await upload<Attachment>("POST", "/api/attachments", file)), name: file.name };
       store([...without([added]), added]);
     } catch (error) {
-      toast.error(`${file.name} was not attached. ${(error as Error).message}`);
+      toast.error(
+        t("{name} was not attached. {reason}", { name: file.name, reason: fromServer((error as Error).message) }),
+      );
     }
     setUploading((all) => all.filter((one) => one !== file));
   }
@@ -42,7 +50,7 @@ export function useAttachments(draftKey: string) {
     remove: (...gone: Attachment[]) => store(without(gone)),
     add(files: File[]) {
       const room = Math.max(0, MAX_COUNT - ready.length - uploading.length);
-      if (files.length > room) toast.error(`A message can have up to ${MAX_COUNT} attachments.`);
+      if (files.length > room) toast.error(t("A message can have up to {limit} attachments.", { limit: MAX_COUNT }));
       for (const file of files.slice(0, room)) void addOne(file);
     },
   };
@@ -70,7 +78,9 @@ export function AttachmentChip({ name, size, imageType, url, onRemove }: ChipPro
           <span className="text-faint">{formatBytes(size)}</span>
         </span>
       </a>
-      {onRemove && <IconButton icon={X} label={`Remove ${name}`} onClick={onRemove} className="size-6! *:size-3.5!" />}
+      {onRemove && (
+        <IconButton icon={X} label={t("Remove {name}", { name })} onClick={onRemove} className="size-6! *:size-3.5!" />
+      )}
     </span>
   );
 }

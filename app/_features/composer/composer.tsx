@@ -2,6 +2,7 @@ import clsx from "clsx";
 import { ArrowUp, Paperclip, Square } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useRef, useState } from "react";
 import { toast } from "sonner";
+import { t } from "@/app/_i18n/t.ts";
 import { readStored, useMedia, useStored } from "@/app/_ui/browser-state.ts";
 import { Button, IconButton, Spinner } from "@/app/_ui/button.tsx";
 import { isPlainEnter } from "@/app/_ui/field.tsx";
@@ -48,7 +49,7 @@ export function Composer(props: Props) {
       return runCommand(command.id, argument);
     }
     if (name && !argument && commands.length > 0)
-      return void toast.error(`There is no command /${name} here. Type / to see them.`);
+      return void toast.error(t("There is no command /{name} here. Type / to see them.", { name }));
     if (!canSend) return;
     setSending(true);
     onType?.(false);
@@ -95,7 +96,8 @@ export function Composer(props: Props) {
       </div>
       <textarea
         ref={field}
-        aria-label="Message"
+        aria-label={t("Message")}
+        data-composer
         // biome-ignore lint/a11y/noAutofocus: writing a message is what these pages are for
         autoFocus={!isTouch}
         value={text}
@@ -122,7 +124,7 @@ export function Composer(props: Props) {
       <div className="@container flex items-center gap-1 p-1.5 pr-2 pb-2">
         <IconButton
           icon={Paperclip}
-          label="Attach files"
+          label={t("Attach files")}
           onClick={() => picker.current?.click()}
           className="-mr-1 *:size-3.5!"
         />
@@ -141,14 +143,14 @@ export function Composer(props: Props) {
         {onStop && (
           <Button small title={keysOf("stop")} onClick={onStop}>
             <Square className="size-2.5! fill-current" />
-            Stop
+            {t("Stop")}
           </Button>
         )}
         <Button
           small
           look="primary"
-          aria-label="Send"
-          title="Send (Enter)"
+          aria-label={t("Send")}
+          title={t("Send (Enter)")}
           disabled={!canSend}
           onClick={() => send(false)}
           className="w-7 px-0!"

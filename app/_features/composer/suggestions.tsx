@@ -2,6 +2,7 @@ import clsx from "clsx";
 import { File, FileDiff, Folder, type LucideIcon } from "lucide-react";
 import { type KeyboardEvent, type RefObject, useId, useMemo, useState } from "react";
 import { flushSync } from "react-dom";
+import { t } from "@/app/_i18n/t.ts";
 import { isPlainEnter } from "@/app/_ui/field.tsx";
 import { foldersOf, matchPaths, mentionOf, usePaths } from "../files/paths.ts";
 import { runCommand, type useCommands } from "../shell/commands.ts";
@@ -42,7 +43,12 @@ export function useSuggestions({ text, setText, field, sessionId, commands }: Op
   let items: Suggestion[] = [];
   if (isMention) {
     const insert = (typed: string) => () => replace(`@${mention}`.length, typed);
-    const diff = { label: "diff", aside: "All that this session has changed", icon: FileDiff, pick: insert("@diff ") };
+    const diff = {
+      label: "diff",
+      aside: t("All that this session has changed"),
+      icon: FileDiff,
+      pick: insert("@diff "),
+    };
     items = matchPaths(paths, mention ?? "", MAX_FILES).map((path) => ({
       label: path,
       icon: path.endsWith("/") ? Folder : File,
@@ -101,7 +107,7 @@ export function Suggestions({ id, items, index, below }: ReturnType<typeof useSu
     <div
       id={id}
       role="listbox"
-      aria-label="Suggestions"
+      aria-label={t("Suggestions")}
       className={clsx(
         "absolute inset-x-0 z-20 max-h-72 overflow-y-auto rounded-lg border bg-raised p-1 shadow-float",
         below ? "top-full mt-1.5" : "bottom-full mb-1.5",

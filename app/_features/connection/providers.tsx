@@ -2,6 +2,7 @@
 import { MutationCache, QueryCache, QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { type CSSProperties, type ReactNode, useState } from "react";
 import { Toaster, toast } from "sonner";
+import { t } from "@/app/_i18n/t.ts";
 import { useMedia } from "@/app/_ui/browser-state.ts";
 import { inWords } from "@/app/_ui/states.tsx";
 import { useTheme } from "@/app/_ui/use-theme.ts";
@@ -50,6 +51,7 @@ export function Providers({ children }: { children: ReactNode }) {
       </TRPCProvider>
       <Toaster
         theme={theme}
+        containerAriaLabel={t("Notifications")}
         position={isPhone ? "top-center" : "bottom-left"}
         offset={{ bottom: 60, left: 12 }}
         mobileOffset={{ top: 92 }}

@@ -1,3 +1,5 @@
+import { t } from "@/app/_i18n/t.ts";
+
 /** Rejects with the server's own words and its `status`. Uses XMLHttpRequest because fetch does not report progress. */
 export function upload<T>(
   method: string,
@@ -9,12 +11,12 @@ export function upload<T>(
     const request = new XMLHttpRequest();
     request.open(method, url);
     request.upload.onprogress = ({ loaded, total }) => onProgress?.(loaded / total);
-    request.onerror = () => reject(new Error("The upload broke off. Check the connection and try again."));
+    request.onerror = () => reject(new Error(t("The upload broke off. Check the connection and try again.")));
     request.onload = () => {
       const { status, responseText } = request;
       if (status === 201) return resolve(JSON.parse(responseText));
       const isOurs = request.getResponseHeader("content-type")?.startsWith("text/plain");
-      const message = isOurs ? responseText : `A proxy in front of Stoa refused the upload (${status}).`;
+      const message = isOurs ? responseText : t("A proxy in front of Stoa refused the upload ({status}).", { status });
       reject(Object.assign(new Error(message), { status }));
     };
     request.send(file);

@@ -15,6 +15,8 @@ import {
 } from "@codemirror/view";
 import { diffLines } from "diff";
 import { useEffect, useEffectEvent, useRef } from "react";
+import { t } from "@/app/_i18n/t.ts";
+import { editorPhrases } from "./editor-phrases.ts";
 import { editorTheme } from "./editor-theme.ts";
 import { nameOf } from "./paths.ts";
 
@@ -77,7 +79,7 @@ export function Editor({ path, text, readOnly, target, onChange, onSave, onSelec
         EditorState.lineSeparator.of("\n"),
         EditorView.clipboardInputFilter.of((pasted) => pasted.replaceAll("\r\n", "\n")),
         EditorState.allowMultipleSelections.of(true),
-        EditorView.contentAttributes.of({ "aria-label": `Contents of ${path}`, "data-keeps-escape": "" }),
+        EditorView.contentAttributes.of({ "aria-label": t("Contents of {path}", { path }), "data-keeps-escape": "" }),
         indentUnit.of(/^\t/m.test(doc) ? "\t" : (/^(?: {2}| {4})(?=[^\s*])/m.exec(doc)?.[0] ?? "  ")),
         permission.of([]),
         /\.(md|txt|rst)$/i.test(path) || innerWidth < 640 ? EditorView.lineWrapping : [],
@@ -90,7 +92,7 @@ export function Editor({ path, text, readOnly, target, onChange, onSave, onSelec
           drawSelection(),
         ],
         [history(), indentOnInput(), bracketMatching(), closeBrackets(), autocompletion({ activateOnTyping: false })],
-        [search({ top: true }), highlightSelectionMatches(), editorTheme, onUpdate],
+        [search({ top: true }), highlightSelectionMatches(), editorTheme, editorPhrases(), onUpdate],
         keymap.of([
           saveKey,
           ...closeBracketsKeymap,

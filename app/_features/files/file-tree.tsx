@@ -1,6 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { FilePlus2, FolderPlus, TextSearch, Upload } from "lucide-react";
 import { type DragEvent, type KeyboardEvent, use, useEffect, useEffectEvent, useRef, useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { parseStored, useStored } from "@/app/_ui/browser-state.ts";
 import { IconButton } from "@/app/_ui/button.tsx";
 import { Failure, Pending } from "@/app/_ui/states.tsx";
@@ -86,7 +87,7 @@ export function FileTree({ isShown, reviewSeq, tabs, onOpen }: Props) {
         naming?.kind === "rename" && naming.path === path ? (
           <NameInput
             key={path}
-            label="New name"
+            label={t("New name")}
             depth={depth}
             initial={name}
             onDone={(to) => (to === name ? true : actions.move(path, joinPath(parent, to)))}
@@ -120,7 +121,7 @@ export function FileTree({ isShown, reviewSeq, tabs, onOpen }: Props) {
       naming && naming.kind !== "rename" && naming.parent === parent && (
         <NameInput
           key={`${parent}/`}
-          label={`New ${naming.kind}'s name`}
+          label={naming.kind === "file" ? t("New file's name") : t("New folder's name")}
           depth={depth}
           onDone={create}
           onClose={stopNaming}
@@ -129,7 +130,7 @@ export function FileTree({ isShown, reviewSeq, tabs, onOpen }: Props) {
       ...rows,
       more > 0 && (
         <p key={`${parent}//`} className="px-6 py-1 text-faint text-xs">
-          and {more} more
+          {t("and {count} more", { count: more })}
         </p>
       ),
     ];
@@ -163,13 +164,13 @@ export function FileTree({ isShown, reviewSeq, tabs, onOpen }: Props) {
   return (
     <>
       <div className="flex h-10 shrink-0 items-center border-b px-1.5 *:*:size-3.5!">
-        <IconButton icon={FilePlus2} label="New file" onClick={() => startNew("file", "")} />
-        <IconButton icon={FolderPlus} label="New folder" onClick={() => startNew("folder", "")} />
-        <IconButton icon={Upload} label="Upload files" onClick={() => pickFiles("")} />
+        <IconButton icon={FilePlus2} label={t("New file")} onClick={() => startNew("file", "")} />
+        <IconButton icon={FolderPlus} label={t("New folder")} onClick={() => startNew("folder", "")} />
+        <IconButton icon={Upload} label={t("Upload files")} onClick={() => pickFiles("")} />
         <IconButton
           icon={TextSearch}
-          label="Search in files"
-          title={`Search in files (${keysOf("search")})`}
+          label={t("Search in files")}
+          title={t("Search in files ({keys})", { keys: keysOf("search") ?? "" })}
           onClick={() => runCommand("search")}
           className="ml-auto"
         />
@@ -193,7 +194,7 @@ export function FileTree({ isShown, reviewSeq, tabs, onOpen }: Props) {
         <div
           ref={tree}
           role="tree"
-          aria-label="Workspace"
+          aria-label={t("Workspace")}
           tabIndex={visible.some(({ path }) => path === focused) ? -1 : 0}
           onKeyDown={onKeyDown}
           onDragOver={(event) => event.preventDefault()}
@@ -203,7 +204,7 @@ export function FileTree({ isShown, reviewSeq, tabs, onOpen }: Props) {
           <Failure error={listing.error} />
           {rows}
           {visible.length === 0 && !naming && (
-            <p className="p-2 text-faint">The workspace is empty. Drop files here.</p>
+            <p className="p-2 text-faint">{t("The workspace is empty. Drop files here.")}</p>
           )}
         </div>
       )}

@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import { FileCode2, PanelLeft, X } from "lucide-react";
 import { use, useEffect, useEffectEvent, useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { useStored } from "@/app/_ui/browser-state.ts";
 import { IconButton } from "@/app/_ui/button.tsx";
 import { Empty } from "@/app/_ui/states.tsx";
@@ -47,7 +48,7 @@ export default function FilesPane({ isShown, target, reviewSeq, search, onCloseS
   };
   const showsEditor = side === "editor" && !!active;
   return (
-    <section id="pane-files" aria-label="Files" tabIndex={-1} className="flex h-full outline-none">
+    <section id="pane-files" aria-label={t("Files")} tabIndex={-1} className="flex h-full outline-none">
       <div
         className={clsx(
           "flex shrink-0 flex-col bg-panel @max-lg:w-full @lg:w-48 @lg:border-r @3xl:w-64",
@@ -66,17 +67,17 @@ export default function FilesPane({ isShown, target, reviewSeq, search, onCloseS
           <div className="flex h-10 shrink-0 items-center border-b pl-1.5">
             <IconButton
               icon={PanelLeft}
-              label="Show or hide the tree"
+              label={t("Show or hide the tree")}
               onClick={() => setHidesTree(!hidesTree)}
               className="@max-lg:hidden"
             />
             <IconButton
               icon={PanelLeft}
-              label="Back to the tree"
+              label={t("Back to the tree")}
               onClick={() => setSide("tree")}
               className="@lg:hidden"
             />
-            <nav aria-label="Open files" className="flex h-full min-w-0 items-center gap-0.5 overflow-x-auto px-1">
+            <nav aria-label={t("Open files")} className="flex h-full min-w-0 items-center gap-0.5 overflow-x-auto px-1">
               {paths.map((path) => (
                 <Tab
                   key={path}
@@ -90,8 +91,8 @@ export default function FilesPane({ isShown, target, reviewSeq, search, onCloseS
             </nav>
           </div>
         ) : (
-          <Empty icon={FileCode2} title="No file is open">
-            Choose one from the tree, or press {keysOf("quickOpen")}.
+          <Empty icon={FileCode2} title={t("No file is open")}>
+            {t("Choose one from the tree, or press {keys}.", { keys: keysOf("quickOpen") ?? "" })}
           </Empty>
         )}
         {paths.map((path) => (
@@ -144,9 +145,14 @@ function Tab({
         className="flex h-full max-w-48 items-center gap-1.5 pr-1 pl-2.5 hover:text-ink"
       >
         <span className="truncate">{isAmbiguous ? path.split("/").slice(-2).join("/") : nameOf(path)}</span>
-        {unsaved && <span role="img" aria-label="Unsaved" className="size-1.5 shrink-0 rounded-full bg-accent" />}
+        {unsaved && <span role="img" aria-label={t("Unsaved")} className="size-1.5 shrink-0 rounded-full bg-accent" />}
       </button>
-      <IconButton icon={X} label={`Close ${nameOf(path)}`} onClick={onClose} className="size-5! *:size-3!" />
+      <IconButton
+        icon={X}
+        label={t("Close {path}", { path: nameOf(path) })}
+        onClick={onClose}
+        className="size-5! *:size-3!"
+      />
     </span>
   );
 }

@@ -1,6 +1,7 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { AtSign, FileQuestionMark, FileX } from "lucide-react";
 import { use, useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { appendStored, parseStored, readStored, useStored } from "@/app/_ui/browser-state.ts";
 import { Button, buttonClass, IconButton } from "@/app/_ui/button.tsx";
 import { Code } from "@/app/_ui/code.tsx";
@@ -82,10 +83,10 @@ export function OpenFile({ path, isShown, reviewSeq, target }: Props) {
   const choices = edit && (
     <>
       <Button small onClick={() => setStored("")}>
-        Discard mine
+        {t("Discard mine")}
       </Button>
       <Button small onClick={() => save.mutate({ text: edit.text, hash: diskHash })}>
-        {disk.kind === "missing" ? "Save it again" : "Overwrite"}
+        {disk.kind === "missing" ? t("Save it again") : t("Overwrite")}
       </Button>
     </>
   );
@@ -100,19 +101,23 @@ export function OpenFile({ path, isShown, reviewSeq, target }: Props) {
               <>
                 {text && (
                   <Button small onClick={() => setComparing(true)}>
-                    Compare
+                    {t("Compare")}
                   </Button>
                 )}
                 {choices}
               </>
             }
           >
-            This file has {disk.kind === "missing" ? "been deleted" : "changed"} since you began to edit it.
+            {disk.kind === "missing"
+              ? t("This file has been deleted since you began to edit it.")
+              : t("This file has changed since you began to edit it.")}
           </Callout>
         )}
         {edit && !isOutdated && <Failure error={save.error} />}
         <Failure error={query.error} />
-        {text && !text.isEditable && <Callout>Files over 1 MB are read-only here. Edit it in the terminal.</Callout>}
+        {text && !text.isEditable && (
+          <Callout>{t("Files over 1 MB are read-only here. Edit it in the terminal.")}</Callout>
+        )}
       </div>
       <Editor
         path={path}
@@ -131,7 +136,7 @@ export function OpenFile({ path, isShown, reviewSeq, target }: Props) {
         <span className="flex shrink-0">
           <IconButton
             icon={AtSign}
-            label={range ? "Mention these lines in the message" : "Mention this file in the message"}
+            label={range ? t("Mention these lines in the message") : t("Mention this file in the message")}
             onClick={() => appendStored(`draft.${id}`, mentionOf(path) + range)}
             className="*:size-3.5!"
           />
@@ -142,12 +147,12 @@ export function OpenFile({ path, isShown, reviewSeq, target }: Props) {
             busy={save.isPending}
             onClick={onSave}
           >
-            {edit ? "Save" : "Saved"}
+            {edit ? t("Save") : t("Saved")}
           </Button>
         </span>
       </footer>
       {isComparing && isOutdated && text && (
-        <Dialog wide title="What overwriting would change" onClose={() => setComparing(false)}>
+        <Dialog wide title={t("What overwriting would change")} onClose={() => setComparing(false)}>
           <div className="max-h-[55dvh] overflow-y-auto rounded-lg border">
             <Code kind="diff" path={path} before={text.text} after={edit.text} />
           </div>
@@ -159,7 +164,7 @@ export function OpenFile({ path, isShown, reviewSeq, target }: Props) {
 }
 
 function NoText({ id, path, disk }: { id: string; path: string; disk: Exclude<OnDisk, { kind: "text" }> }) {
-  if (disk.kind === "missing") return <Empty icon={FileX} title="This file no longer exists" />;
+  if (disk.kind === "missing") return <Empty icon={FileX} title={t("This file no longer exists")} />;
   if (disk.kind === "binary" && isImage(path)) {
     return (
       <div className="grid min-h-0 grow place-items-center overflow-auto p-4">
@@ -173,12 +178,12 @@ function NoText({ id, path, disk }: { id: string; path: string; disk: Exclude<On
       icon={FileQuestionMark}
       title={
         disk.kind === "binary"
-          ? `A binary file of ${formatBytes(disk.size)}`
-          : `A file of over ${formatBytes(disk.limit)}`
+          ? t("A binary file of {size}", { size: formatBytes(disk.size) })
+          : t("A file of over {size}", { size: formatBytes(disk.limit) })
       }
     >
       <a href={fileUrl(id, path)} download className={`mt-2 ${buttonClass("plain", true)} text-ink`}>
-        Download
+        {t("Download")}
       </a>
     </Empty>
   );

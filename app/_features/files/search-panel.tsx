@@ -1,9 +1,9 @@
 import { keepPreviousData, skipToken, useQuery } from "@tanstack/react-query";
 import { ArrowLeft, CaseSensitive, Regex } from "lucide-react";
 import { Fragment, use, useEffect, useRef, useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { IconButton } from "@/app/_ui/button.tsx";
 import { inputClass, isPlainEnter } from "@/app/_ui/field.tsx";
-import { plural } from "@/app/_ui/format.ts";
 import { Failure, Loading } from "@/app/_ui/states.tsx";
 import { SessionId } from "../chat/session-id.ts";
 import { useTRPC } from "../connection/trpc.ts";
@@ -37,17 +37,17 @@ export function SearchPanel({ search, onOpen, onClose }: Props) {
   return (
     <search className="flex min-h-0 grow flex-col">
       <div className="flex h-10 shrink-0 items-center border-b px-1.5">
-        <IconButton icon={ArrowLeft} label="Back to the files" onClick={onClose} className="mr-auto" />
+        <IconButton icon={ArrowLeft} label={t("Back to the files")} onClick={onClose} className="mr-auto" />
         <IconButton
           icon={CaseSensitive}
-          label="Match case"
+          label={t("Match case")}
           aria-pressed={typed.matchCase}
           onClick={() => setTyped({ ...typed, matchCase: !typed.matchCase })}
           className={toggleClass}
         />
         <IconButton
           icon={Regex}
-          label="Regular expression"
+          label={t("Regular expression")}
           aria-pressed={typed.isRegex}
           onClick={() => setTyped({ ...typed, isRegex: !typed.isRegex })}
           className={toggleClass}
@@ -56,8 +56,8 @@ export function SearchPanel({ search, onOpen, onClose }: Props) {
       <div className="grid gap-1.5 p-2">
         <input
           ref={field}
-          aria-label="Search text"
-          placeholder="Search"
+          aria-label={t("Search text")}
+          placeholder={t("Search")}
           spellCheck={false}
           value={typed.text}
           onChange={({ target }) => setTyped({ ...typed, text: target.value })}
@@ -65,8 +65,8 @@ export function SearchPanel({ search, onOpen, onClose }: Props) {
           className={inputClass}
         />
         <input
-          aria-label="Files to include"
-          placeholder="In files, such as *.ts"
+          aria-label={t("Files to include")}
+          placeholder={t("In files, such as *.ts")}
           spellCheck={false}
           value={typed.glob}
           onChange={({ target }) => setTyped({ ...typed, glob: target.value })}
@@ -76,8 +76,10 @@ export function SearchPanel({ search, onOpen, onClose }: Props) {
         {asked.text && found.data && (
           <p role="status" className="px-0.5 text-faint text-xs">
             {lines.length === 0
-              ? "Nothing found. Ignored files are not searched."
-              : `${more ? "The first " : ""}${plural(lines.length, "line")}`}
+              ? t("Nothing found. Ignored files are not searched.")
+              : more
+                ? t.plural(lines.length, "The first {count} line", "The first {count} lines")
+                : t.plural(lines.length, "{count} line", "{count} lines")}
           </p>
         )}
       </div>

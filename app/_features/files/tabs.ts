@@ -1,4 +1,5 @@
 import { toast } from "sonner";
+import { t } from "@/app/_i18n/t.ts";
 import { parseStored, readStored, useStored, writeStored } from "@/app/_ui/browser-state.ts";
 import { isAtOrUnder, nameOf } from "./paths.ts";
 
@@ -33,8 +34,8 @@ export function useTabs(id: string) {
         open(path);
       };
       if (unsaved)
-        toast(`Discarded your edits to ${nameOf(path)}.`, {
-          action: { label: "Undo", onClick: bringBack },
+        toast(t("Discarded your edits to {path}.", { path: nameOf(path) }), {
+          action: { label: t("Undo"), onClick: bringBack },
           duration: 15_000,
         });
     },

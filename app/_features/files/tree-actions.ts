@@ -1,5 +1,7 @@
 import { toast } from "sonner";
-import { formatBytes, plural } from "@/app/_ui/format.ts";
+import { fromServer } from "@/app/_i18n/from-server.ts";
+import { t } from "@/app/_i18n/t.ts";
+import { formatBytes } from "@/app/_ui/format.ts";
 import { inWords } from "@/app/_ui/states.tsx";
 import { useTRPCClient } from "../connection/trpc.ts";
 import { upload } from "../connection/upload.ts";
@@ -23,29 +25,36 @@ export function useTreeActions(id: string, tabs: Tabs, refresh: () => Promise<un
 
   async function uploadAll(folder: string, picked: Picked[], replace = false) {
     if (picked.length > MAX_FILES)
-      return void toast.error(`Upload up to ${MAX_FILES} files at once, or an archive to unpack in the terminal.`);
+      return void toast.error(
+        t("Upload up to {limit} files at once, or an archive to unpack in the terminal.", { limit: MAX_FILES }),
+      );
     if (picked.length === 0) return;
     const taken: Picked[] = [];
-    const progress = toast.loading("Uploading");
+    const progress = toast.loading(t("Uploading"));
     for (const one of picked) {
       const { file, path } = one;
       const show = (share: number) =>
-        toast.loading(`Uploading ${path}, ${Math.floor(share * 100) || 0}%`, { id: progress });
+        toast.loading(t("Uploading {path}, {percent}%", { path, percent: Math.floor(share * 100) || 0 }), {
+          id: progress,
+        });
       try {
-        if (file.size > MAX_BYTES) throw new Error(`A file can be up to ${formatBytes(MAX_BYTES)}.`);
+        if (file.size > MAX_BYTES) throw new Error(t("A file can be up to {size}.", { size: formatBytes(MAX_BYTES) }));
         await upload("PUT", fileUrl(id, joinPath(folder, path), replace ? { replace: "" } : {}), file, show);
       } catch (error) {
         if ((error as { status?: number }).status === 409 && !replace) taken.push(one);
-        else toast.error(`${path} was not uploaded. ${(error as Error).message}`);
+        else
+          toast.error(t("{path} was not uploaded. {reason}", { path, reason: fromServer((error as Error).message) }));
       }
     }
     await refresh();
     toast.dismiss(progress);
     if (taken.length === 0) return;
     toast.warning(
-      `${taken.length === 1 ? `${taken[0]?.path} is` : `${plural(taken.length, "file")} are`} already there.`,
+      taken.length === 1
+        ? t("{path} is already there.", { path: taken[0]?.path ?? "" })
+        : t("{count} files are already there.", { count: taken.length }),
       {
-        action: { label: "Replace", onClick: () => uploadAll(folder, taken, true) },
+        action: { label: t("Replace"), onClick: () => uploadAll(folder, taken, true) },
         duration: 20_000,
       },
     );
@@ -59,8 +68,8 @@ export function useTreeActions(id: string, tabs: Tabs, refresh: () => Promise<un
       attempt(
         files.delete.mutate({ id, path }).then(({ token }) => {
           tabs.onDeleted(path);
-          const action = { label: "Undo", onClick: () => attempt(files.undelete.mutate({ id, path, token })) };
-          toast(`Deleted ${nameOf(path)}.`, { action, duration: 10_000 });
+          const action = { label: t("Undo"), onClick: () => attempt(files.undelete.mutate({ id, path, token })) };
+          toast(t("Deleted {path}.", { path: nameOf(path) }), { action, duration: 10_000 });
         }),
       ),
   };

@@ -13,6 +13,7 @@ import {
   Upload,
 } from "lucide-react";
 import { type DragEvent, use, useEffect, useRef, useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { appendStored } from "@/app/_ui/browser-state.ts";
 import { IconButton } from "@/app/_ui/button.tsx";
 import { isPlainEnter } from "@/app/_ui/field.tsx";
@@ -65,7 +66,7 @@ export function TreeRow({
   const trigger = (
     <IconButton
       icon={Ellipsis}
-      label={`Actions for ${name}`}
+      label={t("Actions for {name}", { name })}
       tabIndex={isTabStop ? 0 : -1}
       onClick={openMenu}
       className={`size-6! ${onHoverClass}`}
@@ -121,28 +122,28 @@ export function TreeRow({
           {isFolder && (
             <>
               <MenuItem icon={FilePlus2} onSelect={() => onNew("file")}>
-                New file
+                {t("New file")}
               </MenuItem>
               <MenuItem icon={FolderPlus} onSelect={() => onNew("folder")}>
-                New folder
+                {t("New folder")}
               </MenuItem>
               <MenuItem icon={Upload} onSelect={onUpload}>
-                Upload here
+                {t("Upload here")}
               </MenuItem>
               <MenuDivider />
             </>
           )}
           <MenuItem icon={AtSign} onSelect={() => appendStored(`draft.${id}`, mentionOf(isFolder ? `${path}/` : path))}>
-            Mention in the message
+            {t("Mention in the message")}
           </MenuItem>
           <MenuItem icon={Download} onSelect={() => download(fileUrl(id, path, isFolder ? { folder: "" } : {}))}>
-            Download
+            {t("Download")}
           </MenuItem>
           <MenuItem icon={Pencil} onSelect={onRename}>
-            Rename
+            {t("Rename")}
           </MenuItem>
           <MenuItem icon={Trash2} danger onSelect={onDelete}>
-            Delete
+            {t("Delete")}
           </MenuItem>
         </Menu>
       )}

@@ -1,19 +1,20 @@
+import { t } from "@/app/_i18n/t.ts";
 import { NumberField, numberIn, SelectField } from "@/app/_ui/field.tsx";
 import type { KeyStrategy } from "@/server/models/key-pools.ts";
 import type { Effort, Format } from "@/server/models/model.ts";
 import type { ConnectionDetails } from "./model-picker.tsx";
-import { EFFORTS, useModels } from "./model-picker.tsx";
+import { efforts, useModels } from "./model-picker.tsx";
 
 export const FORMATS: Record<Format, string> = {
   chat: "Chat Completions",
   responses: "Responses",
   anthropic: "Anthropic Messages",
 };
-const STRATEGIES: Record<KeyStrategy, string> = {
-  fill_first: "The first that works",
-  round_robin: "Each in turn",
-  least_used: "The least used",
-};
+const strategies = (): Record<KeyStrategy, string> => ({
+  fill_first: t("The first that works"),
+  round_robin: t("Each in turn"),
+  least_used: t("The least used"),
+});
 
 type Advanced = ReturnType<typeof advancedOf>;
 
@@ -49,20 +50,24 @@ export function AdvancedFields({ draft, ownId, onChange }: Props) {
   });
   const isGone = draft.fallbackId && !others.some(({ id }) => id === draft.fallbackId);
   const fallbacks = {
-    "": "No other model",
+    "": t("No other model"),
     ...Object.fromEntries(others.map(({ id, name }) => [id, name])),
-    ...(isGone && { [draft.fallbackId]: "A removed model" }),
+    ...(isGone && { [draft.fallbackId]: t("A removed model") }),
   };
   return (
     <details onInvalidCapture={({ currentTarget }) => Object.assign(currentTarget, { open: true })}>
-      <summary className="text-soft">Format, reasoning and fallback</summary>
+      <summary className="text-soft">{t("Format, reasoning and fallback")}</summary>
       <div className="mt-3 grid grid-cols-2 gap-3">
-        <SelectField label="Format" options={FORMATS} {...bind("format")} />
-        <SelectField label="Reasoning effort" options={{ "": "The provider's own", ...EFFORTS }} {...bind("effort")} />
-        <NumberField label="Longest reply, in tokens" placeholder="Automatic" {...bind("maxOutput")} />
-        <NumberField label="Temperature" placeholder="The provider's own" {...bind("temperature")} />
-        <SelectField label="Key for a new session" options={STRATEGIES} {...bind("strategy")} />
-        <SelectField label="If it fails, go on with" options={fallbacks} {...bind("fallbackId")} />
+        <SelectField label={t("Format")} options={FORMATS} {...bind("format")} />
+        <SelectField
+          label={t("Reasoning effort")}
+          options={{ "": t("The provider's own"), ...efforts() }}
+          {...bind("effort")}
+        />
+        <NumberField label={t("Longest reply, in tokens")} placeholder={t("Automatic")} {...bind("maxOutput")} />
+        <NumberField label={t("Temperature")} placeholder={t("The provider's own")} {...bind("temperature")} />
+        <SelectField label={t("Key for a new session")} options={strategies()} {...bind("strategy")} />
+        <SelectField label={t("If it fails, go on with")} options={fallbacks} {...bind("fallbackId")} />
       </div>
     </details>
   );

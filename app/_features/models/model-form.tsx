@@ -1,5 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
+import { fromServer } from "@/app/_i18n/from-server.ts";
+import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Field, Form, NumberField, numberIn, SelectField } from "@/app/_ui/field.tsx";
 import { formatDuration } from "@/app/_ui/format.ts";
@@ -71,16 +73,16 @@ function Fields({ existing, onSaved, presets }: Props & { presets: Outputs["mode
   return (
     <Form onSubmit={() => (test.data?.callsTools ? save.mutate(input) : testAndSave())}>
       <SelectField
-        label="Provider"
+        label={t("Provider")}
         value={preset}
-        options={Object.fromEntries(Object.entries(presets).map(([value, { label }]) => [value, label]))}
+        options={Object.fromEntries(Object.entries(presets).map(([value, { label }]) => [value, fromServer(label)]))}
         onChange={({ target }) => {
           const { baseUrl, format } = presets[target.value as ModelPreset];
           edit({ preset: target.value as ModelPreset, baseUrl, format, apiKey: "", model: "", window: "" });
         }}
       />
       <Field
-        label="Address"
+        label={t("Address")}
         required
         value={baseUrl}
         placeholder="https://models.example.com/v1"
@@ -89,34 +91,38 @@ function Fields({ existing, onSaved, presets }: Props & { presets: Outputs["mode
         onBlur={list}
       />
       <Field
-        label="API key"
+        label={t("API key")}
         type="password"
         autoComplete="new-password"
         required={needsKey}
         value={apiKey}
-        placeholder={keepsKey ? "Leave empty to keep the saved key" : needsKey ? "" : "Only if the server asks for one"}
-        hint="Stored encrypted, and never shown again. Part several with commas, and each is a spare for the others."
+        placeholder={
+          keepsKey ? t("Leave empty to keep the saved key") : needsKey ? "" : t("Only if the server asks for one")
+        }
+        hint={t(
+          "Stored encrypted, and never shown again. Part several with commas, and each is a spare for the others.",
+        )}
         onChange={(event) => edit({ apiKey: event.target.value })}
         onBlur={list}
       />
       <div className="grid grid-cols-[1fr_8rem] gap-x-3 gap-y-2">
         <Field
-          label="Model"
+          label={t("Model")}
           required
           autoComplete="off"
           autoCapitalize="off"
           value={model}
-          placeholder="Pick or type one"
+          placeholder={t("Pick or type one")}
           onChange={(event) => edit({ model: event.target.value })}
         />
         <NumberField
-          label="Context window"
+          label={t("Context window")}
           value={window}
-          placeholder="Automatic"
+          placeholder={t("Automatic")}
           onChange={(event) => edit({ window: event.target.value })}
         />
         <div className="col-span-2 text-faint text-xs empty:hidden">
-          {listing.isPending && "Asking the server for its models…"}
+          {listing.isPending && t("Asking the server for its models…")}
           {listing.error && listing.error.message !== test.error?.message && (
             <p className="wrap-anywhere text-bad">{inWords(listing.error)}</p>
           )}
@@ -133,23 +139,25 @@ function Fields({ existing, onSaved, presets }: Props & { presets: Outputs["mode
       <Failure error={save.error ?? test.error} />
       {test.data && (
         <Callout tone={test.data.callsTools ? "good" : "warn"}>
-          It answered in {formatDuration(test.data.ms)}
           {test.data.callsTools
-            ? " and called a tool."
-            : ", but did not call the tool that it was asked to. An agent needs a model that calls tools."}
+            ? t("It answered in {duration} and called a tool.", { duration: formatDuration(test.data.ms) })
+            : t(
+                "It answered in {duration}, but did not call the tool that it was asked to. An agent needs a model that calls tools.",
+                { duration: formatDuration(test.data.ms) },
+              )}
         </Callout>
       )}
       <div className="flex justify-end gap-2">
         {isDoubtful && (
           <Button look="quiet" onClick={() => save.mutate(input)}>
-            Save anyway
+            {t("Save anyway")}
           </Button>
         )}
         <Button disabled={!model || test.isPending} onClick={() => test.mutate(input)}>
-          Test
+          {t("Test")}
         </Button>
         <Button type="submit" look="primary" busy={test.isPending || save.isPending}>
-          {test.isPending ? "Testing" : existing ? "Save" : "Connect"}
+          {test.isPending ? t("Testing") : existing ? t("Save") : t("Connect")}
         </Button>
       </div>
     </Form>

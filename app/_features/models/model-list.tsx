@@ -1,4 +1,5 @@
 import { Check } from "lucide-react";
+import { t } from "@/app/_i18n/t.ts";
 import { formatCount } from "@/app/_ui/format.ts";
 import type { ListedModel } from "@/server/models/probe.ts";
 
@@ -16,10 +17,13 @@ export function ModelList({
   const shown = models.filter(({ name }) => isPicked || name.toLowerCase().includes(typed.trim().toLowerCase()));
   if (shown.length === 0)
     return models.length > 0
-      ? "The server lists no model of that name. It may still serve it."
-      : "The server has no models yet.";
+      ? t("The server lists no model of that name. It may still serve it.")
+      : t("The server has no models yet.");
   return (
-    <ul aria-label="The server's models" className="max-h-40 overflow-y-auto rounded-md border p-1 text-ink text-sm">
+    <ul
+      aria-label={t("The server's models")}
+      className="max-h-40 overflow-y-auto rounded-md border p-1 text-ink text-sm"
+    >
       {shown.map((model) => (
         <li key={model.name}>
           <button

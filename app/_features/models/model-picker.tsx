@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Brain, Columns3, Cpu, Plus, ScrollText } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { Menu, MenuDivider, MenuItem, Picker, Submenu } from "@/app/_ui/menu.tsx";
 import type { Effort, ModelInfo } from "@/server/models/model.ts";
 import { useAccount } from "../account/sign-in.ts";
@@ -14,13 +15,13 @@ export function useModels() {
   return useQuery(useTRPC().models.list.queryOptions());
 }
 
-export const EFFORTS: Record<Effort, string> = {
-  low: "Low",
-  medium: "Medium",
-  high: "High",
-  xhigh: "Extra high",
-  max: "Highest",
-};
+export const efforts = (): Record<Effort, string> => ({
+  low: t("Low"),
+  medium: t("Medium"),
+  high: t("High"),
+  xhigh: t("Extra high"),
+  max: t("Highest"),
+});
 
 type Props = {
   current: ModelInfo | undefined;
@@ -36,7 +37,7 @@ export function ModelPicker({ current, onPick, effort, onEffort }: Props) {
   const router = useRouter();
   // The connection may have been edited or deleted since a session chose it.
   const listed = isSuccess && !current?.scripted ? models.find(({ id }) => id === current?.id) : current;
-  const name = listed?.name ?? "Choose a model";
+  const name = listed?.name ?? t("Choose a model");
   useCommand("model", (typed) => {
     const matches = models.filter((model) => model.name.toLowerCase().includes(typed.toLowerCase()));
     if (typed && matches[0] && matches.length === 1) onPick(matches[0].id);
@@ -48,9 +49,9 @@ export function ModelPicker({ current, onPick, effort, onEffort }: Props) {
       open={isOpen}
       onOpenChange={setOpen}
       trigger={
-        <Picker icon={current?.scripted ? ScrollText : Cpu} aria-label={`Model: ${name}`}>
+        <Picker icon={current?.scripted ? ScrollText : Cpu} aria-label={t("Model: {name}", { name })}>
           {name}
-          {effort && ` · ${EFFORTS[effort].toLowerCase()}`}
+          {effort && ` · ${efforts()[effort].toLowerCase()}`}
         </Picker>
       }
     >
@@ -62,13 +63,14 @@ export function ModelPicker({ current, onPick, effort, onEffort }: Props) {
       {models.length > 0 && (
         <>
           <MenuDivider />
-          <Submenu icon={Brain} label="Reasoning effort">
+          <Submenu icon={Brain} label={t("Reasoning effort")}>
             <MenuItem checked={!effort} onSelect={() => onEffort(null)}>
-              The model's own{listed?.effort && ` (${EFFORTS[listed.effort].toLowerCase()})`}
+              {t("The model's own")}
+              {listed?.effort && ` (${efforts()[listed.effort].toLowerCase()})`}
             </MenuItem>
-            {(Object.keys(EFFORTS) as Effort[]).map((one) => (
+            {(Object.keys(efforts()) as Effort[]).map((one) => (
               <MenuItem key={one} checked={one === effort} onSelect={() => onEffort(one)}>
-                {EFFORTS[one]}
+                {efforts()[one]}
               </MenuItem>
             ))}
           </Submenu>
@@ -76,12 +78,12 @@ export function ModelPicker({ current, onPick, effort, onEffort }: Props) {
       )}
       {models.length > 1 && (
         <MenuItem icon={Columns3} onSelect={() => runCommand("compare")}>
-          Compare several
+          {t("Compare several")}
         </MenuItem>
       )}
       {mayConnect && (
         <MenuItem icon={Plus} onSelect={() => router.push("/settings/models")}>
-          Connect a model
+          {t("Connect a model")}
         </MenuItem>
       )}
     </Menu>

@@ -2,9 +2,10 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Cpu, Ellipsis, Pencil, Plus, Star, Trash2 } from "lucide-react";
 import { useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { ConfirmDelete, Dialog } from "@/app/_ui/dialog.tsx";
-import { formatCount, formatMoment, plural } from "@/app/_ui/format.ts";
+import { formatCount, formatMoment } from "@/app/_ui/format.ts";
 import { Card, Section } from "@/app/_ui/layout.tsx";
 import { Chooser, Menu, MenuItem } from "@/app/_ui/menu.tsx";
 import { Badge, Pending } from "@/app/_ui/states.tsx";
@@ -13,7 +14,11 @@ import { FORMATS } from "./advanced-fields.tsx";
 import { ModelForm } from "./model-form.tsx";
 import type { ConnectionDetails } from "./model-picker.tsx";
 
-const RESTS = { authentication: "was refused", billing: "is out of credit", rate_limit: "is rate limited" };
+const rests = (values: { key: string; time: string }) => ({
+  authentication: t("Key {key} was refused, and rests until {time}.", values),
+  billing: t("Key {key} is out of credit, and rests until {time}.", values),
+  rate_limit: t("Key {key} is rate limited, and rests until {time}.", values),
+});
 
 export function ModelsPage() {
   const trpc = useTRPC();
@@ -29,22 +34,22 @@ export function ModelsPage() {
   const add = (
     <Button onClick={() => setAdding(true)}>
       <Plus />
-      Connect
+      {t("Connect")}
     </Button>
   );
   const auxiliary = (
     <Chooser
-      label="Auxiliary model"
+      label={t("Auxiliary model")}
       value={models.data.find(({ isAuxiliary }) => isAuxiliary)?.id ?? ""}
-      options={{ "": "None", ...Object.fromEntries(models.data.map(({ id, name }) => [id, name])) }}
+      options={{ "": t("None"), ...Object.fromEntries(models.data.map(({ id, name }) => [id, name])) }}
       onPick={(id) => makeAuxiliary.mutate({ id: id || null })}
     />
   );
   return (
     <>
       <Section
-        title="Models"
-        lead="Any that can call tools, by Chat Completions, Responses or Anthropic's Messages."
+        title={t("Models")}
+        lead={t("Any that can call tools, by Chat Completions, Responses or Anthropic's Messages.")}
         action={hasAny && add}
       >
         {hasAny ? (
@@ -65,15 +70,17 @@ export function ModelsPage() {
           </Card>
         )}
         {isAdding && (
-          <Dialog title="Connect a model" onClose={close}>
+          <Dialog title={t("Connect a model")} onClose={close}>
             <ModelForm onSaved={close} />
           </Dialog>
         )}
       </Section>
       {hasAny && (
         <Section
-          title="Auxiliary model"
-          lead="A small, cheap one for side jobs: titles, summaries when a conversation must shrink, and reviewing flagged commands in Smart mode."
+          title={t("Auxiliary model")}
+          lead={t(
+            "A small, cheap one for side jobs: titles, summaries when a conversation must shrink, and reviewing flagged commands in Smart mode.",
+          )}
           action={auxiliary}
         />
       )}
@@ -109,9 +116,9 @@ function ModelRow({
           {[
             baseUrl,
             FORMATS[format],
-            window && `${formatCount(window)} tokens`,
-            keys.length > 0 && `${plural(keys.length, "key")} saved`,
-            fallback && `falls back to ${fallback}`,
+            window && t("{count} tokens", { count: formatCount(window) }),
+            keys.length > 0 && t.plural(keys.length, "{count} key saved", "{count} keys saved"),
+            fallback && t("falls back to {fallback}", { fallback }),
           ]
             .filter(Boolean)
             .join(" · ")}
@@ -121,57 +128,59 @@ function ModelRow({
             rest && (
               // biome-ignore lint/suspicious/noArrayIndexKey: a key is known here only by its place
               <p key={i} className="text-warn text-xs">
-                Key {i + 1}
-                {ending && ` (…${ending})`} {RESTS[rest.why ?? "rate_limit"]}, and rests until{" "}
-                {formatMoment(rest.until)}.
+                {
+                  rests({ key: `${i + 1}${ending && ` (…${ending})`}`, time: formatMoment(rest.until) })[
+                    rest.why ?? "rate_limit"
+                  ]
+                }
               </p>
             ),
         )}
         {learned.length > 0 && (
           <p className="text-faint text-xs">
-            Its server takes requests only {learned.join(", ")}.{" "}
+            {t("Its server takes requests only {learned}.", { learned: learned.join(", ") })}{" "}
             <button
               type="button"
               onClick={() => forget.mutate({ id })}
               className="text-accent underline underline-offset-2"
             >
-              Find out afresh
+              {t("Find out afresh")}
             </button>
           </p>
         )}
       </div>
-      {isDefault && <Badge>Default</Badge>}
+      {isDefault && <Badge>{t("Default")}</Badge>}
       {fromEnvironment ? (
-        <Badge title="Set by STOA_MODEL">From the environment</Badge>
+        <Badge title={t("Set by STOA_MODEL")}>{t("From the environment")}</Badge>
       ) : (
-        <Menu align="end" trigger={<IconButton icon={Ellipsis} label={`Actions for ${name}`} />}>
+        <Menu align="end" trigger={<IconButton icon={Ellipsis} label={t("Actions for {name}", { name })} />}>
           <MenuItem icon={Pencil} onSelect={() => setOpen("edit")}>
-            Edit
+            {t("Edit")}
           </MenuItem>
           {mayBeDefault && !isDefault && (
             <MenuItem icon={Star} onSelect={() => makeDefault.mutate({ id })}>
-              Make default
+              {t("Make default")}
             </MenuItem>
           )}
           <MenuItem icon={Trash2} danger onSelect={() => setOpen("remove")}>
-            Delete
+            {t("Delete")}
           </MenuItem>
         </Menu>
       )}
       {open === "edit" && (
-        <Dialog title="Edit the connection" onClose={close}>
+        <Dialog title={t("Edit the connection")} onClose={close}>
           <ModelForm existing={model} onSaved={close} />
         </Dialog>
       )}
       {open === "remove" && (
         <ConfirmDelete
-          title="Delete this connection?"
+          title={t("Delete this connection?")}
           onClose={close}
           onConfirm={() => remove.mutate({ id })}
           busy={remove.isPending}
           error={remove.error}
         >
-          Its key is deleted with it. Sessions that use {name} will need another model.
+          {t("Its key is deleted with it. Sessions that use {name} will need another model.", { name })}
         </ConfirmDelete>
       )}
     </li>

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { AppWindow, EthernetPort, ExternalLink, RotateCw } from "lucide-react";
 import { memo, use, useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { useStored } from "@/app/_ui/browser-state.ts";
 import { Button, buttonClass, IconButton } from "@/app/_ui/button.tsx";
 import { Form, inputClass } from "@/app/_ui/field.tsx";
@@ -29,11 +30,11 @@ export const PreviewPane = memo(function PreviewPane({ isShown, isAwake }: { isS
   const listening = ports.data.find(({ port }) => String(port) === chosen) ?? ports.data[0];
   if (!listening) {
     return (
-      <section id="pane-preview" aria-label="Preview" tabIndex={-1} className="flex h-full outline-none">
-        <Empty icon={AppWindow} title={isAwake ? "Nothing is listening" : "The sandbox is asleep"}>
-          Start a web server in the terminal, or ask the agent to. It shows here as soon as it listens on a port.
+      <section id="pane-preview" aria-label={t("Preview")} tabIndex={-1} className="flex h-full outline-none">
+        <Empty icon={AppWindow} title={isAwake ? t("Nothing is listening") : t("The sandbox is asleep")}>
+          {t("Start a web server in the terminal, or ask the agent to. It shows here as soon as it listens on a port.")}
           <Button small className="mx-auto mt-3 flex! text-ink" onClick={() => runCommand("terminal")}>
-            Open the terminal
+            {t("Open the terminal")}
           </Button>
         </Empty>
       </section>
@@ -42,11 +43,11 @@ export const PreviewPane = memo(function PreviewPane({ isShown, isAwake }: { isS
   const url = `/api/sessions/${id}/preview/${listening.port}`;
   const isRemote = domain === "localhost" && !/^(localhost|127\.[\d.]+|\[::1\])$/.test(location.hostname);
   return (
-    <section id="pane-preview" aria-label="Preview" tabIndex={-1} className="flex h-full flex-col outline-none">
+    <section id="pane-preview" aria-label={t("Preview")} tabIndex={-1} className="flex h-full flex-col outline-none">
       <div className="flex h-10 shrink-0 items-center gap-1 border-b px-2">
         <Menu
           trigger={
-            <Picker icon={EthernetPort} aria-label={`Port: ${listening.port}`}>
+            <Picker icon={EthernetPort} aria-label={t("Port: {port}", { port: listening.port })}>
               {listening.port}
             </Picker>
           }
@@ -69,8 +70,8 @@ export const PreviewPane = memo(function PreviewPane({ isShown, isAwake }: { isS
         >
           <input
             name="path"
-            aria-label="Path"
-            placeholder="Go to a path, such as /about"
+            aria-label={t("Path")}
+            placeholder={t("Go to a path, such as /about")}
             spellCheck={false}
             autoCapitalize="off"
             className={`${inputClass} h-7! font-mono text-xs`}
@@ -78,7 +79,7 @@ export const PreviewPane = memo(function PreviewPane({ isShown, isAwake }: { isS
         </Form>
         <IconButton
           icon={RotateCw}
-          label="Reload"
+          label={t("Reload")}
           onClick={() => setLoad({ count: load.count + 1 })}
           className="*:size-3.5!"
         />
@@ -86,8 +87,8 @@ export const PreviewPane = memo(function PreviewPane({ isShown, isAwake }: { isS
           href={url}
           target="_blank"
           rel="noopener"
-          aria-label="Open in a new tab"
-          title="Open in a new tab"
+          aria-label={t("Open in a new tab")}
+          title={t("Open in a new tab")}
           className={`${buttonClass("quiet", true)} w-7 px-0!`}
         >
           <ExternalLink className="size-3.5!" />
@@ -96,14 +97,15 @@ export const PreviewPane = memo(function PreviewPane({ isShown, isAwake }: { isS
       {isRemote ? (
         <div className="p-3">
           <Callout tone="warn">
-            Previews use names under localhost, which lead to this server only from its own machine. An admin can set
-            STOA_PREVIEW_DOMAIN to a domain whose subdomains point here.
+            {t(
+              "Previews use names under localhost, which lead to this server only from its own machine. An admin can set STOA_PREVIEW_DOMAIN to a domain whose subdomains point here.",
+            )}
           </Callout>
         </div>
       ) : (
         <iframe
           key={`${url} ${load.count}`}
-          title={`Preview of port ${listening.port}`}
+          title={t("Preview of port {port}", { port: listening.port })}
           src={load.path ? `${url}?${new URLSearchParams({ path: load.path })}` : url}
           sandbox={FRAME_RIGHTS}
           className="min-h-0 grow bg-[white] scheme-light"

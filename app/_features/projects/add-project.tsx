@@ -1,5 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Dialog } from "@/app/_ui/dialog.tsx";
 import { Field, Form, Segments } from "@/app/_ui/field.tsx";
@@ -10,26 +11,27 @@ import { useTRPC } from "../connection/trpc.ts";
 import { upload as send } from "../connection/upload.ts";
 import { useSaveToken } from "../ship/git-hosts-page.tsx";
 
-const KINDS = [
-  { value: "git", label: "Git URL" },
-  { value: "archive", label: "Archive" },
-  { value: "folder", label: "Server folder" },
-  { value: "empty", label: "Empty" },
-] as const;
+const kinds = () =>
+  [
+    { value: "git", label: t("Git URL") },
+    { value: "archive", label: t.as("file", "Archive") },
+    { value: "folder", label: t("Server folder") },
+    { value: "empty", label: t("Empty") },
+  ] as const;
 
-type Kind = (typeof KINDS)[number]["value"];
+type Kind = ReturnType<typeof kinds>[number]["value"];
 type Props = { onAdded(project: { id: string }): void };
 
 export function AddProject({ onAdded, onClose }: Props & { onClose(): void }) {
   const mayCopyFolder = useAccount().data?.user?.may.copyFolder;
   const [kind, setKind] = useState<Kind>("git");
   return (
-    <Dialog title="Add a project" onClose={onClose}>
+    <Dialog title={t("Add a project")} onClose={onClose}>
       <div className="grid grid-cols-1 gap-4">
         <Segments<Kind>
-          label="Source"
+          label={t("Source")}
           value={kind}
-          options={KINDS.filter(({ value }) => value !== "folder" || mayCopyFolder)}
+          options={kinds().filter(({ value }) => value !== "folder" || mayCopyFolder)}
           onChange={setKind}
         />
         {kind === "archive" ? (
@@ -71,42 +73,44 @@ function SourceForm({ kind, onAdded }: Props & { kind: Exclude<Kind, "archive"> 
       {kind === "git" && (
         <>
           <Field
-            label="Repository URL"
+            label={t("Repository URL")}
             name="url"
             required
             autoFocus
             autoCapitalize="off"
             placeholder="https://github.com/owner/name"
-            hint="Its web address, or git@host:owner/name. Each session gets a fresh clone."
+            hint={t("Its web address, or git@host:owner/name. Each session gets a fresh clone.")}
           />
-          <Field label="Branch" name="branch" autoCapitalize="off" placeholder="The default branch" />
+          <Field label={t("Branch")} name="branch" autoCapitalize="off" placeholder={t("The default branch")} />
           <Field
-            label="Access token"
+            label={t("Access token")}
             name="token"
             type="password"
             autoComplete="new-password"
-            placeholder="Optional"
-            hint="For a private repository, unless you have saved one for this host. It stays on the server."
+            placeholder={t("Optional")}
+            hint={t("For a private repository, unless you have saved one for this host. It stays on the server.")}
           />
         </>
       )}
       {kind === "folder" && (
         <Field
-          label="Path on the server"
+          label={t("Path on the server")}
           name="path"
           required
           autoCapitalize="off"
           placeholder="~/code/my-app"
-          hint="Each session gets a copy of all that is in it, ignored files too. The folder itself is left as it is."
+          hint={t(
+            "Each session gets a copy of all that is in it, ignored files too. The folder itself is left as it is.",
+          )}
         />
       )}
       {kind === "empty" && (
         <Field
-          label="Name"
+          label={t("Name")}
           name="name"
           required
           maxLength={100}
-          hint="Each session starts in an empty git repository."
+          hint={t("Each session starts in an empty git repository.")}
         />
       )}
       {entry ? (
@@ -114,17 +118,17 @@ function SourceForm({ kind, onAdded }: Props & { kind: Exclude<Kind, "archive"> 
           tone="warn"
           action={
             <Button small busy={list.isPending} onClick={() => list.mutate({ entry, listed: true })}>
-              List it and add
+              {t("List it and add")}
             </Button>
           }
         >
-          {entry} is a private address, which sandboxes cannot reach until an admin lists it.
+          {t("{entry} is a private address, which sandboxes cannot reach until an admin lists it.", { entry })}
         </Callout>
       ) : (
         <Failure error={saveToken.error ?? create.error} />
       )}
       <Button type="submit" look="primary" busy={create.isPending} className="justify-self-end">
-        Add project
+        {t("Add project")}
       </Button>
     </Form>
   );
@@ -138,7 +142,11 @@ function ArchiveForm({ onAdded }: Props) {
     async mutationFn(file: File) {
       if (limit && file.size > limit)
         throw new Error(
-          `${file.name} is ${formatBytes(file.size)}, and an archive can be up to ${formatBytes(limit)}.`,
+          t("{name} is {size}, and an archive can be up to {limit}.", {
+            name: file.name,
+            size: formatBytes(file.size),
+            limit: formatBytes(limit),
+          }),
         );
       setSent(0);
       return send<{ id: string }>("POST", `/api/archives?${new URLSearchParams({ name: file.name })}`, file, setSent);
@@ -149,21 +157,23 @@ function ArchiveForm({ onAdded }: Props) {
   return (
     <Form onSubmit={(_, form) => upload.mutate(new FormData(form).get("archive") as File)}>
       <Field
-        label="Archive file"
+        label={t("Archive file")}
         name="archive"
         type="file"
         required
         accept=".zip,.tar,.gz,.tgz"
-        hint={`A zip, tar or tar.gz${limit ? ` of up to ${formatBytes(limit)}` : ""}.`}
+        hint={
+          limit ? t("A zip, tar or tar.gz of up to {size}.", { size: formatBytes(limit) }) : t("A zip, tar or tar.gz.")
+        }
         className="[&_input]:file:mr-3 [&_input]:file:h-full [&_input]:file:font-medium [&_input]:file:text-accent"
       />
       <Failure error={upload.error} />
       <Button type="submit" look="primary" busy={upload.isPending} className="justify-self-end">
         {!upload.isPending
-          ? "Add project"
+          ? t("Add project")
           : sent < 1
-            ? `Uploading, ${Math.floor(sent * 100)}%`
-            : "Checking the archive"}
+            ? t("Uploading, {percent}%", { percent: Math.floor(sent * 100) })
+            : t("Checking the archive")}
       </Button>
     </Form>
   );

@@ -4,6 +4,8 @@ import { FolderX, X } from "lucide-react";
 import { useParams, useRouter } from "next/navigation";
 import { useState } from "react";
 import { toast } from "sonner";
+import { fromServer } from "@/app/_i18n/from-server.ts";
+import { t } from "@/app/_i18n/t.ts";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { ConfirmDelete } from "@/app/_ui/dialog.tsx";
 import { EntryList } from "@/app/_ui/entry-list.tsx";
@@ -17,15 +19,20 @@ import { useTRPC } from "../connection/trpc.ts";
 import { SandboxForm } from "./sandbox-form.tsx";
 import { describeSource, useProjects } from "./sources.ts";
 
-const MODES = [
-  {
-    mode: "allowlist",
-    label: "Allow-list",
-    hint: "The hosts below. For any other, you are asked in the conversation.",
-  },
-  { mode: "open", label: "Open", hint: "Any public host. An agent that is misled could send the code anywhere." },
-  { mode: "closed", label: "Closed", hint: "Nothing, and nobody is asked." },
-] as const;
+const networkModes = () =>
+  [
+    {
+      mode: "allowlist",
+      label: t("Allow-list"),
+      hint: t("The hosts below. For any other, you are asked in the conversation."),
+    },
+    {
+      mode: "open",
+      label: t.as("network", "Open"),
+      hint: t("Any public host. An agent that is misled could send the code anywhere."),
+    },
+    { mode: "closed", label: t("Closed"), hint: t("Nothing, and nobody is asked.") },
+  ] as const;
 
 export function ProjectPage() {
   const { id } = useParams<{ id: string }>();
@@ -36,7 +43,7 @@ export function ProjectPage() {
   const save = useMutation(
     trpc.projects.update.mutationOptions({
       meta: { refreshes, inline: true },
-      onSuccess: () => void toast.success("Saved."),
+      onSuccess: () => void toast.success(t("Saved.")),
     }),
   );
   const remove = useMutation(
@@ -49,14 +56,16 @@ export function ProjectPage() {
 
   const project = projects.data?.find((one) => one.id === id);
   if (!projects.data || (!remove.isIdle && !project)) return <Pending query={projects} />;
-  if (!project) return <Empty icon={FolderX} title="There is no such project" />;
+  if (!project) return <Empty icon={FolderX} title={t("There is no such project")} />;
   const { source } = project;
   if (!project.mayManage) {
     return (
       <Section title={project.name} lead={describeSource(source)}>
         <Callout>
-          {project.ownerName} has opened this project to the team. You can start sessions in it; they or an admin can
-          change it.
+          {t(
+            "{ownerName} has opened this project to the team. You can start sessions in it; they or an admin can change it.",
+            { ownerName: project.ownerName },
+          )}
         </Callout>
       </Section>
     );
@@ -73,52 +82,62 @@ export function ProjectPage() {
             })
           }
         >
-          <Field label="Name" name="name" required maxLength={100} defaultValue={project.name} />
+          <Field label={t("Name")} name="name" required maxLength={100} defaultValue={project.name} />
           {source.kind === "git" && (
             <div className="grid gap-3 sm:grid-cols-[1fr_11rem]">
               <Field
-                label="Repository URL"
+                label={t("Repository URL")}
                 name="url"
                 required
                 defaultValue={source.url}
-                hint="Sessions that already have a workspace keep it."
+                hint={t("Sessions that already have a workspace keep it.")}
               />
-              <Field label="Branch" name="branch" defaultValue={source.branch} placeholder="The default branch" />
+              <Field
+                label={t("Branch")}
+                name="branch"
+                defaultValue={source.branch}
+                placeholder={t("The default branch")}
+              />
             </div>
           )}
           <Failure error={save.error} />
           <Button type="submit" busy={save.isPending} className="justify-self-end">
-            Save
+            {t("Save")}
           </Button>
         </Form>
       </Section>
-      <Section title="Access" lead="Sessions are private either way, until their owners share them.">
+      <Section title={t("Access")} lead={t("Sessions are private either way, until their owners share them.")}>
         <Choice
           type="checkbox"
-          label="Open to the team"
-          hint="Every member can start sessions in it, and so read its files and its secrets. Admins can change it."
+          label={t("Open to the team")}
+          hint={t(
+            "Every member can start sessions in it, and so read its files and its secrets. Admins can change it.",
+          )}
           checked={save.isPending ? (save.variables.isOpen ?? project.isOpen) : project.isOpen}
           onChange={({ target }) => save.mutate({ id, isOpen: target.checked })}
         />
       </Section>
-      <Section title="Sandbox" lead="The image and the variables hold from the next time that a sandbox starts.">
+      <Section
+        title={t("Sandbox")}
+        lead={t("The image and the variables hold from the next time that a sandbox starts.")}
+      >
         <SandboxForm project={project} />
       </Section>
       <Section
-        title="Network"
-        lead="What this project's sandboxes may reach. A change holds from the next connection on."
+        title={t("Network")}
+        lead={t("What this project's sandboxes may reach. A change holds from the next connection on.")}
       >
         <NetworkSettings project={project} />
       </Section>
       {project.approved.length > 0 && (
-        <Section title="Always allowed" lead="What agents may do in this project without asking.">
-          <Rows label="Always allowed">
+        <Section title={t("Always allowed")} lead={t("What agents may do in this project without asking.")}>
+          <Rows label={t("Always allowed")}>
             {project.approved.map((grant) => (
               <li key={grant} className="flex items-center gap-2 py-1 pr-1 pl-3">
                 <code className="wrap-anywhere line-clamp-3 grow text-xs">{grant}</code>
                 <IconButton
                   icon={X}
-                  label={`Ask again before ${grant}`}
+                  label={t("Ask again before {grant}", { grant })}
                   onClick={() => save.mutate({ id, unapprove: grant })}
                 />
               </li>
@@ -127,20 +146,21 @@ export function ProjectPage() {
         </Section>
       )}
       <Section
-        title="Delete the project"
-        lead="Possible once its sessions are deleted."
-        action={<Button onClick={() => setDeleting(true)}>Delete</Button>}
+        title={t("Delete the project")}
+        lead={t("Possible once its sessions are deleted.")}
+        action={<Button onClick={() => setDeleting(true)}>{t("Delete")}</Button>}
       />
       {isDeleting && (
         <ConfirmDelete
-          title="Delete this project?"
+          title={t("Delete this project?")}
           onClose={() => setDeleting(false)}
           onConfirm={() => remove.mutate({ id })}
           busy={remove.isPending}
           error={remove.error}
         >
-          Stoa forgets {project.name} and its settings
-          {source.kind === "archive" ? ", and deletes the uploaded archive" : ""}.
+          {source.kind === "archive"
+            ? t("Stoa forgets {name} and its settings, and deletes the uploaded archive.", { name: project.name })
+            : t("Stoa forgets {name} and its settings.", { name: project.name })}
         </ConfirmDelete>
       )}
     </>
@@ -167,8 +187,8 @@ function NetworkSettings({ project: { id, network: saved } }: { project: Project
     });
   return (
     <>
-      <div role="radiogroup" aria-label="Network mode" className="grid gap-3">
-        {MODES.map(({ mode, label, hint }) => (
+      <div role="radiogroup" aria-label={t("Network mode")} className="grid gap-3">
+        {networkModes().map(({ mode, label, hint }) => (
           <Choice
             key={mode}
             name="mode"
@@ -186,7 +206,7 @@ function NetworkSettings({ project: { id, network: saved } }: { project: Project
               <Choice
                 key={name}
                 type="checkbox"
-                label={label}
+                label={fromServer(label)}
                 hint={hosts.join(", ")}
                 checked={network.presets.includes(name as PresetName)}
                 onChange={() => toggle(name as PresetName)}
@@ -194,8 +214,8 @@ function NetworkSettings({ project: { id, network: saved } }: { project: Project
             ))}
           </div>
           <EntryList
-            label="Another host"
-            placeholder="example.com, *.example.com or example.com:8443"
+            label={t("Another host")}
+            placeholder={t("example.com, *.example.com or example.com:8443")}
             entries={[...new Set(network.hosts)]}
             onAdd={(host) => change({ hosts: [...network.hosts, host] })}
             onRemove={(host) => set({ hosts: network.hosts.filter((one) => one !== host) })}

@@ -2,6 +2,7 @@
 import { ChevronRight, FolderGit2, Plus } from "lucide-react";
 import Link from "next/link";
 import { useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Section } from "@/app/_ui/layout.tsx";
 import { Badge, Empty, Pending } from "@/app/_ui/states.tsx";
@@ -19,18 +20,18 @@ export function ProjectsPage() {
   const add = (
     <Button onClick={() => setAdding(true)}>
       <Plus />
-      Add
+      {t("Add")}
     </Button>
   );
   return (
     <Section
-      title="Projects"
-      lead="Where a session's files come from, and which hosts its sandbox may reach."
+      title={t("Projects")}
+      lead={t("Where a session's files come from, and which hosts its sandbox may reach.")}
       action={add}
     >
       {projects.data.length === 0 ? (
-        <Empty icon={FolderGit2} title="No projects yet">
-          Add a git repository, an archive or an empty workspace.
+        <Empty icon={FolderGit2} title={t("No projects yet")}>
+          {t("Add a git repository, an archive or an empty workspace.")}
         </Empty>
       ) : (
         <ul className="divide-y overflow-hidden rounded-lg border">
@@ -44,7 +45,9 @@ export function ProjectsPage() {
                     <span className="block truncate font-medium">{name}</span>
                     <span className="block truncate text-faint text-xs">{describeSource(source)}</span>
                   </span>
-                  {isOpen && <Badge>{ownerId === me ? "Open to the team" : `From ${ownerName}`}</Badge>}
+                  {isOpen && (
+                    <Badge>{ownerId === me ? t("Open to the team") : t("From {ownerName}", { ownerName })}</Badge>
+                  )}
                   <ChevronRight className="text-faint" />
                 </Link>
               </li>

@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Plus, X } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
+import { t } from "@/app/_i18n/t.ts";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { Field, Form, inputClass, TextField } from "@/app/_ui/field.tsx";
 import { Failure } from "@/app/_ui/states.tsx";
@@ -18,7 +19,7 @@ export function SandboxForm({ project: { id, sandbox } }: { project: Project }) 
       meta: { inline: true, refreshes: [trpc.projects.list.queryFilter()] },
       onSuccess() {
         setVariables((all) => all.map((one) => (one.secret ? { ...one, value: undefined } : one)));
-        toast.success("Saved.");
+        toast.success(t("Saved."));
       },
     }),
   );
@@ -39,40 +40,42 @@ export function SandboxForm({ project: { id, sandbox } }: { project: Project }) 
       }}
     >
       <Field
-        label="Check command"
+        label={t("Check command")}
         name="checkCommand"
         defaultValue={sandbox.checkCommand}
         placeholder="npm test"
         autoCapitalize="off"
-        hint="The agent is told to run it, and each turn's receipt says whether it passed after the last edit."
+        hint={t("The agent is told to run it, and each turn's receipt says whether it passed after the last edit.")}
         className="[&_input]:font-mono [&_input]:text-xs"
       />
       <TextField
-        label="Set-up script"
+        label={t("Set-up script")}
         name="setupScript"
         defaultValue={sandbox.setupScript}
         placeholder="npm ci"
         spellCheck={false}
-        hint="Runs once in each session's workspace, in bash and without root. It stops at the first command that fails."
+        hint={t(
+          "Runs once in each session's workspace, in bash and without root. It stops at the first command that fails.",
+        )}
         className="[&_textarea]:font-mono [&_textarea]:text-xs"
       />
       <Field
-        label="Image"
+        label={t.as("container", "Image")}
         name="image"
         defaultValue={sandbox.image}
-        placeholder="Stoa's default"
+        placeholder={t("Stoa's default")}
         autoCapitalize="off"
-        hint="For the Docker runtime. Any image with Node 20 or later, git and bash, such as node:24-bookworm."
+        hint={t("For the Docker runtime. Any image with Node 20 or later, git and bash, such as node:24-bookworm.")}
       />
       <fieldset className="grid min-w-0 grid-cols-1 gap-2">
-        <legend className="mb-1.5 font-medium">Environment variables</legend>
+        <legend className="mb-1.5 font-medium">{t("Environment variables")}</legend>
         {variables.map(({ key, name, value, secret }) => {
           const isStored = secret && value === undefined;
           return (
             <div key={key} className="flex items-center gap-2">
               <input
-                aria-label="Variable name"
-                placeholder="NAME"
+                aria-label={t("Variable name")}
+                placeholder={t("NAME")}
                 value={name}
                 readOnly={isStored}
                 spellCheck={false}
@@ -81,10 +84,10 @@ export function SandboxForm({ project: { id, sandbox } }: { project: Project }) 
                 className={`${inputClass} font-mono text-xs`}
               />
               <input
-                aria-label={`Value of ${name || "the variable"}`}
+                aria-label={t("Value of {name}", { name: name || t("the variable") })}
                 type={secret ? "password" : "text"}
                 autoComplete={secret ? "new-password" : "off"}
-                placeholder={isStored ? "Saved; type to replace" : "value"}
+                placeholder={isStored ? t("Saved; type to replace") : t("value")}
                 value={value ?? ""}
                 spellCheck={false}
                 onChange={({ target }) => change(key, { value: target.value })}
@@ -97,11 +100,11 @@ export function SandboxForm({ project: { id, sandbox } }: { project: Project }) 
                   disabled={isStored}
                   onChange={() => change(key, { secret: !secret })}
                 />
-                Secret
+                {t("Secret")}
               </label>
               <IconButton
                 icon={X}
-                label={`Remove ${name || "the variable"}`}
+                label={t("Remove {name}", { name: name || t("the variable") })}
                 onClick={() => setVariables(variables.filter((one) => one.key !== key))}
               />
             </div>
@@ -113,16 +116,17 @@ export function SandboxForm({ project: { id, sandbox } }: { project: Project }) 
           onClick={() => setVariables([...variables, { key: Date.now(), name: "", value: "", secret: false }])}
         >
           <Plus className="size-3.5!" />
-          Add a variable
+          {t("Add a variable")}
         </Button>
         <p className="text-faint text-xs">
-          A secret is stored encrypted and masked in output. Commands can still use it, so an agent that is misled could
-          leak it.
+          {t(
+            "A secret is stored encrypted and masked in output. Commands can still use it, so an agent that is misled could leak it.",
+          )}
         </p>
       </fieldset>
       <Failure error={save.error} />
       <Button type="submit" busy={save.isPending} className="justify-self-end">
-        Save the sandbox settings
+        {t("Save the sandbox settings")}
       </Button>
     </Form>
   );

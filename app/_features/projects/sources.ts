@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { FileArchive, Folder, FolderGit2, ScrollText, SquareDashed } from "lucide-react";
+import { t } from "@/app/_i18n/t.ts";
 import type { Source } from "@/server/projects/source.ts";
 import { useTRPC } from "../connection/trpc.ts";
 
@@ -16,8 +17,9 @@ export const SOURCE_ICONS = {
 };
 
 export function describeSource(source: Source): string {
-  if (source.kind === "git") return source.branch ? `${source.url}, branch ${source.branch}` : source.url;
+  if (source.kind === "git")
+    return source.branch ? t("{url}, branch {branch}", { url: source.url, branch: source.branch }) : source.url;
   if (source.kind === "archive") return source.fileName;
-  if (source.kind === "folder") return `${source.path}, on the server`;
-  return source.kind === "demo" ? "The sample repository" : "An empty workspace";
+  if (source.kind === "folder") return t("{path}, on the server", { path: source.path });
+  return source.kind === "demo" ? t("The sample repository") : t("An empty workspace");
 }

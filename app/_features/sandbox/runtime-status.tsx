@@ -1,28 +1,30 @@
 import { useQuery } from "@tanstack/react-query";
 import { Container, ShieldOff } from "lucide-react";
 import Link from "next/link";
+import { fromServer } from "@/app/_i18n/from-server.ts";
+import { t } from "@/app/_i18n/t.ts";
 import { Button, buttonClass } from "@/app/_ui/button.tsx";
 import { Badge, Callout, Failure } from "@/app/_ui/states.tsx";
 import { useAccount } from "../account/sign-in.ts";
 import { useTRPC } from "../connection/trpc.ts";
 
-export const RUNTIMES = {
-  docker: { label: "Docker", meaning: "Each session gets a container and a volume of its own." },
+export const runtimeWords = () => ({
+  docker: { label: "Docker", meaning: t("Each session gets a container and a volume of its own.") },
   bubblewrap: {
     label: "bubblewrap",
-    meaning: "Each session gets Linux namespaces of its own, with no limit on memory or CPU.",
+    meaning: t("Each session gets Linux namespaces of its own, with no limit on memory or CPU."),
   },
   host: {
-    label: "Host",
-    meaning: "An agent can read and change all that the server's user can, Stoa's own data included.",
+    label: t("Host"),
+    meaning: t("An agent can read and change all that the server's user can, Stoa's own data included."),
   },
-};
+});
 
 export function NoIsolation() {
   return (
-    <Badge warn title={RUNTIMES.host.meaning}>
+    <Badge warn title={runtimeWords().host.meaning}>
       <ShieldOff className="size-3!" />
-      No isolation
+      {t("No isolation")}
     </Badge>
   );
 }
@@ -35,27 +37,30 @@ export function RuntimeStatus({ onlyTrouble }: { onlyTrouble?: boolean }) {
     return report.error ? (
       <Failure error={report.error} />
     ) : onlyTrouble ? null : (
-      <Callout>Looking for a sandbox runtime…</Callout>
+      <Callout>{t("Looking for a sandbox runtime…")}</Callout>
     );
 
   const { runtimes, current, chosen } = report.data;
   const settings = isAdmin && (
     <Link href="/settings/sandbox" className={buttonClass("plain", true)}>
-      Sandbox settings
+      {t("Sandbox settings")}
     </Link>
   );
   if (current === "host") {
     return (
       <Callout tone="warn" icon={ShieldOff} action={settings}>
-        <b className="font-semibold">New sessions run on the host, with no isolation.</b> {RUNTIMES.host.meaning}
+        <b className="font-semibold">{t("New sessions run on the host, with no isolation.")}</b>{" "}
+        {runtimeWords().host.meaning}
       </Callout>
     );
   }
   if (current) {
     return onlyTrouble ? null : (
       <Callout tone="good" icon={Container}>
-        <b className="font-semibold">Found {runtimes.find(({ name }) => name === current)?.detail}.</b>{" "}
-        {RUNTIMES[current].meaning}
+        <b className="font-semibold">
+          {t("Found {detail}.", { detail: runtimes.find(({ name }) => name === current)?.detail ?? current })}
+        </b>{" "}
+        {runtimeWords()[current].meaning}
       </Callout>
     );
   }
@@ -63,15 +68,15 @@ export function RuntimeStatus({ onlyTrouble }: { onlyTrouble?: boolean }) {
   const actions = (
     <>
       <Button small busy={report.isFetching} onClick={() => report.refetch()}>
-        Check again
+        {t("Check again")}
       </Button>
       {settings}
     </>
   );
   return (
     <Callout tone="warn" action={actions}>
-      <b className="font-semibold">No sandbox runtime was found.</b>
-      {tried.map(({ name, detail }) => `\n${RUNTIMES[name].label}: ${detail}`)}
+      <b className="font-semibold">{t("No sandbox runtime was found.")}</b>
+      {tried.map(({ name, detail }) => `\n${runtimeWords()[name].label}: ${fromServer(detail)}`)}
     </Callout>
   );
 }

@@ -2,6 +2,8 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { toast } from "sonner";
+import { fromServer } from "@/app/_i18n/from-server.ts";
+import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { EntryList } from "@/app/_ui/entry-list.tsx";
 import { Choice, Form, NumberField, numberIn } from "@/app/_ui/field.tsx";
@@ -9,29 +11,35 @@ import { Section } from "@/app/_ui/layout.tsx";
 import { Badge, Callout, Failure, Pending } from "@/app/_ui/states.tsx";
 import { DenyRules } from "../approvals/deny-rules.tsx";
 import { useTRPC } from "../connection/trpc.ts";
-import { NoIsolation, RUNTIMES } from "./runtime-status.tsx";
+import { NoIsolation, runtimeWords } from "./runtime-status.tsx";
 
 export function SandboxPage() {
   return (
     <>
-      <Section title="Runtime" lead="Where new sessions run. A session keeps the runtime that it started on.">
+      <Section title={t("Runtime")} lead={t("Where new sessions run. A session keeps the runtime that it started on.")}>
         <RuntimeChoice />
       </Section>
       <Section
-        title="Running sandboxes"
-        lead="At a limit, idle sandboxes go to sleep early. If none is idle, new work waits in a queue and is shown its place."
+        title={t("Running sandboxes")}
+        lead={t(
+          "At a limit, idle sandboxes go to sleep early. If none is idle, new work waits in a queue and is shown its place.",
+        )}
       >
         <Limits />
       </Section>
       <Section
-        title="Forbidden commands"
-        lead="No agent may run these, in any mode, and nobody can approve them. A rule is a program and arguments that must all be there, in any order; * stands for any text."
+        title={t("Forbidden commands")}
+        lead={t(
+          "No agent may run these, in any mode, and nobody can approve them. A rule is a program and arguments that must all be there, in any order; * stands for any text.",
+        )}
       >
         <DenyRules />
       </Section>
       <Section
-        title="Private addresses"
-        lead="Sandboxes cannot reach private, loopback or link-local addresses unless they are listed here. A project must still allow the host."
+        title={t("Private addresses")}
+        lead={t(
+          "Sandboxes cannot reach private, loopback or link-local addresses unless they are listed here. A project must still allow the host.",
+        )}
       >
         <PrivateAddresses />
       </Section>
@@ -55,12 +63,12 @@ function RuntimeChoice() {
     choose.mutate({ name });
   };
   return (
-    <fieldset disabled={fixedByEnvironment} aria-label="Runtime" className="grid min-w-0 gap-3">
-      {fixedByEnvironment && <Callout>STOA_SANDBOX sets the runtime. Unset it to choose one here.</Callout>}
+    <fieldset disabled={fixedByEnvironment} aria-label={t("Runtime")} className="grid min-w-0 gap-3">
+      {fixedByEnvironment && <Callout>{t("STOA_SANDBOX sets the runtime. Unset it to choose one here.")}</Callout>}
       <Choice
         name="runtime"
-        label="Automatic"
-        hint="Docker if an engine answers, or else bubblewrap. Never the host."
+        label={t("Automatic")}
+        hint={t("Docker if an engine answers, or else bubblewrap. Never the host.")}
         checked={chosen === null}
         onChange={() => pick(null)}
       />
@@ -73,13 +81,13 @@ function RuntimeChoice() {
           onChange={() => (name === "host" ? setAskingForHost(true) : pick(name))}
           label={
             <>
-              {RUNTIMES[name].label}
+              {runtimeWords()[name].label}
               {name === "host" && <NoIsolation />}
-              {name === current && <Badge>In use</Badge>}
-              {!available && <Badge>Not available</Badge>}
+              {name === current && <Badge>{t("In use")}</Badge>}
+              {!available && <Badge>{t("Not available")}</Badge>}
             </>
           }
-          hint={available && name !== "host" ? `${detail}. ${RUNTIMES[name].meaning}` : detail}
+          hint={available && name !== "host" ? `${detail}. ${runtimeWords()[name].meaning}` : fromServer(detail)}
         />
       ))}
       {isAskingForHost && (
@@ -87,11 +95,13 @@ function RuntimeChoice() {
           tone="warn"
           action={
             <Button small onClick={() => pick("host")}>
-              Run without isolation
+              {t("Run without isolation")}
             </Button>
           }
         >
-          {RUNTIMES.host.meaning} It can also bypass the network allow-list. Only admins can use such sessions.
+          {t("{meaning} It can also bypass the network allow-list. Only admins can use such sessions.", {
+            meaning: runtimeWords().host.meaning,
+          })}
         </Callout>
       )}
     </fieldset>
@@ -104,7 +114,7 @@ function Limits() {
   const save = useMutation(
     trpc.sandbox.setLimits.mutationOptions({
       meta: { inline: true, refreshes: [trpc.sandbox.limits.queryFilter()] },
-      onSuccess: () => void toast.success("Saved."),
+      onSuccess: () => void toast.success(t("Saved.")),
     }),
   );
   if (!limits.data) return <Pending query={limits} />;
@@ -114,14 +124,19 @@ function Limits() {
       onSubmit={(value) => save.mutate({ total: numberIn(value("total")), perPerson: numberIn(value("perPerson")) })}
     >
       <div className="grid grid-cols-2 gap-3">
-        <NumberField label="In all" name="total" placeholder="No limit" defaultValue={total} />
-        <NumberField label="For one person" name="perPerson" placeholder="No limit" defaultValue={perPerson} />
+        <NumberField label={t("In all")} name="total" placeholder={t("No limit")} defaultValue={total} />
+        <NumberField
+          label={t("For one person")}
+          name="perPerson"
+          placeholder={t("No limit")}
+          defaultValue={perPerson}
+        />
       </div>
       <Failure error={save.error} />
       <p className="flex items-center justify-between text-faint">
-        Now: {running} running, {waiting} waiting
+        {t("Now: {running} running, {waiting} waiting", { running, waiting })}
         <Button type="submit" busy={save.isPending} className="text-ink">
-          Save the limits
+          {t("Save the limits")}
         </Button>
       </p>
     </Form>
@@ -140,8 +155,8 @@ function PrivateAddresses() {
   return (
     <>
       <EntryList
-        label="Private address"
-        placeholder="git.internal, 10.0.0.5:3000 or 10.0.0.0/8"
+        label={t("Private address")}
+        placeholder={t("git.internal, 10.0.0.5:3000 or 10.0.0.0/8")}
         entries={listed.data}
         onAdd={(entry) => change.mutateAsync({ entry, listed: true })}
         onRemove={(entry) => change.mutate({ entry, listed: false })}

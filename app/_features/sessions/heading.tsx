@@ -1,10 +1,11 @@
 import { Columns3, Share2, SquareTerminal } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, use } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { Button, buttonClass, IconButton } from "@/app/_ui/button.tsx";
 import { Badge } from "@/app/_ui/states.tsx";
 import type { SessionSummary } from "@/server/sessions/directory.ts";
-import { NoIsolation, RUNTIMES } from "../sandbox/runtime-status.tsx";
+import { NoIsolation, runtimeWords } from "../sandbox/runtime-status.tsx";
 import { SessionAccess } from "../sharing/access.ts";
 import { keysOf, runCommand } from "../shell/commands.ts";
 import { TopBar } from "../shell/shell.tsx";
@@ -17,20 +18,25 @@ export function Heading({ session, sandbox = "asleep", onTerminal, children }: P
   const isOwn = use(SessionAccess).me === owner.id;
   const state =
     sandbox === "running"
-      ? RUNTIMES[runtime].label
+      ? runtimeWords()[runtime].label
       : sandbox === "starting"
-        ? "Starting"
+        ? t("Starting")
         : isQueued
-          ? "Queued"
-          : "Asleep";
+          ? t("Queued")
+          : t("Asleep");
   return (
     <TopBar>
       <h1 className="truncate font-semibold">{title}</h1>
       <span className="min-w-0 shrink-[4] truncate text-faint max-sm:hidden">{project.name}</span>
-      {archived && <Badge>Archived</Badge>}
+      {archived && <Badge>{t("Archived")}</Badge>}
       {runtime === "host" && <NoIsolation />}
       <span
-        title={`${RUNTIMES[runtime].label} sandbox: ${isQueued ? "queued" : sandbox}`}
+        title={t("{label} sandbox: {state}", {
+          label: runtimeWords()[runtime].label,
+          state: isQueued
+            ? t("queued")
+            : ({ running: t("running"), starting: t("starting"), asleep: t("asleep") }[sandbox] ?? sandbox),
+        })}
         className="ml-auto flex shrink-0 items-center gap-1.5 pl-2 text-faint text-xs max-sm:invisible max-sm:w-0 max-sm:pl-0"
       >
         <span className={`size-1.5 rounded-full ${sandbox === "running" ? "bg-good" : "bg-edge"}`} />
@@ -40,7 +46,7 @@ export function Heading({ session, sandbox = "asleep", onTerminal, children }: P
         {comparisonId && isOwn && (
           <Link
             href={`/compare/${comparisonId}`}
-            title="Back to the comparison"
+            title={t("Back to the comparison")}
             className={`${buttonClass("quiet", true)} w-7 px-0!`}
           >
             <Columns3 />
@@ -55,14 +61,14 @@ export function Heading({ session, sandbox = "asleep", onTerminal, children }: P
             className={isShared ? "text-accent!" : undefined}
           >
             <Share2 className="size-3.5!" />
-            <span className="max-sm:sr-only">{isShared ? "Shared" : "Share"}</span>
+            <span className="max-sm:sr-only">{isShared ? t("Shared") : t("Share")}</span>
           </Button>
         )}
         {onTerminal && (
           <IconButton
             icon={SquareTerminal}
-            label="Terminal"
-            title={`Terminal (${keysOf("terminal")})`}
+            label={t("Terminal")}
+            title={t("Terminal ({keys})", { keys: keysOf("terminal") ?? "" })}
             onClick={onTerminal}
           />
         )}

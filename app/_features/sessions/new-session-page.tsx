@@ -4,6 +4,7 @@ import { Eye, FolderGit2, Plus } from "lucide-react";
 import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { useStored } from "@/app/_ui/browser-state.ts";
 import { Button, buttonClass } from "@/app/_ui/button.tsx";
 import { Menu, MenuDivider, MenuItem, Picker } from "@/app/_ui/menu.tsx";
@@ -29,9 +30,10 @@ export function NewSessionPage() {
     <>
       <title>Stoa</title>
       <TopBar bare />
-      <Empty icon={Eye} title="You are a viewer">
-        You can read and comment on the sessions that teammates share with you, or open to the team. To run your own,
-        ask an admin to make you a member.
+      <Empty icon={Eye} title={t("You are a viewer")}>
+        {t(
+          "You can read and comment on the sessions that teammates share with you, or open to the team. To run your own, ask an admin to make you a member.",
+        )}
       </Empty>
     </>
   );
@@ -74,17 +76,19 @@ function NewSession() {
       });
     return !!project;
   };
-  const projectName = project?.name ?? "Choose a project";
+  const projectName = project?.name ?? t("Choose a project");
   return (
     <>
-      <title>New session · Stoa</title>
+      <title>{t("New session · Stoa")}</title>
       <TopBar bare />
       <div className="min-h-0 grow overflow-y-auto px-4 pt-[14dvh] pb-8">
         <div className="mx-auto grid max-w-2xl grid-cols-1 gap-3">
-          <h1 className="mb-2 text-center font-semibold text-xl tracking-tight">What should the agent work on?</h1>
+          <h1 className="mb-2 text-center font-semibold text-xl tracking-tight">
+            {t("What should the agent work on?")}
+          </h1>
           <Composer
             draftKey="draft.new"
-            placeholder="Describe a bug to fix, a feature to build, or a question about the code"
+            placeholder={t("Describe a bug to fix, a feature to build, or a question about the code")}
             tall
             disabled={!model}
             onSend={send}
@@ -93,7 +97,7 @@ function NewSession() {
               trigger={
                 <Picker
                   icon={project ? SOURCE_ICONS[project.source.kind] : FolderGit2}
-                  aria-label={`Project: ${projectName}`}
+                  aria-label={t("Project: {projectName}", { projectName })}
                 >
                   {projectName}
                 </Picker>
@@ -111,7 +115,7 @@ function NewSession() {
               ))}
               {projects.data.length > 0 && <MenuDivider />}
               <MenuItem icon={Plus} onSelect={() => setAdding(true)}>
-                Add a project
+                {t("Add a project")}
               </MenuItem>
             </Menu>
             <ModelPicker current={model} onPick={setModelId} effort={effort ?? undefined} onEffort={setEffort} />
@@ -124,19 +128,21 @@ function NewSession() {
               action={
                 isAdmin && (
                   <Link href="/settings/models" className={buttonClass("primary", true)}>
-                    Connect a model
+                    {t("Connect a model")}
                   </Link>
                 )
               }
             >
-              {isAdmin ? "No model is connected yet." : "An admin has yet to connect a model."} The demo needs none.
+              {isAdmin
+                ? t("No model is connected yet. The demo needs none.")
+                : t("An admin has yet to connect a model. The demo needs none.")}
             </Callout>
           )}
           {(own.length === 0 || !model) && (
             <div className="mt-2 flex flex-wrap justify-center gap-2">
               <Button onClick={() => setAdding(true)}>
                 <Plus />
-                Add a project
+                {t("Add a project")}
               </Button>
               <DemoButton />
             </div>

@@ -1,6 +1,7 @@
 import { GitPullRequestArrow, Maximize2, Minimize2, X } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { lazy, memo, Suspense, useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { Loading } from "@/app/_ui/states.tsx";
 import { ChangesPane } from "../changes/changes-pane.tsx";
@@ -12,7 +13,7 @@ import { PANES, type Pane, type Place, useNavigation } from "./place.ts";
 
 const FilesPane = memo(lazy(() => import("../files/files-pane.tsx")));
 
-const LABELS: Record<Pane, string> = { changes: "Changes", files: "Files", preview: "Preview" };
+const labels = (): Record<Pane, string> => ({ changes: t("Changes"), files: t("Files"), preview: t("Preview") });
 
 type Props = {
   place: Place;
@@ -46,7 +47,7 @@ export function Panes({ place, changes, reviewSeq, isAwake, search, isWidened, o
       className="flex h-full flex-col bg-page"
     >
       <header className="flex h-11 shrink-0 items-center gap-0.5 border-b px-2">
-        <Tabs.List aria-label="Panes" className="mr-auto flex gap-0.5">
+        <Tabs.List aria-label={t("Panes")} className="mr-auto flex gap-0.5">
           {offered.map((pane) => (
             <Tabs.Trigger
               key={pane}
@@ -55,7 +56,7 @@ export function Panes({ place, changes, reviewSeq, isAwake, search, isWidened, o
               aria-controls={`pane-${pane}`}
               className="flex h-7 items-center gap-1.5 rounded-md px-2.5 font-medium text-soft hover:text-ink aria-selected:bg-tint aria-selected:text-ink"
             >
-              {LABELS[pane]}
+              {labels()[pane]}
               {pane === "changes" && !!count && <span className="text-faint text-xs tabular-nums">{count}</span>}
             </Tabs.Trigger>
           ))}
@@ -63,18 +64,18 @@ export function Panes({ place, changes, reviewSeq, isAwake, search, isWidened, o
         {may.drive && (
           <Button small className="mr-1" onClick={() => openDialog({ kind: "ship" })}>
             <GitPullRequestArrow className="size-3.5!" />
-            Ship
+            {t("Ship")}
           </Button>
         )}
         {isWidened !== undefined && (
           <IconButton
             icon={isWidened ? Minimize2 : Maximize2}
-            label={isWidened ? "Show the conversation" : "Widen the pane"}
+            label={isWidened ? t("Show the conversation") : t("Widen the pane")}
             onClick={() => runCommand("widen")}
             className="*:size-3.5!"
           />
         )}
-        <IconButton icon={X} label="Hide the pane" onClick={onClose} />
+        <IconButton icon={X} label={t("Hide the pane")} onClick={onClose} />
       </header>
       <div className="relative min-h-0 grow">
         {opened

@@ -4,6 +4,7 @@ import { Archive, ArrowLeft, Clock, ShieldOff, Users } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { useStored } from "@/app/_ui/browser-state.ts";
 import { IconButton, Spinner } from "@/app/_ui/button.tsx";
 import { formatAge } from "@/app/_ui/format.ts";
@@ -34,17 +35,17 @@ export function SessionList() {
             key={String(team)}
             type="button"
             aria-pressed={team === isTeam}
-            title={team ? "Those that others have opened to the team" : "Yours, and those shared with you"}
+            title={team ? t("Those that others have opened to the team") : t("Yours, and those shared with you")}
             onClick={() => setList(team ? "team" : "")}
             className="h-7 font-medium text-faint text-xs hover:text-ink aria-pressed:text-ink"
           >
-            {team ? `Team${teamCount ? ` ${teamCount}` : ""}` : "Mine"}
+            {team ? `${t("Team")}${teamCount ? ` ${teamCount}` : ""}` : t("Mine")}
           </button>
         ))}
-        <span className="grow text-right text-faint text-xs">{archived && "Archived"}</span>
+        <span className="grow text-right text-faint text-xs">{archived && t("Archived")}</span>
         <IconButton
           icon={archived ? ArrowLeft : Archive}
-          label={archived ? "Back to sessions" : "Archived sessions"}
+          label={archived ? t("Back to sessions") : t("Archived sessions")}
           onClick={() => setArchived(!archived)}
           className="*:size-3.5!"
         />
@@ -54,10 +55,10 @@ export function SessionList() {
         {sessions.data?.length === 0 && (
           <p className="px-2 py-1 text-faint">
             {archived
-              ? "Nothing is archived."
+              ? t("Nothing is archived.")
               : isTeam
-                ? "Nobody else has opened a session to the team."
-                : "Your sessions, and those shared with you, will be listed here."}
+                ? t("Nobody else has opened a session to the team.")
+                : t("Your sessions, and those shared with you, will be listed here.")}
           </p>
         )}
         <ul className="grid grid-cols-1 gap-px">
@@ -81,26 +82,28 @@ function Row({ session, isOpen }: { session: SessionSummary; isOpen: boolean }) 
         aria-current={isOpen ? "page" : undefined}
         className="block rounded-md py-1.5 pr-2 pl-2"
       >
-        <span className={clsx("block truncate pr-6", isUnread && "font-semibold")}>{title || "Untitled session"}</span>
+        <span className={clsx("block truncate pr-6", isUnread && "font-semibold")}>
+          {title || t("Untitled session")}
+        </span>
         <span className="flex items-center gap-1.5 text-faint text-xs">
-          {runtime === "host" && <ShieldOff role="img" aria-label="No isolation" className="size-3! text-warn" />}
-          {isShared && may.manage && <Users role="img" aria-label="Shared" className="size-3!" />}
+          {runtime === "host" && <ShieldOff role="img" aria-label={t("No isolation")} className="size-3! text-warn" />}
+          {isShared && may.manage && <Users role="img" aria-label={t("Shared")} className="size-3!" />}
           <span className="grow truncate">{may.manage ? project.name : `${owner.name} · ${project.name}`}</span>
           {isQueued ? (
             <span className="flex shrink-0 items-center gap-1">
               <Clock className="size-3!" />
-              Queued
+              {t("Queued")}
             </span>
           ) : status === "running" ? (
             <span className="flex shrink-0 items-center gap-1 text-accent">
               <Spinner className="size-3!" />
-              Running
+              {t("Running")}
             </span>
           ) : status === "waiting" ? (
-            <span className="shrink-0 font-medium text-warn">{may.drive ? "Waiting for you" : "Waiting"}</span>
+            <span className="shrink-0 font-medium text-warn">{may.drive ? t("Waiting for you") : t("Waiting")}</span>
           ) : (
             <span className="flex shrink-0 items-center gap-1.5">
-              {isUnread && <span role="img" aria-label="Unread" className="size-1.5 rounded-full bg-accent" />}
+              {isUnread && <span role="img" aria-label={t("Unread")} className="size-1.5 rounded-full bg-accent" />}
               {formatAge(activeAt)}
             </span>
           )}

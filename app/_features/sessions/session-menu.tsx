@@ -3,6 +3,7 @@ import { Archive, ArchiveRestore, Download, Ellipsis, GitFork, Pencil, Settings,
 import { usePathname, useRouter } from "next/navigation";
 import { useState } from "react";
 import { toast } from "sonner";
+import { t } from "@/app/_i18n/t.ts";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { ConfirmDelete, Dialog } from "@/app/_ui/dialog.tsx";
 import { Field, Form } from "@/app/_ui/field.tsx";
@@ -38,7 +39,9 @@ export function SessionMenu({
     trpc.sessions.archive.mutationOptions({
       onSuccess(_, done): void {
         if (done.archived)
-          toast("Archived.", { action: { label: "Undo", onClick: () => archive.mutate({ id, archived: false }) } });
+          toast(t("Archived."), {
+            action: { label: t("Undo"), onClick: () => archive.mutate({ id, archived: false }) },
+          });
       },
     }),
   );
@@ -50,15 +53,18 @@ export function SessionMenu({
   );
   return (
     <>
-      <Menu align="end" trigger={<IconButton icon={Ellipsis} label={`Actions for ${title}`} className={className} />}>
+      <Menu
+        align="end"
+        trigger={<IconButton icon={Ellipsis} label={t("Actions for {title}", { title })} className={className} />}
+      >
         {may.manage && (
           <MenuItem icon={Pencil} onSelect={() => setOpen("rename")}>
-            Rename
+            {t("Rename")}
           </MenuItem>
         )}
         {may.fork && (
           <MenuItem icon={GitFork} onSelect={() => fork()}>
-            Fork
+            {t("Fork")}
           </MenuItem>
         )}
         {may.manage && (
@@ -66,51 +72,53 @@ export function SessionMenu({
             icon={archived ? ArchiveRestore : Archive}
             onSelect={() => archive.mutate({ id, archived: !archived })}
           >
-            {archived ? "Unarchive" : "Archive"}
+            {archived ? t("Unarchive") : t("Archive")}
           </MenuItem>
         )}
         {may.manageProject && (
           <MenuItem icon={Settings} onSelect={() => router.push(`/settings/projects/${project.id}`)}>
-            Project settings
+            {t("Project settings")}
           </MenuItem>
         )}
         {(may.manage || may.fork) && <MenuDivider />}
         <MenuItem icon={Download} onSelect={() => download(`/api/sessions/${id}/export.md`)}>
-          Export as Markdown
+          {t("Export as Markdown")}
         </MenuItem>
         <MenuItem icon={Download} onSelect={() => download(`/api/sessions/${id}/export.json`)}>
-          Export as JSON
+          {t("Export as JSON")}
         </MenuItem>
         {may.manage && (
           <>
             <MenuDivider />
             <MenuItem icon={Trash2} danger onSelect={() => setOpen("delete")}>
-              Delete
+              {t("Delete")}
             </MenuItem>
           </>
         )}
       </Menu>
       {open === "rename" && (
-        <Dialog title="Rename the session" onClose={close}>
+        <Dialog title={t("Rename the session")} onClose={close}>
           <Form onSubmit={(value) => rename.mutate({ id, title: value("title") })}>
-            <Field label="Title" name="title" required maxLength={200} defaultValue={title} />
+            <Field label={t("Title")} name="title" required maxLength={200} defaultValue={title} />
             <Failure error={rename.error} />
             <Button type="submit" look="primary" busy={rename.isPending} className="justify-self-end">
-              Rename
+              {t("Rename")}
             </Button>
           </Form>
         </Dialog>
       )}
       {open === "delete" && (
         <ConfirmDelete
-          title="Delete this session?"
+          title={t("Delete this session?")}
           onClose={close}
           onConfirm={() => remove.mutate({ id })}
           busy={remove.isPending}
           error={remove.error}
         >
-          The conversation, the workspace and all changes of “{title}” are deleted for good. Archive it instead to keep
-          them.
+          {t(
+            "The conversation, the workspace and all changes of “{title}” are deleted for good. Archive it instead to keep them.",
+            { title },
+          )}
         </ConfirmDelete>
       )}
     </>

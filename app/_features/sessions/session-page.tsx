@@ -4,6 +4,8 @@ import { FileDiff, MessageSquareOff } from "lucide-react";
 import { useParams, useSearchParams } from "next/navigation";
 import { useEffect, useMemo, useState } from "react";
 import { Group, Panel, useDefaultLayout } from "react-resizable-panels";
+import { fromServer } from "@/app/_i18n/from-server.ts";
+import { t } from "@/app/_i18n/t.ts";
 import { useMedia, useStored } from "@/app/_ui/browser-state.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Overlay } from "@/app/_ui/dialog.tsx";
@@ -42,8 +44,8 @@ export function SessionPage() {
     <>
       <TopBar bare />
       {isGone ? (
-        <Empty icon={MessageSquareOff} title="This session cannot be opened">
-          {session.error?.message}
+        <Empty icon={MessageSquareOff} title={t("This session cannot be opened")}>
+          {fromServer(session.error?.message ?? "")}
         </Empty>
       ) : (
         <Pending query={session} />
@@ -138,7 +140,7 @@ function Session({ session }: { session: SessionSummary }) {
     <SessionId value={id}>
       <SessionAccess value={access}>
         <NavigationContext value={navigation}>
-          <title>{`${status === "waiting" ? "Waiting: " : unread ? "Done: " : ""}${title} · Stoa`}</title>
+          <title>{`${status === "waiting" ? t("Waiting: {title}", { title }) : unread ? t("Done: {title}", { title }) : title} · Stoa`}</title>
           <Group orientation="vertical" className="min-h-0 grow" {...rows}>
             <Panel id="main" minSize={160}>
               <Group className="h-full" {...columns}>
@@ -158,7 +160,7 @@ function Session({ session }: { session: SessionSummary }) {
                           onClick={() => navigation.go({ pane: "changes" })}
                         >
                           <FileDiff />
-                          <span className="max-sm:sr-only">Changes</span>
+                          <span className="max-sm:sr-only">{t("Changes")}</span>
                           {!!changes.data?.files.length && <Badge>{changes.data.files.length}</Badge>}
                         </Button>
                       )}
@@ -166,7 +168,7 @@ function Session({ session }: { session: SessionSummary }) {
                     <Chat session={session} present={present} feed={feed} focus={place.step} />
                   </Panel>
                 )}
-                {isWide && showsPane && showsChat && <Divider label="Resize the panes" />}
+                {isWide && showsPane && showsChat && <Divider label={t("Resize the panes")} />}
                 {isWide && showsPane && (
                   <Panel id="pane" defaultSize="50%" minSize={380}>
                     {panes}
@@ -174,7 +176,7 @@ function Session({ session }: { session: SessionSummary }) {
                 )}
               </Group>
             </Panel>
-            {terminal.isOpen && <Divider label="Resize the terminal" />}
+            {terminal.isOpen && <Divider label={t("Resize the terminal")} />}
             {terminal.isOpen && (
               <Panel id="terminal" defaultSize="34%" minSize={110}>
                 <TerminalPanel {...terminal} stage={feed.live.stage} />
@@ -183,7 +185,7 @@ function Session({ session }: { session: SessionSummary }) {
           </Group>
           {!isWide && showsPane && (
             <Overlay
-              title="Changes, files and preview"
+              title={t("Changes, files and preview")}
               onClose={hidePane}
               className="inset-y-0 right-0 w-full max-w-3xl border-l"
             >

@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { Play } from "lucide-react";
 import { useRouter } from "next/navigation";
+import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { useTRPC } from "../connection/trpc.ts";
 
@@ -17,7 +18,7 @@ export function DemoButton() {
   return (
     <Button busy={busy} onClick={() => start.mutate()}>
       {!busy && <Play className="size-3.5!" />}
-      Try the demo
+      {t("Try the demo")}
     </Button>
   );
 }

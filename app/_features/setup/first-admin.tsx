@@ -1,4 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
+import { t } from "@/app/_i18n/t.ts";
 import { useHash } from "@/app/_ui/browser-state.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Field, Form } from "@/app/_ui/field.tsx";
@@ -21,43 +22,43 @@ export function FirstAdmin() {
   if (link.data === undefined) return <Pending query={link} />;
   if (!link.data && create.isIdle) {
     return (
-      <Standalone title="Welcome to Stoa">
+      <Standalone title={t("Welcome to Stoa")}>
         <Callout tone={token ? "warn" : "info"}>
-          {token && "This link is not the current one. "}To create the first admin, open the one-time link that the
-          server printed when it last started.
+          {token && `${t("This link is not the current one.")} `}
+          {t("To create the first admin, open the one-time link that the server printed when it last started.")}
         </Callout>
       </Standalone>
     );
   }
   return (
-    <Standalone title="Welcome to Stoa" lead="Create the first admin's account.">
+    <Standalone title={t("Welcome to Stoa")} lead={t("Create the first admin's account.")}>
       <Card>
         <Form
           onSubmit={(value) =>
             create.mutate({ token, name: value("name"), email: value("email"), password: value("password") })
           }
         >
-          <Field label="Name" name="name" autoComplete="name" required autoFocus />
+          <Field label={t("Name")} name="name" autoComplete="name" required autoFocus />
           <Field
-            label="Email"
+            label={t("Email")}
             name="email"
             type="email"
             autoComplete="username"
             required
-            hint="Only for signing in. Stoa sends no mail."
+            hint={t("Only for signing in. Stoa sends no mail.")}
           />
           <Field
-            label="Password"
+            label={t("Password")}
             name="password"
             type="password"
             autoComplete="new-password"
             required
             minLength={8}
-            hint="At least 8 characters."
+            hint={t("At least 8 characters.")}
           />
           <Failure error={create.error} />
           <Button type="submit" look="primary" busy={create.isPending || create.isSuccess}>
-            Create account
+            {t("Create account")}
           </Button>
         </Form>
       </Card>

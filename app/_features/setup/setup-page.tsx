@@ -2,6 +2,7 @@
 import { ScrollText } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useEffect } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Card, Standalone } from "@/app/_ui/layout.tsx";
 import { Callout, Pending } from "@/app/_ui/states.tsx";
@@ -29,12 +30,14 @@ function Connect() {
   const [connected] = useModels().data ?? [];
   const leave = () => router.push("/");
   return (
-    <Standalone wide title="Connect a model" lead="Choose a hosted provider, or a server of your own.">
+    <Standalone wide title={t("Connect a model")} lead={t("Choose a hosted provider, or a server of your own.")}>
       <div className="grid grid-cols-1 gap-2">
         <RuntimeStatus />
         <Callout icon={ScrollText} action={<DemoButton />}>
-          <b className="font-semibold">No model at hand?</b> A scripted one can fix a failing test in a sample
-          repository, with real tools in a real sandbox.
+          {t.rich(
+            "{lead} A scripted one can fix a failing test in a sample repository, with real tools in a real sandbox.",
+            { lead: <b className="font-semibold">{t("No model at hand?")}</b> },
+          )}
         </Callout>
       </div>
       <Card>
@@ -43,11 +46,11 @@ function Connect() {
             tone="good"
             action={
               <Button look="primary" onClick={leave}>
-                Start working
+                {t("Start working")}
               </Button>
             }
           >
-            <b className="font-semibold">{connected.name}</b> is connected.
+            {t.rich("{model} is connected.", { model: <b className="font-semibold">{connected.name}</b> })}
           </Callout>
         ) : (
           <ModelForm onSaved={leave} />
@@ -55,7 +58,7 @@ function Connect() {
       </Card>
       {!connected && (
         <Button look="quiet" className="justify-self-center" onClick={leave}>
-          Skip for now
+          {t("Skip for now")}
         </Button>
       )}
     </Standalone>

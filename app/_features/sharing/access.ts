@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { createContext, use, useEffect, useMemo } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import type { SessionSummary } from "@/server/sessions/directory.ts";
 import { useAccount } from "../account/sign-in.ts";
 import { useTRPC } from "../connection/trpc.ts";
@@ -26,7 +27,7 @@ export function useSessionAccess({ id, may }: SessionSummary, authors: string[])
 export function useAuthorName() {
   const own = useAccount().data?.user?.id;
   const { people } = use(SessionAccess);
-  return (author: string) => (author === own ? "You" : (people[author] ?? "A teammate"));
+  return (author: string) => (author === own ? t("You") : (people[author] ?? t("A teammate")));
 }
 
 /** The author's name, unless the reader is the only person in the session. */

@@ -2,6 +2,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { CircleCheck, ClipboardCheck, Inbox, MessageCircleQuestionMark, MessageSquareDiff, X } from "lucide-react";
 import Link from "next/link";
+import { t } from "@/app/_i18n/t.ts";
 import { IconButton } from "@/app/_ui/button.tsx";
 import { formatAge } from "@/app/_ui/format.ts";
 import { Rows } from "@/app/_ui/rows.tsx";
@@ -25,20 +26,20 @@ export function InboxPage() {
   );
   return (
     <>
-      <title>Inbox · Stoa</title>
+      <title>{t("Inbox · Stoa")}</title>
       <TopBar>
-        <h1 className="font-semibold">Inbox</h1>
+        <h1 className="font-semibold">{t("Inbox")}</h1>
       </TopBar>
       {!inbox.data ? (
         <Pending query={inbox} />
       ) : inbox.data.length === 0 ? (
-        <Empty icon={Inbox} title="Nothing waits for you">
-          Reviews that teammates ask for, their verdicts on yours, and an agent's questions show here.
+        <Empty icon={Inbox} title={t("Nothing waits for you")}>
+          {t("Reviews that teammates ask for, their verdicts on yours, and an agent's questions show here.")}
         </Empty>
       ) : (
         <div className="min-h-0 grow overflow-y-auto">
           <div className="mx-auto max-w-2xl px-4 py-8">
-            <Rows label="Inbox">
+            <Rows label={t("Inbox")}>
               {inbox.data.map((item) => (
                 <li key={keyOf(item)} className="flex items-start hover:bg-tint">
                   <Link
@@ -61,7 +62,7 @@ export function InboxPage() {
                   {item.kind === "reviewed" && (
                     <IconButton
                       icon={X}
-                      label="Dismiss"
+                      label={t("Dismiss")}
                       onClick={() => dismiss.mutate({ requestId: item.requestId })}
                       className="mt-1.5 mr-1.5 -ml-1.5"
                     />

@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import { t } from "@/app/_i18n/t.ts";
 import { useAccount } from "../account/sign-in.ts";
 import { type Outputs, useTRPC } from "../connection/trpc.ts";
 
@@ -10,9 +11,10 @@ export function useInbox() {
 }
 
 export function headlineOf(item: InboxItem) {
-  if (item.kind === "waiting") return "The agent needs an answer";
-  if (item.kind === "review") return `${item.session.owner.name} asks for your review`;
-  return `${item.reviewer} ${item.verdict === "approved" ? "approved" : "asks for changes"}`;
+  if (item.kind === "waiting") return t("The agent needs an answer");
+  if (item.kind === "review") return t("{name} asks for your review", { name: item.session.owner.name });
+  const name = item.reviewer;
+  return item.verdict === "approved" ? t("{name} approved", { name }) : t("{name} asks for changes", { name });
 }
 
 export function keyOf(item: InboxItem) {

@@ -1,4 +1,5 @@
 import { toast } from "sonner";
+import { t } from "@/app/_i18n/t.ts";
 import { copyText } from "@/app/_ui/copy-button.tsx";
 import { type Place, queryFor, useNavigation } from "../sessions/place.ts";
 import { useMay } from "./access.ts";
@@ -28,7 +29,7 @@ export function useLinkTo(id: string) {
     if (may.share) return openDialog({ kind: "share", spot });
     const token = guestToken.read(id);
     const url = token ? shareUrl(token, spot.place) : sessionUrl(id, spot.place);
-    if (copyText(url)) toast(`Copied a link to ${spot.label}.`);
-    else toast("Copy this link", { description: url });
+    if (copyText(url)) toast(t("Copied a link to {label}.", { label: spot.label }));
+    else toast(t("Copy this link"), { description: url });
   };
 }

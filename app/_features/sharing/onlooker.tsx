@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { ClipboardCheck, Eye, GitFork, MessageSquare } from "lucide-react";
 import { useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { useStored } from "@/app/_ui/browser-state.ts";
 import { Button, buttonClass } from "@/app/_ui/button.tsx";
 import { Dialog } from "@/app/_ui/dialog.tsx";
@@ -20,22 +21,22 @@ export function Onlooker({ session: { id, owner, may } }: { session: SessionSumm
   const token = guestToken.read(id);
   const action = user?.isGuest ? (
     <a href={signInUrl(new URL(token ? shareUrl(token) : sessionUrl(id)))} className={buttonClass("plain", true)}>
-      Sign in
+      {t("Sign in")}
     </a>
   ) : (
     may.fork && (
       <Button small onClick={() => fork()}>
         <GitFork className="size-3.5!" />
-        Fork into my own
+        {t("Fork into my own")}
       </Button>
     )
   );
   return (
     <Callout icon={may.comment ? MessageSquare : Eye} action={action}>
       {owner.id === user?.id
-        ? "This is your session, but your role cannot drive it."
-        : `This is ${owner.name}'s session.`}{" "}
-      {may.comment ? "You can watch, and comment on its changes." : "You can watch it."}
+        ? t("This is your session, but your role cannot drive it.")
+        : t("This is {name}'s session.", { name: owner.name })}{" "}
+      {may.comment ? t("You can watch, and comment on its changes.") : t("You can watch it.")}
     </Callout>
   );
 }
@@ -63,18 +64,18 @@ export function ReviewRequest({ session: { id, owner } }: { session: SessionSumm
         icon={ClipboardCheck}
         action={
           <Button small onClick={() => setOpen(true)}>
-            Finish the review
+            {t("Finish the review")}
           </Button>
         }
       >
-        {owner.name} is waiting for your review.
+        {t("{name} is waiting for your review.", { name: owner.name })}
       </Callout>
       {isOpen && (
-        <Dialog title="Finish the review" onClose={() => setOpen(false)}>
+        <Dialog title={t("Finish the review")} onClose={() => setOpen(false)}>
           <div className="grid grid-cols-1 gap-4">
             <TextField
-              label={`A word for ${owner.name}`}
-              hint="Your comments on lines are already in the session."
+              label={t("A word for {name}", { name: owner.name })}
+              hint={t("Your comments on lines are already in the session.")}
               value={note}
               onChange={({ target }) => setNote(target.value)}
             />
@@ -84,14 +85,14 @@ export function ReviewRequest({ session: { id, owner } }: { session: SessionSumm
                 disabled={finish.isPending}
                 onClick={() => finish.mutate({ id, note, verdict: "changes_requested" })}
               >
-                Ask for changes
+                {t("Ask for changes")}
               </Button>
               <Button
                 look="primary"
                 disabled={finish.isPending}
                 onClick={() => finish.mutate({ id, note, verdict: "approved" })}
               >
-                Approve
+                {t("Approve")}
               </Button>
             </div>
           </div>

@@ -1,5 +1,6 @@
 "use client";
 import { useQuery } from "@tanstack/react-query";
+import { t } from "@/app/_i18n/t.ts";
 import { useHash } from "@/app/_ui/browser-state.ts";
 import { Standalone } from "@/app/_ui/layout.tsx";
 import { Failure, Loading } from "@/app/_ui/states.tsx";
@@ -14,7 +15,7 @@ export function OpenLinkPage() {
     queryKey: ["link", token],
     enabled: token !== undefined,
     async queryFn() {
-      if (!token) throw new Error("The end of this link is missing. Copy all of it, with the part after the #.");
+      if (!token) throw new Error(t("The end of this link is missing. Copy all of it, with the part after the #."));
       try {
         const { sessionId, asGuest } = await client.sharing.openLink.mutate({ token });
         if (asGuest) guestToken.keep(sessionId, token);
@@ -28,7 +29,7 @@ export function OpenLinkPage() {
   });
   if (!error) return <Loading />;
   return (
-    <Standalone title="This link cannot be opened">
+    <Standalone title={t("This link cannot be opened")}>
       <Failure error={error} onRetry={error.cause ? () => refetch() : undefined} />
     </Standalone>
   );

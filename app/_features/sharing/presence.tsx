@@ -1,5 +1,7 @@
 import { use, useEffect, useRef, useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { Avatar } from "@/app/_ui/avatar.tsx";
+import { formatList } from "@/app/_ui/format.ts";
 import type { Present } from "@/server/drivers/socket/presence.ts";
 import { useConnection } from "../connection/socket.tsx";
 import { SessionAccess } from "./access.ts";
@@ -7,8 +9,6 @@ import { SessionAccess } from "./access.ts";
 const MAX_FACES = 4;
 /** Well within the time for which the server shows a typing mark. */
 const REPEAT_MS = 2000;
-
-const list = new Intl.ListFormat("en");
 
 export function usePresence(id: string): Present[] {
   const { socket } = useConnection();
@@ -37,7 +37,7 @@ export function Faces({ people }: { people: Present[] }) {
   const { me } = use(SessionAccess);
   const others = people.filter(({ id }) => id !== me);
   if (others.length === 0) return null;
-  const label = `Also here: ${list.format(others.map(({ name }) => name))}`;
+  const label = t("Also here: {names}", { names: formatList(others.map(({ name }) => name)) });
   return (
     <span role="img" aria-label={label} title={label} className="flex shrink-0 items-center px-1.5 text-faint text-xs">
       {others.slice(0, MAX_FACES).map(({ id, name }) => (
@@ -58,7 +58,8 @@ export function TypingMark({ people }: { people: Present[] }) {
       aria-live="polite"
       className="absolute -top-5 left-5 max-w-[80%] truncate rounded bg-page px-1.5 text-faint text-xs empty:hidden"
     >
-      {names.length > 0 && `${list.format(names)} ${names.length > 1 ? "are" : "is"} typing…`}
+      {names.length > 0 &&
+        t.plural(names.length, "{names} is typing…", "{names} are typing…", { names: formatList(names) })}
     </p>
   );
 }

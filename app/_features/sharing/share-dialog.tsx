@@ -1,12 +1,13 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link2, Lock, Users } from "lucide-react";
+import { t } from "@/app/_i18n/t.ts";
 import { Avatar } from "@/app/_ui/avatar.tsx";
 import { Button } from "@/app/_ui/button.tsx";
 import { CopyButton } from "@/app/_ui/copy-button.tsx";
 import { CopyField } from "@/app/_ui/copy-field.tsx";
 import { Dialog } from "@/app/_ui/dialog.tsx";
 import { Form, inputClass, Select } from "@/app/_ui/field.tsx";
-import { formatMoment } from "@/app/_ui/format.ts";
+import { formatMoment, joinParts } from "@/app/_ui/format.ts";
 import { Chooser } from "@/app/_ui/menu.tsx";
 import { ListRow, Rows } from "@/app/_ui/rows.tsx";
 import { Callout, Failure, Pending } from "@/app/_ui/states.tsx";
@@ -15,14 +16,14 @@ import type { SessionSummary } from "@/server/sessions/directory.ts";
 import { type Outputs, useTRPC } from "../connection/trpc.ts";
 import { type Spot, sessionUrl, shareUrl } from "./links.ts";
 
-const LEVELS: Record<Level, string> = { view: "Can view", comment: "Can comment", drive: "Can drive" };
-const LIFETIMES = {
-  3600: "For an hour",
-  86400: "For a day",
-  604800: "For a week",
-  2592000: "For 30 days",
-  never: "Until revoked",
-};
+const levels = (): Record<Level, string> => ({ view: t("Can view"), comment: t("Can comment"), drive: t("Can drive") });
+const lifetimes = () => ({
+  3600: t("For an hour"),
+  86400: t("For a day"),
+  604800: t("For a week"),
+  2592000: t("For 30 days"),
+  never: t("Until revoked"),
+});
 
 type Props = { session: SessionSummary; spot?: Spot };
 type PartProps = Props & { shared: Outputs["sharing"]["describe"] };
@@ -32,7 +33,7 @@ export function ShareDialog({ session, spot, onClose }: Props & { onClose(): voi
   const { teamAccess, links = [] } = shared.data ?? {};
   const isDriven = teamAccess === "drive" || links.some(({ level }) => level === "drive");
   return (
-    <Dialog title={spot ? `Share ${spot.label}` : "Share this session"} onClose={onClose}>
+    <Dialog title={spot ? t("Share {label}", { label: spot.label }) : t("Share this session")} onClose={onClose}>
       {shared.data ? (
         <div className="grid grid-cols-1 gap-5">
           <TeamAccess session={session} spot={spot} shared={shared.data} />
@@ -41,13 +42,16 @@ export function ShareDialog({ session, spot, onClose }: Props & { onClose(): voi
           {isDriven ? (
             <Callout tone="warn">
               {session.runtime === "host"
-                ? "This session has no isolation, so only admins can drive it. Others can comment."
-                : "Whoever drives can run anything in this sandbox, and so read its files and the project's secrets."}
+                ? t("This session has no isolation, so only admins can drive it. Others can comment.")
+                : t(
+                    "Whoever drives can run anything in this sandbox, and so read its files and the project's secrets.",
+                  )}
             </Callout>
           ) : (
             <p className="text-faint text-xs">
-              Others see the conversation and the diffs as they happen, without the system prompt or the secrets that
-              Stoa knows. A member can fork the session, which copies the project's files.
+              {t(
+                "Others see the conversation and the diffs as they happen, without the system prompt or the secrets that Stoa knows. A member can fork the session, which copies the project's files.",
+              )}
             </p>
           )}
         </div>
@@ -66,19 +70,19 @@ function TeamAccess({ session: { id }, spot, shared }: PartProps) {
   const set = useMutation(useTRPC().sharing.setTeamAccess.mutationOptions({ meta: useMeta() }));
   const level = set.isPending ? set.variables.level : shared.teamAccess;
   return (
-    <Rows label="The team">
+    <Rows label={t("The team")}>
       <ListRow
         mark={level ? <Users /> : <Lock />}
-        name="The team"
-        detail={level ? "Everyone with an account" : "Only those whom you let in"}
+        name={t("The team")}
+        detail={level ? t("Everyone with an account") : t("Only those whom you let in")}
       >
         <Chooser<Level | "none">
-          label="The team's access"
-          options={{ none: "No access", ...LEVELS }}
+          label={t("The team's access")}
+          options={{ none: t("No access"), ...levels() }}
           value={level ?? "none"}
           onPick={(next) => set.mutate({ id, level: next === "none" ? null : next })}
         />
-        <CopyButton text={sessionUrl(id, spot?.place)} label="Copy the address, for those who have access" />
+        <CopyButton text={sessionUrl(id, spot?.place)} label={t("Copy the address, for those who have access")} />
       </ListRow>
     </Rows>
   );
@@ -98,43 +102,42 @@ function Links({ session: { id, may }, spot, shared }: PartProps) {
     });
   return (
     <section className="grid grid-cols-1 gap-2">
-      <h3 className="font-medium">Links</h3>
+      <h3 className="font-medium">{t("Links")}</h3>
       {may.share && (
         <Form className="flex flex-wrap gap-2" onSubmit={submit}>
           <input
             name="label"
-            aria-label="Who it is for"
-            placeholder="For whom?"
+            aria-label={t("Who it is for")}
+            placeholder={t("For whom?")}
             maxLength={100}
             autoComplete="off"
             className={`${inputClass} grow basis-20`}
           />
-          <Select name="level" aria-label="The link's access" options={LEVELS} />
-          <Select name="seconds" aria-label="How long it lasts" options={LIFETIMES} defaultValue="604800" />
+          <Select name="level" aria-label={t("The link's access")} options={levels()} />
+          <Select name="seconds" aria-label={t("How long it lasts")} options={lifetimes()} defaultValue="604800" />
           <Button type="submit" look="primary" busy={create.isPending}>
-            Create link
+            {t("Create link")}
           </Button>
         </Form>
       )}
       <Failure error={create.error} />
       {made && create.data && (
-        <CopyField label="The new link" text={shareUrl(create.data.token, spot?.place)}>
-          It is shown only now.{" "}
+        <CopyField label={t("The new link")} text={shareUrl(create.data.token, spot?.place)}>
           {made.level === "view" && shared.allowsGuests
-            ? "Anyone who has it can watch, with no account."
-            : "Whoever opens it must sign in."}
+            ? t("It is shown only now. Anyone who has it can watch, with no account.")
+            : t("It is shown only now. Whoever opens it must sign in.")}
         </CopyField>
       )}
-      <Rows label="Links">
+      <Rows label={t("Links")}>
         {shared.links.map(({ id: linkId, level, label, expiresAt, people }) => (
           <ListRow
             key={linkId}
             mark={<Link2 />}
-            name={label ? `${LEVELS[level]}: ${label}` : LEVELS[level]}
-            detail={`${expiresAt ? `Until ${formatMoment(expiresAt)}` : "Until revoked"}${people.length > 0 ? ` · Opened by ${people.join(", ")}` : ""}`}
+            name={label ? `${levels()[level]}: ${label}` : levels()[level]}
+            detail={`${expiresAt ? t("Until {time}", { time: formatMoment(expiresAt) }) : t("Until revoked")}${people.length > 0 ? ` · ${t("Opened by {names}", { names: joinParts(people) })}` : ""}`}
           >
             <Button small look="quiet" onClick={() => revoke.mutate({ id, linkId })}>
-              Revoke
+              {t("Revoke")}
             </Button>
           </ListRow>
         ))}
@@ -153,7 +156,7 @@ function Reviewers({ session: { id, owner, may }, shared }: PartProps) {
   if (others.length + shared.reviewers.length === 0) return null;
   return (
     <section className="grid grid-cols-1 gap-2">
-      <h3 className="font-medium">Ask for a review</h3>
+      <h3 className="font-medium">{t("Ask for a review")}</h3>
       {may.share && (
         <Form
           className="flex flex-wrap gap-2"
@@ -163,35 +166,40 @@ function Reviewers({ session: { id, owner, may }, shared }: PartProps) {
         >
           <Select
             name="userId"
-            aria-label="Reviewer"
+            aria-label={t("Reviewer")}
             required
             className="max-w-44"
-            options={{ "": "Choose a teammate", ...Object.fromEntries(others.map((one) => [one.id, labelOf(one)])) }}
+            options={{ "": t("Choose a teammate"), ...Object.fromEntries(others.map((one) => [one.id, labelOf(one)])) }}
           />
           <input
             name="note"
-            aria-label="What to look at"
-            placeholder="What to look at"
+            aria-label={t("What to look at")}
+            placeholder={t("What to look at")}
             maxLength={2000}
             autoComplete="off"
             className={`${inputClass} grow basis-28`}
           />
           <Button type="submit" busy={ask.isPending}>
-            Ask
+            {t("Ask")}
           </Button>
         </Form>
       )}
       <Failure error={ask.error} />
-      <Rows label="Reviewers">
+      <Rows label={t("Reviewers")}>
         {shared.reviewers.map(({ id: userId, name, verdict }) => (
           <ListRow
             key={userId}
             mark={<Avatar id={userId} name={name} />}
             name={name}
-            detail={`${!verdict ? "Has yet to answer" : verdict === "approved" ? "Approved" : "Asked for changes"} · Can comment`}
+            detail={`${!verdict ? t("Has yet to answer") : verdict === "approved" ? t("Approved") : t("Asked for changes")} · ${t("Can comment")}`}
           >
-            <Button small look="quiet" aria-label={`Remove ${name}`} onClick={() => remove.mutate({ id, userId })}>
-              Remove
+            <Button
+              small
+              look="quiet"
+              aria-label={t("Remove {name}", { name })}
+              onClick={() => remove.mutate({ id, userId })}
+            >
+              {t("Remove")}
             </Button>
           </ListRow>
         ))}

@@ -21,34 +21,36 @@ import {
   TextSearch,
 } from "lucide-react";
 import { useEffect, useEffectEvent, useSyncExternalStore } from "react";
+import { t } from "@/app/_i18n/t.ts";
 
 /** `keys` are pressed with Ctrl, or with Command on a Mac. `slash` is the command's name in the composer. */
 type Command = { label: string; icon: LucideIcon; keys?: string; slash?: string };
 
 /** Every command: the palette, the shortcuts and the slash commands all read this table. */
-export const COMMANDS = {
-  palette: { label: "Search and commands", icon: Search, keys: "k" },
-  newSession: { label: "New session", icon: SquarePen, keys: "shift+o", slash: "new" },
-  inbox: { label: "Inbox", icon: Inbox, slash: "inbox" },
-  stop: { label: "Stop the turn", icon: CircleStop, keys: ".", slash: "stop" },
-  changes: { label: "Show or hide changes", icon: FileDiff, keys: "shift+g", slash: "changes" },
-  files: { label: "Show or hide files", icon: FolderTree, keys: "shift+e", slash: "files" },
-  preview: { label: "Show or hide the preview", icon: AppWindow, keys: "shift+u", slash: "preview" },
-  terminal: { label: "Show or hide the terminal", icon: SquareTerminal, keys: "`", slash: "terminal" },
-  widen: { label: "Widen or narrow the pane", icon: Maximize2, keys: "shift+l" },
-  quickOpen: { label: "Open a file", icon: FileSearch, keys: "p", slash: "open" },
-  search: { label: "Search in files", icon: TextSearch, keys: "shift+f", slash: "search" },
-  ship: { label: "Ship: commit, push or download", icon: GitPullRequestArrow, slash: "ship" },
-  share: { label: "Share, or ask for a review", icon: Share2, slash: "share" },
-  rewind: { label: "Rewind to before the last message", icon: History, slash: "rewind" },
-  fork: { label: "Fork this session", icon: GitFork, slash: "fork" },
-  compare: { label: "Compare models on one prompt", icon: Columns3, slash: "compare" },
-  model: { label: "Change the model", icon: Cpu, slash: "model" },
-  mode: { label: "Change when the agent asks", icon: ShieldCheck, slash: "mode" },
-  rename: { label: "Rename this session", icon: Pencil, slash: "rename" },
-} satisfies Record<string, Command>;
+export const commands = () =>
+  ({
+    palette: { label: t("Search and commands"), icon: Search, keys: "k" },
+    newSession: { label: t("New session"), icon: SquarePen, keys: "shift+o", slash: "new" },
+    inbox: { label: t("Inbox"), icon: Inbox, slash: "inbox" },
+    stop: { label: t("Stop the turn"), icon: CircleStop, keys: ".", slash: "stop" },
+    changes: { label: t("Show or hide changes"), icon: FileDiff, keys: "shift+g", slash: "changes" },
+    files: { label: t("Show or hide files"), icon: FolderTree, keys: "shift+e", slash: "files" },
+    preview: { label: t("Show or hide the preview"), icon: AppWindow, keys: "shift+u", slash: "preview" },
+    terminal: { label: t("Show or hide the terminal"), icon: SquareTerminal, keys: "`", slash: "terminal" },
+    widen: { label: t("Widen or narrow the pane"), icon: Maximize2, keys: "shift+l" },
+    quickOpen: { label: t("Open a file"), icon: FileSearch, keys: "p", slash: "open" },
+    search: { label: t("Search in files"), icon: TextSearch, keys: "shift+f", slash: "search" },
+    ship: { label: t("Ship: commit, push or download"), icon: GitPullRequestArrow, slash: "ship" },
+    share: { label: t("Share, or ask for a review"), icon: Share2, slash: "share" },
+    rewind: { label: t("Rewind to before the last message"), icon: History, slash: "rewind" },
+    fork: { label: t("Fork this session"), icon: GitFork, slash: "fork" },
+    compare: { label: t("Compare models on one prompt"), icon: Columns3, slash: "compare" },
+    model: { label: t("Change the model"), icon: Cpu, slash: "model" },
+    mode: { label: t("Change when the agent asks"), icon: ShieldCheck, slash: "mode" },
+    rename: { label: t("Rename this session"), icon: Pencil, slash: "rename" },
+  }) satisfies Record<string, Command>;
 
-export type CommandId = keyof typeof COMMANDS;
+export type CommandId = keyof ReturnType<typeof commands>;
 
 const actions = new Map<CommandId, (argument: string) => void>();
 const listeners = new Set<() => void>();
@@ -58,7 +60,7 @@ let available: (Command & { id: CommandId })[] = [];
 const usesMeta = (keys: string) => /Mac|iPhone|iPad/.test(navigator.userAgent) && keys !== "`";
 
 export function keysOf(id: CommandId): string | undefined {
-  const { keys }: Command = COMMANDS[id];
+  const { keys }: Command = commands()[id];
   if (!keys) return undefined;
   const [key, shift] = [keys.at(-1)?.toUpperCase(), keys.startsWith("shift")];
   return usesMeta(keys) ? `⌘${shift ? "⇧" : ""}${key}` : `Ctrl+${shift ? "Shift+" : ""}${key}`;
@@ -89,8 +91,8 @@ export function useCommand(id: CommandId, action: (argument: string) => void, is
       own("");
     };
     const publish = () => {
-      available = (Object.keys(COMMANDS) as CommandId[]).flatMap((one) =>
-        actions.has(one) ? [{ id: one, ...COMMANDS[one] }] : [],
+      available = (Object.keys(commands()) as CommandId[]).flatMap((one) =>
+        actions.has(one) ? [{ id: one, ...commands()[one] }] : [],
       );
       for (const listener of listeners) listener();
     };

@@ -1,6 +1,7 @@
 import { usePathname, useRouter } from "next/navigation";
 import { useEffect, useEffectEvent, useRef } from "react";
 import { toast } from "sonner";
+import { t } from "@/app/_i18n/t.ts";
 import { useStored } from "@/app/_ui/browser-state.ts";
 import type { SessionSummary } from "@/server/sessions/directory.ts";
 import { useSessions } from "../sessions/session-list.tsx";
@@ -13,9 +14,9 @@ export function useDesktopNotifications(): [boolean, () => Promise<void>] {
   const isOn = !!wanted && canNotify() && Notification.permission === "granted";
   const toggle = async () => {
     if (isOn) return setWanted("");
-    if (!canNotify()) return void toast.error("Browsers allow desktop notifications only on HTTPS or localhost.");
+    if (!canNotify()) return void toast.error(t("Browsers allow desktop notifications only on HTTPS or localhost."));
     if ((await Notification.requestPermission()) === "granted") setWanted("yes");
-    else toast.error("This browser blocks Stoa's notifications. Allow them in its site settings.");
+    else toast.error(t("This browser blocks Stoa's notifications. Allow them in its site settings."));
   };
   return [isOn, toggle];
 }
@@ -31,7 +32,7 @@ export function useNotifications() {
   const announce = useEffectEvent((what: string, { id, title, comparisonId }: SessionSummary) => {
     const open = () => router.push(`/sessions/${id}`);
     if (path !== `/sessions/${id}` && path !== `/compare/${comparisonId}`)
-      toast(what, { id, description: title, action: { label: "Open", onClick: open } });
+      toast(what, { id, description: title, action: { label: t("Open"), onClick: open } });
     if (!onDesktop || document.hasFocus()) return;
     try {
       new Notification(what, { body: title, tag: id, icon: "/icon.svg" }).onclick = () => {
@@ -49,8 +50,8 @@ export function useNotifications() {
       const before = known.current?.get(session.id);
       if (!before || !session.may.drive) continue;
       const hasEnded = session.status === "idle" && (before.status !== "idle" || (session.unread && !before.unread));
-      if (hasEnded) announce("The turn has ended", session);
-      else if (session.status === "waiting" && before.status !== "waiting") announce("The agent needs you", session);
+      if (hasEnded) announce(t("The turn has ended"), session);
+      else if (session.status === "waiting" && before.status !== "waiting") announce(t("The agent needs you"), session);
     }
     known.current = new Map(sessions.map((session) => [session.id, session]));
   }, [sessions]);

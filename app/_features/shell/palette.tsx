@@ -1,16 +1,20 @@
 import { Command } from "cmdk";
-import { File, type LucideIcon, MessageSquare } from "lucide-react";
+import { File, Languages, type LucideIcon, MessageSquare } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useState } from "react";
+import { fromServer } from "@/app/_i18n/from-server.ts";
+import { LANGUAGES, type Language } from "@/app/_i18n/languages.ts";
+import { switchLanguage } from "@/app/_i18n/switch-language.ts";
+import { t } from "@/app/_i18n/t.ts";
 import { floatingClass, Overlay } from "@/app/_ui/dialog.tsx";
 import { useTheme } from "@/app/_ui/use-theme.ts";
 import { matchPaths, usePaths } from "../files/paths.ts";
 import { useSessions } from "../sessions/session-list.tsx";
 import { keysOf, runCommand, useCommand, useCommands } from "./commands.ts";
 import { useSettingsPages } from "./settings-pages.ts";
-import { THEMES } from "./sidebar.tsx";
+import { themes } from "./sidebar.tsx";
 
-type Entry = { id: string; label: string; icon: LucideIcon; aside?: string; run(): void };
+type Entry = { id: string; label: string; icon: LucideIcon; aside?: string; keywords?: string; run(): void };
 
 /** Given in a session, whose files the palette then finds too. */
 type Files = { sessionId: string; open(path: string, line?: number): void };
@@ -33,24 +37,33 @@ function OpenPalette(props: { onlyFiles: boolean; typed: string; files?: Files; 
   const words = typed.toLowerCase().split(" ");
   const matching = (entries: Entry[]) =>
     entries.filter(
-      ({ label, aside }) => !onlyFiles && words.every((word) => `${label} ${aside ?? ""}`.toLowerCase().includes(word)),
+      ({ label, aside = "", keywords = "" }) =>
+        !onlyFiles && words.every((word) => `${label} ${aside} ${keywords}`.toLowerCase().includes(word)),
     );
 
   const sessions = [useSessions(false), useSessions(false, true)].flatMap(({ data }) => data ?? []);
   const groups: Record<string, Entry[]> = {
-    Commands: matching([
+    [t("Commands")]: matching([
       ...useCommands()
         .filter(({ id }) => id !== "palette")
         .map(({ id, label, icon }) => ({ id, label, icon, aside: keysOf(id), run: () => runCommand(id) })),
       ...useSettingsPages().map(({ href, label, icon }) => ({
         id: href,
-        label: `Settings: ${label}`,
+        label: t("Settings: {label}", { label }),
         icon,
         run: () => router.push(href),
       })),
-      ...THEMES.map(({ theme, label, icon }) => ({ id: theme, label, icon, run: () => setTheme(theme) })),
+      ...themes().map(({ theme, label, icon }) => ({ id: theme, label, icon, run: () => setTheme(theme) })),
+      ...(Object.keys(LANGUAGES) as Language[]).map((language) => ({
+        id: language,
+        label: t("Language: {name}", { name: LANGUAGES[language] }),
+        icon: Languages,
+        // The English word finds these for someone who cannot read the current language.
+        keywords: "language",
+        run: () => switchLanguage(language),
+      })),
     ]),
-    Sessions: matching(
+    [t("Sessions")]: matching(
       [...new Map(sessions.map((one) => [one.id, one])).values()].map(({ id, title, project }) => ({
         id,
         label: title,
@@ -59,7 +72,7 @@ function OpenPalette(props: { onlyFiles: boolean; typed: string; files?: Files; 
         run: () => router.push(`/sessions/${id}`),
       })),
     ),
-    Files: matchPaths(paths.data?.paths ?? [], name, onlyFiles ? 50 : 8).map((path) => ({
+    [t("Files")]: matchPaths(paths.data?.paths ?? [], name, onlyFiles ? 50 : 8).map((path) => ({
       id: `file ${encodeURIComponent(JSON.stringify(path))}`,
       label: path.slice(path.lastIndexOf("/") + 1),
       icon: File,
@@ -69,7 +82,7 @@ function OpenPalette(props: { onlyFiles: boolean; typed: string; files?: Files; 
   };
   const entries = Object.values(groups).flat();
   const [chosen, setChosen] = useState("");
-  const title = onlyFiles ? "Open a file" : "Search and commands";
+  const title = onlyFiles ? t("Open a file") : t("Search and commands");
   return (
     <Overlay title={title} onClose={onClose} className={floatingClass}>
       <Command
@@ -83,13 +96,18 @@ function OpenPalette(props: { onlyFiles: boolean; typed: string; files?: Files; 
           value={typed}
           onValueChange={setTyped}
           placeholder={
-            onlyFiles ? "A file's name, or name:line" : `Find a session${files ? ", a file" : ""} or a command`
+            onlyFiles
+              ? t("A file's name, or name:line")
+              : files
+                ? t("Find a session, a file or a command")
+                : t("Find a session or a command")
           }
           className="h-11 w-full border-b px-4 text-base outline-none"
         />
-        <Command.List className="max-h-96 overflow-y-auto p-1.5">
+        <Command.List label={t("Suggestions")} className="max-h-96 overflow-y-auto p-1.5">
           <Command.Empty className="p-6 text-center text-faint">
-            {paths.error?.message ?? (paths.isLoading ? "Listing the files…" : "Nothing matches.")}
+            {(paths.error && fromServer(paths.error.message)) ??
+              (paths.isLoading ? t("Listing the files…") : t("Nothing matches."))}
           </Command.Empty>
           {Object.entries(groups)
             .filter(([, group]) => group.length > 0)

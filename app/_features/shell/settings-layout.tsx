@@ -3,6 +3,7 @@ import { Lock } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { Empty } from "@/app/_ui/states.tsx";
 import { useSettingsPages } from "./settings-pages.ts";
 import { TopBar } from "./shell.tsx";
@@ -14,10 +15,10 @@ export function SettingsLayout({ children }: { children: ReactNode }) {
   const pages = useSettingsPages();
   return (
     <>
-      <title>Settings · Stoa</title>
+      <title>{t("Settings · Stoa")}</title>
       <TopBar>
-        <h1 className="mr-2 font-semibold max-sm:sr-only">Settings</h1>
-        <nav aria-label="Settings" className="flex min-w-0 gap-0.5 overflow-x-auto [scrollbar-width:none]">
+        <h1 className="mr-2 font-semibold max-sm:sr-only">{t("Settings")}</h1>
+        <nav aria-label={t("Settings")} className="flex min-w-0 gap-0.5 overflow-x-auto [scrollbar-width:none]">
           {pages.map(({ href, label }) => (
             <Link
               key={href}
@@ -36,7 +37,7 @@ export function SettingsLayout({ children }: { children: ReactNode }) {
           {pages.some(({ href }) => path.startsWith(href)) ? (
             children
           ) : (
-            <Empty icon={Lock} title="Your role has no such settings" />
+            <Empty icon={Lock} title={t("Your role has no such settings")} />
           )}
         </div>
       </div>

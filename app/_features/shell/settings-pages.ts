@@ -1,18 +1,20 @@
 import { ChartColumn, Container, Cpu, FolderGit2, KeyRound, ScrollText, UserRound, Users } from "lucide-react";
+import { t } from "@/app/_i18n/t.ts";
 import { useAccount } from "../account/sign-in.ts";
 
-const PAGES = [
-  { href: "/settings/account", label: "Account", icon: UserRound, needs: undefined },
-  { href: "/settings/projects", label: "Projects", icon: FolderGit2, needs: "work" },
-  { href: "/settings/git-hosts", label: "Git hosts", icon: KeyRound, needs: "work" },
-  { href: "/settings/spend", label: "Spend", icon: ChartColumn, needs: "work" },
-  { href: "/settings/team", label: "Team", icon: Users, needs: "manageSettings" },
-  { href: "/settings/models", label: "Models", icon: Cpu, needs: "manageSettings" },
-  { href: "/settings/sandbox", label: "Sandbox", icon: Container, needs: "manageSettings" },
-  { href: "/settings/audit", label: "Audit log", icon: ScrollText, needs: "manageSettings" },
-] as const;
+const pages = () =>
+  [
+    { href: "/settings/account", label: t("Account"), icon: UserRound, needs: undefined },
+    { href: "/settings/projects", label: t("Projects"), icon: FolderGit2, needs: "work" },
+    { href: "/settings/git-hosts", label: t("Git hosts"), icon: KeyRound, needs: "work" },
+    { href: "/settings/spend", label: t("Spend"), icon: ChartColumn, needs: "work" },
+    { href: "/settings/team", label: t("Team"), icon: Users, needs: "manageSettings" },
+    { href: "/settings/models", label: t("Models"), icon: Cpu, needs: "manageSettings" },
+    { href: "/settings/sandbox", label: t("Sandbox"), icon: Container, needs: "manageSettings" },
+    { href: "/settings/audit", label: t("Audit log"), icon: ScrollText, needs: "manageSettings" },
+  ] as const;
 
 export function useSettingsPages() {
   const user = useAccount().data?.user;
-  return PAGES.filter(({ needs }) => (needs ? user?.may[needs] : !user?.isGuest));
+  return pages().filter(({ needs }) => (needs ? user?.may[needs] : !user?.isGuest));
 }

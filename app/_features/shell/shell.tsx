@@ -3,6 +3,7 @@ import { useIsMutating } from "@tanstack/react-query";
 import { PanelLeft, Unlink, WifiOff } from "lucide-react";
 import { usePathname, useRouter } from "next/navigation";
 import { createContext, type ReactNode, use, useEffect, useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { IconButton } from "@/app/_ui/button.tsx";
 import { Overlay } from "@/app/_ui/dialog.tsx";
 import { Logo } from "@/app/_ui/logo.tsx";
@@ -36,8 +37,8 @@ export function Shell({ children }: { children: ReactNode }) {
       {user && !mustSignIn ? (
         <ConnectionProvider>{user.isGuest ? <Main>{children}</Main> : <Frame>{children}</Frame>}</ConnectionProvider>
       ) : user === null && wasGuest ? (
-        <Empty icon={Unlink} title="This link no longer works">
-          It has expired or was revoked. Ask whoever sent it for a new one.
+        <Empty icon={Unlink} title={t("This link no longer works")}>
+          {t("It has expired or was revoked. Ask whoever sent it for a new one.")}
         </Empty>
       ) : (
         <Pending query={account} />
@@ -63,7 +64,7 @@ function Frame({ children }: { children: ReactNode }) {
         <Sidebar />
       </div>
       {drawerAt && (
-        <Overlay title="Sessions" onClose={close} className="inset-y-0 left-0 w-72 max-w-[85vw] border-r">
+        <Overlay title={t("Sessions")} onClose={close} className="inset-y-0 left-0 w-72 max-w-[85vw] border-r">
           <Sidebar />
         </Overlay>
       )}
@@ -84,7 +85,7 @@ function Main({ children }: { children: ReactNode }) {
           className="flex items-center justify-center gap-2 border-warn/35 border-b bg-warn/8 px-3 py-1.5 text-xs"
         >
           <WifiOff className="size-3.5! text-warn" />
-          The server cannot be reached. Reconnecting…
+          {t("The server cannot be reached. Reconnecting…")}
         </p>
       )}
       {children}
@@ -97,7 +98,7 @@ export function TopBar({ children, bare }: { children?: ReactNode; bare?: boolea
   return (
     <header className={`flex h-11 shrink-0 items-center gap-2 pr-2 pl-2 md:pl-4 ${bare ? "" : "border-b"}`}>
       {openSidebar ? (
-        <IconButton icon={PanelLeft} label="Sessions" onClick={openSidebar} className="md:hidden" />
+        <IconButton icon={PanelLeft} label={t("Sessions")} onClick={openSidebar} className="md:hidden" />
       ) : (
         <span className="shrink-0">
           <Logo />

@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Bell, Inbox, LogOut, Monitor, Moon, Search, Settings, SquarePen, Sun, UserRound } from "lucide-react";
 import Link from "next/link";
 import { useRouter } from "next/navigation";
+import { t } from "@/app/_i18n/t.ts";
 import { Avatar } from "@/app/_ui/avatar.tsx";
 import { IconButton } from "@/app/_ui/button.tsx";
 import { Logo } from "@/app/_ui/logo.tsx";
@@ -13,11 +14,12 @@ import { useInbox } from "../sharing/inbox.ts";
 import { keysOf, runCommand } from "./commands.ts";
 import { useDesktopNotifications } from "./notifications.ts";
 
-export const THEMES = [
-  { theme: "system", label: "System theme", icon: Monitor },
-  { theme: "light", label: "Light theme", icon: Sun },
-  { theme: "dark", label: "Dark theme", icon: Moon },
-] as const;
+export const themes = () =>
+  [
+    { theme: "system", label: t("System theme"), icon: Monitor },
+    { theme: "light", label: t("Light theme"), icon: Sun },
+    { theme: "dark", label: t("Dark theme"), icon: Moon },
+  ] as const;
 
 const linkClass = "mx-2 flex h-8 shrink-0 items-center gap-2 rounded-md px-2 font-medium hover:bg-tint";
 
@@ -31,7 +33,7 @@ export function Sidebar() {
   const account = (
     <button
       type="button"
-      aria-label={`Account: ${name}`}
+      aria-label={t("Account: {name}", { name })}
       className="flex h-8 min-w-0 grow items-center gap-2 rounded-md px-1.5 hover:bg-tint"
     >
       <Avatar id={id} name={name} />
@@ -39,7 +41,7 @@ export function Sidebar() {
     </button>
   );
   return (
-    <nav aria-label="Sessions" className="flex h-full flex-col bg-panel">
+    <nav aria-label={t("Sessions")} className="flex h-full flex-col bg-panel">
       <div className="flex h-11 shrink-0 items-center justify-between pr-2 pl-3.5">
         <Link href="/" className="flex items-center gap-2 font-semibold text-base tracking-tight">
           <Logo />
@@ -47,19 +49,19 @@ export function Sidebar() {
         </Link>
         <IconButton
           icon={Search}
-          label={`Search and commands (${keysOf("palette")})`}
+          label={t("Search and commands ({keys})", { keys: keysOf("palette") ?? "" })}
           onClick={() => runCommand("palette")}
         />
       </div>
       {may?.work && (
         <Link href="/" title={keysOf("newSession")} className={linkClass}>
           <SquarePen className="text-soft" />
-          New session
+          {t("New session")}
         </Link>
       )}
       <Link href="/inbox" className={`${linkClass} mb-1`}>
         <Inbox className="text-soft" />
-        Inbox
+        {t("Inbox")}
         {waiting > 0 && (
           <span className="ml-auto min-w-4.5 rounded-full bg-accent px-1 text-center text-on-accent text-xs">
             {waiting}
@@ -69,26 +71,26 @@ export function Sidebar() {
       <SessionList />
       <div className="flex items-center gap-1 border-t p-2">
         <Menu trigger={account}>
-          {THEMES.map(({ theme, label, icon }) => (
+          {themes().map(({ theme, label, icon }) => (
             <MenuItem key={theme} icon={icon} checked={theme === current} onSelect={() => setTheme(theme)}>
               {label}
             </MenuItem>
           ))}
           <MenuDivider />
           <MenuItem icon={Bell} checked={notifies} onSelect={toggleNotifications}>
-            Desktop notifications
+            {t("Desktop notifications")}
           </MenuItem>
           <MenuItem icon={UserRound} onSelect={() => router.push("/settings/account")}>
-            Account settings
+            {t("Account settings")}
           </MenuItem>
           <MenuItem icon={LogOut} onSelect={() => leave.mutate()}>
-            Sign out
+            {t("Sign out")}
           </MenuItem>
         </Menu>
         <Link
           href={may?.work ? "/settings/projects" : "/settings/account"}
-          aria-label="Settings"
-          title="Settings"
+          aria-label={t("Settings")}
+          title={t("Settings")}
           className="grid size-7 shrink-0 place-items-center rounded-md text-soft hover:bg-tint hover:text-ink"
         >
           <Settings />

@@ -1,11 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
 import { Check } from "lucide-react";
 import { type ReactNode, use, useEffect, useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { parseStored, useStored } from "@/app/_ui/browser-state.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { LineCounts } from "@/app/_ui/code.tsx";
 import { Field, TextField } from "@/app/_ui/field.tsx";
-import { plural } from "@/app/_ui/format.ts";
 import { Callout, Failure } from "@/app/_ui/states.tsx";
 import { SessionId } from "../chat/session-id.ts";
 import { useTRPCClient } from "../connection/trpc.ts";
@@ -62,13 +62,19 @@ export function CommitForm({ status, refresh }: { status: ShipStatus; refresh():
   return (
     <>
       {commit && (
-        <ul aria-label="Shipped" className="grid grid-cols-1 gap-1">
+        <ul aria-label={t("Shipped")} className="grid grid-cols-1 gap-1">
           <Done>
-            Committed <code>{commit.id.slice(0, 7)}</code> {commit.message.split("\n")[0]}
+            {t.rich("Committed {commit} {message}", {
+              commit: <code>{commit.id.slice(0, 7)}</code>,
+              message: commit.message.split("\n")[0],
+            })}
           </Done>
           {pushed && (
             <Done>
-              Pushed <code>{pushed.commit.slice(0, 7)}</code> to {pushed.branch}
+              {t.rich("Pushed {commit} to {branch}", {
+                commit: <code>{pushed.commit.slice(0, 7)}</code>,
+                branch: pushed.branch,
+              })}
             </Done>
           )}
           {status.pullRequest && (
@@ -79,22 +85,24 @@ export function CommitForm({ status, refresh }: { status: ShipStatus; refresh():
                 rel="noopener noreferrer"
                 className="text-accent underline underline-offset-2"
               >
-                Pull request #{status.pullRequest.number}
+                {t("Pull request #{number}", { number: status.pullRequest.number })}
               </a>
             </Done>
           )}
         </ul>
       )}
       {skipped.length > 0 && (
-        <Callout tone="warn">{skipped.map(({ path, reason }) => `Left out ${path}: ${reason}.`).join("\n")}</Callout>
+        <Callout tone="warn">
+          {skipped.map(({ path, reason }) => t("Left out {path}: {reason}.", { path, reason })).join("\n")}
+        </Callout>
       )}
       {uncommitted.length > 0 && (
         <ul
-          aria-label={`${plural(uncommitted.length, "file")} to commit`}
+          aria-label={t.plural(uncommitted.length, "{count} file to commit", "{count} files to commit")}
           className="max-h-32 overflow-y-auto rounded-lg border bg-panel py-1"
         >
           <li aria-hidden className="px-3 py-0.5 font-medium text-xs">
-            {plural(uncommitted.length, "file")} to commit
+            {t.plural(uncommitted.length, "{count} file to commit", "{count} files to commit")}
           </li>
           {uncommitted.slice(0, FILES_LISTED).map((file) => (
             <li key={file.path} className="flex h-6 items-center gap-2 px-3">
@@ -103,30 +111,36 @@ export function CommitForm({ status, refresh }: { status: ShipStatus; refresh():
             </li>
           ))}
           {uncommitted.length > FILES_LISTED && (
-            <li className="px-3 text-faint text-xs">and {uncommitted.length - FILES_LISTED} more</li>
+            <li className="px-3 text-faint text-xs">
+              {t("and {count} more", { count: uncommitted.length - FILES_LISTED })}
+            </li>
           )}
         </ul>
       )}
       {needsCommit && (
-        <TextField label="Commit message" value={message} onChange={({ target }) => type({ message: target.value })} />
+        <TextField
+          label={t("Commit message")}
+          value={message}
+          onChange={({ target }) => type({ message: target.value })}
+        />
       )}
       <Field
-        label="Branch"
+        label={t("Branch")}
         value={branch}
         autoCapitalize="off"
         hint={
           repository && branch.trim() === repository.branch
-            ? `This pushes straight to ${repository.branch}.`
+            ? t("This pushes straight to {branch}.", { branch: repository.branch })
             : undefined
         }
         onChange={({ target }) => type({ branch: target.value })}
       />
       {repository && canPropose && (
         <details>
-          <summary className="text-soft">Title and description of the pull request</summary>
+          <summary className="text-soft">{t("Title and description of the pull request")}</summary>
           <div className="mt-3 grid gap-3">
-            <Field label="Title" value={title} onChange={({ target }) => type({ title: target.value })} />
-            <TextField label="Description" value={body} onChange={({ target }) => type({ body: target.value })} />
+            <Field label={t("Title")} value={title} onChange={({ target }) => type({ title: target.value })} />
+            <TextField label={t("Description")} value={body} onChange={({ target }) => type({ body: target.value })} />
           </div>
         </details>
       )}
@@ -137,9 +151,9 @@ export function CommitForm({ status, refresh }: { status: ShipStatus; refresh():
       )}
       <Failure error={run.error} />
       <div className="flex flex-wrap justify-end gap-2 empty:hidden">
-        {needsCommit && button("commit", "Commit", !repository)}
-        {repository && needsPush && button("push", needsCommit ? "Commit and push" : "Push", !canPropose)}
-        {repository && canPropose && button("propose", "Open a pull request", true)}
+        {needsCommit && button("commit", t("Commit"), !repository)}
+        {repository && needsPush && button("push", needsCommit ? t("Commit and push") : t("Push"), !canPropose)}
+        {repository && canPropose && button("propose", t("Open a pull request"), true)}
       </div>
     </>
   );

@@ -1,6 +1,7 @@
 "use client";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { KeyRound, X } from "lucide-react";
+import { t } from "@/app/_i18n/t.ts";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { Field, Form } from "@/app/_ui/field.tsx";
 import { Section } from "@/app/_ui/layout.tsx";
@@ -16,8 +17,10 @@ export function GitHostsPage() {
   if (!hosts.data) return <Pending query={hosts} />;
   return (
     <Section
-      title="Git hosts"
-      lead="Your own access tokens, for private repositories, pushing and pull requests. They stay on the server: a sandbox never sees one."
+      title={t("Git hosts")}
+      lead={t(
+        "Your own access tokens, for private repositories, pushing and pull requests. They stay on the server: a sandbox never sees one.",
+      )}
     >
       {hosts.data.length > 0 && (
         <ul className="divide-y rounded-lg border">
@@ -25,8 +28,14 @@ export function GitHostsPage() {
             <li key={origin} className="flex items-center gap-3 py-1.5 pr-1.5 pl-3">
               <KeyRound className="text-faint" />
               <span className="grow truncate font-medium">{origin.replace(/^https:\/\//, "")}</span>
-              <span className="shrink-0 text-faint text-xs">token saved{username && ` for ${username}`}</span>
-              <IconButton icon={X} label={`Remove the token for ${origin}`} onClick={() => remove.mutate({ origin })} />
+              <span className="shrink-0 text-faint text-xs">
+                {username ? t("token saved for {username}", { username }) : t("token saved")}
+              </span>
+              <IconButton
+                icon={X}
+                label={t("Remove the token for {origin}", { origin })}
+                onClick={() => remove.mutate({ origin })}
+              />
             </li>
           ))}
         </ul>
@@ -57,33 +66,35 @@ export function TokenForm({ host }: { host?: string }) {
       {!host && (
         <div className="grid gap-3 sm:grid-cols-2">
           <Field
-            label="Host"
+            label={t("Host")}
             name="host"
             required
             autoCapitalize="off"
             placeholder="github.com"
-            hint="Or the address of any repository on it."
+            hint={t("Or the address of any repository on it.")}
           />
           <Field
-            label="User name"
+            label={t("User name")}
             name="username"
             autoCapitalize="off"
             autoComplete="off"
-            hint="Only for a host that asks for one."
+            hint={t("Only for a host that asks for one.")}
           />
         </div>
       )}
       <Field
-        label={host ? `Access token for ${new URL(host).host}` : "Access token"}
+        label={host ? t("Access token for {host}", { host: new URL(host).host }) : t("Access token")}
         name="token"
         type="password"
         required
         autoComplete="new-password"
-        hint="GitHub: write access to contents and pull requests. GitLab: the api scope. Gitea: write access to repositories."
+        hint={t(
+          "GitHub: write access to contents and pull requests. GitLab: the api scope. Gitea: write access to repositories.",
+        )}
       />
       <Failure error={save.error} />
       <Button type="submit" busy={save.isPending} className="justify-self-end">
-        Save the token
+        {t("Save the token")}
       </Button>
     </Form>
   );

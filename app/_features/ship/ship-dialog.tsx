@@ -1,9 +1,9 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Download, FolderInput, GitMerge } from "lucide-react";
 import { type ReactNode, use } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Dialog } from "@/app/_ui/dialog.tsx";
-import { plural } from "@/app/_ui/format.ts";
 import { Callout, Failure, Pending } from "@/app/_ui/states.tsx";
 import { useRefetchOn } from "../changes/use-changes.ts";
 import { SessionId } from "../chat/session-id.ts";
@@ -20,7 +20,7 @@ export function ShipDialog({ reviewSeq, onClose }: { reviewSeq: number; onClose(
   useRefetchOn(reviewSeq, query.refetch);
   const status = query.data;
   return (
-    <Dialog wide title="Ship" onClose={onClose}>
+    <Dialog wide title={t("Ship")} onClose={onClose}>
       {!status ? (
         <Pending query={query} />
       ) : (
@@ -50,7 +50,9 @@ function Caveats({
       await review.accept.mutate({ id, scope: "pending", files: files.map(({ path, key }) => ({ path, key })) });
     },
   });
-  const text = `Resolve the merge conflicts in ${conflicts.join(", ")}. Keep the intent of both sides, and remove the markers.`;
+  const text = t("Resolve the merge conflicts in {conflicts}. Keep the intent of both sides, and remove the markers.", {
+    conflicts: conflicts.join(", "),
+  });
   const delegate = useMutation({ mutationFn: () => sessions.send.mutate({ id, text }), onSuccess: onClose });
   const toReview = (
     <Button
@@ -60,13 +62,13 @@ function Caveats({
         go({ pane: "changes", scope: "pending" });
       }}
     >
-      Review
+      {t("Review")}
     </Button>
   );
   if (conflicts.length > 0) {
     const ask = (
       <Button small busy={delegate.isPending} onClick={() => delegate.mutate()}>
-        Ask the agent to resolve them
+        {t("Ask the agent to resolve them")}
       </Button>
     );
     return (
@@ -79,13 +81,15 @@ function Caveats({
           </>
         }
       >
-        The last update left conflicts in {conflicts.join(", ")}. Resolve and accept them before you commit.
+        {t("The last update left conflicts in {conflicts}. Resolve and accept them before you commit.", {
+          conflicts: conflicts.join(", "),
+        })}
       </Callout>
     );
   }
   const accept = (
     <Button small busy={acceptAll.isPending} onClick={() => acceptAll.mutate()}>
-      Accept all
+      {t("Accept all")}
     </Button>
   );
   return (
@@ -99,15 +103,19 @@ function Caveats({
             </>
           }
         >
-          Only accepted changes are committed. {plural(pendingCount, "file")} {pendingCount === 1 ? "has" : "have"}{" "}
-          changes that are not accepted yet.
+          {t.plural(
+            pendingCount,
+            "Only accepted changes are committed. {count} file has changes that are not accepted yet.",
+            "Only accepted changes are committed. {count} files have changes that are not accepted yet.",
+          )}
         </Callout>
       )}
-      {pendingCount + acceptedCount === 0 && <Callout>Nothing has changed in this session yet.</Callout>}
+      {pendingCount + acceptedCount === 0 && <Callout>{t("Nothing has changed in this session yet.")}</Callout>}
       {check && check.state !== "passed" && acceptedCount > 0 && (
         <Callout tone="warn">
-          The check <code>{check.command}</code>{" "}
-          {check.state === "failed" ? "failed when it last ran" : "has not passed on these files"}.
+          {check.state === "failed"
+            ? t.rich("The check {command} failed when it last ran.", { command: <code>{check.command}</code> })
+            : t.rich("The check {command} has not passed on these files.", { command: <code>{check.command}</code> })}
         </Callout>
       )}
     </>
@@ -124,56 +132,58 @@ function OtherWays({ status: { repository, folder, acceptedCount, pendingCount }
   return (
     <div className="grid grid-cols-1 gap-2.5 border-t pt-4">
       {repository?.branch && (
-        <Way label={`Merge in what is new on ${repository.branch}`}>
+        <Way label={t("Merge in what is new on {branch}", { branch: repository.branch })}>
           <Button small busy={update.isPending} onClick={() => update.mutate({ id })}>
             {!update.isPending && <GitMerge className="size-3.5!" />}
-            Update from {repository.branch}
+            {t("Update from {branch}", { branch: repository.branch })}
           </Button>
         </Way>
       )}
       <Failure error={update.error} />
       {update.data?.conflicts.length === 0 && (
         <Callout tone="good">
-          {update.data.changed === 0 ? "Already up to date." : `Merged ${plural(update.data.changed, "changed file")}.`}
-          {update.data.refused.map(({ path, reason }) => `\nLeft ${path} as it is: ${reason}.`)}
+          {update.data.changed === 0
+            ? t("Already up to date.")
+            : t.plural(update.data.changed, "Merged {count} changed file.", "Merged {count} changed files.")}
+          {update.data.refused.map(({ path, reason }) => `\n${t("Left {path} as it is: {reason}.", { path, reason })}`)}
         </Callout>
       )}
       {folder && (
-        <Way label={`Apply to ${folder}`}>
+        <Way label={t("Apply to {folder}", { folder })}>
           <Button
             small
             disabled={acceptedCount === 0 || apply.isPending}
             onClick={() => apply.mutate({ id, which: "accepted" })}
           >
             <FolderInput className="size-3.5!" />
-            Apply accepted
+            {t("Apply accepted")}
           </Button>
           <Button small disabled={!hasChanges || apply.isPending} onClick={() => apply.mutate({ id, which: "all" })}>
-            Apply all
+            {t("Apply all")}
           </Button>
         </Way>
       )}
       <Failure error={apply.error} />
       {apply.data && (
         <Callout tone={apply.data.refused.length > 0 ? "warn" : "good"}>
-          Applied {plural(apply.data.applied.length, "file")}.
-          {apply.data.refused.map(({ path, reason }) => `\nLeft out ${path}: ${reason}.`)}
+          {t.plural(apply.data.applied.length, "Applied {count} file.", "Applied {count} files.")}
+          {apply.data.refused.map(({ path, reason }) => `\n${t("Left out {path}: {reason}.", { path, reason })}`)}
         </Callout>
       )}
-      <Way label="Download">
+      <Way label={t("Download")}>
         <Button
           small
           disabled={acceptedCount === 0}
           onClick={() => download(`/api/sessions/${id}/patch?which=accepted`)}
         >
           <Download className="size-3.5!" />
-          Patch of accepted
+          {t("Patch of accepted")}
         </Button>
         <Button small disabled={!hasChanges} onClick={() => download(`/api/sessions/${id}/patch?which=all`)}>
-          Patch of all
+          {t("Patch of all")}
         </Button>
         <Button small onClick={() => download(`/api/sessions/${id}/archive`)}>
-          Workspace as zip
+          {t("Workspace as zip")}
         </Button>
       </Way>
     </div>

@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { toast } from "sonner";
+import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Form, NumberField, numberIn } from "@/app/_ui/field.tsx";
 import { formatCost, formatCount } from "@/app/_ui/format.ts";
@@ -7,7 +8,7 @@ import { Section } from "@/app/_ui/layout.tsx";
 import { Failure } from "@/app/_ui/states.tsx";
 import { type Outputs, useTRPC } from "../connection/trpc.ts";
 
-const SCOPES = { session: "A session", person: "A person, a month", team: "The team, a month" };
+const scopes = () => ({ session: t("A session"), person: t("A person, a month"), team: t("The team, a month") });
 
 export function Caps({ standing, isAdmin }: { standing: Outputs["spend"]["standing"]; isAdmin: boolean }) {
   const { caps, person, team } = standing;
@@ -15,23 +16,27 @@ export function Caps({ standing, isAdmin }: { standing: Outputs["spend"]["standi
   const save = useMutation(
     trpc.spend.setCaps.mutationOptions({
       meta: { inline: true, refreshes: [trpc.spend.pathFilter()] },
-      onSuccess: () => void toast.success("Saved."),
+      onSuccess: () => void toast.success(t("Saved.")),
     }),
   );
   const meters = [
-    { who: "You", used: person, cap: caps.person },
-    { who: "The team", used: team, cap: caps.team },
+    { who: t("You"), used: person, cap: caps.person },
+    { who: t("The team"), used: team, cap: caps.team },
   ].flatMap(({ who, used, cap }) =>
     (["cost", "tokens"] as const).flatMap((unit) => {
       const [limit, format] = [
         cap[unit],
-        unit === "cost" ? formatCost : (count: number) => `${formatCount(count)} tokens`,
+        unit === "cost" ? formatCost : (count: number) => t("{count} tokens", { count: formatCount(count) }),
       ];
       if (!used || limit === undefined) return [];
-      const more = unit === "cost" && used.unpricedSteps > 0 ? " + unknown" : "";
+      const known = format(used[unit]);
       return [
         {
-          label: `${who}, this month: ${format(used[unit])}${more} of ${format(limit)}`,
+          label: t("{who}, this month: {used} of {limit}", {
+            who,
+            used: unit === "cost" && used.unpricedSteps > 0 ? t("{known} + unknown", { known }) : known,
+            limit: format(limit),
+          }),
           share: limit > 0 ? used[unit] / limit : 1,
         },
       ];
@@ -45,7 +50,10 @@ export function Caps({ standing, isAdmin }: { standing: Outputs["spend"]["standi
     save.mutate({ session: cap("session"), person: cap("person"), team: cap("team") });
   };
   return (
-    <Section title="Caps" lead="A turn that reaches a cap ends before its next step, and says why. Its work is kept.">
+    <Section
+      title={t("Caps")}
+      lead={t("A turn that reaches a cap ends before its next step, and says why. Its work is kept.")}
+    >
       {meters.map(({ label, share }) => (
         <div key={label} className="grid gap-1 text-xs">
           {label}
@@ -59,19 +67,19 @@ export function Caps({ standing, isAdmin }: { standing: Outputs["spend"]["standi
       ))}
       <Form onSubmit={submit}>
         <fieldset disabled={!isAdmin} className="grid min-w-0 gap-3 sm:grid-cols-3">
-          {(Object.keys(SCOPES) as (keyof typeof SCOPES)[]).map((scope) => (
+          {(Object.keys(scopes()) as (keyof ReturnType<typeof scopes>)[]).map((scope) => (
             <fieldset key={scope} className="grid min-w-0 gap-2 rounded-lg border px-3 pt-1 pb-3 max-sm:grid-cols-2">
-              <legend className="px-1 text-soft text-xs">{SCOPES[scope]}</legend>
+              <legend className="px-1 text-soft text-xs">{scopes()[scope]}</legend>
               <NumberField
-                label="US dollars"
+                label={t("US dollars")}
                 name={`${scope}.cost`}
-                placeholder="No cap"
+                placeholder={t("No cap")}
                 defaultValue={caps[scope].cost}
               />
               <NumberField
-                label="Tokens"
+                label={t("Tokens")}
                 name={`${scope}.tokens`}
-                placeholder="No cap"
+                placeholder={t("No cap")}
                 defaultValue={caps[scope].tokens}
               />
             </fieldset>
@@ -80,7 +88,7 @@ export function Caps({ standing, isAdmin }: { standing: Outputs["spend"]["standi
         <Failure error={save.error} />
         {isAdmin && (
           <Button type="submit" busy={save.isPending} className="justify-self-end">
-            Save the caps
+            {t("Save the caps")}
           </Button>
         )}
       </Form>

@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import { useState } from "react";
-import { formatCost, formatCount, plural } from "@/app/_ui/format.ts";
+import { t } from "@/app/_i18n/t.ts";
+import { formatCost, formatCount, formatDay } from "@/app/_ui/format.ts";
 import type { SpendRow } from "@/server/spend/spend.ts";
 import {
   amountOf,
@@ -15,14 +16,16 @@ import {
 
 const DAY_MS = 86_400_000;
 const MAX_RANKED = 12;
-const dayName = new Intl.DateTimeFormat("en", { month: "short", day: "numeric", year: "numeric", timeZone: "UTC" });
 
-const TOKEN_PARTS = [
-  { label: "Cached input", colour: "bg-accent/30", of: ({ cachedInput }: Totals) => cachedInput },
-  { label: "Other input", colour: "bg-accent/65", of: ({ input, cachedInput }: Totals) => input - cachedInput },
-  { label: "Output", colour: "bg-accent", of: ({ output }: Totals) => output },
+const tokenParts = () => [
+  { label: t("Cached input"), colour: "bg-accent/30", of: ({ cachedInput }: Totals) => cachedInput },
+  { label: t("Other input"), colour: "bg-accent/65", of: ({ input, cachedInput }: Totals) => input - cachedInput },
+  { label: t("Output"), colour: "bg-accent", of: ({ output }: Totals) => output },
 ];
-const PARTS = { tokens: TOKEN_PARTS, cost: [{ label: "Cost", colour: "bg-accent", of: ({ cost }: Totals) => cost }] };
+const parts = () => ({
+  tokens: tokenParts(),
+  cost: [{ label: t("Cost"), colour: "bg-accent", of: ({ cost }: Totals) => cost }],
+});
 
 /** Its known parts to scale, and a hatched end of fixed size if there is more that is not known. */
 function Bar({
@@ -38,7 +41,7 @@ function Bar({
 }) {
   return (
     <>
-      {PARTS[measure].map(({ label, colour, of }) => (
+      {parts()[measure].map(({ label, colour, of }) => (
         <span key={label} className={colour} style={{ [side]: `${most > 0 ? (100 * of(totals)) / most : 0}%` }} />
       ))}
       {unknownSteps(totals, measure) > 0 && <span className="hatched shrink-0" style={{ [side]: 12 }} />}
@@ -64,9 +67,12 @@ export function DayChart({
     const totals = totalOf(groups.get(time.toISOString().slice(0, 10)) ?? []);
     const figures =
       totals.steps > 0
-        ? `${inFigures(totals, measure)}, ${plural(totals.steps, "step")}, ${cacheHits(totals)} cached`
-        : "nothing";
-    return { name: dayName.format(time), totals, figures };
+        ? t.plural(totals.steps, "{amount}, {count} step, {share} cached", "{amount}, {count} steps, {share} cached", {
+            amount: inFigures(totals, measure),
+            share: cacheHits(totals),
+          })
+        : t("nothing");
+    return { name: formatDay(time, "UTC"), totals, figures };
   });
   const most = Math.max(...days.map(({ totals }) => amountOf(totals, measure)));
   const shown = days[pointed ?? -1];
@@ -74,11 +80,11 @@ export function DayChart({
   return (
     <figure className="grid grid-cols-1 gap-1.5">
       <figcaption className="flex h-5 justify-between gap-3">
-        <h3 className="font-medium">By day</h3>
+        <h3 className="font-medium">{t("By day")}</h3>
         <span className="truncate text-soft text-xs tabular-nums">
           {shown
             ? `${shown.name}: ${shown.figures}`
-            : most > 0 && `Highest: ${measure === "cost" ? formatCost(most) : formatCount(most)}`}
+            : most > 0 && t("Highest: {value}", { value: measure === "cost" ? formatCost(most) : formatCount(most) })}
         </span>
       </figcaption>
       <ol
@@ -99,7 +105,7 @@ export function DayChart({
       <p className="flex justify-between gap-3 text-faint text-xs">
         <span>{days[0]?.name}</span>
         <span className="flex flex-wrap justify-center gap-x-3">
-          {[...PARTS[measure], ...(hasUnknown ? [{ label: "Unknown", colour: "hatched" }] : [])].map(
+          {[...parts()[measure], ...(hasUnknown ? [{ label: t("Unknown"), colour: "hatched" }] : [])].map(
             ({ label, colour }) => (
               <span key={label} className="flex items-center gap-1.5">
                 <span className={`size-2.5 rounded-xs ${colour}`} />
@@ -127,10 +133,12 @@ export function Ranking({ rows, measure, by }: RankingProps) {
       <table className="w-full table-fixed text-left tabular-nums">
         <thead>
           <tr className="text-faint text-xs *:pb-1 *:font-normal">
-            <th className="w-[32%] font-medium! text-ink text-sm">By {by}</th>
+            <th className="w-[32%] font-medium! text-ink text-sm">
+              {{ person: t("By person"), project: t("By project"), model: t("By model") }[by]}
+            </th>
             <td />
-            <th className="w-14 text-right">Cached</th>
-            <th className="w-30 text-right">{measure === "cost" ? "Cost" : "Tokens"}</th>
+            <th className="w-14 text-right">{t("Cached")}</th>
+            <th className="w-30 text-right">{measure === "cost" ? t("Cost") : t("Tokens")}</th>
           </tr>
         </thead>
         <tbody>
@@ -152,7 +160,7 @@ export function Ranking({ rows, measure, by }: RankingProps) {
       </table>
       {ranked.length > MAX_RANKED && !showsAll && (
         <button type="button" onClick={() => setShowsAll(true)} className="justify-self-start text-accent text-xs">
-          Show all {ranked.length}
+          {t("Show all {count}", { count: ranked.length })}
         </button>
       )}
     </div>

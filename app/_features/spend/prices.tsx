@@ -1,6 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Cpu } from "lucide-react";
 import { useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Dialog } from "@/app/_ui/dialog.tsx";
 import { Form, NumberField, numberIn } from "@/app/_ui/field.tsx";
@@ -25,35 +26,44 @@ export function Prices({ prices }: { prices: Price[] }) {
   const priceOf = (name: string | undefined) => prices.find((price) => price.model === name);
   const inWords = (name: string) => {
     const price = priceOf(name) ?? connections.find((one) => one.name === name)?.listedPrice;
-    if (!price) return "No price is known";
-    return `$${price.input} in, $${price.cachedInput ?? price.input} cached, $${price.output} out${priceOf(name) ? "" : ", as published"}`;
+    if (!price) return t("No price is known");
+    const figures = {
+      input: `$${price.input}`,
+      cached: `$${price.cachedInput ?? price.input}`,
+      output: `$${price.output}`,
+    };
+    return priceOf(name)
+      ? t("{input} in, {cached} cached, {output} out", figures)
+      : t("{input} in, {cached} cached, {output} out, as published", figures);
   };
   const edited = priceOf(model);
   if (names.length === 0) return null;
   return (
     <Section
-      title="Prices"
-      lead="In US dollars for a million tokens. They apply from the next reply on, unless the provider states the cost itself. Without one of yours, the published price is used where it is known."
+      title={t("Prices")}
+      lead={t(
+        "In US dollars for a million tokens. They apply from the next reply on, unless the provider states the cost itself. Without one of yours, the published price is used where it is known.",
+      )}
     >
-      <Rows label="Prices">
+      <Rows label={t("Prices")}>
         {names.map((name) => (
           <ListRow key={name} mark={<Cpu />} name={name} detail={inWords(name)}>
             <Button
               small
               look="quiet"
-              aria-label={`Set the price of ${name}`}
+              aria-label={t("Set the price of {name}", { name })}
               onClick={() => {
                 save.reset();
                 setModel(name);
               }}
             >
-              Set
+              {t("Set")}
             </Button>
           </ListRow>
         ))}
       </Rows>
       {model && (
-        <Dialog title={`The price of ${model}`} onClose={close}>
+        <Dialog title={t("The price of {model}", { model })} onClose={close}>
           <Form
             onSubmit={(value) =>
               save.mutate({
@@ -66,26 +76,26 @@ export function Prices({ prices }: { prices: Price[] }) {
               })
             }
           >
-            <p className="text-soft">In US dollars for a million tokens. Enter 0 for a model that is free.</p>
+            <p className="text-soft">{t("In US dollars for a million tokens. Enter 0 for a model that is free.")}</p>
             <div className="grid grid-cols-3 gap-3">
-              <NumberField label="Input" name="input" required defaultValue={edited?.input} />
+              <NumberField label={t("Input")} name="input" required defaultValue={edited?.input} />
               <NumberField
-                label="Cached input"
+                label={t("Cached input")}
                 name="cached"
-                placeholder="As input"
+                placeholder={t("As input")}
                 defaultValue={edited?.cachedInput}
               />
-              <NumberField label="Output" name="output" required defaultValue={edited?.output} />
+              <NumberField label={t("Output")} name="output" required defaultValue={edited?.output} />
             </div>
             <Failure error={save.error} />
             <div className="flex justify-end gap-2">
               {edited && (
                 <Button look="quiet" onClick={() => save.mutate({ model })}>
-                  Remove the price
+                  {t("Remove the price")}
                 </Button>
               )}
               <Button type="submit" look="primary" busy={save.isPending}>
-                Save
+                {t("Save")}
               </Button>
             </div>
           </Form>

@@ -2,9 +2,9 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChartColumn, Download } from "lucide-react";
 import { useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Segments, Select } from "@/app/_ui/field.tsx";
-import { plural } from "@/app/_ui/format.ts";
 import { Section } from "@/app/_ui/layout.tsx";
 import { Empty, Pending } from "@/app/_ui/states.tsx";
 import { useAccount } from "../account/sign-in.ts";
@@ -15,18 +15,18 @@ import { DayChart, Ranking } from "./charts.tsx";
 import { Prices } from "./prices.tsx";
 import { cacheHits, inFigures, type Measure, totalOf } from "./totals.ts";
 
-const PERIODS = {
-  month: "This month",
-  lastMonth: "Last month",
-  week: "Last 7 days",
-  quarter: "Last 90 days",
-  year: "Last 365 days",
-};
-type Period = keyof typeof PERIODS;
+const periods = () => ({
+  month: t("This month"),
+  lastMonth: t("Last month"),
+  week: t("Last 7 days"),
+  quarter: t("Last 90 days"),
+  year: t("Last 365 days"),
+});
+type Period = keyof ReturnType<typeof periods>;
 
-const MEASURES: { value: Measure; label: string }[] = [
-  { value: "cost", label: "Cost" },
-  { value: "tokens", label: "Tokens" },
+const measures = (): { value: Measure; label: string }[] => [
+  { value: "cost", label: t("Cost") },
+  { value: "tokens", label: t("Tokens") },
 ];
 
 function daysOf(period: Period) {
@@ -54,12 +54,13 @@ export function SpendPage() {
   const measure = chosen ?? (totals.cost > 0 ? "cost" : "tokens");
   const figures = [
     [
-      "Cost",
+      t("Cost"),
       inFigures(totals, "cost"),
-      totals.unpricedSteps > 0 && `${plural(totals.unpricedSteps, "step")} had no price`,
+      totals.unpricedSteps > 0 &&
+        t.plural(totals.unpricedSteps, "{count} step had no price", "{count} steps had no price"),
     ],
-    ["Tokens", inFigures(totals, "tokens"), `in ${plural(totals.steps, "step")}`],
-    ["Cache hits", cacheHits(totals), "of input tokens"],
+    [t("Tokens"), inFigures(totals, "tokens"), t.plural(totals.steps, "in {count} step", "in {count} steps")],
+    [t("Cache hits"), cacheHits(totals), t("of input tokens")],
   ] as const;
   const csv = (
     <Button onClick={() => download(`/api/spend.csv?${new URLSearchParams(days)}`)}>
@@ -70,22 +71,22 @@ export function SpendPage() {
   return (
     <>
       <Section
-        title={isAdmin ? "The team's spend" : "Your spend"}
-        lead="A reply counts for whoever sent the message before it. Days are in UTC."
+        title={isAdmin ? t("The team's spend") : t("Your spend")}
+        lead={t("A reply counts for whoever sent the message before it. Days are in UTC.")}
         action={csv}
       >
         <div className="flex items-center justify-between gap-3">
           <Select
-            aria-label="Period"
-            options={PERIODS}
+            aria-label={t("Period")}
+            options={periods()}
             value={period}
             onChange={({ target }) => setPeriod(target.value as Period)}
           />
-          <Segments<Measure> label="Measure" value={measure} options={MEASURES} onChange={setMeasure} />
+          <Segments<Measure> label={t("Measure")} value={measure} options={measures()} onChange={setMeasure} />
         </div>
         {rows.length === 0 ? (
-          <Empty icon={ChartColumn} title="No model was used in this period">
-            The scripted demo is not counted.
+          <Empty icon={ChartColumn} title={t("No model was used in this period")}>
+            {t("The scripted demo is not counted.")}
           </Empty>
         ) : (
           <div className="grid grid-cols-1 gap-7">

@@ -1,3 +1,4 @@
+import { t } from "@/app/_i18n/t.ts";
 import { formatCost, formatCount } from "@/app/_ui/format.ts";
 import type { SpendRow } from "@/server/spend/spend.ts";
 
@@ -28,9 +29,9 @@ export function unknownSteps(totals: Totals, measure: Measure) {
 export function inFigures(totals: Totals, measure: Measure) {
   const [amount, unknown] = [amountOf(totals, measure), unknownSteps(totals, measure)];
   const known = measure === "cost" ? formatCost(amount) : formatCount(amount);
-  return unknown === 0 ? known : unknown === totals.steps ? "unknown" : `${known} + unknown`;
+  return unknown === 0 ? known : unknown === totals.steps ? t("unknown") : t("{known} + unknown", { known });
 }
 
 export function cacheHits({ input, cachedInput }: Totals) {
-  return input > 0 ? `${Math.round((100 * cachedInput) / input)}%` : "unknown";
+  return input > 0 ? `${Math.round((100 * cachedInput) / input)}%` : t("unknown");
 }

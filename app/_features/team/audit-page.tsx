@@ -2,6 +2,7 @@
 import { keepPreviousData, useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { ScrollText } from "lucide-react";
 import { useDeferredValue, useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Field, SelectField } from "@/app/_ui/field.tsx";
 import { formatMoment } from "@/app/_ui/format.ts";
@@ -11,17 +12,17 @@ import { Badge, Empty, Pending } from "@/app/_ui/states.tsx";
 import type { AuditKind } from "@/server/accounts/audit.ts";
 import { useTRPC } from "../connection/trpc.ts";
 
-const KINDS: Record<AuditKind, string> = {
-  "sign-in": "Sign-in",
-  account: "Account",
-  role: "Role",
-  token: "Token",
-  share: "Sharing",
-  approval: "Approval",
-  host: "Allowed host",
-  push: "Push",
-  setting: "Setting",
-};
+const kinds = (): Record<AuditKind, string> => ({
+  "sign-in": t("Sign-in"),
+  account: t("Account"),
+  role: t("Role"),
+  token: t("Token"),
+  share: t("Sharing"),
+  approval: t("Approval"),
+  host: t("Allowed host"),
+  push: t("Push"),
+  setting: t("Setting"),
+});
 
 /** Midnight where the reader is, so many days after the one that they picked. */
 function midnight(day: string, later: number) {
@@ -56,48 +57,50 @@ export function AuditPage() {
   const entries = log.data?.pages.flatMap((page) => page.entries);
   return (
     <Section
-      title="Audit log"
-      lead="Who changed rights and settings, and what they approved. Nothing in it can be changed or removed."
+      title={t("Audit log")}
+      lead={t("Who changed rights and settings, and what they approved. Nothing in it can be changed or removed.")}
     >
       <search className="grid grid-cols-2 gap-3 sm:grid-cols-4">
-        <SelectField label="Kind" options={{ "": "Any", ...KINDS }} {...bind("kind")} />
+        <SelectField label={t("Kind")} options={{ "": t("Any"), ...kinds() }} {...bind("kind")} />
         <SelectField
-          label="Person"
+          label={t("Person")}
           options={{
-            "": "Anyone",
+            "": t("Anyone"),
             ...Object.fromEntries(people.map(({ id, name, email }) => [id, `${name} (${email})`])),
           }}
           {...bind("userId")}
         />
-        <Field label="From" type="date" max="9998-12-31" {...bind("from")} />
-        <Field label="To" type="date" max="9998-12-31" {...bind("to")} />
+        <Field label={t("From")} type="date" max="9998-12-31" {...bind("from")} />
+        <Field label={t("To")} type="date" max="9998-12-31" {...bind("to")} />
         <Field
-          label="Containing"
+          label={t("Containing")}
           type="search"
           maxLength={200}
-          placeholder="A word, a session's id or a network address"
+          placeholder={t("A word, a session's id or a network address")}
           className="col-span-full"
           {...bind("text")}
         />
       </search>
       {(!entries || log.error) && <Pending query={log} />}
-      {entries?.length === 0 && <Empty icon={ScrollText} title="Nothing matches" />}
-      <Rows label="Entries">
+      {entries?.length === 0 && <Empty icon={ScrollText} title={t("Nothing matches")} />}
+      <Rows label={t("Entries")}>
         {entries?.map(({ id, at, name, kind, text, sessionId, address }) => (
           <li key={id} className="flex items-start gap-3 px-3 py-2">
             <div className="wrap-anywhere min-w-0 grow">
               <p>{text}</p>
               <p className="text-faint text-xs">
-                {[name, formatMoment(at), address, sessionId && `session ${sessionId}`].filter(Boolean).join(" · ")}
+                {[name, formatMoment(at), address, sessionId && t("session {id}", { id: sessionId })]
+                  .filter(Boolean)
+                  .join(" · ")}
               </p>
             </div>
-            <Badge>{KINDS[kind as AuditKind]}</Badge>
+            <Badge>{kinds()[kind as AuditKind]}</Badge>
           </li>
         ))}
       </Rows>
       {log.hasNextPage && (
         <Button busy={log.isFetchingNextPage} onClick={() => log.fetchNextPage()} className="justify-self-center">
-          Show earlier
+          {t("Show earlier")}
         </Button>
       )}
     </Section>

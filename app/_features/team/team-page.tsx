@@ -2,6 +2,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Ellipsis, KeyRound, Mail, UserCheck, UserX } from "lucide-react";
 import { useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { Avatar } from "@/app/_ui/avatar.tsx";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { CopyField } from "@/app/_ui/copy-field.tsx";
@@ -13,10 +14,11 @@ import { Chooser, Menu, MenuItem } from "@/app/_ui/menu.tsx";
 import { ListRow, Rows } from "@/app/_ui/rows.tsx";
 import { Badge, Failure, Pending } from "@/app/_ui/states.tsx";
 import type { Role } from "@/server/accounts/access.ts";
+import { roleInWords } from "../account/roles.ts";
 import { useAccount } from "../account/sign-in.ts";
 import { type Outputs, useTRPC } from "../connection/trpc.ts";
 
-const ROLES: Record<Role, string> = { member: "Member", viewer: "Viewer", admin: "Admin" };
+const roles = (): Record<Role, string> => ({ member: t("Member"), viewer: t("Viewer"), admin: t("Admin") });
 
 const joinUrl = (token: string) => `${location.origin}/join#${token}`;
 
@@ -34,8 +36,10 @@ export function TeamPage() {
   return (
     <>
       <Section
-        title="Invite someone"
-        lead="A member runs sessions. A viewer reads and comments on what is shared with them. An admin also manages people and settings, and sees nobody's private sessions."
+        title={t("Invite someone")}
+        lead={t(
+          "A member runs sessions. A viewer reads and comments on what is shared with them. An admin also manages people and settings, and sees nobody's private sessions.",
+        )}
       >
         <Form
           className="flex flex-wrap items-end gap-2"
@@ -43,51 +47,58 @@ export function TeamPage() {
             invite.mutate({ email: value("email"), role: value("role") as Role }, { onSuccess: () => form.reset() })
           }
         >
-          <Field label="Email" name="email" type="email" required autoComplete="off" className="grow basis-48" />
-          <SelectField label="Role" name="role" options={ROLES} />
+          <Field label={t("Email")} name="email" type="email" required autoComplete="off" className="grow basis-48" />
+          <SelectField label={t("Role")} name="role" options={roles()} />
           <Button type="submit" look="primary" busy={invite.isPending}>
-            Make an invitation
+            {t("Make an invitation")}
           </Button>
         </Form>
         <Failure error={invite.error} />
         {invite.data && (
-          <CopyField label="The invitation" text={joinUrl(invite.data.token)}>
-            Send this to {invite.variables.email} yourself: Stoa sends no mail. It works once, for a week, and is shown
-            only now.
+          <CopyField label={t("The invitation")} text={joinUrl(invite.data.token)}>
+            {t("Send this to {email} yourself: Stoa sends no mail. It works once, for a week, and is shown only now.", {
+              email: invite.variables.email,
+            })}
           </CopyField>
         )}
-        <Rows label="Invitations">
+        <Rows label={t("Invitations")}>
           {invitations.map(({ email, role, expiresAt }) => (
             <ListRow
               key={email}
               mark={<Mail />}
               name={email}
-              detail={`${role ? `Invited as ${role}` : "A password reset link"}, until ${formatDay(expiresAt)}`}
+              detail={
+                role
+                  ? t("Invited as {role}, until {day}", { role: roleInWords(role), day: formatDay(expiresAt) })
+                  : t("A password reset link, until {day}", { day: formatDay(expiresAt) })
+              }
             >
               <Button
                 small
                 look="quiet"
-                aria-label={`Withdraw the link for ${email}`}
+                aria-label={t("Withdraw the link for {email}", { email })}
                 onClick={() => withdraw.mutate({ email })}
               >
-                Withdraw
+                {t("Withdraw")}
               </Button>
             </ListRow>
           ))}
         </Rows>
       </Section>
-      <Section title="People">
-        <Rows label="People">
+      <Section title={t("People")}>
+        <Rows label={t("People")}>
           {people.map((person) => (
             <Person key={person.id} person={person} />
           ))}
         </Rows>
       </Section>
-      <Section title="Guests">
+      <Section title={t("Guests")}>
         <Choice
           type="checkbox"
-          label="View links open without an account"
-          hint="Anyone who has such a link and can reach this server then sees that session's conversation and diffs. Comment and drive links always need an account."
+          label={t("View links open without an account")}
+          hint={t(
+            "Anyone who has such a link and can reach this server then sees that session's conversation and diffs. Comment and drive links always need an account.",
+          )}
           checked={allowGuests.isPending ? allowGuests.variables.allowed : guestLinks}
           onChange={({ target }) => allowGuests.mutate({ allowed: target.checked })}
         />
@@ -109,67 +120,68 @@ function Person({ person }: { person: Outputs["team"]["overview"]["people"][numb
   return (
     <ListRow
       mark={<Avatar id={userId} name={name} className="size-7!" />}
-      name={isMe ? `${name} (you)` : name}
-      detail={usesSingleSignOn ? `${email} · single sign-on` : email}
+      name={isMe ? t("{name} (you)", { name }) : name}
+      detail={usesSingleSignOn ? t("{email} · single sign-on", { email }) : email}
     >
       {isActive ? (
         <Chooser
-          label={`Role of ${name}`}
-          options={ROLES}
+          label={t("Role of {name}", { name })}
+          options={roles()}
           value={role}
           onPick={(next) => (isMe || next === "admin" ? setAsking(next) : setRole.mutate({ userId, role: next }))}
         />
       ) : (
-        <Badge>Deactivated</Badge>
+        <Badge>{t("Deactivated")}</Badge>
       )}
-      <Menu align="end" trigger={<IconButton icon={Ellipsis} label={`Actions for ${name}`} />}>
+      <Menu align="end" trigger={<IconButton icon={Ellipsis} label={t("Actions for {name}", { name })} />}>
         {isActive && (
           <MenuItem icon={KeyRound} onSelect={() => reset.mutate({ email })}>
-            Make a password reset link
+            {t("Make a password reset link")}
           </MenuItem>
         )}
         {isActive ? (
           <MenuItem icon={UserX} danger onSelect={() => setAsking("deactivate")}>
-            Deactivate
+            {t("Deactivate")}
           </MenuItem>
         ) : (
           <MenuItem icon={UserCheck} onSelect={() => setActive.mutate({ userId, isActive: true })}>
-            Reactivate
+            {t("Reactivate")}
           </MenuItem>
         )}
       </Menu>
       {reset.data && (
-        <Dialog title={`A new password for ${name}`} onClose={reset.reset}>
-          <CopyField label="The reset link" text={joinUrl(reset.data.token)}>
-            Send it to them yourself. It works once, for a day. Using it ends their sign-ins and API tokens.
+        <Dialog title={t("A new password for {name}", { name })} onClose={reset.reset}>
+          <CopyField label={t("The reset link")} text={joinUrl(reset.data.token)}>
+            {t("Send it to them yourself. It works once, for a day. Using it ends their sign-ins and API tokens.")}
           </CopyField>
         </Dialog>
       )}
       {asking === "deactivate" ? (
         <ConfirmDelete
-          title={`Deactivate ${name}?`}
-          verb="Deactivate"
+          title={t("Deactivate {name}?", { name })}
+          verb={t("Deactivate")}
           onClose={close}
           onConfirm={() => setActive.mutate({ userId, isActive: false })}
           busy={setActive.isPending}
           error={null}
         >
-          They are signed out at once. Their API tokens, git tokens and share links are deleted. Their sessions and
-          projects are kept, and you can reactivate them.
+          {t(
+            "They are signed out at once. Their API tokens, git tokens and share links are deleted. Their sessions and projects are kept, and you can reactivate them.",
+          )}
         </ConfirmDelete>
       ) : (
         asking && (
           <ConfirmDelete
-            title={isMe ? "Stop being an admin?" : `Make ${name} an admin?`}
-            verb={isMe ? `Become a ${asking}` : "Make an admin"}
+            title={isMe ? t("Stop being an admin?") : t("Make {name} an admin?", { name })}
+            verb={isMe ? t("Become a {role}", { role: roleInWords(asking) }) : t("Make an admin")}
             onClose={close}
             onConfirm={() => setRole.mutate({ userId, role: asking })}
             busy={setRole.isPending}
             error={null}
           >
             {isMe
-              ? "Only another admin can make you one again."
-              : "An admin can reset anyone's password, read folders on the server, and run agents with no sandbox."}
+              ? t("Only another admin can make you one again.")
+              : t("An admin can reset anyone's password, read folders on the server, and run agents with no sandbox.")}
           </ConfirmDelete>
         )
       )}

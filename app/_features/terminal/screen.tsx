@@ -1,6 +1,7 @@
 import { FitAddon } from "@xterm/addon-fit";
 import { WebLinksAddon } from "@xterm/addon-web-links";
 import { Terminal } from "@xterm/xterm";
+import { t } from "@/app/_i18n/t.ts";
 import "@xterm/xterm/css/xterm.css";
 import { use, useEffect, useRef, useState } from "react";
 import { useMedia } from "@/app/_ui/browser-state.ts";
@@ -62,6 +63,7 @@ export default function Screen({
       if (/^https?:\/\/(localhost|127\.0\.0\.1|0\.0\.0\.0)[:/]/.test(url)) go({ pane: "preview" });
       else window.open(url, "_blank", "noopener,noreferrer");
     };
+    Terminal.strings.promptLabel = t("Terminal input");
     const terminal = new Terminal({
       fontFamily: FONT,
       fontSize: 12.5,

@@ -2,6 +2,8 @@ import { useMutation } from "@tanstack/react-query";
 import clsx from "clsx";
 import { ChevronDown, Eye, Lock, Plus, Users, X } from "lucide-react";
 import { lazy, Suspense, use, useMemo, useState } from "react";
+import { fromServer } from "@/app/_i18n/from-server.ts";
+import { t } from "@/app/_i18n/t.ts";
 import { useStored } from "@/app/_ui/browser-state.ts";
 import { Button, IconButton, Spinner } from "@/app/_ui/button.tsx";
 import { Menu, MenuItem, Picker } from "@/app/_ui/menu.tsx";
@@ -38,7 +40,7 @@ export function useTerminalPanel(id: string, listed: string | undefined, { may, 
   const open = () => opening.isPending || opening.mutate({ id, cols: 100, rows: 24 });
   const hide = () => {
     setChosen("");
-    document.querySelector<HTMLElement>('textarea[aria-label="Message"]')?.focus();
+    document.querySelector<HTMLElement>("textarea[data-composer]")?.focus();
   };
   return {
     ...{ id, terminals, focus, choose, open, hide },
@@ -60,7 +62,7 @@ export function TerminalPanel(props: ReturnType<typeof useTerminalPanel> & { sta
   const { id, terminals, active, focus, isOpening, error, stage } = props;
   const { may, me } = use(SessionAccess);
   return (
-    <section aria-label="Terminals" className="flex h-full flex-col">
+    <section aria-label={t("Terminals")} className="flex h-full flex-col">
       <header className="flex h-9 shrink-0 items-center gap-0.5 border-b px-2">
         <div className="flex min-w-0 gap-0.5 overflow-x-auto">
           {terminals.map((one) => (
@@ -82,7 +84,7 @@ export function TerminalPanel(props: ReturnType<typeof useTerminalPanel> & { sta
               {may.drive && (one.ownerId === me || may.manage) && (
                 <IconButton
                   icon={X}
-                  label={`End ${one.name}`}
+                  label={t("End {name}", { name: one.name })}
                   onClick={() => props.close(one.id)}
                   className="size-5! *:size-3!"
                 />
@@ -90,15 +92,15 @@ export function TerminalPanel(props: ReturnType<typeof useTerminalPanel> & { sta
             </span>
           ))}
         </div>
-        {may.drive && <IconButton icon={Plus} label="New terminal" disabled={isOpening} onClick={props.open} />}
+        {may.drive && <IconButton icon={Plus} label={t("New terminal")} disabled={isOpening} onClick={props.open} />}
         <span className="grow" />
         {active &&
           (active.ownerId === me && may.drive ? (
             <Sharing id={id} terminal={active} />
           ) : (
-            <Badge>{may.drive && active.sharing === "shared" ? "Shared" : "Watching"}</Badge>
+            <Badge>{may.drive && active.sharing === "shared" ? t("Shared") : t("Watching")}</Badge>
           ))}
-        <IconButton icon={ChevronDown} label="Hide the terminal" onClick={props.hide} />
+        <IconButton icon={ChevronDown} label={t("Hide the terminal")} onClick={props.hide} />
       </header>
       {error && (
         <div className="p-2">
@@ -112,14 +114,14 @@ export function TerminalPanel(props: ReturnType<typeof useTerminalPanel> & { sta
       ) : isOpening ? (
         <p role="status" className="m-auto flex items-center gap-2 text-faint">
           <Spinner />
-          {stage?.split("\n")[0] ?? "Starting a terminal"}
+          {stage ? fromServer(stage.split("\n")[0] ?? "") : t("Starting a terminal")}
         </p>
       ) : (
         !error && (
           <div className="m-auto grid justify-items-center gap-2 px-4 text-center text-faint">
-            No terminal is running. Terminals end when the sandbox sleeps.
+            {t("No terminal is running. Terminals end when the sandbox sleeps.")}
             <Button small className="text-ink" onClick={props.open}>
-              Start one
+              {t("Start one")}
             </Button>
           </div>
         )
@@ -128,33 +130,33 @@ export function TerminalPanel(props: ReturnType<typeof useTerminalPanel> & { sta
   );
 }
 
-const SHARINGS = {
-  private: { icon: Lock, short: "Only me", long: "Only me" },
-  watched: { icon: Eye, short: "Watched", long: "Those who can comment may watch" },
-  shared: { icon: Users, short: "Shared", long: "Those who can drive may type too" },
-};
+const sharings = () => ({
+  private: { icon: Lock, short: t("Only me"), long: t("Only me") },
+  watched: { icon: Eye, short: t("Watched"), long: t("Those who can comment may watch") },
+  shared: { icon: Users, short: t("Shared"), long: t("Those who can drive may type too") },
+});
 
 function Sharing({ id, terminal }: { id: string; terminal: TerminalInfo }) {
   const share = useMutation(useTRPC().workbench.shareTerminal.mutationOptions());
-  const current = SHARINGS[terminal.sharing];
+  const current = sharings()[terminal.sharing];
   return (
     <Menu
       align="end"
       trigger={
-        <Picker icon={current.icon} aria-label={`Terminal sharing: ${current.short}`}>
+        <Picker icon={current.icon} aria-label={t("Terminal sharing: {short}", { short: current.short })}>
           {current.short}
         </Picker>
       }
     >
-      {(Object.keys(SHARINGS) as TerminalSharing[]).map((sharing) => (
+      {(Object.keys(sharings()) as TerminalSharing[]).map((sharing) => (
         <MenuItem
           key={sharing}
-          icon={SHARINGS[sharing].icon}
+          icon={sharings()[sharing].icon}
           checked={sharing === terminal.sharing}
-          hint={sharing === "private" ? undefined : "They also see what is already in it"}
+          hint={sharing === "private" ? undefined : t("They also see what is already in it")}
           onSelect={() => share.mutate({ id, terminalId: terminal.id, sharing })}
         >
-          {SHARINGS[sharing].long}
+          {sharings()[sharing].long}
         </MenuItem>
       ))}
     </Menu>

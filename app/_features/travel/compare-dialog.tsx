@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { readStored, useStored, writeStored } from "@/app/_ui/browser-state.ts";
 import { Dialog } from "@/app/_ui/dialog.tsx";
 import { Choice } from "@/app/_ui/field.tsx";
@@ -37,16 +38,23 @@ export function CompareDialog({ from, text, onClose }: Props) {
     onSuccess: ({ id }) => router.push(`/compare/${id}`),
   });
   return (
-    <Dialog wide title="Compare models" onClose={onClose}>
+    <Dialog wide title={t("Compare models")} onClose={onClose}>
       <div className="grid grid-cols-1 gap-4">
         <p className="text-soft">
-          Up to {MAX_MODELS} models get the same prompt, each in {sessionId ? "a fork of this session" : "a session"}{" "}
-          with its own sandbox.
+          {sessionId
+            ? t("Up to {limit} models get the same prompt, each in a fork of this session with its own sandbox.", {
+                limit: MAX_MODELS,
+              })
+            : t("Up to {limit} models get the same prompt, each in a session with its own sandbox.", {
+                limit: MAX_MODELS,
+              })}
         </p>
         {models.length < 2 ? (
-          <Callout>Comparing needs two models or more. An admin can connect them under Settings, Models.</Callout>
+          <Callout>
+            {t("Comparing needs two models or more. An admin can connect them under Settings, Models.")}
+          </Callout>
         ) : (
-          <fieldset aria-label="Models" className="grid gap-2 sm:grid-cols-2">
+          <fieldset aria-label={t("Models")} className="grid gap-2 sm:grid-cols-2">
             {models.map(({ id, name }) => (
               <Choice
                 key={id}
@@ -63,7 +71,7 @@ export function CompareDialog({ from, text, onClose }: Props) {
           tall
           withoutCommands
           {...{ draftKey, sessionId }}
-          placeholder="What should each model do?"
+          placeholder={t("What should each model do?")}
           disabled={chosen.length < 2}
           onSend={(message) => compare.mutateAsync(message).then(() => true)}
         />

@@ -4,6 +4,8 @@ import { Columns3 } from "lucide-react";
 import Link from "next/link";
 import { useParams, useRouter } from "next/navigation";
 import { useMemo } from "react";
+import { fromServer } from "@/app/_i18n/from-server.ts";
+import { t } from "@/app/_i18n/t.ts";
 import { buttonClass } from "@/app/_ui/button.tsx";
 import { Callout, Empty, Failure, Loading, Pending } from "@/app/_ui/states.tsx";
 import type { SessionSummary } from "@/server/sessions/directory.ts";
@@ -25,15 +27,15 @@ export function ComparisonPage() {
   const first = sessions.data?.[0];
   return (
     <>
-      <title>{`Comparison · Stoa`}</title>
+      <title>{t("Comparison · Stoa")}</title>
       <TopBar>
-        <h1 className="shrink-0 font-semibold">Comparison</h1>
+        <h1 className="shrink-0 font-semibold">{t("Comparison")}</h1>
         <span className="truncate text-faint">
           {first && `${first.title.replace(/^.*?: /, "")} · ${first.project.name}`}
         </span>
       </TopBar>
       {sessions.error?.data?.code === "NOT_FOUND" ? (
-        <Empty icon={Columns3} title={sessions.error.message} />
+        <Empty icon={Columns3} title={fromServer(sessions.error.message)} />
       ) : !sessions.data ? (
         <Pending query={sessions} />
       ) : (
@@ -69,7 +71,7 @@ function Column({ session: { id, status } }: { session: SessionSummary }) {
       <header className="flex h-11 shrink-0 items-center gap-2 border-b pr-2 pl-4">
         <h2 className="grow truncate font-semibold">{model?.name}</h2>
         <Link href={`/sessions/${id}`} className={buttonClass("plain", true)}>
-          Continue with this
+          {t("Continue with this")}
         </Link>
       </header>
       <SessionId value={id}>
@@ -77,7 +79,7 @@ function Column({ session: { id, status } }: { session: SessionSummary }) {
           <div className="grid h-72 max-h-[45%] shrink-0 grid-cols-1 content-start gap-3 overflow-y-auto border-b p-4">
             {error ? <Failure error={{ message: error }} /> : !isLoaded && <Loading />}
             {status === "waiting" && (
-              <Callout tone="warn">The agent needs an answer. Open its session to give one.</Callout>
+              <Callout tone="warn">{t("The agent needs an answer. Open its session to give one.")}</Callout>
             )}
             {!turn && end && <TurnEnd item={{ ...end, lastStep: undefined }} />}
             {reply && !live.text && <Markdown text={reply.text} />}
@@ -87,7 +89,7 @@ function Column({ session: { id, status } }: { session: SessionSummary }) {
             {!changes.data ? (
               <Pending query={changes} />
             ) : changes.data.files.length === 0 ? (
-              <p className="m-auto text-faint">No changes{turn && " yet"}</p>
+              <p className="m-auto text-faint">{turn ? t("No changes yet") : t("No changes")}</p>
             ) : (
               <FileList files={changes.data.files} threads={changes.data.threads} split={false} folding={folding} />
             )}

@@ -2,11 +2,13 @@ import { skipToken, useMutation, useQuery } from "@tanstack/react-query";
 import { History } from "lucide-react";
 import { use, useState } from "react";
 import { toast } from "sonner";
+import { fromServer } from "@/app/_i18n/from-server.ts";
+import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Code, LineCounts } from "@/app/_ui/code.tsx";
 import { Dialog } from "@/app/_ui/dialog.tsx";
 import { Choice } from "@/app/_ui/field.tsx";
-import { plural } from "@/app/_ui/format.ts";
+import { formatList, joinParts } from "@/app/_ui/format.ts";
 import { Badge, Callout, Failure, Pending } from "@/app/_ui/states.tsx";
 import type { EventOf, FileVersion } from "@/server/sessions/events.ts";
 import { Note } from "../chat/notes.tsx";
@@ -25,7 +27,7 @@ export function tellRefused({ refused }: { refused: { path: string; reason: stri
     .slice(0, 5)
     .map(({ path, reason }) => `${path}: ${reason}.`)
     .join(" ");
-  toast.warning(`Left ${plural(refused.length, "file")} untouched.`, {
+  toast.warning(t.plural(refused.length, "Left {count} file untouched.", "Left {count} files untouched."), {
     description,
     duration: 20_000,
     closeButton: true,
@@ -46,28 +48,37 @@ export function RewindDialog({ seq, isMessage, onClose }: { seq: number; isMessa
     }),
   );
   const { data } = preview;
+  const spared = joinParts(data?.spared.slice(0, 10).map(({ path }) => path) ?? []);
   const [files, conversation] = [choice.files && !data?.obstacle, choice.conversation];
   return (
-    <Dialog wide title={isMessage ? "Rewind to before this message" : "Rewind to after this step"} onClose={onClose}>
+    <Dialog
+      wide
+      title={isMessage ? t("Rewind to before this message") : t("Rewind to after this step")}
+      onClose={onClose}
+    >
       {!data ? (
         <Pending query={preview} />
       ) : (
         <div className="grid grid-cols-1 gap-4">
           <Choice
             type="checkbox"
-            label="The conversation"
-            hint="The agent forgets what came after. You can still read it, and return to it."
+            label={t("The conversation")}
+            hint={t("The agent forgets what came after. You can still read it, and return to it.")}
             checked={conversation}
             onChange={() => setChoice({ ...choice, conversation: !conversation })}
           />
           <Choice
             type="checkbox"
-            label="The files"
+            label={t("The files")}
             hint={
-              data.obstacle ??
+              (data.obstacle && fromServer(data.obstacle)) ??
               (data.files.length > 0
-                ? `${plural(data.files.length, "file")} would go back, with any edits of your own. What git ignores stays.`
-                : "They are already as they were then.")
+                ? t.plural(
+                    data.files.length,
+                    "{count} file would go back, with any edits of your own. What git ignores stays.",
+                    "{count} files would go back, with any edits of your own. What git ignores stays.",
+                  )
+                : t("They are already as they were then."))
             }
             checked={files}
             disabled={!!data.obstacle}
@@ -75,38 +86,37 @@ export function RewindDialog({ seq, isMessage, onClose }: { seq: number; isMessa
           />
           {files && data.files.length > 0 && (
             <ul
-              aria-label="Files that would change"
+              aria-label={t("Files that would change")}
               className="max-h-[44dvh] divide-y overflow-y-auto rounded-lg border"
             >
               {data.files.slice(0, FILES_LISTED).map((file) => (
                 <Change key={file.path} file={file} />
               ))}
               {data.files.length > FILES_LISTED && (
-                <li className="px-3 py-2 text-faint">and {data.files.length - FILES_LISTED} more</li>
+                <li className="px-3 py-2 text-faint">
+                  {t("and {count} more", { count: data.files.length - FILES_LISTED })}
+                </li>
               )}
             </ul>
           )}
           {files && data.spared.length > 0 && (
             <Callout>
-              These stay, since checkpoints had only left them out:{" "}
-              {data.spared
-                .slice(0, 10)
-                .map(({ path }) => path)
-                .join(", ")}
-              {data.spared.length > 10 && " and more"}.
+              {t("These stay, since checkpoints had only left them out: {paths}.", {
+                paths: data.spared.length > 10 ? t("{items} and more", { items: spared }) : spared,
+              })}
             </Callout>
           )}
           <Failure error={rewind.error} />
           <div className="flex items-center justify-end gap-2">
-            <span className="mr-auto text-faint text-xs">A rewind can be undone.</span>
-            <Button onClick={onClose}>Cancel</Button>
+            <span className="mr-auto text-faint text-xs">{t("A rewind can be undone.")}</span>
+            <Button onClick={onClose}>{t("Cancel")}</Button>
             <Button
               look="primary"
               busy={rewind.isPending}
               disabled={!files && !conversation}
               onClick={() => rewind.mutate({ id, seq, files, conversation })}
             >
-              Rewind
+              {t("Rewind")}
             </Button>
           </div>
         </div>
@@ -131,7 +141,7 @@ function Change({ file }: { file: Outputs["travel"]["preview"]["files"][number] 
         className="flex h-8 w-full items-center gap-2 px-3 text-left enabled:hover:bg-tint"
       >
         <span className="truncate font-mono text-xs">{path}</span>
-        {(!before || !after) && <Badge>{after ? "Comes back" : "Is removed"}</Badge>}
+        {(!before || !after) && <Badge>{after ? t("Comes back") : t("Is removed")}</Badge>}
         <span className="grow" />
         <LineCounts {...file} />
       </button>
@@ -156,16 +166,16 @@ export function RewindNote({ event, canUndo }: { event: EventOf<"session.rewound
   const id = use(SessionId);
   const undo = useMutation(useTRPC().travel.undo.mutationOptions({ onSuccess: tellRefused }));
   const parts = [
-    event.conversation && "the conversation",
-    event.changes.length > 0 && plural(event.changes.length, "file"),
+    event.conversation && t("the conversation"),
+    event.changes.length > 0 && t.plural(event.changes.length, "{count} file", "{count} files"),
   ];
   const text = event.undoes
-    ? "The latest rewind was undone."
-    : `Rewound ${parts.filter(Boolean).join(" and ") || "the files, which were already as then"}.`;
+    ? t("The latest rewind was undone.")
+    : t("Rewound {parts}.", { parts: formatList(parts) || t("the files, which were already as then") });
   if (!canUndo) return <Note icon={History}>{text}</Note>;
   const action = (
     <Button small busy={undo.isPending} onClick={() => undo.mutate({ id, seq: event.seq })}>
-      Undo the rewind
+      {t("Undo the rewind")}
     </Button>
   );
   return (

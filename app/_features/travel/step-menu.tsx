@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Ellipsis, GitFork, History, Link2 } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { use } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { writeStored } from "@/app/_ui/browser-state.ts";
 import { IconButton } from "@/app/_ui/button.tsx";
 import { Menu, MenuItem } from "@/app/_ui/menu.tsx";
@@ -37,20 +38,20 @@ export function StepMenu({ seq }: { seq: number }) {
   return (
     <Menu
       align="end"
-      trigger={<IconButton icon={Ellipsis} label="Step actions" className={`size-6! ${onHoverClass}`} />}
+      trigger={<IconButton icon={Ellipsis} label={t("Step actions")} className={`size-6! ${onHoverClass}`} />}
     >
       {may.drive && (
         <MenuItem icon={History} onSelect={() => openDialog({ kind: "rewind", seq, isMessage: false })}>
-          Rewind to after this step
+          {t("Rewind to after this step")}
         </MenuItem>
       )}
       {may.fork && (
         <MenuItem icon={GitFork} onSelect={() => fork(seq)}>
-          Fork from this step
+          {t("Fork from this step")}
         </MenuItem>
       )}
-      <MenuItem icon={Link2} onSelect={() => linkTo({ label: "this step", place: { step: { seq } } })}>
-        Link to this step
+      <MenuItem icon={Link2} onSelect={() => linkTo({ label: t("this step"), place: { step: { seq } } })}>
+        {t("Link to this step")}
       </MenuItem>
     </Menu>
   );

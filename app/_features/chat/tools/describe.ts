@@ -10,40 +10,69 @@ import {
   SquareTerminal,
   Wrench,
 } from "lucide-react";
+import { t } from "@/app/_i18n/t.ts";
 import type { CallItem } from "../items.ts";
 
 /** `verbs` are for a call that is over, and for one that is running or did not succeed. */
+/** How each kind of call is counted in a folded run. */
+export const COUNTED = {
+  command: (count: number) => t.plural(count, "{count} command", "{count} commands"),
+  job: (count: number) => t.plural(count, "{count} job check", "{count} job checks"),
+  read: (count: number) => t.plural(count, "{count} read", "{count} reads"),
+  edit: (count: number) => t.plural(count, "{count} edit", "{count} edits"),
+  lookup: (count: number) => t.plural(count, "{count} lookup", "{count} lookups"),
+  plan: (count: number) => t.plural(count, "{count} plan update", "{count} plan updates"),
+  question: (count: number) => t.plural(count, "{count} question", "{count} questions"),
+  other: (count: number) => t.plural(count, "{count} other call", "{count} other calls"),
+};
+
+export type Noun = keyof typeof COUNTED;
+
 type Look = {
   icon: LucideIcon;
   verbs: [done: string, doing: string];
-  noun: string;
+  noun: Noun;
   target(args: CallItem["args"]): unknown;
 };
 
-const LOOKS: Record<string, Look> = {
-  terminal: { icon: SquareTerminal, verbs: ["Ran", "Run"], noun: "command", target: (args) => args.command },
+const looks = (): Record<string, Look> => ({
+  terminal: { icon: SquareTerminal, verbs: [t("Ran"), t("Run")], noun: "command", target: (args) => args.command },
   process: {
     icon: Cog,
-    verbs: ["Job", "Job"],
-    noun: "job check",
+    verbs: [t("Job"), t("Job")],
+    noun: "job",
     target: (args) => `${args.action ?? ""} ${args.session_id ?? ""}`,
   },
-  read_file: { icon: FileText, verbs: ["Read", "Read"], noun: "read", target: (args) => args.path },
-  write_file: { icon: FilePlus2, verbs: ["Wrote", "Write"], noun: "edit", target: (args) => args.path },
-  patch: { icon: Pencil, verbs: ["Edited", "Edit"], noun: "edit", target: (args) => args.path },
-  search_files: { icon: Search, verbs: ["Searched", "Search"], noun: "lookup", target: (args) => args.pattern },
-  todo: { icon: ListChecks, verbs: ["Planned", "Plan"], noun: "plan update", target: () => "" },
+  read_file: { icon: FileText, verbs: [t.as("done", "Read"), t("Read")], noun: "read", target: (args) => args.path },
+  write_file: { icon: FilePlus2, verbs: [t("Wrote"), t("Write")], noun: "edit", target: (args) => args.path },
+  patch: { icon: Pencil, verbs: [t("Edited"), t("Edit")], noun: "edit", target: (args) => args.path },
+  search_files: { icon: Search, verbs: [t("Searched"), t("Search")], noun: "lookup", target: (args) => args.pattern },
+  todo: { icon: ListChecks, verbs: [t("Planned"), t("Plan")], noun: "plan", target: () => "" },
   clarify: {
     icon: MessageCircleQuestionMark,
-    verbs: ["Asked", "Ask"],
+    verbs: [t("Asked"), t.as("question", "Ask")],
     noun: "question",
     target: (args) => args.question,
   },
-};
+});
+
+/** The status of a background job, or of an item of the plan. */
+export function statusInWords(status: string): string {
+  const words = {
+    running: t("running"),
+    exited: t("exited"),
+    killed: t("killed"),
+    pending: t("pending"),
+    in_progress: t("in progress"),
+    completed: t("completed"),
+    cancelled: t("cancelled"),
+  };
+  return words[status as keyof typeof words] ?? status;
+}
 
 export function describeCall({ name, args, result }: CallItem) {
-  const unknown: Look = { icon: Wrench, verbs: ["Called", "Call"], noun: "other call", target: () => name };
-  const { icon, verbs, noun, target } = (Object.hasOwn(LOOKS, name) && LOOKS[name]) || unknown;
+  const unknown: Look = { icon: Wrench, verbs: [t("Called"), t("Call")], noun: "other", target: () => name };
+  const { icon, verbs, noun, target } = new Map(Object.entries(looks())).get(name) ?? unknown;
   const text = target(args);
   return {
     icon,

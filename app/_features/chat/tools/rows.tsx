@@ -1,13 +1,14 @@
 import clsx from "clsx";
 import { Brain, ChevronRight, type LucideIcon } from "lucide-react";
 import { memo, type ReactNode, use, useEffect, useRef, useState } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { Spinner } from "@/app/_ui/button.tsx";
 import { LineCounts } from "@/app/_ui/code.tsx";
-import { formatDuration, plural } from "@/app/_ui/format.ts";
+import { formatDuration } from "@/app/_ui/format.ts";
 import { StepMenu } from "../../travel/step-menu.tsx";
 import type { CallItem } from "../items.ts";
 import { FocusedStep } from "../session-id.ts";
-import { describeCall } from "./describe.ts";
+import { describeCall, statusInWords } from "./describe.ts";
 import { CallView } from "./views.tsx";
 
 type RowProps = {
@@ -76,25 +77,33 @@ export const Call = memo(function Call({ call, output }: { call: CallItem; outpu
   );
 });
 
+const andMore = (items: string, hasMore: boolean) => (hasMore ? t("{items} and more", { items }) : items);
+
 function Status({ call: { startedAt, result } }: { call: CallItem }) {
-  if (!result) return startedAt ? <Spinner /> : "waiting";
-  if (result.isRefused) return "not allowed";
+  if (!result) return startedAt ? <Spinner /> : t("waiting");
+  if (result.isRefused) return t("not allowed");
   const { ok, view, ms } = result;
   const ending =
     view?.kind === "command" &&
-    { exited: `exit ${view.exitCode}`, timeout: "timed out", cancelled: "stopped" }[view.ending];
+    {
+      exited: t("exit {exitCode}", { exitCode: String(view.exitCode) }),
+      timeout: t("timed out"),
+      cancelled: t("stopped"),
+    }[view.ending];
   return (
     <>
-      {!ok && <span className="font-medium text-bad">{ending || (startedAt ? "failed" : "not run")}</span>}
+      {!ok && <span className="font-medium text-bad">{ending || (startedAt ? t("failed") : t("not run"))}</span>}
       {view?.kind === "edit" && <LineCounts {...view} />}
       {view?.kind === "hits" &&
-        `${plural(view.lines.filter(({ hit }) => hit).length, "hit")}${view.more ? " and more" : ""}`}
-      {view?.kind === "paths" && `${plural(view.paths.length, "file")}${view.more ? " and more" : ""}`}
+        andMore(t.plural(view.lines.filter(({ hit }) => hit).length, "{count} hit", "{count} hits"), view.more)}
+      {view?.kind === "paths" && andMore(t.plural(view.paths.length, "{count} file", "{count} files"), view.more)}
       {view?.kind === "file" &&
         (view.lastLine - view.firstLine + 1 < view.totalLines
-          ? `lines ${view.firstLine}–${view.lastLine}`
-          : plural(view.totalLines, "line"))}
-      {view?.kind === "jobs" && view.jobs.length === 1 && `${view.jobs[0]?.id} ${view.jobs[0]?.status}`}
+          ? t("lines {firstLine}–{lastLine}", { firstLine: view.firstLine, lastLine: view.lastLine })
+          : t.plural(view.totalLines, "{count} line", "{count} lines"))}
+      {view?.kind === "jobs" &&
+        view.jobs.length === 1 &&
+        view.jobs.map(({ id, status }) => `${id} ${statusInWords(status)}`)}
       {startedAt && <span className="min-w-11 text-right max-sm:hidden">{formatDuration(ms)}</span>}
     </>
   );
@@ -105,7 +114,7 @@ export function Thought({ text, isLive }: { text: string; isLive?: boolean }) {
   const isOpen = choice ?? !!isLive;
   return (
     <div>
-      <Row icon={Brain} verb="Reasoning" isOpen={isOpen} onToggle={() => setChoice(!isOpen)} />
+      <Row icon={Brain} verb={t("Reasoning")} isOpen={isOpen} onToggle={() => setChoice(!isOpen)} />
       {isOpen && (
         <div className="mt-1 mb-2 ml-2 flex max-h-64 flex-col-reverse overflow-y-auto border-l pl-4">
           <p className="wrap-anywhere whitespace-pre-wrap text-soft">{text.trim()}</p>

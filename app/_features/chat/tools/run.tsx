@@ -1,10 +1,12 @@
 import { Layers } from "lucide-react";
 import { memo, use, useEffect, useState } from "react";
-import { plural } from "@/app/_ui/format.ts";
+import { t } from "@/app/_i18n/t.ts";
+import { joinParts } from "@/app/_ui/format.ts";
+
 import type { CallItem, Item } from "../items.ts";
 import { FocusedStep } from "../session-id.ts";
 import type { Live } from "../use-session-feed.ts";
-import { describeCall } from "./describe.ts";
+import { COUNTED, describeCall, type Noun } from "./describe.ts";
 import { Call, Row, Thought } from "./rows.tsx";
 
 export type RunItem = Extract<Item, { kind: "call" | "thought" }>;
@@ -34,7 +36,7 @@ export const Run = memo(
           <Row
             icon={Layers}
             verb={summarise(calls)}
-            aside={failures > 0 && <span className="text-bad">{failures} failed</span>}
+            aside={failures > 0 && <span className="text-bad">{t("{count} failed", { count: failures })}</span>}
             isOpen={isOpen}
             onToggle={() => setOpen(!isOpen)}
           />
@@ -59,7 +61,7 @@ export const Run = memo(
 );
 
 function summarise(calls: CallItem[]) {
-  const counts = new Map<string, number>();
+  const counts = new Map<Noun, number>();
   for (const { noun } of calls.map(describeCall)) counts.set(noun, (counts.get(noun) ?? 0) + 1);
-  return [...counts].map(([noun, count]) => plural(count, noun)).join(", ") || "Thoughts";
+  return joinParts([...counts].map(([noun, count]) => COUNTED[noun](count))) || t("Thoughts");
 }

@@ -1,10 +1,12 @@
 import clsx from "clsx";
 import { Circle, CircleCheck, CircleDot, CircleSlash } from "lucide-react";
 import { Fragment, type ReactNode, use } from "react";
+import { t } from "@/app/_i18n/t.ts";
 import { Code } from "@/app/_ui/code.tsx";
 import type { ToolView } from "@/server/tools/tool.ts";
 import type { CallItem } from "../items.ts";
 import { SessionId } from "../session-id.ts";
+import { statusInWords } from "./describe.ts";
 import { Output } from "./output.tsx";
 
 type ViewOf<Kind> = Extract<ToolView, { kind: Kind }>;
@@ -34,15 +36,18 @@ export function CallView({ call: { name, args, result }, output }: { call: CallI
       ))}
       {result?.stored && (
         <Caption>
-          The agent was given the start and the end.{" "}
-          <a
-            href={`/api/sessions/${sessionId}/text/${result.stored}`}
-            target="_blank"
-            rel="noreferrer"
-            className="text-accent underline underline-offset-2"
-          >
-            Open the whole output
-          </a>
+          {t.rich("The agent was given the start and the end. {link}", {
+            link: (
+              <a
+                href={`/api/sessions/${sessionId}/text/${result.stored}`}
+                target="_blank"
+                rel="noreferrer"
+                className="text-accent underline underline-offset-2"
+              >
+                {t("Open the whole output")}
+              </a>
+            ),
+          })}
         </Caption>
       )}
     </>
@@ -55,7 +60,7 @@ function View({ view, payload }: { view: ToolView; payload: string }) {
       return (
         <>
           {view.output.trim() && <Output text={view.output} />}
-          {view.exitCode !== null && <Caption>Exit code {view.exitCode}</Caption>}
+          {view.exitCode !== null && <Caption>{t("Exit code {exitCode}", { exitCode: view.exitCode })}</Caption>}
         </>
       );
     case "jobs":
@@ -134,10 +139,11 @@ function Jobs({ jobs, output }: ViewOf<"jobs">) {
   return (
     <>
       {output.trim() && <Output text={output} />}
-      {jobs.length === 0 && <Caption>There are no background jobs.</Caption>}
+      {jobs.length === 0 && <Caption>{t("There are no background jobs.")}</Caption>}
       {jobs.map(({ id, command, status, exitCode }) => (
         <Caption key={id}>
-          {id}, {exitCode === null ? status : `exit code ${exitCode}`}: <code className="text-ink">{command}</code>
+          {id}, {exitCode === null ? statusInWords(status) : t("exit code {exitCode}", { exitCode })}:{" "}
+          <code className="text-ink">{command}</code>
         </Caption>
       ))}
     </>
@@ -147,7 +153,7 @@ function Jobs({ jobs, output }: ViewOf<"jobs">) {
 const TODO_ICONS = { pending: Circle, in_progress: CircleDot, completed: CircleCheck, cancelled: CircleSlash };
 
 function Todos({ todos }: ViewOf<"todos">) {
-  if (todos.length === 0) return <Caption>The list is empty.</Caption>;
+  if (todos.length === 0) return <Caption>{t("The list is empty.")}</Caption>;
   return (
     <ul className="grid gap-1 px-3 py-2">
       {todos.map(({ id, content, status }) => {
@@ -163,7 +169,7 @@ function Todos({ todos }: ViewOf<"todos">) {
           >
             <Icon
               role="img"
-              aria-label={status.replace("_", " ")}
+              aria-label={statusInWords(status)}
               className={clsx("mt-[3px] size-3.5!", status === "in_progress" ? "text-accent" : "text-faint")}
             />
             <span className="wrap-anywhere min-w-0">{content}</span>

@@ -1,0 +1,25 @@
+import { fill, PLACEHOLDER } from "./t.ts";
+import { wording } from "./wording.ts";
+
+/** The values that `message` has in the places of the template's placeholders, if it fits the template. */
+function valuesIn(message: string, template: string): Record<string, string> | undefined {
+  const source = template
+    .split(PLACEHOLDER)
+    .map((part, at) => (at % 2 ? `(?<${part}>.+?)` : part.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")))
+    .join("");
+  const match = new RegExp(`^${source}$`).exec(message);
+  return match ? { ...match.groups } : undefined;
+}
+
+/** Anything longer is a program's output, and slow to match. */
+const MAX_CHARS = 1000;
+
+/** The server writes only English. A message that fits a template of the catalogue is translated, and others stay. */
+export function fromServer(message: string): string {
+  if (message.length > MAX_CHARS) return message;
+  for (const [template, translation] of Object.entries(wording().errors)) {
+    const values = valuesIn(message, template);
+    if (values) return fill(translation, values);
+  }
+  return message;
+}

@@ -1,0 +1,17 @@
+import type { Language } from "./languages.ts";
+
+/** One language's translations, by their English text. `errors` are the server's messages. */
+export type Wording = { language: Language; strings: Record<string, string>; errors: Record<string, string> };
+
+export const ENGLISH: Wording = { language: "en", strings: {}, errors: {} };
+
+let current = ENGLISH;
+
+export function wording(): Wording {
+  return current;
+}
+
+/** Does nothing on the server, where one copy of this module serves every user. */
+export function adoptWording(next: Wording) {
+  if (typeof window !== "undefined") current = next;
+}
