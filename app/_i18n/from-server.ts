@@ -17,7 +17,7 @@ const MAX_CHARS = 1000;
 /** The server writes only English. A message that fits a template of the catalogue is translated, and others stay. */
 export function fromServer(message: string): string {
   if (message.length > MAX_CHARS) return message;
-  for (const [template, translation] of Object.entries(wording().errors)) {
+  for (const [template, translation] of Object.entries(wording().fromServer)) {
     const values = valuesIn(message, template);
     if (values) return fill(translation, values);
   }

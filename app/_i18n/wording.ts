@@ -1,9 +1,9 @@
 import type { Language } from "./languages.ts";
 
-/** One language's translations, by their English text. `errors` are the server's messages. */
-export type Wording = { language: Language; strings: Record<string, string>; errors: Record<string, string> };
+/** One language's translations, by their English text. `fromServer` has the server's messages. */
+export type Wording = { language: Language; strings: Record<string, string>; fromServer: Record<string, string> };
 
-export const ENGLISH: Wording = { language: "en", strings: {}, errors: {} };
+export const ENGLISH: Wording = { language: "en", strings: {}, fromServer: {} };
 
 let current = ENGLISH;
 

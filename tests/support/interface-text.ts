@@ -10,14 +10,18 @@ const LABEL =
   /^(aria-(label|description|placeholder|valuetext)|label|title|placeholder|alt|lead|hint|description|detail|heading|aside|verb)$/;
 const SENTENCE = /^[A-Z][a-z]* [a-z]+\b/;
 
+function parse(path, source) {
+  return parseAst(source, { lang: path.endsWith("x") ? "tsx" : "ts" });
+}
+
 function childrenOf(node) {
   return Object.values(node)
     .flat()
     .filter((child) => typeof child?.type === "string");
 }
 
-function textOf(node) {
-  if (node.type === "TemplateLiteral") return node.quasis.map(({ value }) => value.cooked).join(" ");
+function textOf(node, gap = " ") {
+  if (node.type === "TemplateLiteral") return node.quasis.map(({ value }) => value.cooked).join(gap);
   return ["Literal", "JSXText"].includes(node.type) && typeof node.value === "string" ? node.value : undefined;
 }
 
@@ -52,6 +56,12 @@ function shows(node, child, isShown) {
   }
 }
 
+/** Every string in a source file, with {} in place of each expression. */
+export function textsIn(path, source) {
+  const collect = (node) => [textOf(node, "{}") ?? [], childrenOf(node).flatMap(collect)].flat();
+  return collect(parse(path, source));
+}
+
 export function placeholdersIn(text) {
   return [...new Set(text.match(/\{\w+\}/g))].sort().join();
 }
@@ -84,6 +94,6 @@ export function readInterfaceText(path, source) {
       visit(child, shows(node, child, isShown), isInFunction || node.type.includes("Function"));
   }
 
-  visit(parseAst(source, { lang: path.endsWith("x") ? "tsx" : "ts" }), false, false);
+  visit(parse(path, source), false, false);
   return { keys, faults };
 }

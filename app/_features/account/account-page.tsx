@@ -49,7 +49,7 @@ export function AccountPage() {
       </Section>
       <Section
         title={t("Language")}
-        lead={t("For this browser. Agents answer in the language that you write in.")}
+        lead={t("For this browser. It does not change the language that agents answer in.")}
         action={<LanguagePicker />}
       />
       <Section title={t("Password")}>

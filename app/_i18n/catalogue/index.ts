@@ -1,6 +1,62 @@
 import type { Language } from "../languages.ts";
 import { ENGLISH, type Wording } from "../wording.ts";
+import { account } from "./account.ts";
+import { approvals } from "./approvals.ts";
+import { changes } from "./changes.ts";
+import { chat } from "./chat.ts";
+import { common } from "./common.ts";
+import { composer } from "./composer.ts";
+import { connection } from "./connection.ts";
+import type { Entries } from "./entries.ts";
+import { files } from "./files.ts";
+import { models } from "./models.ts";
+import { preview } from "./preview.ts";
+import { projects } from "./projects.ts";
+import { sandbox } from "./sandbox.ts";
+import { serverMessages } from "./server-messages.ts";
+import { sessions } from "./sessions.ts";
+import { setup } from "./setup.ts";
+import { sharing } from "./sharing.ts";
+import { shell } from "./shell.ts";
+import { ship } from "./ship.ts";
+import { spend } from "./spend.ts";
+import { team } from "./team.ts";
+import { terminal } from "./terminal.ts";
+import { travel } from "./travel.ts";
 
+/** The files are only for finding one's way: any feature may use any entry. */
+export const CATALOGUES: Entries[] = [
+  account,
+  approvals,
+  changes,
+  chat,
+  common,
+  composer,
+  connection,
+  files,
+  models,
+  preview,
+  projects,
+  sandbox,
+  sessions,
+  setup,
+  sharing,
+  shell,
+  ship,
+  spend,
+  team,
+  terminal,
+  travel,
+];
+
+const COLUMNS = { "zh-Hans": 0, "zh-Hant": 1 } as const;
+
+/** Only the root layout calls this, on the server, so a browser is sent its own language and no other. */
 export function wordingFor(language: Language): Wording {
-  return { ...ENGLISH, language };
+  if (language === "en") return ENGLISH;
+  const pick = (catalogues: Entries[]) =>
+    Object.fromEntries(
+      catalogues.flatMap((one) => Object.entries(one)).map(([english, row]) => [english, row[COLUMNS[language]]]),
+    );
+  return { language, strings: pick(CATALOGUES), fromServer: pick([serverMessages]) };
 }

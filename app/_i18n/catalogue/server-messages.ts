@@ -1,0 +1,3 @@
+import type { Entries } from "./entries.ts";
+
+export const serverMessages: Entries = {};

@@ -1,0 +1,83 @@
+import type { Entries } from "./entries.ts";
+
+export const team: Entries = {
+  "Sign-in": ["登录", "登入"],
+  Role: ["角色", "角色"],
+  Token: ["令牌", "權杖"],
+  Sharing: ["共享", "共用"],
+  "Allowed host": ["允许的主机", "允許的主機"],
+  Setting: ["设置", "設定"],
+  "Who changed rights and settings, and what they approved. Nothing in it can be changed or removed.": [
+    "记录谁更改了权限和设置，以及批准了什么。其中的内容无法更改或删除。",
+    "記錄誰變更了權限和設定，以及核准了什麼。其中的內容無法變更或移除。",
+  ],
+  Kind: ["类型", "類型"],
+  Any: ["全部", "全部"],
+  Person: ["人员", "人員"],
+  Anyone: ["所有人", "所有人"],
+  From: ["开始日期", "開始日期"],
+  To: ["结束日期", "結束日期"],
+  Containing: ["包含", "包含"],
+  "A word, a session's id or a network address": ["关键词、会话 ID 或网络地址", "關鍵字、工作階段 ID 或網路位址"],
+  "Nothing matches": ["没有匹配项", "沒有相符的項目"],
+  Entries: ["条目", "項目"],
+  "session {id}": ["会话 {id}", "工作階段 {id}"],
+  Member: ["成员", "成員"],
+  Viewer: ["查看者", "檢視者"],
+  Admin: ["管理员", "管理員"],
+  "Invite someone": ["邀请他人", "邀請他人"],
+  "A member runs sessions. A viewer reads and comments on what is shared with them. An admin also manages people and settings, and sees nobody's private sessions.":
+    [
+      "成员可以运行会话。查看者可以阅读和评论与其共享的内容。管理员还能管理人员和设置，但看不到任何人的私有会话。",
+      "成員可以執行工作階段。檢視者可以閱讀與其共用的內容並留言。管理員還能管理人員和設定，但看不到任何人的私人工作階段。",
+    ],
+  "Make an invitation": ["创建邀请", "建立邀請"],
+  "The invitation": ["邀请链接", "邀請連結"],
+  "Send this to {email} yourself: Stoa sends no mail. It works once, for a week, and is shown only now.": [
+    "请自行发送给 {email}：Stoa 不会发送邮件。它一周内有效，只能使用一次，且仅显示这一次。",
+    "請自行傳送給 {email}：Stoa 不會寄送郵件。它一週內有效，只能使用一次，且只會顯示這一次。",
+  ],
+  Invitations: ["邀请", "邀請"],
+  "Invited as {role}, until {day}": ["受邀成为{role}，有效至 {day}", "受邀成為{role}，有效至 {day}"],
+  "A password reset link, until {day}": ["密码重置链接，有效至 {day}", "密碼重設連結，有效至 {day}"],
+  "Withdraw the link for {email}": ["撤回给 {email} 的链接", "收回給 {email} 的連結"],
+  People: ["人员", "人員"],
+  Guests: ["访客", "訪客"],
+  "View links open without an account": ["查看链接无需账号即可打开", "檢視連結不需帳號即可開啟"],
+  "Anyone who has such a link and can reach this server then sees that session's conversation and diffs. Comment and drive links always need an account.":
+    [
+      "任何持有此类链接且能访问此服务器的人，都能看到该会话的对话和差异。评论和操控链接始终需要账号。",
+      "任何持有這類連結且能連到此伺服器的人，都能看到該工作階段的對話和差異。留言和操控連結一律需要帳號。",
+    ],
+  "{name} (you)": ["{name}（你）", "{name}（你）"],
+  "{email} · single sign-on": ["{email} · 单点登录", "{email} · 單一登入"],
+  "Role of {name}": ["{name} 的角色", "{name} 的角色"],
+  Deactivated: ["已停用", "已停用"],
+  "Make a password reset link": ["生成密码重置链接", "產生密碼重設連結"],
+  Deactivate: ["停用", "停用"],
+  Reactivate: ["重新启用", "重新啟用"],
+  "A new password for {name}": ["{name} 的新密码", "{name} 的新密碼"],
+  "The reset link": ["重置链接", "重設連結"],
+  "Send it to them yourself. It works once, for a day. Using it ends their sign-ins and API tokens.": [
+    "请自行发送给对方。它一天内有效，只能使用一次。使用后，对方的登录和 API 令牌都将失效。",
+    "請自行傳送給對方。它一天內有效，只能使用一次。使用後，對方的登入和 API 權杖都會失效。",
+  ],
+  "Deactivate {name}?": ["停用 {name}？", "要停用 {name} 嗎？"],
+  "They are signed out at once. Their API tokens, git tokens and share links are deleted. Their sessions and projects are kept, and you can reactivate them.":
+    [
+      "对方将立即退出登录，其 API 令牌、git 令牌和共享链接会被删除。其会话和项目会保留，你也可以重新启用该账号。",
+      "對方會立即登出，其 API 權杖、git 權杖和共用連結會被刪除。其工作階段和專案會保留，你也可以重新啟用該帳號。",
+    ],
+  "Stop being an admin?": ["不再担任管理员？", "不再擔任管理員嗎？"],
+  "Make {name} an admin?": ["将 {name} 设为管理员？", "要將 {name} 設為管理員嗎？"],
+  "Become a {role}": ["成为{role}", "成為{role}"],
+  "Make an admin": ["设为管理员", "設為管理員"],
+  "Only another admin can make you one again.": [
+    "只有其他管理员才能恢复你的管理员身份。",
+    "只有其他管理員才能恢復你的管理員身分。",
+  ],
+  "An admin can reset anyone's password, read folders on the server, and run agents with no sandbox.": [
+    "管理员可以重置任何人的密码、读取服务器上的文件夹，以及在没有沙箱的情况下运行智能体。",
+    "管理員可以重設任何人的密碼、讀取伺服器上的資料夾，以及在沒有沙箱的情況下執行代理。",
+  ],
+};
