@@ -14,12 +14,20 @@ function valuesIn(message: string, template: string): Record<string, string> | u
 /** Anything longer is a program's output, and slow to match. */
 const MAX_CHARS = 1000;
 
-/** The server writes only English. A message that fits a template of the catalogue is translated, and others stay. */
-export function fromServer(message: string): string {
-  if (message.length > MAX_CHARS) return message;
+function translated(message: string): string | undefined {
   for (const [template, translation] of Object.entries(wording().fromServer)) {
-    const values = valuesIn(message, template);
+    const values = message.length <= MAX_CHARS && valuesIn(message, template);
     if (values) return fill(translation, values);
   }
-  return message;
+  return undefined;
+}
+
+/**
+ * The server writes only English. A message that fits a template of the catalogue is translated, and others stay.
+ * Where a known clause leads someone else's words, as in "The provider is overloaded (529): …", that clause is.
+ */
+export function fromServer(message: string): string {
+  const [, clause = "", rest = ""] = /^([^.:(]+)( \(.*|: .*|\.)$/s.exec(message) ?? [];
+  const lead = translated(clause);
+  return translated(message) ?? (lead ? lead + (rest === "." ? "。" : rest) : message);
 }

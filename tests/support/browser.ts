@@ -18,8 +18,8 @@ export function launch(executablePath, args = []) {
 }
 
 /** `problems` collects script errors, blocked content, and requests for anything but Stoa and its previews. */
-export async function openPage(browser, url, cookie = "") {
-  const context = await browser.newContext({ viewport: DESKTOP, baseURL: url, ignoreHTTPSErrors: true });
+export async function openPage(browser, url, cookie = "", locale = "en-US") {
+  const context = await browser.newContext({ viewport: DESKTOP, baseURL: url, ignoreHTTPSErrors: true, locale });
   const [name, value] = cookie.split("=");
   if (cookie) await context.addCookies([{ name, value, url }]);
   const page = await context.newPage();

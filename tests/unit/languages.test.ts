@@ -143,6 +143,11 @@ describe("translating", () => {
     expect(fromServer("a is gone (really). And more.")).toBe("a is gone (really). And more.");
   });
 
+  test("a provider's own words stay after the translated clause", () => {
+    inBrowser(wordingFor("zh-Hans"));
+    expect(fromServer("The provider is overloaded (529): Busy.")).toBe("提供商负载过高 (529): Busy.");
+  });
+
   test("the server never adopts a language, which its next user would inherit", () => {
     adoptWording(wordingFor("zh-Hans"));
     expect(t("Save")).toBe("Save");

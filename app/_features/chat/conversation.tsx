@@ -1,5 +1,6 @@
 import { History, ScrollText } from "lucide-react";
 import { memo, use, useMemo, useState } from "react";
+import { fromServer } from "@/app/_i18n/from-server.ts";
 import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { formatList } from "@/app/_ui/format.ts";
@@ -153,7 +154,7 @@ const Entry = memo(function Entry({ item, isLast, onSend }: { item: Single; isLa
       return isLast ? (
         <Retry text={item.text} until={item.until} />
       ) : (
-        <Note>{t("{text} The request was sent again.", { text: item.text.replace(/\.?$/, ".") })}</Note>
+        <Note>{t("{text} The request was sent again.", { text: fromServer(item.text.replace(/\.?$/, ".")) })}</Note>
       );
     case "end":
       return <TurnEnd item={item} onSend={isLast ? onSend : undefined} />;

@@ -1,3 +1,4 @@
+import { fromServer } from "@/app/_i18n/from-server.ts";
 import { t } from "@/app/_i18n/t.ts";
 import { formatList, joinParts } from "@/app/_ui/format.ts";
 import type { ModelInfo, ToolCall } from "@/server/models/model.ts";
@@ -124,7 +125,9 @@ export function foldItems({ items, step, model }: Context, event: SessionEvent) 
       );
     case "model.failed":
       if (event.retryInMs === undefined)
-        return event.next && add({ kind: "note", text: `${event.message.replace(/\.?$/, ".")} ${event.next}` });
+        return (
+          event.next && add({ kind: "note", text: `${fromServer(event.message.replace(/\.?$/, "."))} ${event.next}` })
+        );
       return add({ kind: "retry", text: event.message, until: Date.parse(event.at) + event.retryInMs });
     case "review.requested":
     case "review.finished":

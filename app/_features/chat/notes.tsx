@@ -32,7 +32,7 @@ export function Retry({ text, until }: { text: string; until: number }) {
   const seconds = Math.ceil((until - useNow()) / 1000);
   return (
     <Callout tone="warn" icon={RefreshCw}>
-      {text}
+      {fromServer(text)}
       {"\n"}
       <b className="font-semibold">{seconds > 0 ? t("Retrying in {seconds} s.", { seconds }) : t("Retrying now.")}</b>
     </Callout>
@@ -147,7 +147,7 @@ export function TurnEnd({
     <>
       <Callout tone={isFault ? "bad" : "warn"} action={action}>
         <b className="font-semibold">{message && fromServer(message)}</b>
-        {detail && `\n${detail}`}
+        {detail && `\n${fromServer(detail)}`}
       </Callout>
       {event.receipt.steps > 0 && receipt}
     </>
