@@ -24,10 +24,10 @@ function translated(message: string): string | undefined {
 
 /**
  * The server writes only English. A message that fits a template of the catalogue is translated, and others stay.
- * Where a known clause leads someone else's words, as in "The provider is overloaded (529): …", that clause is.
+ * Where a known clause leads someone else's words, as in "The provider is overloaded: 529 …", that clause is.
  */
 export function fromServer(message: string): string {
-  const [, clause = "", rest = ""] = /^([^.:(]+)( \(.*|: .*|\.)$/s.exec(message) ?? [];
+  const [, clause = "", rest = ""] = /^([^.:]+)(: .*|\.)$/s.exec(message) ?? [];
   const lead = translated(clause);
-  return translated(message) ?? (lead ? lead + (rest === "." ? "。" : rest) : message);
+  return translated(message) ?? (lead ? lead + rest.replace(/^\.$/, "。").replace(/^: /, "：") : message);
 }

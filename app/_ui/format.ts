@@ -38,8 +38,8 @@ export function formatCost(dollars: number) {
   return `$${dollars.toLocaleString(locale(), { minimumFractionDigits: 2, maximumFractionDigits: dollars < 0.1 ? 3 : 2 })}`;
 }
 
-export function formatDay(time: string | Date, timeZone?: string) {
-  return new Date(time).toLocaleDateString(locale(), { dateStyle: "medium", timeZone });
+export function formatDay(time: string) {
+  return new Date(time).toLocaleDateString(locale(), { dateStyle: "medium" });
 }
 
 export function formatMoment(time: string) {

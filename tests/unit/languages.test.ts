@@ -130,7 +130,7 @@ describe("translating", () => {
     expect([t("Open"), t.as("network", "Open")]).toEqual(["開啟", "開放"]);
     const model = createElement("b", null, "m");
     expect(renderToStaticMarkup(t.rich("{model} is connected.", { model }))).toBe("已連接 <b>m</b>。");
-    expect([formatCount(128_000), formatDuration(61_000), formatDay("2026-03-04", "UTC")]).toEqual([
+    expect([formatCount(128_000), formatDuration(61_000), formatDay("2026-03-04T12:00")]).toEqual([
       "12.8萬",
       "1 分 1 秒",
       "2026年3月4日",
@@ -145,7 +145,7 @@ describe("translating", () => {
 
   test("a provider's own words stay after the translated clause", () => {
     inBrowser(wordingFor("zh-Hans"));
-    expect(fromServer("The provider is overloaded (529): Busy.")).toBe("提供商负载过高 (529): Busy.");
+    expect(fromServer("The provider is overloaded: 529 Busy.")).toBe("提供商负载过高：529 Busy.");
   });
 
   test("the server never adopts a language, which its next user would inherit", () => {

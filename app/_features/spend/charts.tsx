@@ -1,7 +1,8 @@
 import clsx from "clsx";
 import { useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
-import { formatCost, formatCount, formatDay } from "@/app/_ui/format.ts";
+import { wording } from "@/app/_i18n/wording.ts";
+import { formatCost, formatCount } from "@/app/_ui/format.ts";
 import type { SpendRow } from "@/server/spend/spend.ts";
 import {
   amountOf,
@@ -62,6 +63,7 @@ export function DayChart({
 }) {
   const [pointed, setPointed] = useState<number>();
   const groups = groupRows(rows, "day");
+  const dayName = new Intl.DateTimeFormat(wording().language, { dateStyle: "medium", timeZone: "UTC" });
   const days = Array.from({ length: (Date.parse(to) - Date.parse(from)) / DAY_MS + 1 }, (_, i) => {
     const time = new Date(Date.parse(from) + i * DAY_MS);
     const totals = totalOf(groups.get(time.toISOString().slice(0, 10)) ?? []);
@@ -72,7 +74,7 @@ export function DayChart({
             share: cacheHits(totals),
           })
         : t("nothing");
-    return { name: formatDay(time, "UTC"), totals, figures };
+    return { name: dayName.format(time), totals, figures };
   });
   const most = Math.max(...days.map(({ totals }) => amountOf(totals, measure)));
   const shown = days[pointed ?? -1];
@@ -103,7 +105,7 @@ export function DayChart({
         ))}
       </ol>
       <p className="flex justify-between gap-3 text-faint text-xs">
-        <span>{days[0]?.name}</span>
+        <span className="shrink-0">{days[0]?.name}</span>
         <span className="flex flex-wrap justify-center gap-x-3">
           {[...parts()[measure], ...(hasUnknown ? [{ label: t("Unknown"), colour: "hatched" }] : [])].map(
             ({ label, colour }) => (
@@ -114,7 +116,7 @@ export function DayChart({
             ),
           )}
         </span>
-        <span className="text-right">{days.at(-1)?.name}</span>
+        <span className="shrink-0 text-right">{days.at(-1)?.name}</span>
       </p>
     </figure>
   );
