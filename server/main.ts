@@ -29,6 +29,8 @@ import type { Parts } from "./sessions/parts.ts";
 import { Comments } from "./sessions/review/comments.ts";
 import { Decisions } from "./sessions/review/decisions.ts";
 import { ReviewReading } from "./sessions/review/reading.ts";
+import { Search } from "./sessions/search/search.ts";
+import { SqliteIndex } from "./sessions/search/sqlite-index.ts";
 import { Sessions } from "./sessions/sessions.ts";
 import { Redaction } from "./sessions/sharing/redaction.ts";
 import { ReviewRequests } from "./sessions/sharing/review-requests.ts";
@@ -84,8 +86,10 @@ export function createCore(environment: Environment) {
   const feed = new Feed(db);
   const uploads = new Uploads(home, blobs);
   const [slots, spend] = [new Slots(settings), new Spend(db, settings)];
+  const redaction = new Redaction({ projects, models, gitTokens });
+  const search = new Search({ db, redaction, logger, index: new SqliteIndex(join(home, "search.db")) });
   const parts: Parts = {
-    ...{ audit, rights, slots, spend, redaction: new Redaction({ projects, models, gitTokens }) },
+    ...{ audit, rights, slots, spend, redaction, search },
     ...{ db, settings, blobs, feed, uploads, models, projects, gitTokens, runtimes, logger, home },
     records: new Records(db),
     diffs: new Diffs(blobs),
@@ -108,7 +112,7 @@ export function createCore(environment: Environment) {
     team: new Team(accounts),
     invitations: new Invitations(accounts),
     apiTokens: new ApiTokens(accounts),
-    ...{ audit, rights, slots, spend, gitTokens, uploads, sessions, sharing },
+    ...{ audit, rights, slots, spend, gitTokens, uploads, sessions, sharing, search },
     reviewRequests: new ReviewRequests(parts, holder, directory, sharing),
     viewing: new Viewing(parts, directory),
     review: new ReviewReading(parts, directory),
@@ -125,6 +129,7 @@ export function createCore(environment: Environment) {
     /** Ends running turns with the reason "shutdown", or leaves them to be resumed, and puts every sandbox to sleep. */
     async close(draining?: Draining) {
       await holder.shutDown(draining);
+      await search.indexer.close();
       await models.close();
       await db.$disconnect();
     },

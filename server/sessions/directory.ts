@@ -162,6 +162,13 @@ export class Directory {
   }
 }
 
+/** The rule "session.read" as a filter, for asking it of all sessions at once. A test holds the two together. */
+export function readableBy(actor: Actor): Prisma.SessionWhereInput {
+  const { grants, links } = waysIn(actor);
+  if (isGuest(actor)) return { links: { some: links.where } };
+  return { OR: [{ ownerId: actor.id }, { teamAccess: { in: [...LEVELS] } }, { grants: { some: grants.where } }] };
+}
+
 /** The rows by which an actor who is not the owner can reach a session. */
 function waysIn({ id: userId, links = [] }: Actor) {
   return {

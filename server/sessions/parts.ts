@@ -17,6 +17,7 @@ import type { Records } from "./changes/records.ts";
 import type { Feed } from "./feed.ts";
 import type { Blobs } from "./log/blobs.ts";
 import type { Leases } from "./log/leases.ts";
+import type { Search } from "./search/search.ts";
 import type { Redaction } from "./sharing/redaction.ts";
 import type { Uploads } from "./uploads.ts";
 
@@ -40,6 +41,7 @@ export type Parts = {
   audit: Audit;
   rights: Rights;
   redaction: Redaction;
+  search: Search;
   tools: ToolRegistry;
   logger: Logger;
   home: string;

@@ -3,8 +3,9 @@ import type { Job, Result } from "../../sandbox/protocol.ts";
 import type { Intent } from "../approvals/decide.ts";
 import type { Mask } from "../workspace/mask.ts";
 import type { Calls } from "../workspace/sandbox.ts";
+import type { PastSessions } from "./session-search.ts";
 
-export type Toolset = "terminal" | "file" | "todo" | "clarify";
+export type Toolset = "terminal" | "file" | "todo" | "clarify" | "session_search";
 
 export type Todo = { id: string; content: string; status: "pending" | "in_progress" | "completed" | "cancelled" };
 
@@ -48,6 +49,7 @@ export type ToolContext = {
   /** Resolves with a person's answer, and rejects on Stop. */
   ask(question: string, choices: string[]): Promise<string>;
   todos(): Todo[];
+  sessions: PastSessions;
   outputs: { save(text: string): Promise<string>; load(hashPrefix: string): Promise<string | undefined> };
 };
 

@@ -18,7 +18,7 @@ const PROCEDURES = {
     "account.status account.checkSetupLink account.createFirstAdmin account.checkInvitation account.join sharing.openLink",
   "signed-in": `account.rename account.tokens account.createToken account.revokeToken models.list models.presets projects.list
     projects.options sandbox.runtimes sessions.list travel.comparison sharing.inbox sharing.dismiss spend.report spend.standing
-    team.teammates gitHosts.list gitHosts.save gitHosts.remove approvals.defaultMode`,
+    team.teammates gitHosts.list gitHosts.save gitHosts.remove approvals.defaultMode search.find`,
   "settings.manage": `models.listAt models.test models.save models.remove models.makeDefault sandbox.chooseRuntime sandbox.limits
     sandbox.setLimits sandbox.privateAddresses sandbox.listPrivateAddress spend.setPrice spend.setCaps team.overview team.invite
     team.withdrawInvitation team.resetPassword team.setRole team.setActive team.allowGuests team.audit

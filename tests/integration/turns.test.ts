@@ -43,6 +43,7 @@ test("a turn is logged in order, with its authors, and the session gets a title"
     "search_files",
     "todo",
     "clarify",
+    "session_search",
   ]);
   expect(await core.directory.get(actor, session.id)).toMatchObject({
     title: "Change a to b",

@@ -11,6 +11,7 @@ import { Markdown } from "./markdown.tsx";
 import { EventNote, Note, Retry, ReviewNote, SetUp, Told, TurnEnd } from "./notes.tsx";
 import { HostRequest, PushRequest, Question } from "./requests.tsx";
 import { FocusedStep } from "./session-id.ts";
+import { Spotlight } from "./spotlight.tsx";
 import { Row } from "./tools/rows.tsx";
 import { Run, type RunItem } from "./tools/run.tsx";
 import type { Transcript } from "./transcript.ts";
@@ -121,11 +122,23 @@ function Rewound({ items }: { items: Item[] }) {
 const Entry = memo(function Entry({ item, isLast, onSend }: { item: Single; isLast: boolean; onSend?: Send }) {
   switch (item.kind) {
     case "user":
-      return <UserMessage item={item} />;
+      return (
+        <Spotlight seq={item.seq}>
+          <UserMessage item={item} />
+        </Spotlight>
+      );
     case "prose":
-      return <Markdown text={item.text} />;
+      return (
+        <Spotlight seq={item.seq}>
+          <Markdown text={item.text} />
+        </Spotlight>
+      );
     case "question":
-      return <Question {...item} key={item.key} />;
+      return (
+        <Spotlight seq={item.seq}>
+          <Question {...item} key={item.key} />
+        </Spotlight>
+      );
     case "host":
       return <HostRequest item={item} />;
     case "push":

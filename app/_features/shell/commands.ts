@@ -30,6 +30,7 @@ export const COMMANDS = {
   palette: { label: "Search and commands", icon: Search, keys: "k" },
   newSession: { label: "New session", icon: SquarePen, keys: "shift+o", slash: "new" },
   inbox: { label: "Inbox", icon: Inbox, slash: "inbox" },
+  searchSessions: { label: "Search in all sessions", icon: Search, slash: "find" },
   stop: { label: "Stop the turn", icon: CircleStop, keys: ".", slash: "stop" },
   changes: { label: "Show or hide changes", icon: FileDiff, keys: "shift+g", slash: "changes" },
   files: { label: "Show or hide files", icon: FolderTree, keys: "shift+e", slash: "files" },

@@ -56,6 +56,7 @@ function Frame({ children }: { children: ReactNode }) {
   useNotifications();
   useCommand("newSession", () => router.push("/"), !!useAccount().data?.user?.may.work);
   useCommand("inbox", () => router.push("/inbox"));
+  useCommand("searchSessions", (q) => router.push(q ? `/search?${new URLSearchParams({ q })}` : "/search"));
 
   return (
     <OpenSidebar value={() => setDrawerAt(path)}>

@@ -57,6 +57,10 @@ export function Sidebar() {
           New session
         </Link>
       )}
+      <Link href="/search" className={linkClass}>
+        <Search className="text-soft" />
+        Search
+      </Link>
       <Link href="/inbox" className={`${linkClass} mb-1`}>
         <Inbox className="text-soft" />
         Inbox

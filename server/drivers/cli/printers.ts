@@ -4,7 +4,7 @@ import type { SessionEvent, Update } from "../../sessions/events.ts";
 type Printer = { print(update: Update): void; finish(): void };
 
 /** A model's text must not be able to move the cursor or retitle the window. */
-function inert(text: string) {
+export function inert(text: string) {
   return text.replace(/(?![\n\t])\p{Cc}/gu, "");
 }
 

@@ -42,6 +42,16 @@ export async function runCli(argv: string[], openCore: () => Promise<Core>): Pro
     });
 
   program
+    .command("search")
+    .description("search messages, tool calls and results; needs no running server")
+    .argument("<query...>", 'words that must all occur, a "phrase" or a prefix*')
+    .option("--json", "print an array of hits")
+    .option("--limit <N>", "the most hits to print", "20")
+    .option("--kind <KIND>", "only user, assistant, call or result")
+    .option("--session <ID>", "only in this session")
+    .action(async (words, options) => (await import("./search.ts")).printHits(openCore, words.join(" "), options));
+
+  program
     .command("reset-password")
     .description("print a one-time link that sets a new password; needs no running server")
     .argument("<email>", "the account's address")

@@ -93,7 +93,9 @@ export async function serve(core: Core, { port, host, dev = false }: ServeOption
   const sockets = attachSockets(own, { core, identity, guard, dev });
   const warn = (err: unknown) => core.logger.warn({ err }, "Clearing up after a dead process failed");
   let sweeping = core.recoverAbandoned().then(core.removeLeftovers).catch(warn);
+  void core.search.indexer.sweep();
   const sweeper = setInterval(() => {
+    void core.search.indexer.sweep();
     sweeping = sweeping.then(core.recoverAbandoned).catch(warn);
   }, SWEEP_MS);
 

@@ -7,6 +7,7 @@ import { router } from "./procedures.ts";
 import { projectsRouter } from "./projects.ts";
 import { reviewRouter } from "./review.ts";
 import { sandboxRouter } from "./sandbox.ts";
+import { searchRouter } from "./search.ts";
 import { sessionsRouter } from "./sessions.ts";
 import { sharingRouter } from "./sharing.ts";
 import { shipRouter } from "./ship.ts";
@@ -22,6 +23,7 @@ export const appRouter = router({
   projects: projectsRouter,
   sandbox: sandboxRouter,
   sessions: sessionsRouter,
+  search: searchRouter,
   review: reviewRouter,
   travel: travelRouter,
   ship: shipRouter,

@@ -37,13 +37,21 @@ export class Redaction {
 
   /** For text that is about to be cut or reworded, after which no mask would find a secret in it. */
   async known(projectId: string) {
+    return (await this.knownIn([projectId])).get(projectId) as Mask;
+  }
+
+  /** The same for each of several projects, reading the keys and tokens once. */
+  async knownIn(projectIds: string[]): Promise<Map<string, Mask>> {
     const { projects, models, gitTokens } = this.#sources;
-    const mask = new Mask();
-    for (const { name, value, secret } of await projects.variables(projectId).catch(() => []))
-      if (secret) mask.add(name, value);
-    for (const key of await models.keys()) if (key.length >= MIN_KEY_CHARS) mask.add("model key", key);
-    for (const token of await gitTokens.all()) if (token.length >= MIN_KEY_CHARS) mask.add("git token", token);
-    return mask;
+    const masks = new Map(projectIds.map((id) => [id, new Mask()]));
+    const [keys, tokens] = masks.size > 0 ? [await models.keys(), await gitTokens.all()] : [[], []];
+    for (const [projectId, mask] of masks) {
+      for (const { name, value, secret } of await projects.variables(projectId).catch(() => []))
+        if (secret) mask.add(name, value);
+      for (const key of keys) if (key.length >= MIN_KEY_CHARS) mask.add("model key", key);
+      for (const token of tokens) if (token.length >= MIN_KEY_CHARS) mask.add("git token", token);
+    }
+    return masks;
   }
 }
 

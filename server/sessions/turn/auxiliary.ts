@@ -22,11 +22,12 @@ export class Auxiliary {
     this.#signal = signal;
   }
 
-  /** Gives nothing if no such model is set, if a cap is reached, or if it fails. */
+  /** Gives nothing if no such model is set, if a cap is reached, or if it fails. A private answer is left out of the log. */
   async ask(
     purpose: EventOf<"auxiliary.asked">["purpose"],
     system: string,
     given: string,
+    { isPrivate = false } = {},
   ): Promise<string | undefined> {
     const { log, row } = this.#session;
     const model = await this.#parts.models.auxiliary(row.id);
@@ -46,7 +47,14 @@ export class Auxiliary {
     const text = reply?.text.replace(/<think>.*?<\/think>/s, "").trim();
     const failure = reply ? undefined : outcome.ok ? "It did not finish its reply." : outcome.failure.message;
     await log.append("system", [
-      { type: "auxiliary.asked", purpose, model: model.info.name, text, usage: reply?.usage, failure },
+      {
+        type: "auxiliary.asked",
+        purpose,
+        model: model.info.name,
+        text: isPrivate ? undefined : text,
+        usage: reply?.usage,
+        failure,
+      },
     ]);
     return text;
   }

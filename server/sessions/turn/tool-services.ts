@@ -2,12 +2,13 @@ import type { ToolCall } from "../../models/model.ts";
 import type { ToolContext } from "../../tools/tool.ts";
 import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
+import { searchFor } from "../search/agent-search.ts";
 
 /** What a call can ask of its session. `signal` ends a wait for a person. */
 export function servicesFor(
   call: ToolCall,
   session: OpenSession,
-  { blobs }: Parts,
+  parts: Parts,
   signal: AbortSignal,
 ): Omit<ToolContext, "sandbox" | "signal"> {
   const { log, row } = session;
@@ -15,6 +16,7 @@ export function servicesFor(
     mask: session.mask,
     onOutput: (text) => session.show({ key: `output:${call.id}`, text }),
     todos: () => log.state.todos,
+    sessions: searchFor(session, parts, signal),
     async ask(question, choices) {
       // After a restart it has been asked, and perhaps answered, already.
       if (log.state.question?.callId !== call.id)
@@ -25,7 +27,7 @@ export function servicesFor(
     },
     outputs: {
       save: (text) => session.saveOutput(text),
-      load: async (hash) => (await blobs.load(row.id, hash))?.toString(),
+      load: async (hash) => (await parts.blobs.load(row.id, hash))?.toString(),
     },
   };
 }

@@ -32,6 +32,12 @@ const LOOKS: Record<string, Look> = {
   write_file: { icon: FilePlus2, verbs: ["Wrote", "Write"], noun: "edit", target: (args) => args.path },
   patch: { icon: Pencil, verbs: ["Edited", "Edit"], noun: "edit", target: (args) => args.path },
   search_files: { icon: Search, verbs: ["Searched", "Search"], noun: "lookup", target: (args) => args.pattern },
+  session_search: {
+    icon: Search,
+    verbs: ["Searched sessions", "Search sessions"],
+    noun: "lookup",
+    target: (args) => args.query ?? args.session_id,
+  },
   todo: { icon: ListChecks, verbs: ["Planned", "Plan"], noun: "plan update", target: () => "" },
   clarify: {
     icon: MessageCircleQuestionMark,

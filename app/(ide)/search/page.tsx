@@ -1,0 +1,1 @@
+export { SearchPage as default } from "@/app/_features/search/search-page.tsx";

@@ -1,0 +1,80 @@
+import clsx from "clsx";
+import { Bot, CornerDownRight, GitFork, type LucideIcon, UserRound, Wrench } from "lucide-react";
+import Link from "next/link";
+import { Fragment } from "react";
+import { formatAge, formatMoment } from "@/app/_ui/format.ts";
+import type { Hit, Relative } from "@/server/sessions/search/hits.ts";
+import { queryFor } from "../sessions/place.ts";
+
+const KINDS: Record<Hit["kind"], { icon: LucideIcon; label(tool?: string): string }> = {
+  user: { icon: UserRound, label: () => "Message" },
+  assistant: { icon: Bot, label: () => "Reply" },
+  call: { icon: Wrench, label: (tool) => `Call of ${tool}` },
+  result: { icon: CornerDownRight, label: (tool) => `Result of ${tool}` },
+};
+
+/** `hasHit` says that the relative has the same step, which its link then leads to. */
+const RELATIONS: Record<Relative["relation"], { hasHit: boolean; label(title: string): string }> = {
+  fork: { hasHit: true, label: (title) => `Also in ${title}` },
+  source: { hasHit: false, label: (title) => `Forked from ${title}` },
+};
+
+export function HitRow({ hit }: { hit: Hit }) {
+  const { icon: Icon, label } = KINDS[hit.kind];
+  const step = queryFor({ step: { seq: hit.step } });
+  return (
+    <li>
+      <Link
+        href={`/sessions/${hit.sessionId}${step}`}
+        prefetch={false}
+        className="flex gap-3 px-3 py-2.5 hover:bg-tint"
+      >
+        <Icon className="mt-0.5 text-faint" />
+        <span className="min-w-0 grow">
+          <span className="flex items-baseline gap-3">
+            <span className="grow truncate font-medium">{hit.title}</span>
+            <time dateTime={hit.at} title={formatMoment(hit.at)} className="shrink-0 text-faint text-xs">
+              {formatAge(hit.at)}
+            </time>
+          </span>
+          <span className="block truncate text-faint text-xs">
+            {[label(hit.tool), hit.project.name, hit.owner.name].join(" · ")}
+          </span>
+          <span className={clsx("wrap-anywhere mt-1 block text-soft", hit.tool && "font-mono text-xs")}>
+            <Marked {...hit} />
+          </span>
+        </span>
+      </Link>
+      {hit.relatives.length > 0 && (
+        <ul aria-label="Related sessions" className="flex flex-wrap gap-1.5 pt-0.5 pr-3 pb-2.5 pl-10">
+          {hit.relatives.map(({ relation, sessionId, title }) => (
+            <li key={`${relation} ${sessionId}`} className="min-w-0">
+              <Link
+                href={`/sessions/${sessionId}${RELATIONS[relation].hasHit ? step : ""}`}
+                prefetch={false}
+                className="flex h-6 items-center gap-1.5 rounded-md border px-1.5 text-soft text-xs hover:bg-tint"
+              >
+                <GitFork className="size-3! text-faint" />
+                <span className="truncate">{RELATIONS[relation].label(title)}</span>
+              </Link>
+            </li>
+          ))}
+        </ul>
+      )}
+    </li>
+  );
+}
+
+function Marked({ snippet, marks }: Hit) {
+  return (
+    <>
+      {marks.map(({ start, end }, i) => (
+        <Fragment key={start}>
+          {snippet.slice(marks[i - 1]?.end ?? 0, start)}
+          <mark className="rounded-xs bg-accent/20 text-ink">{snippet.slice(start, end)}</mark>
+        </Fragment>
+      ))}
+      {snippet.slice(marks.at(-1)?.end ?? 0)}
+    </>
+  );
+}

@@ -1,0 +1,22 @@
+import { z } from "zod";
+import { KINDS } from "../../sessions/search/entries.ts";
+import { MAX_HITS } from "../../sessions/search/search.ts";
+import { sightOf } from "../../sessions/search/sight.ts";
+import { procedure, router } from "./procedures.ts";
+import { key } from "./session-procedures.ts";
+
+const time = z.iso.datetime({ offset: true, error: "Give a time such as 2026-01-31T00:00:00Z." }).optional();
+const howMany = `Ask for 1 to ${MAX_HITS} hits.`;
+
+const question = z.object({
+  query: z.string(),
+  limit: z.number().int(howMany).min(1, howMany).max(MAX_HITS, howMany).default(20),
+  kind: z.enum(KINDS).optional(),
+  ...{ sessionId: key.optional(), projectId: key.optional(), ownerId: key.optional(), since: time, before: time },
+});
+
+export const searchRouter = router({
+  find: procedure("signed-in")
+    .input(question)
+    .query(({ ctx, input }) => ctx.core.search.find(sightOf(ctx.actor), input)),
+});

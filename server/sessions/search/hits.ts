@@ -1,0 +1,102 @@
+import type { Database } from "../../store/database.ts";
+import type { Redaction } from "../sharing/redaction.ts";
+import type { Cursor, Kind } from "./entries.ts";
+import { spansIn, type Term } from "./query.ts";
+import type { Match, SearchIndex } from "./search-index.ts";
+import type { Sight } from "./sight.ts";
+import { type Snippet, snippetOf } from "./snippets.ts";
+
+/** A `fork` has a copy of the hit. The `source` is the session that the hit's own was forked from. */
+export type Relative = { relation: "fork" | "source"; sessionId: string; title: string };
+
+/** `seq` is the event that has the text, and `step` the one that a link to the session should name. */
+export type Hit = Snippet & {
+  sessionId: string;
+  title: string;
+  project: { id: string; name: string };
+  owner: { id: string; name: string };
+  seq: number;
+  step: number;
+  at: string;
+  kind: Kind;
+  tool?: string;
+  relatives: Relative[];
+};
+
+type Sources = { db: Database; index: SearchIndex; redaction: Redaction };
+type Asked = { terms: Term[]; sight: Sight; wanted: number };
+
+/** Turns ranked matches into hits as the asker may see them, until there are enough. */
+export async function hitsFrom(ranked: Match[], { terms, sight, wanted }: Asked, sources: Sources): Promise<Hit[]> {
+  const cursors = await sources.index.cursors([...new Set(ranked.map(({ sessionId }) => sessionId))]);
+  const groups = groupCopies(ranked, cursors);
+  const hits: Hit[] = [];
+  while (groups.length > 0 && hits.length < wanted) {
+    const some = groups.splice(0, wanted);
+    const ids = some.flat().flatMap(({ sessionId }) => [sessionId, cursors.get(sessionId)?.forkedFrom ?? sessionId]);
+    const sessions = await describe(ids, sight, sources);
+    const relative = (relation: Relative["relation"], sessionId = ""): Relative[] => {
+      const session = sessions.get(sessionId);
+      return session ? [{ relation, sessionId, title: session.title }] : [];
+    };
+
+    for (const group of some) {
+      const copies = group
+        .flatMap(({ id, sessionId }) => {
+          const session = sessions.get(sessionId);
+          return session ? [{ id, sessionId, ...session }] : [];
+        })
+        .sort((a, b) => a.createdAt.getTime() - b.createdAt.getTime());
+      // The index has the text as it was logged. A match counts only if it is still one with the secrets masked.
+      const seen = [];
+      for (const copy of copies) {
+        const entry = await sources.index.entry(copy.id);
+        const text = copy.hide(entry?.text ?? "");
+        const spans: ReturnType<typeof spansIn> = seen[0]?.text === text ? seen[0].spans : spansIn(text, terms);
+        if (entry && spans.every(({ length }) => length > 0)) seen.push({ ...copy, entry, text, spans });
+      }
+      const [first, ...forks] = seen;
+      if (!first) continue;
+      const { sessionId, title, project, owner, entry } = first;
+      hits.push({
+        ...{ sessionId, title, project, owner, seq: entry.seq, step: entry.step, kind: entry.kind },
+        ...(entry.tool && { tool: first.hide(entry.tool) }),
+        at: new Date(entry.at).toISOString(),
+        ...snippetOf(first.text, first.spans),
+        relatives: [
+          ...relative("source", cursors.get(sessionId)?.forkedFrom),
+          ...forks.flatMap((fork) => relative("fork", fork.sessionId)),
+        ],
+      });
+    }
+  }
+  return hits;
+}
+
+/** A fork keeps the numbers and times of what it copies, and that holds also when its source is gone. */
+function groupCopies(matches: Match[], cursors: Map<string, Cursor>): Match[][] {
+  const groups = new Map<string, Match[]>();
+  for (const match of matches) {
+    const key = `${cursors.get(match.sessionId)?.startedAt} ${match.at} ${match.seq} ${match.part}`;
+    groups.set(key, [...(groups.get(key) ?? []), match]);
+  }
+  return [...groups.values()];
+}
+
+/** Those of the sessions that are in sight, each with what hides its secrets from the asker. */
+async function describe(ids: string[], sight: Sight, { db, redaction }: Sources) {
+  const named = { select: { id: true, name: true } };
+  const rows = await db.session.findMany({
+    where: { AND: [sight.where, { id: { in: [...new Set(ids)] } }] },
+    select: { id: true, title: true, createdAt: true, owner: named, project: named },
+  });
+  const foreign = rows.filter(({ owner }) => owner.id !== sight.unmaskedFor);
+  const masks = await redaction.knownIn(foreign.map(({ project }) => project.id));
+  return new Map(
+    rows.map(({ id, ...row }) => {
+      const mask = row.owner.id === sight.unmaskedFor ? undefined : masks.get(row.project.id);
+      const hide = (text: string) => mask?.text(text) ?? text;
+      return [id, { ...row, hide, title: hide(row.title) }];
+    }),
+  );
+}

@@ -1,0 +1,37 @@
+import type { Cursor, Entry, Kind } from "./entries.ts";
+import type { Term } from "./query.ts";
+
+export type Indexed = { id: string; ownerId: string };
+
+/** `since` and `before` are in milliseconds. */
+export type Lookup = { terms: Term[]; sessions: Indexed[]; kind?: Kind; since?: number; before?: number };
+
+/** Enough of a match to rank it. `head` is the start of its text, and `length` that of the whole. */
+export type Match = Pick<Entry, "seq" | "part" | "at" | "kind"> & {
+  id: number;
+  sessionId: string;
+  head: string;
+  length: number;
+};
+
+/** `stamp` is given once nothing more can be logged without changing it. */
+export type Progress = { from: number; cursor: Cursor; stamp?: string };
+
+/** The index was found damaged, and is empty now. Whoever gets this starts again. */
+export class IndexLost extends Error {}
+
+/** A copy of what the logs say, kept for finding it. It knows nothing of access, and several processes may share it. */
+export interface SearchIndex {
+  /** Has every session that the index knows. Each round of work begins here. */
+  stamps(): Promise<ReadonlyMap<string, string | null>>;
+  cursors(sessionIds: string[]): Promise<Map<string, Cursor>>;
+  /** Stores all or, if someone else has moved the cursor away from `from`, nothing. Says whether it did. */
+  append(sessionId: string, entries: Entry[], progress: Progress): Promise<boolean>;
+  remove(sessionId: string): Promise<void>;
+  /** The newest first. */
+  newest(lookup: Lookup, limit: number): Promise<Match[]>;
+  entry(id: number): Promise<Entry | undefined>;
+  /** In order: the last `before` entries ahead of the event `seq`, and the first `from` of that event and later ones. */
+  around(sessionId: string, seq: number, counts: { before: number; from: number }): Promise<Entry[]>;
+  close(): void;
+}

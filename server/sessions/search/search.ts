@@ -1,0 +1,78 @@
+import type { Logger } from "pino";
+import { Problem } from "../../problem.ts";
+import type { Database } from "../../store/database.ts";
+import type { Redaction } from "../sharing/redaction.ts";
+import type { Entry, Kind } from "./entries.ts";
+import { type Hit, hitsFrom } from "./hits.ts";
+import { Indexer, LOG_FIELDS } from "./indexer.ts";
+import { parseQuery } from "./query.ts";
+import { rank } from "./ranking.ts";
+import type { SearchIndex } from "./search-index.ts";
+import type { Sight } from "./sight.ts";
+
+export const MAX_HITS = 100;
+/** Only this many of the newest matches are ranked, so that a common word costs little more than a rare one. */
+const RANKED = 1000;
+/** How long a search waits for an index that is far behind, before it answers from what there is. */
+const PATIENCE_MS = 2000;
+
+/** `since` and `before` are ISO times. */
+export type Question = {
+  query: string;
+  limit: number;
+  kind?: Kind;
+  sessionId?: string;
+  projectId?: string;
+  ownerId?: string;
+  since?: string;
+  before?: string;
+};
+
+/** `unindexed` counts the sessions that could not be searched in full, because the index is still being built. */
+export type Found = { hits: Hit[]; hasMore: boolean; unindexed: number };
+
+type Sources = { db: Database; index: SearchIndex; redaction: Redaction; logger: Logger };
+
+/** Finds what was said and done. Access and masks are read at each search, so the index holds nothing that can go stale. */
+export class Search {
+  readonly indexer: Indexer;
+  readonly #sources: Sources;
+
+  constructor(sources: Sources) {
+    this.#sources = sources;
+    this.indexer = new Indexer(sources.db, sources.index, sources.logger);
+  }
+
+  async find(sight: Sight, question: Question, patienceMs = PATIENCE_MS): Promise<Found> {
+    const { db, index } = this.#sources;
+    const { query, limit, kind, sessionId: id, projectId, ownerId } = question;
+    const terms = parseQuery(query);
+    if (terms.length === 0) return { hits: [], hasMore: false, unindexed: 0 };
+    const [since, before] = [question.since, question.before].map((time) => (time ? Date.parse(time) : undefined));
+    const where = { AND: [sight.where, { id, projectId, ownerId }] };
+    const sessions = await db.session.findMany({ where, select: LOG_FIELDS });
+    return this.indexer.rebuildingIfLost(async () => {
+      const unindexed = await this.indexer.catchUp(sessions, patienceMs);
+      const matches = sessions.length > 0 ? await index.newest({ terms, sessions, kind, since, before }, RANKED) : [];
+      const hits = await hitsFrom(rank(matches, terms), { terms, sight, wanted: limit + 1 }, this.#sources);
+      return { hits: hits.slice(0, limit), hasMore: hits.length > limit, unindexed };
+    });
+  }
+
+  /** What was said and done around the event `seq`, in order. */
+  async read(sight: Sight, id: string, seq: number, counts: { before: number; from: number }) {
+    const { db, index, redaction } = this.#sources;
+    const session = await db.session.findFirst({ where: { AND: [sight.where, { id }] } });
+    if (!session) throw new Problem("invalid", "There is no such session among those that can be searched from here.");
+    const entries: Entry[] = await this.indexer.rebuildingIfLost(async () => {
+      await this.indexer.catchUp([session], Number.POSITIVE_INFINITY);
+      return index.around(id, seq, counts);
+    });
+    if (session.ownerId === sight.unmaskedFor) return { title: session.title, entries };
+    const mask = await redaction.known(session.projectId);
+    return {
+      title: mask.text(session.title),
+      entries: entries.map((entry) => ({ ...entry, tool: mask.text(entry.tool), text: mask.text(entry.text) })),
+    };
+  }
+}

@@ -1,0 +1,139 @@
+import { setImmediate as pause } from "node:timers/promises";
+import type { Cursor, Entry, Kind } from "./entries.ts";
+import { documentOf, expressionOf } from "./fts-expression.ts";
+import { type Connection, IndexFile } from "./index-file.ts";
+import type { Lookup, Match, Progress, SearchIndex } from "./search-index.ts";
+
+/** An entry's id is its time and a count, so that the order of ids is that of time however the index was filled. */
+const IDS_A_MS = 1024;
+/** Ranking reads this much of each match. */
+const HEAD_CHARS = 1000;
+/** Removing holds up the process, so it pauses after this long. */
+const SLICE_MS = 10;
+
+const ENTRY = "SELECT seq, part, step, at, kind, tool, head || rest AS text FROM entries";
+
+export class SqliteIndex implements SearchIndex {
+  readonly #file: IndexFile;
+  /** Kept in step with this process's writes. `version` changes with another's. */
+  #known: { connection: Connection; version: unknown; stamps: Map<string, string | null> } | undefined;
+
+  constructor(path: string) {
+    this.#file = new IndexFile(path);
+  }
+
+  async stamps() {
+    this.#file.closeIfReplaced();
+    return this.#file.use((connection) => {
+      const version = connection.sql("PRAGMA data_version").pluck().get();
+      if (this.#known?.connection !== connection || this.#known.version !== version) {
+        const rows = connection.sql<{ id: string; stamp: string | null }>("SELECT id, stamp FROM sessions").all();
+        this.#known = { connection, version, stamps: new Map(rows.map(({ id, stamp }) => [id, stamp])) };
+      }
+      return this.#known.stamps;
+    });
+  }
+
+  async cursors(sessionIds: string[]) {
+    return this.#file.use((connection) => {
+      const cursors = new Map<string, Cursor>();
+      for (const id of sessionIds) {
+        const cursor = cursorOf(connection, id);
+        if (cursor) cursors.set(id, cursor);
+      }
+      return cursors;
+    });
+  }
+
+  async append(id: string, entries: Entry[], { from, cursor, stamp }: Progress) {
+    const isStored = this.#write((connection) => {
+      const { sql } = connection;
+      if ((cursorOf(connection, id)?.seq ?? 0) !== from) return false;
+      const documents = entries.map((entry) => {
+        const { seq, part, step, at, kind, tool } = entry;
+        const text = wellFormed(entry.text);
+        const head = text.slice(0, HEAD_CHARS).replace(/\p{Surrogate}$/u, "");
+        const values = [id, seq, part, step, at, kind, tool, text.length, head, text.slice(head.length)];
+        const insert = sql("INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+        let rowid = at * IDS_A_MS;
+        while (insert.run(rowid, ...values).changes === 0) rowid++;
+        return [rowid, documentOf({ id, ownerId: cursor.ownerId }, { kind, text })];
+      });
+      for (const document of documents) sql("INSERT INTO words (rowid, text) VALUES (?, ?)").run(...document);
+      sql("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?)").run(id, stamp ?? null, JSON.stringify(cursor));
+      return true;
+    });
+    if (isStored) this.#known?.stamps.set(id, stamp ?? null);
+    return isStored;
+  }
+
+  /** The cursor goes last, so a removal that is cut short is found and taken up again. */
+  async remove(id: string) {
+    this.#file.closeIfReplaced();
+    const removeSome = (connection: Connection) => {
+      const { sql } = connection;
+      const ownerId = cursorOf(connection, id)?.ownerId ?? "";
+      const next = sql<{ rowid: number; kind: Kind; text: string }>(
+        "SELECT id AS rowid, kind, head || rest AS text FROM entries WHERE sessionId = ? ORDER BY seq, part LIMIT 1",
+      );
+      for (const end = performance.now() + SLICE_MS; performance.now() < end; ) {
+        const entry = next.get(id);
+        if (!entry) {
+          sql("DELETE FROM sessions WHERE id = ?").run(id);
+          return true;
+        }
+        const document = documentOf({ id, ownerId }, entry);
+        sql("INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)").run(entry.rowid, document);
+        sql("DELETE FROM entries WHERE id = ?").run(entry.rowid);
+      }
+      return false;
+    };
+    while (!this.#write(removeSome)) await pause();
+    this.#known?.stamps.delete(id);
+  }
+
+  async newest(lookup: Lookup, limit: number) {
+    const { sessions, since = 0, before = Number.MAX_SAFE_INTEGER / IDS_A_MS } = lookup;
+    const expression = expressionOf(lookup, this.#known?.stamps.size ?? 0);
+    // FTS5 seeks to a bound only if it is an integer, and a number is bound as a real.
+    const [first, last] = [since, before].map((time) => BigInt(Math.floor(time * IDS_A_MS)));
+    return this.#file.use(({ sql }) =>
+      sql<Match>(
+        `SELECT id, sessionId, seq, part, at, kind, length, head FROM words CROSS JOIN entries ON id = words.rowid
+         WHERE words MATCH ? AND words.rowid >= ? AND words.rowid < ? AND +sessionId IN (SELECT value FROM json_each(?))
+         ORDER BY words.rowid DESC LIMIT ?`,
+      ).all(expression, first, last, JSON.stringify(sessions.map(({ id }) => id)), limit),
+    );
+  }
+
+  async entry(id: number) {
+    return this.#file.use(({ sql }) => sql<Entry>(`${ENTRY} WHERE id = ?`).get(id));
+  }
+
+  async around(sessionId: string, seq: number, { before, from }: { before: number; from: number }) {
+    return this.#file.use(({ sql }) => [
+      ...sql<Entry>(`${ENTRY} WHERE sessionId = ? AND seq < ? ORDER BY seq DESC, part DESC LIMIT ?`)
+        .all(sessionId, seq, before)
+        .reverse(),
+      ...sql<Entry>(`${ENTRY} WHERE sessionId = ? AND seq >= ? ORDER BY seq, part LIMIT ?`).all(sessionId, seq, from),
+    ]);
+  }
+
+  close() {
+    this.#file.close();
+  }
+
+  #write<T>(work: (connection: Connection) => T): T {
+    return this.#file.use((connection) => connection.db.transaction(work).immediate(connection));
+  }
+}
+
+function cursorOf({ sql }: Connection, id: string): Cursor | undefined {
+  const row = sql<{ cursor: string }>("SELECT cursor FROM sessions WHERE id = ?").get(id);
+  return row && JSON.parse(row.cursor);
+}
+
+/** Removing an entry names its words again, so its text must come back exactly as it went in. */
+function wellFormed(text: string) {
+  return text.replace(/\p{Surrogate}/gu, "\ufffd");
+}

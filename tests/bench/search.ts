@@ -1,0 +1,130 @@
+import { rmSync, statSync } from "node:fs";
+import { cpus, loadavg } from "node:os";
+import { join } from "node:path";
+import Sqlite from "better-sqlite3";
+import { readEnvironment } from "../../server/environment.ts";
+import { createCore } from "../../server/main.ts";
+import { sightOf } from "../../server/sessions/search/sight.ts";
+import { folderWith } from "../support/files.ts";
+
+/* Times searches of a million messages. docs/search.md has the method. */
+
+const MESSAGES = Number(process.env.MESSAGES ?? 1_000_000);
+const SESSIONS = Number(process.env.SESSIONS ?? 5000);
+const [OWNERS, WORDS, RUNS] = [50, 50_000, 100];
+const YEAR_MS = 365 * 86_400_000;
+
+let state = 1;
+function random() {
+  state = (state * 48271) % 2147483647;
+  return state / 2147483647;
+}
+const between = (low, high) => low + Math.floor(random() * (high - low + 1));
+/** From 1, with a chance that falls as 1 / rank, like a language's words. */
+const zipf = (count) => Math.floor((count + 1) ** random());
+const word = (rank) => `w${(rank * 7919).toString(36)}`;
+const character = (rank) => String.fromCodePoint(0x4e00 + (rank % 3000));
+const chineseWord = (rank) => character(rank) + character(rank * 31 + 1500 + Math.floor(rank / 3000));
+
+function textOf(low, high) {
+  const isChinese = random() < 0.1;
+  const words = Array.from({ length: between(low, high) }, () => (isChinese ? chineseWord : word)(zipf(WORDS)));
+  return words.join(isChinese ? "" : " ");
+}
+
+/** A turn is a message, a call, its result and a reply. */
+function eventOf(seq) {
+  const id = `call-${Math.ceil(seq / 4)}`;
+  if (seq % 4 === 1) return ["message.delivered", { text: textOf(5, 35) }];
+  if (seq % 4 === 3) return ["tool.finished", { callId: id, ok: true, payload: textOf(10, 110), errors: [] }];
+  if (seq % 4 === 0) return ["assistant.replied", { text: textOf(10, 50), calls: [] }];
+  const call = { id, name: "terminal", arguments: JSON.stringify({ command: textOf(3, 17) }) };
+  return ["assistant.replied", { text: "", calls: [call] }];
+}
+
+async function fill({ db, home, projects }) {
+  const people = [];
+  for (let i = 0; i <= OWNERS; i++) {
+    const person = await db.user.create({ data: { id: `user${i}`, name: `User ${i}`, email: `${i}@example.com` } });
+    people.push({ ...person, projectId: (await projects.create(person, { kind: "empty", name: `Project ${i}` })).id });
+  }
+  const sessions = Array.from({ length: SESSIONS }, (_, i) => {
+    const { id: ownerId, projectId } = people[i % OWNERS];
+    const activeAt = new Date(Date.now() - YEAR_MS * (1 - i / SESSIONS));
+    return { id: `session${String(i).padStart(9, "0")}`, ownerId, projectId, runtime: "host", title: "Work", activeAt };
+  });
+  await db.session.createMany({ data: sessions });
+
+  const raw = new Sqlite(join(home, "stoa.db"));
+  const insert = raw.prepare(
+    `INSERT INTO Event (sessionId, seq, at, author, type, data) VALUES (?, ?, ?, 'agent', ?, ?)`,
+  );
+  raw.transaction(() => {
+    for (const { id, activeAt } of sessions) {
+      for (let seq = 1; seq <= MESSAGES / SESSIONS; seq++) {
+        const [type, data] = eventOf(seq);
+        insert.run(id, seq, new Date(activeAt.getTime() + seq * 5000).toISOString(), type, JSON.stringify(data));
+      }
+    }
+  })();
+  raw.close();
+}
+
+const QUERIES = {
+  "a common word (the top 10)": () => word(between(1, 10)),
+  "a rare word": () => word(between(WORDS / 2, WORDS)),
+  "two words (the top 1,000)": () => `${word(zipf(1000))} ${word(zipf(1000))}`,
+  "a phrase (the top 1,000)": () => `"${word(zipf(1000))} ${word(zipf(1000))}"`,
+  "a phrase of three (the top 10)": () => `"${[1, 2, 3].map(() => word(between(1, 10))).join(" ")}"`,
+  "a prefix": () => `${word(zipf(1000)).slice(0, 4)}*`,
+  "Chinese, one character": () => character(zipf(1000)),
+  "Chinese, two": () => chineseWord(zipf(1000)),
+  "Chinese, four": () => chineseWord(zipf(100)) + chineseWord(zipf(100)),
+};
+
+async function measure({ search }, title, person) {
+  console.log(`\n${title.padEnd(36)}${["p50", "p95", "max", "hits"].map((name) => name.padStart(10)).join("")}`);
+  for (const [label, makeQuery] of Object.entries(QUERIES)) {
+    const times = [];
+    let hits = 0;
+    for (let run = 0; run < RUNS; run++) {
+      const start = performance.now();
+      hits += (await search.find(sightOf(person), { query: makeQuery(), limit: 20 })).hits.length;
+      times.push(performance.now() - start);
+    }
+    times.sort((a, b) => a - b);
+    const figures = [0.5, 0.95, 1].map((share) => `${times[Math.ceil(RUNS * share) - 1].toFixed(0)} ms`);
+    console.log(label.padEnd(36) + [...figures, (hits / RUNS).toFixed(1)].map((one) => one.padStart(10)).join(""));
+  }
+}
+
+// With BENCH_HOME the data is kept, and a second run only measures.
+const home = process.env.BENCH_HOME ?? folderWith();
+const core = createCore(readEnvironment({ STOA_HOME: home, STOA_SANDBOX: "host" }));
+try {
+  const { db, search } = core;
+  console.log(
+    `${MESSAGES} messages in ${SESSIONS} sessions; ${cpus().length} × ${cpus()[0].model}, Node ${process.version}`,
+  );
+  if ((await db.session.count()) === 0) await fill(core);
+  const start = performance.now();
+  await search.indexer.sweep();
+  const megabytes = (name) => (statSync(join(home, name)).size / 2 ** 20).toFixed(0);
+  const seconds = ((performance.now() - start) / 1000).toFixed(0);
+  console.log(
+    `Indexed in ${seconds} s: search.db has ${megabytes("search.db")} MB, stoa.db ${megabytes("stoa.db")} MB`,
+  );
+
+  const person = (i) => db.user.findUniqueOrThrow({ where: { id: `user${i}` } });
+  await db.session.updateMany({ data: { teamAccess: "view" } });
+  await measure(core, "Sees all", await person(0));
+  await db.session.updateMany({ data: { teamAccess: null } });
+  await measure(core, `Sees ${SESSIONS / OWNERS} sessions`, await person(0));
+  const oldest = await db.session.findMany({ orderBy: { activeAt: "asc" }, take: 5 });
+  await db.session.updateMany({ where: { id: { in: oldest.map(({ id }) => id) } }, data: { teamAccess: "view" } });
+  await measure(core, "Sees the 5 oldest", await person(OWNERS));
+  console.log(`\nLoad average: ${loadavg()[0].toFixed(1)}`);
+} finally {
+  await core.close();
+  if (!process.env.BENCH_HOME) rmSync(home, { recursive: true });
+}
