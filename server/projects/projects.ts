@@ -11,7 +11,7 @@ import { packagePath } from "../package-root.ts";
 import { Problem } from "../problem.ts";
 import type { Database } from "../store/database.ts";
 import { newId } from "../store/ids.ts";
-import type { Secrets } from "../store/secrets.ts";
+import { type Secrets, unlessUnreadable } from "../store/secrets.ts";
 import type { Settings } from "../store/settings.ts";
 import { vet } from "../workspace/egress/request.ts";
 import { DEFAULT_NETWORK, type Network, networkSchema } from "../workspace/egress/rules.ts";
@@ -168,6 +168,13 @@ export class Projects {
   /** With the values of secrets, which only a sandbox is given. */
   async variables(id: string) {
     return unsealVariables(await this.#storedSandbox(id), this.#parts.secrets);
+  }
+
+  /** For hiding them, by project. One whose secrets cannot be read has none. */
+  async variablesIn(ids: string[]) {
+    const { db, secrets } = this.#parts;
+    const rows = await db.project.findMany({ where: { id: { in: ids } }, select: { id: true, sandbox: true } });
+    return new Map(rows.map(({ id, sandbox }) => [id, unlessUnreadable(() => unsealVariables(sandbox, secrets))]));
   }
 
   allowHost(actor: Actor, id: string, rule: string) {

@@ -166,7 +166,7 @@ export class Directory {
 export function readableBy(actor: Actor): Prisma.SessionWhereInput {
   const { grants, links } = waysIn(actor);
   if (isGuest(actor)) return { links: { some: links.where } };
-  return { OR: [{ ownerId: actor.id }, { teamAccess: { in: [...LEVELS] } }, { grants: { some: grants.where } }] };
+  return { OR: [{ ownerId: actor.id }, { teamAccess: { not: null } }, { grants: { some: grants.where } }] };
 }
 
 /** The rows by which an actor who is not the owner can reach a session. */

@@ -1,11 +1,11 @@
 import { rmSync, statSync } from "node:fs";
 import { cpus, loadavg } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
-import { readEnvironment } from "../../server/environment.ts";
-import { createCore } from "../../server/main.ts";
-import { sightOf } from "../../server/sessions/search/sight.ts";
+import { openDatabase } from "../../server/store/database.ts";
 import { folderWith } from "../support/files.ts";
+import { startServer } from "../support/stoa.ts";
 
 /* Times searches of a million messages. docs/search.md has the method. */
 
@@ -42,12 +42,19 @@ function eventOf(seq) {
   return ["assistant.replied", { text: "", calls: [call] }];
 }
 
-async function fill({ db, home, projects }) {
+async function addPeople() {
   const people = [];
-  for (let i = 0; i <= OWNERS; i++) {
+  for (let i = 0; i < OWNERS; i++) {
     const person = await db.user.create({ data: { id: `user${i}`, name: `User ${i}`, email: `${i}@example.com` } });
-    people.push({ ...person, projectId: (await projects.create(person, { kind: "empty", name: `Project ${i}` })).id });
+    people.push({
+      ...person,
+      projectId: (await client.mutate("projects.create", { kind: "empty", name: `Project ${i}` })).id,
+    });
   }
+  return people;
+}
+
+async function addSessions(people) {
   const sessions = Array.from({ length: SESSIONS }, (_, i) => {
     const { id: ownerId, projectId } = people[i % OWNERS];
     const activeAt = new Date(Date.now() - YEAR_MS * (1 - i / SESSIONS));
@@ -82,14 +89,17 @@ const QUERIES = {
   "Chinese, four": () => chineseWord(zipf(100)) + chineseWord(zipf(100)),
 };
 
-async function measure({ search }, title, person) {
+async function measure(title, ids) {
+  await db.session.updateMany({ data: { teamAccess: ids ? null : "view" } });
+  for (let at = 0; ids && at < ids.length; at += 500)
+    await db.session.updateMany({ where: { id: { in: ids.slice(at, at + 500) } }, data: { teamAccess: "view" } });
   console.log(`\n${title.padEnd(36)}${["p50", "p95", "max", "hits"].map((name) => name.padStart(10)).join("")}`);
   for (const [label, makeQuery] of Object.entries(QUERIES)) {
     const times = [];
     let hits = 0;
     for (let run = 0; run < RUNS; run++) {
       const start = performance.now();
-      hits += (await search.find(sightOf(person), { query: makeQuery(), limit: 20 })).hits.length;
+      hits += (await client.query("search.find", { query: makeQuery() })).hits.length;
       times.push(performance.now() - start);
     }
     times.sort((a, b) => a - b);
@@ -100,31 +110,51 @@ async function measure({ search }, title, person) {
 
 // With BENCH_HOME the data is kept, and a second run only measures.
 const home = process.env.BENCH_HOME ?? folderWith();
-const core = createCore(readEnvironment({ STOA_HOME: home, STOA_SANDBOX: "host" }));
+const settings = { STOA_HOME: home, STOA_SANDBOX: "host" };
+let server = await startServer(settings);
+let client = await server.admin();
+const { db } = openDatabase(join(home, "stoa.db"));
 try {
-  const { db, search } = core;
   console.log(
     `${MESSAGES} messages in ${SESSIONS} sessions; ${cpus().length} × ${cpus()[0].model}, Node ${process.version}`,
   );
-  if ((await db.session.count()) === 0) await fill(core);
+  const people = (await db.session.count()) === 0 ? await addPeople() : undefined;
+  await server.stop();
+  if (people) await addSessions(people);
+
+  await db.session.updateMany({ data: { teamAccess: "view" } });
+  server = await startServer(settings);
+  client = await server.admin();
   const start = performance.now();
-  await search.indexer.sweep();
-  const megabytes = (name) => (statSync(join(home, name)).size / 2 ** 20).toFixed(0);
+  while ((await client.query("search.find", { query: "none" })).unindexed > 0) await sleep(5000);
   const seconds = ((performance.now() - start) / 1000).toFixed(0);
+  const megabytes = (name) => (statSync(join(home, name)).size / 2 ** 20).toFixed(0);
   console.log(
     `Indexed in ${seconds} s: search.db has ${megabytes("search.db")} MB, stoa.db ${megabytes("stoa.db")} MB`,
   );
 
-  const person = (i) => db.user.findUniqueOrThrow({ where: { id: `user${i}` } });
-  await db.session.updateMany({ data: { teamAccess: "view" } });
-  await measure(core, "Sees all", await person(0));
-  await db.session.updateMany({ data: { teamAccess: null } });
-  await measure(core, `Sees ${SESSIONS / OWNERS} sessions`, await person(0));
-  const oldest = await db.session.findMany({ orderBy: { activeAt: "asc" }, take: 5 });
-  await db.session.updateMany({ where: { id: { in: oldest.map(({ id }) => id) } }, data: { teamAccess: "view" } });
-  await measure(core, "Sees the 5 oldest", await person(OWNERS));
+  const all = await db.session.findMany({ orderBy: { activeAt: "asc" } });
+  const idsOf = (keeps) => all.filter(keeps).map(({ id }) => id);
+  await measure("Sees all");
+  await measure(
+    "Sees every second session",
+    idsOf((_, i) => i % 2 === 0),
+  );
+  await measure(
+    "Sees one owner's, 1 in 50",
+    idsOf(({ ownerId }) => ownerId === "user0"),
+  );
+  await measure(
+    "Sees some of everyone's, 1 in 49",
+    idsOf((_, i) => i % 49 === 0),
+  );
+  await measure(
+    "Sees the 5 oldest",
+    idsOf((_, i) => i < 5),
+  );
   console.log(`\nLoad average: ${loadavg()[0].toFixed(1)}`);
 } finally {
-  await core.close();
+  await server.stop();
+  await db.$disconnect();
   if (!process.env.BENCH_HOME) rmSync(home, { recursive: true });
 }

@@ -10,7 +10,7 @@ import { wordsOf } from "./words.ts";
 /** Of a longer text, only the start can be found. No message is longer. */
 const MAX_INDEXED_CHARS = 200_000;
 /** Each label in a lookup is compared at every match. */
-const MAX_LABELS = 48;
+const MAX_LABELS = 128;
 /** For someone who sees more than this share of the sessions, labels cost more than they save. */
 const NARROW_SHARE = 1 / 3;
 

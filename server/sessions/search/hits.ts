@@ -1,6 +1,6 @@
 import type { Database } from "../../store/database.ts";
 import type { Redaction } from "../sharing/redaction.ts";
-import type { Cursor, Kind } from "./entries.ts";
+import type { Kind } from "./entries.ts";
 import { spansIn, type Term } from "./query.ts";
 import type { Match, SearchIndex } from "./search-index.ts";
 import type { Sight } from "./sight.ts";
@@ -28,19 +28,22 @@ type Asked = { terms: Term[]; sight: Sight; wanted: number };
 
 /** Turns ranked matches into hits as the asker may see them, until there are enough. */
 export async function hitsFrom(ranked: Match[], { terms, sight, wanted }: Asked, sources: Sources): Promise<Hit[]> {
-  const cursors = await sources.index.cursors([...new Set(ranked.map(({ sessionId }) => sessionId))]);
-  const groups = groupCopies(ranked, cursors);
+  // A fork keeps the numbers and times of what it copies, and that holds also when its source is gone.
+  const alike = groupBy(ranked, ({ at, seq, part }) => `${at} ${seq} ${part}`);
   const hits: Hit[] = [];
-  while (groups.length > 0 && hits.length < wanted) {
-    const some = groups.splice(0, wanted);
-    const ids = some.flat().flatMap(({ sessionId }) => [sessionId, cursors.get(sessionId)?.forkedFrom ?? sessionId]);
+  while (alike.length > 0 && hits.length < wanted) {
+    const some = alike.splice(0, wanted);
+    const own = some.flat().map(({ sessionId }) => sessionId);
+    const cursors = await sources.index.cursors(own);
+    const ids = [...own, ...[...cursors.values()].flatMap(({ forkedFrom }) => forkedFrom ?? [])];
     const sessions = await describe(ids, sight, sources);
     const relative = (relation: Relative["relation"], sessionId = ""): Relative[] => {
       const session = sessions.get(sessionId);
       return session ? [{ relation, sessionId, title: session.title }] : [];
     };
 
-    for (const group of some) {
+    // Sessions that run side by side can log in the same millisecond, but they did not begin in it too.
+    for (const group of some.flatMap((one) => groupBy(one, ({ sessionId }) => cursors.get(sessionId)?.startedAt))) {
       const copies = group
         .flatMap(({ id, sessionId }) => {
           const session = sessions.get(sessionId);
@@ -73,11 +76,10 @@ export async function hitsFrom(ranked: Match[], { terms, sight, wanted }: Asked,
   return hits;
 }
 
-/** A fork keeps the numbers and times of what it copies, and that holds also when its source is gone. */
-function groupCopies(matches: Match[], cursors: Map<string, Cursor>): Match[][] {
-  const groups = new Map<string, Match[]>();
+function groupBy(matches: Match[], keyOf: (match: Match) => string | undefined): Match[][] {
+  const groups = new Map<string | undefined, Match[]>();
   for (const match of matches) {
-    const key = `${cursors.get(match.sessionId)?.startedAt} ${match.at} ${match.seq} ${match.part}`;
+    const key = keyOf(match);
     groups.set(key, [...(groups.get(key) ?? []), match]);
   }
   return [...groups.values()];

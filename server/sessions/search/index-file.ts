@@ -8,6 +8,7 @@ const VERSION = 1;
 const BUSY_TIMEOUT_MS = 3000;
 
 // `words` keeps no text and no lengths. Its tokenizer only splits at the spaces between the words that it is given.
+// With `sessions_of_entries`, passing over a match that the asker cannot see does not read its text.
 const TABLES = `
   CREATE TABLE sessions (id TEXT PRIMARY KEY, stamp TEXT, cursor TEXT NOT NULL) WITHOUT ROWID;
   CREATE TABLE entries (
@@ -15,6 +16,7 @@ const TABLES = `
     at INTEGER NOT NULL, kind TEXT NOT NULL, tool TEXT NOT NULL, length INTEGER NOT NULL, head TEXT NOT NULL, rest TEXT NOT NULL
   );
   CREATE INDEX entries_in_order ON entries (sessionId, seq, part);
+  CREATE INDEX sessions_of_entries ON entries (id, sessionId);
   CREATE VIRTUAL TABLE words USING fts5(text, content = '', columnsize = 0, tokenize = 'ascii');
   INSERT INTO words (words, rank) VALUES ('secure-delete', 1);
   PRAGMA user_version = ${VERSION};`;
@@ -92,5 +94,7 @@ function statementsOf(db: Sqlite.Database): Connection["sql"] {
 /** A cursor that is no longer JSON counts too. SQLite has no code of its own for a table that is gone. */
 function isDamage(error: unknown) {
   if (!(error instanceof Sqlite.SqliteError)) return error instanceof SyntaxError;
-  return /^SQLITE_(CORRUPT|NOTADB)/.test(error.code) || /^no such (table|column)|already exists$/.test(error.message);
+  return (
+    /^SQLITE_(CORRUPT|NOTADB)/.test(error.code) || /^no such (table|column|index)|already exists$/.test(error.message)
+  );
 }

@@ -3,35 +3,32 @@ import type { Logger } from "pino";
 import type { Database } from "../../store/database.ts";
 import { readEvents } from "../log/read-events.ts";
 import { advance, type Entry, firstCursor } from "./entries.ts";
+import type { Log, Roster } from "./roster.ts";
 import { IndexLost, type SearchIndex } from "./search-index.ts";
-
-export const LOG_FIELDS = { id: true, ownerId: true, fence: true } as const;
-type Log = { id: string; ownerId: string; fence: number };
 
 /** Writing holds up the process, so it pauses after this much text. */
 const SLICE_CHARS = 50_000;
-
-/** Only a lease's holder appends, and each holder raises the fence. So a log that was read with none is whole until that changes. */
-const stampOf = ({ fence, ownerId }: Log) => `${fence} ${ownerId}`;
 
 /** Brings the index up to the logs. It only reads them, so no step waits for it, and it does not matter who wrote them. */
 export class Indexer {
   readonly #db: Database;
   readonly #index: SearchIndex;
+  readonly #roster: Roster;
   readonly #logger: Logger;
   #sweeping: Promise<void> | undefined;
   #isClosed = false;
 
-  constructor(db: Database, index: SearchIndex, logger: Logger) {
+  constructor(db: Database, index: SearchIndex, roster: Roster, logger: Logger) {
     this.#db = db;
     this.#index = index;
+    this.#roster = roster;
     this.#logger = logger;
   }
 
   /** Returns how many of the sessions were not finished within `patienceMs`. */
   async catchUp(logs: Log[], patienceMs: number): Promise<number> {
     const stamps = await this.#index.stamps();
-    const stale = logs.filter((log) => stamps.get(log.id) !== stampOf(log));
+    const stale = logs.filter((log) => stamps.get(log.id) !== log.stamp);
     if (stale.length === 0) return 0;
     // Asked after the fences were read: whoever had one of those and holds nothing now has written their last.
     const held = await this.#db.session.findMany({ where: { leaseHolder: { not: null } }, select: { id: true } });
@@ -39,7 +36,7 @@ export class Indexer {
     const end = performance.now() + patienceMs;
     const mustStop = () => this.#isClosed || performance.now() > end;
     for (const [done, log] of stale.entries()) {
-      const stamp = heldIds.has(log.id) ? undefined : stampOf(log);
+      const stamp = heldIds.has(log.id) ? undefined : log.stamp;
       do if (mustStop()) return stale.length - done;
       while (!(await this.#read(log, stamp, mustStop)));
     }
@@ -51,7 +48,7 @@ export class Indexer {
     const work = async () => {
       // Taken first, so that a session which begins meanwhile is not mistaken for one that is gone.
       const gone = new Set((await this.#index.stamps()).keys());
-      const logs = await this.#db.session.findMany({ select: LOG_FIELDS, orderBy: { activeAt: "desc" } });
+      const logs = await this.#roster.all();
       for (const { id } of logs) gone.delete(id);
       for (const id of gone) if (!this.#isClosed) await this.#index.remove(id);
       await this.catchUp(logs, Number.POSITIVE_INFINITY);

@@ -4,15 +4,16 @@ import type { Database } from "../../store/database.ts";
 import type { Redaction } from "../sharing/redaction.ts";
 import type { Entry, Kind } from "./entries.ts";
 import { type Hit, hitsFrom } from "./hits.ts";
-import { Indexer, LOG_FIELDS } from "./indexer.ts";
+import { Indexer } from "./indexer.ts";
 import { parseQuery } from "./query.ts";
 import { rank } from "./ranking.ts";
+import { logOf, Roster } from "./roster.ts";
 import type { SearchIndex } from "./search-index.ts";
 import type { Sight } from "./sight.ts";
 
 export const MAX_HITS = 100;
 /** Only this many of the newest matches are ranked, so that a common word costs little more than a rare one. */
-const RANKED = 1000;
+const RANKED = 500;
 /** How long a search waits for an index that is far behind, before it answers from what there is. */
 const PATIENCE_MS = 2000;
 
@@ -37,20 +38,22 @@ type Sources = { db: Database; index: SearchIndex; redaction: Redaction; logger:
 export class Search {
   readonly indexer: Indexer;
   readonly #sources: Sources;
+  readonly #roster: Roster;
 
   constructor(sources: Sources) {
     this.#sources = sources;
-    this.indexer = new Indexer(sources.db, sources.index, sources.logger);
+    this.#roster = new Roster(sources.db);
+    this.indexer = new Indexer(sources.db, sources.index, this.#roster, sources.logger);
   }
 
   async find(sight: Sight, question: Question, patienceMs = PATIENCE_MS): Promise<Found> {
-    const { db, index } = this.#sources;
+    const { index } = this.#sources;
     const { query, limit, kind, sessionId: id, projectId, ownerId } = question;
     const terms = parseQuery(query);
     if (terms.length === 0) return { hits: [], hasMore: false, unindexed: 0 };
     const [since, before] = [question.since, question.before].map((time) => (time ? Date.parse(time) : undefined));
     const where = { AND: [sight.where, { id, projectId, ownerId }] };
-    const sessions = await db.session.findMany({ where, select: LOG_FIELDS });
+    const sessions = await this.#roster.matching(where);
     return this.indexer.rebuildingIfLost(async () => {
       const unindexed = await this.indexer.catchUp(sessions, patienceMs);
       const matches = sessions.length > 0 ? await index.newest({ terms, sessions, kind, since, before }, RANKED) : [];
@@ -65,7 +68,7 @@ export class Search {
     const session = await db.session.findFirst({ where: { AND: [sight.where, { id }] } });
     if (!session) throw new Problem("invalid", "There is no such session among those that can be searched from here.");
     const entries: Entry[] = await this.indexer.rebuildingIfLost(async () => {
-      await this.indexer.catchUp([session], Number.POSITIVE_INFINITY);
+      await this.indexer.catchUp([logOf(session)], Number.POSITIVE_INFINITY);
       return index.around(id, seq, counts);
     });
     if (session.ownerId === sight.unmaskedFor) return { title: session.title, entries };

@@ -97,13 +97,17 @@ export class SqliteIndex implements SearchIndex {
     const expression = expressionOf(lookup, this.#known?.stamps.size ?? 0);
     // FTS5 seeks to a bound only if it is an integer, and a number is bound as a real.
     const [first, last] = [since, before].map((time) => BigInt(Math.floor(time * IDS_A_MS)));
-    return this.#file.use(({ sql }) =>
-      sql<Match>(
-        `SELECT id, sessionId, seq, part, at, kind, length, head FROM words CROSS JOIN entries ON id = words.rowid
-         WHERE words MATCH ? AND words.rowid >= ? AND words.rowid < ? AND +sessionId IN (SELECT value FROM json_each(?))
+    const ids = new Set(sessions.map(({ id }) => id));
+    return this.#file.use(({ db, sql }) => {
+      // Handing SQLite thousands of ids would cost more than it does to ask about each match.
+      db.function("is_sought", (id: string) => Number(ids.has(id)));
+      return sql<Match>(
+        `SELECT id, sessionId, seq, part, at, kind, length, head
+         FROM words CROSS JOIN entries INDEXED BY sessions_of_entries ON id = words.rowid
+         WHERE words MATCH ? AND words.rowid >= ? AND words.rowid < ? AND is_sought(sessionId)
          ORDER BY words.rowid DESC LIMIT ?`,
-      ).all(expression, first, last, JSON.stringify(sessions.map(({ id }) => id)), limit),
-    );
+      ).all(expression, first, last, limit);
+    });
   }
 
   async entry(id: number) {

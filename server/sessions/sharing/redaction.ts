@@ -44,10 +44,11 @@ export class Redaction {
   async knownIn(projectIds: string[]): Promise<Map<string, Mask>> {
     const { projects, models, gitTokens } = this.#sources;
     const masks = new Map(projectIds.map((id) => [id, new Mask()]));
-    const [keys, tokens] = masks.size > 0 ? [await models.keys(), await gitTokens.all()] : [[], []];
+    if (masks.size === 0) return masks;
+    const [keys, tokens] = [await models.keys(), await gitTokens.all()];
+    const variables = await projects.variablesIn([...masks.keys()]);
     for (const [projectId, mask] of masks) {
-      for (const { name, value, secret } of await projects.variables(projectId).catch(() => []))
-        if (secret) mask.add(name, value);
+      for (const { name, value, secret } of variables.get(projectId) ?? []) if (secret) mask.add(name, value);
       for (const key of keys) if (key.length >= MIN_KEY_CHARS) mask.add("model key", key);
       for (const token of tokens) if (token.length >= MIN_KEY_CHARS) mask.add("git token", token);
     }
