@@ -168,6 +168,6 @@ export class Sessions {
     await blobs.removeUnused();
     await rights.changed();
     feed.listChanged(row);
-    await this.#parts.search.indexer.purge(id);
+    void this.#parts.search.indexer.purge(id);
   }
 }

@@ -316,7 +316,7 @@ describe("the index", () => {
     };
     expect(traces()).toEqual(["godactyl", "phias"]);
     await core.sessions.delete(actor, first);
-    expect(traces()).toEqual(["phias"]);
+    await expect.poll(traces).toEqual(["phias"]);
     await core.db.session.delete({ where: { id: second } });
     await core.search.indexer.sweep();
     expect([traces(), await snippets("kept")]).toEqual([[], ["kept"]]);

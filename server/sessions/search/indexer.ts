@@ -50,7 +50,7 @@ export class Indexer {
       const gone = new Set((await this.#index.stamps()).keys());
       const logs = await this.#roster.all();
       for (const { id } of logs) gone.delete(id);
-      for (const id of gone) if (!this.#isClosed) await this.#index.remove(id);
+      for (const id of gone) await this.#remove(id);
       await this.catchUp(logs, Number.POSITIVE_INFINITY);
     };
     this.#sweeping ??= this.rebuildingIfLost(work)
@@ -61,9 +61,9 @@ export class Indexer {
     return this.#sweeping;
   }
 
-  /** For a session that has been deleted. It never rejects: what is left cannot be found, and the next sweep removes it. */
+  /** For a deleted session. Nobody need wait for it: what is left cannot be found, and the next sweep removes it. */
   async purge(id: string) {
-    await this.rebuildingIfLost(() => this.#index.remove(id)).catch((err) =>
+    await this.rebuildingIfLost(() => this.#remove(id)).catch((err) =>
       this.#logger.warn({ err, session: id }, "A deleted session could not be removed from the search index"),
     );
   }
@@ -84,6 +84,10 @@ export class Indexer {
     this.#index.close();
   }
 
+  async #remove(id: string, mustStop = () => this.#isClosed) {
+    while (!mustStop() && !(await this.#index.removeSome(id))) await pause();
+  }
+
   /** Says whether it came to the log's end. It gives way to anyone else who is reading the same log. */
   async #read({ id, ownerId }: Log, stamp: string | undefined, mustStop: () => boolean): Promise<boolean> {
     const cursor = (await this.#index.cursors([id])).get(id) ?? firstCursor(ownerId);
@@ -91,7 +95,7 @@ export class Indexer {
     const last = await this.#db.event.findFirst({ where: { sessionId: id, seq: from }, select: { at: true } });
     // The database has been put back from a backup, or the session has changed hands.
     if ((last?.at.toISOString() ?? "") !== cursor.at || cursor.ownerId !== ownerId) {
-      await this.#index.remove(id);
+      await this.#remove(id, mustStop);
       return false;
     }
 

@@ -36,6 +36,7 @@ export class Roster {
   async matching(where: Prisma.SessionWhereInput): Promise<Log[]> {
     const all = await this.all();
     const count = await this.#db.session.count({ where });
+    if (count === all.length) return all;
     if (count > all.length / 2) {
       const others = await this.#ids({ NOT: where });
       // Where a filter compares with a null, a row is in neither list.

@@ -27,7 +27,8 @@ export interface SearchIndex {
   cursors(sessionIds: string[]): Promise<Map<string, Cursor>>;
   /** Stores all or, if someone else has moved the cursor away from `from`, nothing. Says whether it did. */
   append(sessionId: string, entries: Entry[], progress: Progress): Promise<boolean>;
-  remove(sessionId: string): Promise<void>;
+  /** Removes a small part of a session, and says whether that was the last. */
+  removeSome(sessionId: string): Promise<boolean>;
   /** The newest first. */
   newest(lookup: Lookup, limit: number): Promise<Match[]>;
   entry(id: number): Promise<Entry | undefined>;

@@ -14,6 +14,8 @@ import type { Sight } from "./sight.ts";
 export const MAX_HITS = 100;
 /** Only this many of the newest matches are ranked, so that a common word costs little more than a rare one. */
 const RANKED = 500;
+/** A match of several words says more, and can take a hundred times as long to find. */
+const RANKED_OF_SEVERAL = 200;
 /** How long a search waits for an index that is far behind, before it answers from what there is. */
 const PATIENCE_MS = 2000;
 
@@ -52,11 +54,12 @@ export class Search {
     const terms = parseQuery(query);
     if (terms.length === 0) return { hits: [], hasMore: false, unindexed: 0 };
     const [since, before] = [question.since, question.before].map((time) => (time ? Date.parse(time) : undefined));
+    const ranked = terms.flatMap(({ words }) => words).length > 1 ? RANKED_OF_SEVERAL : RANKED;
     const where = { AND: [sight.where, { id, projectId, ownerId }] };
     const sessions = await this.#roster.matching(where);
     return this.indexer.rebuildingIfLost(async () => {
       const unindexed = await this.indexer.catchUp(sessions, patienceMs);
-      const matches = sessions.length > 0 ? await index.newest({ terms, sessions, kind, since, before }, RANKED) : [];
+      const matches = sessions.length > 0 ? await index.newest({ terms, sessions, kind, since, before }, ranked) : [];
       const hits = await hitsFrom(rank(matches, terms), { terms, sight, wanted: limit + 1 }, this.#sources);
       return { hits: hits.slice(0, limit), hasMore: hits.length > limit, unindexed };
     });

@@ -19,8 +19,8 @@ export function snippetOf(text: string, spansByTerm: Span[][]): Snippet {
     .map((span) => ({ ...span, count: termsFrom(span.start).length }))
     .sort((a, b) => b.count - a.count || a.start - b.start);
   const first = best?.start ?? 0;
-  let from = Math.max(0, first - LEAD_CHARS);
-  if (from > 0) from += text.slice(from, first).search(/\s/) + 1;
+  let from = Math.max(0, Math.min(first - LEAD_CHARS, text.length - SNIPPET_CHARS));
+  if (from > 0) from += text.slice(from, from + LEAD_CHARS).search(/\s/) + 1;
   const to = Math.min(text.length, from + SNIPPET_CHARS);
 
   const marks: Span[] = [];

@@ -1,4 +1,3 @@
-import { setImmediate as pause } from "node:timers/promises";
 import type { Cursor, Entry, Kind } from "./entries.ts";
 import { documentOf, expressionOf } from "./fts-expression.ts";
 import { type Connection, IndexFile } from "./index-file.ts";
@@ -8,8 +7,6 @@ import type { Lookup, Match, Progress, SearchIndex } from "./search-index.ts";
 const IDS_A_MS = 1024;
 /** Ranking reads this much of each match. */
 const HEAD_CHARS = 1000;
-/** Removing holds up the process, so it pauses after this long. */
-const SLICE_MS = 10;
 
 const ENTRY = "SELECT seq, part, step, at, kind, tool, head || rest AS text FROM entries";
 
@@ -67,29 +64,26 @@ export class SqliteIndex implements SearchIndex {
     return isStored;
   }
 
-  /** The cursor goes last, so a removal that is cut short is found and taken up again. */
-  async remove(id: string) {
+  /** One entry at a time: taking its words out of a large index, and not only marking them, takes milliseconds. */
+  async removeSome(id: string) {
     this.#file.closeIfReplaced();
-    const removeSome = (connection: Connection) => {
+    const isDone = this.#write((connection) => {
       const { sql } = connection;
-      const ownerId = cursorOf(connection, id)?.ownerId ?? "";
-      const next = sql<{ rowid: number; kind: Kind; text: string }>(
+      const entry = sql<{ rowid: number; kind: Kind; text: string }>(
         "SELECT id AS rowid, kind, head || rest AS text FROM entries WHERE sessionId = ? ORDER BY seq, part LIMIT 1",
-      );
-      for (const end = performance.now() + SLICE_MS; performance.now() < end; ) {
-        const entry = next.get(id);
-        if (!entry) {
-          sql("DELETE FROM sessions WHERE id = ?").run(id);
-          return true;
-        }
-        const document = documentOf({ id, ownerId }, entry);
-        sql("INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)").run(entry.rowid, document);
-        sql("DELETE FROM entries WHERE id = ?").run(entry.rowid);
+      ).get(id);
+      // The cursor goes last, so a removal that is cut short is found and taken up again.
+      if (!entry) {
+        sql("DELETE FROM sessions WHERE id = ?").run(id);
+        return true;
       }
+      const document = documentOf({ id, ownerId: cursorOf(connection, id)?.ownerId ?? "" }, entry);
+      sql("INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)").run(entry.rowid, document);
+      sql("DELETE FROM entries WHERE id = ?").run(entry.rowid);
       return false;
-    };
-    while (!this.#write(removeSome)) await pause();
-    this.#known?.stamps.delete(id);
+    });
+    if (isDone) this.#known?.stamps.delete(id);
+    return isDone;
   }
 
   async newest(lookup: Lookup, limit: number) {
