@@ -147,11 +147,16 @@ export class Curation {
       ...{ where, orderBy: { id: "desc" }, take: LISTED },
       include: { author: { select: { name: true } }, memory: { include: { project: { select: { name: true } } } } },
     });
-    return rows.map(({ id, before, after, status, reason, sessionId, seq, isByAgent, undoes, at, author, memory }) => ({
-      ...{ id, before, after, status, reason, isByAgent, undoes, at: at.toISOString(), authorName: author.name },
-      source: sessionId && seq ? { sessionId, seq } : undefined,
-      kind: memory.kind as Kind,
-      projectName: memory.project?.name,
-    }));
+    const applied = rows.filter(({ version }) => version).sort((a, b) => (a.version ?? 0) - (b.version ?? 0));
+    const latest = new Map(applied.map(({ entryId, id }) => [entryId, id]));
+    return rows.map(
+      ({ id, entryId, before, after, status, reason, sessionId, seq, isByAgent, undoes, at, author, memory }) => ({
+        ...{ id, before, after, status, reason, isByAgent, undoes, at: at.toISOString(), authorName: author.name },
+        source: sessionId && seq ? { sessionId, seq } : undefined,
+        canUndo: latest.get(entryId) === id,
+        kind: memory.kind as Kind,
+        projectName: memory.project?.name,
+      }),
+    );
   }
 }

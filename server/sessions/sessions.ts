@@ -187,5 +187,6 @@ export class Sessions {
     await blobs.removeUnused();
     await rights.changed();
     feed.listChanged(row);
+    void this.#parts.search.indexer.purge(id);
   }
 }

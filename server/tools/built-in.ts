@@ -5,6 +5,7 @@ import { processTool } from "./process.ts";
 import { readFile } from "./read-file.ts";
 import { recall } from "./recall.ts";
 import { searchFiles } from "./search-files.ts";
+import { sessionSearch } from "./session-search.ts";
 import { terminal } from "./terminal.ts";
 import { todo } from "./todo.ts";
 import type { Toolset } from "./tool.ts";
@@ -21,7 +22,15 @@ export const BUILT_IN_TOOLS = [
   clarify,
   memory,
   recall,
+  sessionSearch,
 ];
 
 /** A profile chooses among these. Every session has `recall`, since any can be compacted. */
-export const OPTIONAL_TOOLSETS = ["terminal", "file", "todo", "clarify", "memory"] as const satisfies Toolset[];
+export const OPTIONAL_TOOLSETS = [
+  "terminal",
+  "file",
+  "todo",
+  "clarify",
+  "memory",
+  "session_search",
+] as const satisfies Toolset[];

@@ -4,8 +4,9 @@ import type { Intent } from "../approvals/decide.ts";
 import type { Kind } from "../memory/stores.ts";
 import type { Mask } from "../workspace/mask.ts";
 import type { Calls } from "../workspace/sandbox.ts";
+import type { PastSessions } from "./session-search.ts";
 
-export type Toolset = "terminal" | "file" | "todo" | "clarify" | "memory" | "recall";
+export type Toolset = "terminal" | "file" | "todo" | "clarify" | "memory" | "session_search" | "recall";
 
 export type Todo = { id: string; content: string; status: "pending" | "in_progress" | "completed" | "cancelled" };
 
@@ -61,6 +62,7 @@ export type ToolContext = {
   /** Resolves with a person's answer, and rejects on Stop. */
   ask(question: string, choices: string[]): Promise<string>;
   todos(): Todo[];
+  sessions: PastSessions;
   recall(anchor: string, offset: number): Promise<{ text: string; isPrivate: boolean; isOutside: boolean }>;
   remember(call: MemoryCall): Promise<ToolResult>;
   outputs: { save(text: string): Promise<string>; load(hashPrefix: string): Promise<string | undefined> };

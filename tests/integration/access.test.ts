@@ -19,7 +19,7 @@ const PROCEDURES = {
   "signed-in": `account.rename account.tokens account.createToken account.revokeToken models.list models.presets projects.list
     projects.options sandbox.runtimes sessions.list travel.comparison sharing.inbox sharing.dismiss spend.report spend.standing
     team.teammates gitHosts.list gitHosts.save gitHosts.remove approvals.defaultMode profiles.list memory.read memory.pending
-    memory.formerProfiles memory.save memory.decide memory.undo memory.import memory.export memory.erase memory.limits`,
+    memory.formerProfiles memory.save memory.decide memory.undo memory.import memory.export memory.erase memory.limits search.find`,
   "settings.manage": `models.listAt models.test models.save models.remove models.makeDefault sandbox.chooseRuntime sandbox.limits
     sandbox.setLimits sandbox.privateAddresses sandbox.listPrivateAddress spend.setPrice spend.setCaps team.overview team.invite
     team.withdrawInvitation team.resetPassword team.setRole team.setActive team.allowGuests team.audit
@@ -312,6 +312,11 @@ describe.skipIf(!inject("machine").isolating)("against each kind of actor", () =
           effort: null,
           mode: "danger",
           rule: "x",
+          place: { kind: "user" },
+          changeId: 9999,
+          approve: true,
+          isTeam: false,
+          query: "x",
           session: {},
           person: {},
           team: {},
@@ -330,6 +335,10 @@ describe.skipIf(!inject("machine").isolating)("against each kind of actor", () =
           "account.checkInvitation": invitation,
           "account.join": { ...invitation, name: undefined },
           "sharing.openLink": link,
+          "context.choose": { anchor: 1, choice: "pinned" },
+          "context.item": { anchor: 1 },
+          "memory.import": { file: "x" },
+          "memory.setLimits": { user: 1375, notes: 2200, project: 4000 },
           "sessions.list": { team: true },
           "travel.rewind": { files: true },
           "sandbox.chooseRuntime": { name: null },

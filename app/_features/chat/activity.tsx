@@ -20,13 +20,15 @@ export function Activity({ items, live, startedAt }: { items: Item[]; live: Live
   );
   const isCalling = recent.some((item) => item.kind === "call" && !item.result);
   const [stage, detail] = live.stage?.split("\n") ?? [];
-  const replying = live.calling
-    ? t("Preparing {calling}", { calling: live.calling })
-    : live.text
-      ? t("Writing")
-      : live.reasoning
-        ? t("Thinking")
-        : t("Waiting for the model");
+  const replying = live.compacting
+    ? t("Compacting the conversation")
+    : live.calling
+      ? t("Preparing {calling}", { calling: live.calling })
+      : live.text
+        ? t("Writing")
+        : live.reasoning
+          ? t("Thinking")
+          : t("Waiting for the model");
   return (
     <>
       {live.reasoning && <Thought text={live.reasoning} isLive={!live.text && !live.calling} />}

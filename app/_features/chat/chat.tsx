@@ -43,6 +43,8 @@ export function Chat({ session, feed, present, focus }: Props) {
   const question = transcript.items.findLast((item) => item.kind === "question");
   const onStop = () => isRunning && stop.mutate({ id });
   useCommand("stop", onStop, isRunning && may.drive);
+  const compact = useMutation(trpc.context.compact.mutationOptions());
+  useCommand("compact", (text) => compact.mutate({ id, focus: text }), may.drive);
   useEffect(() => focus && stopScroll(), [focus, stopScroll]);
 
   const sendMessage = useCallback(

@@ -1,4 +1,4 @@
-import { History, ScrollText } from "lucide-react";
+import { FoldVertical, History, ScrollText } from "lucide-react";
 import { memo, use, useMemo, useState } from "react";
 import { fromServer } from "@/app/_i18n/from-server.ts";
 import { t } from "@/app/_i18n/t.ts";
@@ -6,6 +6,8 @@ import { Button } from "@/app/_ui/button.tsx";
 import { formatList } from "@/app/_ui/format.ts";
 import { Callout } from "@/app/_ui/states.tsx";
 import { ApprovalRequest } from "../approvals/approval-request.tsx";
+import { CompactionNote, WithheldFile } from "../context/notes.tsx";
+import { MemoryRequest } from "../memory/pending.tsx";
 import { RewindNote } from "../travel/rewind-dialog.tsx";
 import { Activity } from "./activity.tsx";
 import type { Item } from "./items.ts";
@@ -13,6 +15,7 @@ import { Markdown } from "./markdown.tsx";
 import { EventNote, Note, Retry, ReviewNote, SetUp, Told, TurnEnd } from "./notes.tsx";
 import { HostRequest, PushRequest, Question } from "./requests.tsx";
 import { FocusedStep } from "./session-id.ts";
+import { Spotlight } from "./spotlight.tsx";
 import { Row } from "./tools/rows.tsx";
 import { Run, type RunItem } from "./tools/run.tsx";
 import type { Transcript } from "./transcript.ts";
@@ -85,6 +88,7 @@ export function Conversation({ transcript, live, onSend }: { transcript: Transcr
         return <Entry key={block.key} item={block} isLast={isLast} onSend={onSend} />;
       })}
       {turn && <Activity items={items} live={live} startedAt={turn.startedAt} />}
+      {!turn && live.compacting && <Note icon={FoldVertical}>{t("Compacting the conversation")}…</Note>}
     </div>
   );
 }
@@ -127,11 +131,23 @@ function Rewound({ items }: { items: Item[] }) {
 const Entry = memo(function Entry({ item, isLast, onSend }: { item: Single; isLast: boolean; onSend?: Send }) {
   switch (item.kind) {
     case "user":
-      return <UserMessage item={item} />;
+      return (
+        <Spotlight seq={item.seq}>
+          <UserMessage item={item} />
+        </Spotlight>
+      );
     case "prose":
-      return <Markdown text={item.text} />;
+      return (
+        <Spotlight seq={item.seq}>
+          <Markdown text={item.text} />
+        </Spotlight>
+      );
     case "question":
-      return <Question {...item} key={item.key} />;
+      return (
+        <Spotlight seq={item.seq}>
+          <Question {...item} key={item.key} />
+        </Spotlight>
+      );
     case "host":
       return <HostRequest item={item} />;
     case "push":
@@ -144,6 +160,12 @@ const Entry = memo(function Entry({ item, isLast, onSend }: { item: Single; isLa
       return <ReviewNote event={item.event} />;
     case "approval":
       return <ApprovalRequest item={item} />;
+    case "compaction":
+      return <CompactionNote item={item} />;
+    case "withheld":
+      return <WithheldFile item={item} />;
+    case "memory":
+      return <MemoryRequest changeId={item.changeId} />;
     case "warning":
       return <Callout tone="warn">{item.text}</Callout>;
     case "setup":

@@ -1,6 +1,7 @@
 import { fromServer } from "@/app/_i18n/from-server.ts";
 import { t } from "@/app/_i18n/t.ts";
-import { formatList, joinParts } from "@/app/_ui/format.ts";
+import { joinParts } from "@/app/_ui/format.ts";
+import type { Audit } from "@/server/context/compaction/engine.ts";
 import type { ModelInfo, ToolCall } from "@/server/models/model.ts";
 import type { Attachment, EventOf, HostAnswer, SessionEvent } from "@/server/sessions/events.ts";
 import { modes } from "../approvals/modes.ts";
@@ -49,6 +50,9 @@ type Body =
       answer?: EventOf<"approval.answered">;
       isOpen: boolean;
     }
+  | { kind: "compaction"; audit: Audit }
+  | { kind: "withheld"; event: EventOf<"project_file.withheld">; isAllowed?: boolean }
+  | { kind: "memory"; changeId: number }
   | { kind: "warning"; text: string }
   | { kind: "retry"; text: string; until: number };
 
@@ -87,6 +91,7 @@ export function foldItems({ items, step, model }: Context, event: SessionEvent) 
       return amend(event.callId, { startedAt: event.at });
     case "tool.finished":
       amend(event.callId, { result: event });
+      if (event.view?.kind === "memory" && event.view.isWaiting) add({ kind: "memory", changeId: event.view.changeId });
       if (!event.ok) amend(`approval-${event.callId}`, { isOpen: false });
       return (
         items.findLast(({ key }) => key === event.callId)?.kind === "question" && amend(event.callId, { isOpen: false })
@@ -140,26 +145,30 @@ export function foldItems({ items, step, model }: Context, event: SessionEvent) 
       return amend(`approval-${event.callId}`, { answer: event, isOpen: false });
     case "model.warned":
       return add({ kind: "warning", text: event.text });
-    case "context.compacted": {
-      const { stubs, cut } = event;
-      const parts = [
-        stubs.length > 0 && t.plural(stubs.length, "shortened {count} result", "shortened {count} results"),
-        !!cut &&
-          t.plural(
-            cut.anchors.length,
-            "took out {count} earlier message",
-            "took out {count} earlier messages",
-          ),
-      ];
-      const text = [...stubs, ...(cut ? [cut] : [])].map((one) => one.text).join("\n\n");
+    case "compaction.stalled":
+      return add({ kind: "warning", text: event.text });
+    case "compaction.failed":
       return add({
-        kind: "told",
-        title: t("To make room, Stoa {parts}. The agent can still read them", {
-          parts: formatList(parts),
-        }),
-        text,
+        kind: "warning",
+        text: t(
+          "Summarising failed, so nothing is dropped unless a request cannot fit. Stoa tries again in 10 minutes. {reason}",
+          { reason: fromServer(event.reason) },
+        ),
       });
+    case "context.compacted":
+      return add({ kind: "compaction", audit: event.audit });
+    case "context.added": {
+      const labels = { project_file: event.label, working_memory: t("Working memory"), recalled: t("Recalled facts") }[
+        event.source
+      ];
+      return (
+        event.text && add({ kind: "told", title: t("Given to the agent: {labels}", { labels }), text: event.text })
+      );
     }
+    case "project_file.withheld":
+      return add({ kind: "withheld", event }, event.hash);
+    case "project_file.allowed":
+      return amend(event.hash, { isAllowed: true });
     case "setup.ran":
       return add({ kind: "setup", event });
     case "session.rewound":
@@ -213,7 +222,7 @@ function noteFor(
         }),
       };
     case "auxiliary.asked":
-      return event.failure && event.purpose !== "title"
+      return event.failure && event.purpose !== "title" && event.purpose !== "compaction"
         ? {
             text:
               event.purpose === "summary"
@@ -221,6 +230,25 @@ function noteFor(
                 : t("{model} gave no review. {failure}", { model: event.model, failure: event.failure }),
           }
         : undefined;
+    case "compaction.undone":
+      return { text: t("The compaction was undone. The agent has the originals again.") };
+    case "context.chosen": {
+      const { anchor, choice } = event;
+      if (choice === "default") return { text: t("#{anchor} is an ordinary part of the context again.", { anchor }) };
+      return {
+        text:
+          choice === "pinned"
+            ? t("#{anchor} was pinned in the context.", { anchor })
+            : t("#{anchor} was excluded from the context.", { anchor }),
+      };
+    }
+    case "memory.skipped":
+      return {
+        text: t("The memory provider {provider} was left out. {reason}", {
+          provider: event.provider,
+          reason: event.reason,
+        }),
+      };
     case "turn.paused":
       return { text: t("Stoa was shut down. This turn goes on when it is back.") };
     case "turn.resumed":

@@ -7,6 +7,7 @@ import { t } from "@/app/_i18n/t.ts";
 import { useNow } from "@/app/_ui/browser-state.ts";
 import { Button, buttonClass } from "@/app/_ui/button.tsx";
 import { formatDuration } from "@/app/_ui/format.ts";
+import { PlainText } from "@/app/_ui/plain-text.tsx";
 import { Callout } from "@/app/_ui/states.tsx";
 import type { EventOf } from "@/server/sessions/events.ts";
 import { useAccount } from "../account/sign-in.ts";
@@ -83,11 +84,7 @@ export function Told({ title, text }: { title: string; text: string }) {
   return (
     <div className="-my-1 text-xs">
       <Row icon={Info} verb={title} isOpen={isOpen} onToggle={() => setOpen(!isOpen)} />
-      {isOpen && (
-        <pre className="wrap-anywhere mt-1 max-h-72 overflow-y-auto whitespace-pre-wrap rounded-lg border bg-panel px-3 py-2">
-          {text}
-        </pre>
-      )}
+      {isOpen && <PlainText text={text} />}
     </div>
   );
 }

@@ -22,6 +22,7 @@ export type Transcript = {
   model?: ModelInfo;
   effort?: Effort;
   mode?: Mode;
+  profile?: { id: string; name: string };
   /** `context` is the size of the latest request and its reply. `cost` is unknown unless every reply had one. */
   usage: { input: number; cachedInput: number; output: number; context?: number; cost: number | undefined };
 };
@@ -86,6 +87,8 @@ function foldStatus(transcript: Transcript, event: SessionEvent) {
   if (event.type === "model.selected") transcript.model = event.model;
   if (event.type === "effort.selected") transcript.effort = event.effort ?? undefined;
   if (event.type === "session.created" || event.type === "mode.selected") transcript.mode = event.mode;
+  if (event.type === "profile.selected") transcript.profile = event.profile;
+  if (event.type === "context.compacted") transcript.usage = { ...usage, context: event.audit.after };
   if (REVIEWED.test(event.type)) transcript.reviewSeq = event.seq;
   if (event.type !== "assistant.replied") return;
 

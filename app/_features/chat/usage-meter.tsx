@@ -1,10 +1,12 @@
 import { t } from "@/app/_i18n/t.ts";
 import { formatCost, formatCount, formatNumber } from "@/app/_ui/format.ts";
+import { useNavigation } from "../sessions/place.ts";
 import type { Transcript } from "./transcript.ts";
 
 /** By the provider's own counts. What it does not report is left unsaid rather than shown as zero. */
 export function UsageMeter({ usage, contextWindow }: { usage: Transcript["usage"]; contextWindow?: number }) {
   const { context, input, cachedInput, output, cost } = usage;
+  const { go } = useNavigation();
   if (context === undefined) return null;
   const share = contextWindow ? Math.min(100, Math.round((context / contextWindow) * 100)) : undefined;
 
@@ -20,9 +22,11 @@ export function UsageMeter({ usage, contextWindow }: { usage: Transcript["usage"
     t("Cost: {cost}", { cost: cost === undefined ? t("unknown") : `$${cost.toFixed(4)}` }),
   ];
   return (
-    <span
+    <button
+      type="button"
+      onClick={() => go({ pane: "context" })}
       title={details.join("\n")}
-      className="flex shrink-0 items-center gap-1.5 px-1.5 @max-md:hidden text-faint text-xs tabular-nums"
+      className="flex h-7 shrink-0 items-center gap-1.5 rounded-md px-1.5 hover:bg-tint @max-md:hidden text-faint text-xs tabular-nums"
     >
       {share !== undefined && (
         <span
@@ -40,6 +44,6 @@ export function UsageMeter({ usage, contextWindow }: { usage: Transcript["usage"
         ? `${formatCount(context)} / ${formatCount(contextWindow)}`
         : t("{count} tokens", { count: formatCount(context) })}
       {cost !== undefined && ` · ${formatCost(cost)}`}
-    </span>
+    </button>
   );
 }

@@ -36,9 +36,13 @@ export function ConnectionProvider({ children }: { children: ReactNode }) {
     const refresh = (...filters: { queryKey: readonly unknown[] }[]) => {
       for (const filter of filters) void queries.invalidateQueries(filter);
     };
-    const lists = [trpc.sessions.list, trpc.sessions.get, trpc.travel.comparison, trpc.sharing.inbox].map((one) =>
-      one.pathFilter(),
-    );
+    const lists = [
+      trpc.sessions.list,
+      trpc.sessions.get,
+      trpc.travel.comparison,
+      trpc.sharing.inbox,
+      trpc.memory.pending,
+    ].map((one) => one.pathFilter());
     socket.on("sessions.changed", () => refresh(...lists));
     socket.on("rights.changed", () =>
       refresh(

@@ -5,15 +5,22 @@ import { t } from "@/app/_i18n/t.ts";
 import { Button, buttonClass, IconButton } from "@/app/_ui/button.tsx";
 import { Badge } from "@/app/_ui/states.tsx";
 import type { SessionSummary } from "@/server/sessions/directory.ts";
+import { nameOf } from "../profiles/words.ts";
 import { NoIsolation, runtimeWords } from "../sandbox/runtime-status.tsx";
 import { SessionAccess } from "../sharing/access.ts";
 import { keysOf, runCommand } from "../shell/commands.ts";
 import { TopBar } from "../shell/shell.tsx";
 import { SessionMenu } from "./session-menu.tsx";
 
-type Props = { session: SessionSummary; sandbox?: string; onTerminal?(): void; children: ReactNode };
+type Props = {
+  session: SessionSummary;
+  profile?: { id: string; name: string };
+  sandbox?: string;
+  onTerminal?(): void;
+  children: ReactNode;
+};
 
-export function Heading({ session, sandbox = "asleep", onTerminal, children }: Props) {
+export function Heading({ session, profile, sandbox = "asleep", onTerminal, children }: Props) {
   const { title, project, runtime, archived, comparisonId, isQueued, isShared, may, owner } = session;
   const isOwn = use(SessionAccess).me === owner.id;
   const state =
@@ -28,6 +35,11 @@ export function Heading({ session, sandbox = "asleep", onTerminal, children }: P
     <TopBar>
       <h1 className="truncate font-semibold">{title}</h1>
       <span className="min-w-0 shrink-[4] truncate text-faint max-sm:hidden">{project.name}</span>
+      {profile && profile.id !== "engineer" && (
+        <span className="max-sm:hidden">
+          <Badge title={t("Profile")}>{nameOf(profile)}</Badge>
+        </span>
+      )}
       {archived && <Badge>{t("Archived")}</Badge>}
       {runtime === "host" && <NoIsolation />}
       <span

@@ -16,6 +16,8 @@ import { ModePicker } from "../approvals/mode-picker.tsx";
 import { Composer, type Message } from "../composer/composer.tsx";
 import { useTRPC } from "../connection/trpc.ts";
 import { ModelPicker, useModels } from "../models/model-picker.tsx";
+import { ProfilePicker } from "../profiles/profile-picker.tsx";
+import { useProfiles } from "../profiles/words.ts";
 import { AddProject } from "../projects/add-project.tsx";
 import { SOURCE_ICONS, useProjects } from "../projects/sources.ts";
 import { RuntimeStatus } from "../sandbox/runtime-status.tsx";
@@ -46,10 +48,18 @@ function NewSession() {
   const [projects, models] = [useProjects(), useModels()];
   const [projectId, setProjectId] = useStored("project");
   const [modelId, setModelId] = useState<string>();
-  const [effort, setEffort] = useState<Effort | null>(null);
+  const [profileId, setProfileId] = useStored("profile");
+  const profiles = useProfiles().data;
+  const profile = profiles?.find(({ id }) => id === profileId) ?? profiles?.[0];
+  const [pickedEffort, setEffort] = useState<Effort | null>();
+  const effort = pickedEffort === undefined ? profile?.effort : pickedEffort;
   const [pickedMode, setMode] = useState<Mode>();
   const defaultMode = useQuery(trpc.approvals.defaultMode.queryOptions()).data;
-  const mode = pickedMode ?? defaultMode;
+  const mode = pickedMode ?? profile?.mode ?? defaultMode;
+  const pickProfile = (id: string) => {
+    setProfileId(id);
+    for (const reset of [setModelId, setEffort, setMode]) reset(undefined);
+  };
   const [isAdding, setAdding] = useState(false);
   const start = useMutation(
     trpc.sessions.start.mutationOptions({
@@ -63,7 +73,7 @@ function NewSession() {
 
   const own = projects.data.filter(({ source }) => source.kind !== "demo");
   const project = projects.data.find(({ id }) => id === projectId) ?? own[0];
-  const model = models.data.find(({ id }) => id === modelId) ?? models.data[0];
+  const model = models.data.find(({ id }) => id === (modelId ?? profile?.modelId)) ?? models.data[0];
   const send = async (message: Message) => {
     if (!project) setAdding(true);
     else
@@ -71,7 +81,8 @@ function NewSession() {
         projectId: project.id,
         modelId: model?.id,
         mode,
-        effort: effort ?? undefined,
+        effort,
+        profile: profile?.id,
         ...message,
       });
     return !!project;
@@ -90,7 +101,7 @@ function NewSession() {
             draftKey="draft.new"
             placeholder={t("Describe a bug to fix, a feature to build, or a question about the code")}
             tall
-            disabled={!model}
+            disabled={!model || !profile}
             onSend={send}
           >
             <Menu
@@ -118,6 +129,7 @@ function NewSession() {
                 {t("Add a project")}
               </MenuItem>
             </Menu>
+            {profiles && profile && <ProfilePicker profiles={profiles} current={profile} onPick={pickProfile} />}
             <ModelPicker current={model} onPick={setModelId} effort={effort ?? undefined} onEffort={setEffort} />
             {mode && <ModePicker mode={mode} onPick={setMode} />}
           </Composer>
@@ -150,7 +162,11 @@ function NewSession() {
         </div>
       </div>
       {comparing && project && (
-        <CompareDialog from={{ projectId: project.id }} {...comparing} onClose={() => setComparing(undefined)} />
+        <CompareDialog
+          from={{ projectId: project.id, profile: profile?.id }}
+          {...comparing}
+          onClose={() => setComparing(undefined)}
+        />
       )}
       {(isAdding || (comparing && !project)) && (
         <AddProject

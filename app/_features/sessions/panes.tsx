@@ -9,17 +9,24 @@ import type { Changes } from "../changes/use-changes.ts";
 import { PreviewPane } from "../preview/preview-pane.tsx";
 import { useMay } from "../sharing/access.ts";
 import { keysOf, runCommand } from "../shell/commands.ts";
-import { PANES, type Pane, type Place, useNavigation } from "./place.ts";
+import { PANES, type Pane, type Place, READERS_PANES, useNavigation } from "./place.ts";
 
 const FilesPane = memo(lazy(() => import("../files/files-pane.tsx")));
+const ContextPane = memo(lazy(() => import("../context/context-pane.tsx")));
 
-const labels = (): Record<Pane, string> => ({ changes: t("Changes"), files: t("Files"), preview: t("Preview") });
+const labels = (): Record<Pane, string> => ({
+  changes: t("Changes"),
+  files: t("Files"),
+  preview: t("Preview"),
+  context: t("Context"),
+});
 
 type Props = {
   place: Place;
   changes: Changes;
   reviewSeq: number;
   isAwake: boolean;
+  context: { lastSeq: number; isRunning: boolean; isCompacting: boolean };
   search?: { text: string };
   /** Absent in a drawer, which has one width. */
   isWidened?: boolean;
@@ -28,10 +35,20 @@ type Props = {
 };
 
 /** The right-hand pane. A tab that has been opened stays alive behind the others, with its scroll and its undo history. */
-export function Panes({ place, changes, reviewSeq, isAwake, search, isWidened, onCloseSearch, onClose }: Props) {
+export function Panes({
+  place,
+  changes,
+  reviewSeq,
+  isAwake,
+  context,
+  search,
+  isWidened,
+  onCloseSearch,
+  onClose,
+}: Props) {
   const { go, openDialog } = useNavigation();
   const may = useMay();
-  const offered = PANES.filter((pane) => may.drive || pane === "changes");
+  const offered = PANES.filter((pane) => may.drive || READERS_PANES.includes(pane));
   const [opened, setOpened] = useState([place.pane]);
   if (!opened.includes(place.pane)) setOpened([...opened, place.pane]);
   const count = changes.data?.files.length;
@@ -39,6 +56,7 @@ export function Panes({ place, changes, reviewSeq, isAwake, search, isWidened, o
     changes: <ChangesPane changes={changes} scope={place.scope} target={place.change} />,
     files: <FilesPane isShown={place.pane === "files"} target={place.file} {...{ reviewSeq, search, onCloseSearch }} />,
     preview: <PreviewPane isShown={place.pane === "preview"} isAwake={isAwake} />,
+    context: <ContextPane isShown={place.pane === "context"} {...context} />,
   };
   return (
     <Tabs.Root
@@ -46,7 +64,7 @@ export function Panes({ place, changes, reviewSeq, isAwake, search, isWidened, o
       onValueChange={(pane) => go({ pane: pane as Pane })}
       className="flex h-full flex-col bg-page"
     >
-      <header className="flex h-11 shrink-0 items-center gap-0.5 border-b px-2">
+      <header className="@container flex h-11 shrink-0 items-center gap-0.5 border-b px-2">
         <Tabs.List aria-label={t("Panes")} className="mr-auto flex gap-0.5">
           {offered.map((pane) => (
             <Tabs.Trigger
@@ -54,7 +72,7 @@ export function Panes({ place, changes, reviewSeq, isAwake, search, isWidened, o
               value={pane}
               title={keysOf(pane)}
               aria-controls={`pane-${pane}`}
-              className="flex h-7 items-center gap-1.5 rounded-md px-2.5 font-medium text-soft hover:text-ink aria-selected:bg-tint aria-selected:text-ink"
+              className="flex h-7 items-center gap-1.5 whitespace-nowrap rounded-md @md:px-2.5 px-1.5 font-medium text-soft hover:text-ink aria-selected:bg-tint aria-selected:text-ink"
             >
               {labels()[pane]}
               {pane === "changes" && !!count && <span className="text-faint text-xs tabular-nums">{count}</span>}
@@ -64,7 +82,7 @@ export function Panes({ place, changes, reviewSeq, isAwake, search, isWidened, o
         {may.drive && (
           <Button small className="mr-1" onClick={() => openDialog({ kind: "ship" })}>
             <GitPullRequestArrow className="size-3.5!" />
-            {t("Ship")}
+            <span className="@max-md:sr-only">{t("Ship")}</span>
           </Button>
         )}
         {isWidened !== undefined && (

@@ -3,8 +3,10 @@ import type { Scope } from "@/server/sessions/review/scopes.ts";
 import type { Lines } from "../changes/review-actions.ts";
 import type { Spot } from "../sharing/links.ts";
 
-export const PANES = ["changes", "files", "preview"] as const;
+export const PANES = ["changes", "files", "preview", "context"] as const;
 export const SCOPES = ["turn", "unreviewed", "pending", "session", "base"] as const;
+/** The others need the right to drive. */
+export const READERS_PANES: readonly Pane[] = ["changes", "context"];
 export type Pane = (typeof PANES)[number];
 
 /** Where in a session the person is. All of it is kept in the URL. */

@@ -30,7 +30,15 @@ import { RewindDialog } from "../travel/rewind-dialog.tsx";
 import { useFork } from "../travel/step-menu.tsx";
 import { Heading } from "./heading.tsx";
 import { Panes } from "./panes.tsx";
-import { type Dialogs, type Navigation, NavigationContext, type Pane, type Place, usePlace } from "./place.ts";
+import {
+  type Dialogs,
+  type Navigation,
+  NavigationContext,
+  type Pane,
+  type Place,
+  READERS_PANES,
+  usePlace,
+} from "./place.ts";
 
 /** Below this the pane is a drawer. */
 const WIDE = "(min-width: 1080px)";
@@ -59,12 +67,12 @@ function Session({ session }: { session: SessionSummary }) {
   const { id, title, status, unread, may } = session;
   const present = usePresence(id);
   const feed = useSessionFeed(id);
-  const { reviewSeq, items, authors } = feed.transcript;
+  const { reviewSeq, items, authors, lastSeq, turn, profile } = feed.transcript;
   useRecheckOn(feed.error);
   const access = useSessionAccess(session, authors);
   const query = useSearchParams();
   const [wanted, setPlace] = usePlace(query);
-  const place: Place = may.drive ? wanted : { ...wanted, pane: "changes" };
+  const place: Place = may.drive || READERS_PANES.includes(wanted.pane) ? wanted : { ...wanted, pane: "changes" };
   const changes = useChanges(id, place.scope, reviewSeq);
   const terminal = useTerminalPanel(id, feed.live.terminals, access);
   const [dialog, setDialog] = useState<Dialogs>();
@@ -101,6 +109,7 @@ function Session({ session }: { session: SessionSummary }) {
   useCommand("changes", () => toggle("changes"));
   useCommand("files", () => toggle("files"), may.drive);
   useCommand("preview", () => toggle("preview"), may.drive);
+  useCommand("context", () => toggle("context"));
   useCommand("widen", () => setWidened(!isWidened), isWide && showsPane);
   useCommand("terminal", terminal.toggle, terminal.isOffered);
   useCommand("ship", () => setDialog({ kind: "ship" }), may.drive);
@@ -130,6 +139,7 @@ function Session({ session }: { session: SessionSummary }) {
   const panes = (
     <Panes
       {...{ place, changes, reviewSeq, search }}
+      context={{ lastSeq, isRunning: !!turn, isCompacting: !!feed.live.compacting }}
       isAwake={feed.live.sandbox === "running"}
       isWidened={isWide ? isWidened : undefined}
       onCloseSearch={() => setSearch(undefined)}
@@ -148,6 +158,7 @@ function Session({ session }: { session: SessionSummary }) {
                   <Panel id="chat" minSize={isWide ? 380 : 0} className="flex flex-col">
                     <Heading
                       session={session}
+                      profile={profile}
                       sandbox={feed.live.sandbox}
                       onTerminal={terminal.isOffered ? terminal.toggle : undefined}
                     >
@@ -184,11 +195,7 @@ function Session({ session }: { session: SessionSummary }) {
             )}
           </Group>
           {!isWide && showsPane && (
-            <Overlay
-              title={t("Changes, files and preview")}
-              onClose={hidePane}
-              className="inset-y-0 right-0 w-full max-w-3xl border-l"
-            >
+            <Overlay title={t("Panes")} onClose={hidePane} className="inset-y-0 right-0 w-full max-w-3xl border-l">
               {panes}
             </Overlay>
           )}

@@ -8,6 +8,7 @@ import { formatAge } from "@/app/_ui/format.ts";
 import { Rows } from "@/app/_ui/rows.tsx";
 import { Empty, Pending } from "@/app/_ui/states.tsx";
 import { useTRPC } from "../connection/trpc.ts";
+import { PendingChanges, usePendingMemory } from "../memory/pending.tsx";
 import { TopBar } from "../shell/shell.tsx";
 import { headlineOf, keyOf, useInbox } from "./inbox.ts";
 
@@ -21,6 +22,7 @@ const MARKS = {
 export function InboxPage() {
   const trpc = useTRPC();
   const inbox = useInbox();
+  const proposed = usePendingMemory().data ?? [];
   const dismiss = useMutation(
     trpc.sharing.dismiss.mutationOptions({ meta: { refreshes: [trpc.sharing.inbox.queryFilter()] } }),
   );
@@ -32,13 +34,13 @@ export function InboxPage() {
       </TopBar>
       {!inbox.data ? (
         <Pending query={inbox} />
-      ) : inbox.data.length === 0 ? (
+      ) : inbox.data.length + proposed.length === 0 ? (
         <Empty icon={Inbox} title={t("Nothing waits for you")}>
           {t("Reviews that teammates ask for, their verdicts on yours, and an agent's questions show here.")}
         </Empty>
       ) : (
         <div className="min-h-0 grow overflow-y-auto">
-          <div className="mx-auto max-w-2xl px-4 py-8">
+          <div className="mx-auto grid max-w-2xl grid-cols-1 gap-4 px-4 py-8">
             <Rows label={t("Inbox")}>
               {inbox.data.map((item) => (
                 <li key={keyOf(item)} className="flex items-start hover:bg-tint">
@@ -70,6 +72,7 @@ export function InboxPage() {
                 </li>
               ))}
             </Rows>
+            <PendingChanges changes={proposed} />
           </div>
         </div>
       )}

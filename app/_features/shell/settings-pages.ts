@@ -1,4 +1,15 @@
-import { ChartColumn, Container, Cpu, FolderGit2, KeyRound, ScrollText, UserRound, Users } from "lucide-react";
+import {
+  BookMarked,
+  ChartColumn,
+  Container,
+  Cpu,
+  Drama,
+  FolderGit2,
+  KeyRound,
+  ScrollText,
+  UserRound,
+  Users,
+} from "lucide-react";
 import { t } from "@/app/_i18n/t.ts";
 import { useAccount } from "../account/sign-in.ts";
 
@@ -6,6 +17,8 @@ const pages = () =>
   [
     { href: "/settings/account", label: t("Account"), icon: UserRound, needs: undefined },
     { href: "/settings/projects", label: t("Projects"), icon: FolderGit2, needs: "work" },
+    { href: "/settings/profiles", label: t("Profiles"), icon: Drama, needs: "work" },
+    { href: "/settings/memory", label: t("Memory"), icon: BookMarked, needs: "work" },
     { href: "/settings/git-hosts", label: t("Git hosts"), icon: KeyRound, needs: "work" },
     { href: "/settings/spend", label: t("Spend"), icon: ChartColumn, needs: "work" },
     { href: "/settings/team", label: t("Team"), icon: Users, needs: "manageSettings" },

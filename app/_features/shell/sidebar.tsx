@@ -9,6 +9,7 @@ import { Logo } from "@/app/_ui/logo.tsx";
 import { Menu, MenuDivider, MenuItem } from "@/app/_ui/menu.tsx";
 import { useTheme } from "@/app/_ui/use-theme.ts";
 import { signOut, useAccount } from "../account/sign-in.ts";
+import { usePendingMemory } from "../memory/pending.tsx";
 import { SessionList } from "../sessions/session-list.tsx";
 import { useInbox } from "../sharing/inbox.ts";
 import { keysOf, runCommand } from "./commands.ts";
@@ -26,7 +27,7 @@ const linkClass = "mx-2 flex h-8 shrink-0 items-center gap-2 rounded-md px-2 fon
 export function Sidebar() {
   const router = useRouter();
   const { id = "", name = "", may } = useAccount().data?.user ?? {};
-  const waiting = useInbox().data?.length ?? 0;
+  const waiting = (useInbox().data?.length ?? 0) + (usePendingMemory().data?.length ?? 0);
   const [current, setTheme] = useTheme();
   const [notifies, toggleNotifications] = useDesktopNotifications();
   const leave = useMutation({ mutationFn: signOut });
@@ -59,6 +60,10 @@ export function Sidebar() {
           {t("New session")}
         </Link>
       )}
+      <Link href="/search" className={linkClass}>
+        <Search className="text-soft" />
+        {t("Search")}
+      </Link>
       <Link href="/inbox" className={`${linkClass} mb-1`}>
         <Inbox className="text-soft" />
         {t("Inbox")}

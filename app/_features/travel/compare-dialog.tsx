@@ -12,7 +12,7 @@ import { useModels } from "../models/model-picker.tsx";
 
 const MAX_MODELS = 4;
 
-type Props = { from: { id: string } | { projectId: string }; text: string; onClose(): void };
+type Props = { from: { id: string } | { projectId: string; profile?: string }; text: string; onClose(): void };
 
 /** It shares its draft with the composer behind it, so a prompt that was begun there is already here. */
 export function CompareDialog({ from, text, onClose }: Props) {

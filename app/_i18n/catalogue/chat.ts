@@ -31,12 +31,6 @@ export const chat: Entries = {
   "{text} The request was sent again.": ["{text} 已重新发送请求。", "{text} 已重新傳送要求。"],
   "Given to the agent: {labels}": ["已提供给智能体：{labels}", "已提供給代理：{labels}"],
   "The agent was told: {text}": ["已告知智能体：{text}", "已告知代理：{text}"],
-  "shortened {count} results": ["缩短了 {count} 个结果", "縮短了 {count} 個結果"],
-  "took out {count} earlier messages": ["移出了 {count} 条较早的消息", "移出了 {count} 則較早的訊息"],
-  "To make room, Stoa {parts}. The agent can still read them": [
-    "为腾出空间，Stoa {parts}。智能体仍可读取它们",
-    "為騰出空間，Stoa {parts}。代理仍可讀取它們",
-  ],
   "A connection to {host} was refused. {reason}": [
     "到 {host} 的连接已被拒绝。{reason}",
     "連往 {host} 的連線已遭拒絕。{reason}",

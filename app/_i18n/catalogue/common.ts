@@ -93,4 +93,17 @@ export const common: Entries = {
   ],
   "There is no such page": ["页面不存在", "找不到此頁面"],
   "Back to your sessions": ["返回你的会话", "返回你的工作階段"],
+  "{name} is over {size}.": ["{name} 超过了 {size}。", "{name} 超過 {size}。"],
+  "{name} could not be read as text. Save it as UTF-8.": [
+    "无法将 {name} 作为文本读取。请将其保存为 UTF-8。",
+    "無法將 {name} 當作文字讀取。請存成 UTF-8。",
+  ],
+  Show: ["显示", "顯示"],
+  "Show more": ["显示更多", "顯示更多"],
+  Everything: ["全部", "全部"],
+  Import: ["导入", "匯入"],
+  Export: ["导出", "匯出"],
+  Yes: ["是", "是"],
+  Project: ["项目", "專案"],
+  "Delete {name}?": ["删除 {name}？", "要刪除 {name} 嗎？"],
 };

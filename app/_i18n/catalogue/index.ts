@@ -7,12 +7,16 @@ import { chat } from "./chat.ts";
 import { common } from "./common.ts";
 import { composer } from "./composer.ts";
 import { connection } from "./connection.ts";
+import { context } from "./context.ts";
 import type { Entries } from "./entries.ts";
 import { files } from "./files.ts";
+import { memory } from "./memory.ts";
 import { models } from "./models.ts";
 import { preview } from "./preview.ts";
+import { profiles } from "./profiles.ts";
 import { projects } from "./projects.ts";
 import { sandbox } from "./sandbox.ts";
+import { search } from "./search.ts";
 import { serverMessages } from "./server-messages.ts";
 import { sessions } from "./sessions.ts";
 import { setup } from "./setup.ts";
@@ -33,11 +37,15 @@ export const CATALOGUES: Entries[] = [
   common,
   composer,
   connection,
+  context,
   files,
+  memory,
   models,
   preview,
+  profiles,
   projects,
   sandbox,
+  search,
   sessions,
   setup,
   sharing,

@@ -73,5 +73,4 @@ export const sessions: Entries = {
   "Done: {title}": ["已完成：{title}", "已完成：{title}"],
   "Resize the panes": ["调整窗格大小", "調整窗格大小"],
   "Resize the terminal": ["调整终端大小", "調整終端機大小"],
-  "Changes, files and preview": ["变更、文件和预览", "變更、檔案和預覽"],
 };

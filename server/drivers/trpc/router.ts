@@ -10,6 +10,7 @@ import { profilesRouter } from "./profiles.ts";
 import { projectsRouter } from "./projects.ts";
 import { reviewRouter } from "./review.ts";
 import { sandboxRouter } from "./sandbox.ts";
+import { searchRouter } from "./search.ts";
 import { sessionsRouter } from "./sessions.ts";
 import { sharingRouter } from "./sharing.ts";
 import { shipRouter } from "./ship.ts";
@@ -28,6 +29,7 @@ export const appRouter = router({
   projects: projectsRouter,
   sandbox: sandboxRouter,
   sessions: sessionsRouter,
+  search: searchRouter,
   review: reviewRouter,
   travel: travelRouter,
   ship: shipRouter,

@@ -41,7 +41,7 @@ export class Inspection {
       ...{
         isPromptHidden: !isOwner,
         hold: context.hold,
-        profileName: context.profile.name,
+        lastSeq: state.lastSeq,
         undoable: history.undoable,
       },
       ledger: ledgerOf(prefix, history, gauge, context),

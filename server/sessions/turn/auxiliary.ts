@@ -60,8 +60,8 @@ export class Auxiliary {
     const text = reply?.text.replace(/<think>.*?<\/think>/s, "").trim();
     const unfinished = deadline.aborted ? "It took too long." : "It did not finish its reply.";
     const failure = reply ? undefined : outcome.ok ? unfinished : outcome.failure.message;
-    // A summary is logged with its compaction, once it has been checked and redacted.
-    const logged = purpose === "compaction" ? undefined : text;
+    // A summary is logged where it is used: with its compaction once it is redacted, or in a result that is private.
+    const logged = purpose === "compaction" || purpose === "summary" ? undefined : text;
     await log.append("system", [
       { type: "auxiliary.asked", purpose, model: model.info.name, text: logged, usage: reply?.usage, failure },
     ]);

@@ -4,6 +4,7 @@ import type { ToolContext } from "../../tools/tool.ts";
 import { SessionMemory } from "../context/session-memory.ts";
 import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
+import { searchFor } from "../search/agent-search.ts";
 
 /** What a call can ask of its session. `signal` ends a wait for a person. */
 export function servicesFor(
@@ -17,6 +18,7 @@ export function servicesFor(
     mask: session.mask,
     onOutput: (text) => session.show({ key: `output:${call.id}`, text }),
     todos: () => log.state.todos,
+    sessions: searchFor(session, parts, signal),
     async ask(question, choices) {
       // After a restart it has been asked, and perhaps answered, already.
       if (log.state.question?.callId !== call.id)

@@ -1,4 +1,6 @@
 import {
+  ArchiveRestore,
+  BookMarked,
   Cog,
   FilePlus2,
   FileText,
@@ -13,7 +15,6 @@ import {
 import { t } from "@/app/_i18n/t.ts";
 import type { CallItem } from "../items.ts";
 
-/** `verbs` are for a call that is over, and for one that is running or did not succeed. */
 /** How each kind of call is counted in a folded run. */
 export const COUNTED = {
   command: (count: number) => t.plural(count, "{count} command", "{count} commands"),
@@ -22,12 +23,14 @@ export const COUNTED = {
   edit: (count: number) => t.plural(count, "{count} edit", "{count} edits"),
   lookup: (count: number) => t.plural(count, "{count} lookup", "{count} lookups"),
   plan: (count: number) => t.plural(count, "{count} plan update", "{count} plan updates"),
+  memory: (count: number) => t.plural(count, "{count} memory write", "{count} memory writes"),
   question: (count: number) => t.plural(count, "{count} question", "{count} questions"),
   other: (count: number) => t.plural(count, "{count} other call", "{count} other calls"),
 };
 
 export type Noun = keyof typeof COUNTED;
 
+/** `verbs` are for a call that is over, and for one that is running or did not succeed. */
 type Look = {
   icon: LucideIcon;
   verbs: [done: string, doing: string];
@@ -47,6 +50,24 @@ const looks = (): Record<string, Look> => ({
   write_file: { icon: FilePlus2, verbs: [t("Wrote"), t("Write")], noun: "edit", target: (args) => args.path },
   patch: { icon: Pencil, verbs: [t("Edited"), t("Edit")], noun: "edit", target: (args) => args.path },
   search_files: { icon: Search, verbs: [t("Searched"), t("Search")], noun: "lookup", target: (args) => args.pattern },
+  session_search: {
+    icon: Search,
+    verbs: [t("Searched sessions"), t("Search sessions")],
+    noun: "lookup",
+    target: (args) => args.query ?? args.session_id,
+  },
+  recall: {
+    icon: ArchiveRestore,
+    verbs: [t("Recalled"), t("Recall")],
+    noun: "lookup",
+    target: (args) => `#${String(args.anchor ?? "").replace("#", "")}`,
+  },
+  memory: {
+    icon: BookMarked,
+    verbs: [t("Noted"), t.as("verb", "Note")],
+    noun: "memory",
+    target: (args) => args.content ?? args.old_text,
+  },
   todo: { icon: ListChecks, verbs: [t("Planned"), t("Plan")], noun: "plan", target: () => "" },
   clarify: {
     icon: MessageCircleQuestionMark,

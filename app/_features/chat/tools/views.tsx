@@ -1,5 +1,6 @@
 import clsx from "clsx";
 import { Circle, CircleCheck, CircleDot, CircleSlash } from "lucide-react";
+import Link from "next/link";
 import { Fragment, type ReactNode, use } from "react";
 import { t } from "@/app/_i18n/t.ts";
 import { Code } from "@/app/_ui/code.tsx";
@@ -99,6 +100,19 @@ function View({ view, payload }: { view: ToolView; payload: string }) {
         </Listing>
       ) : (
         <Caption>{payload}</Caption>
+      );
+    case "memory":
+      return (
+        <Caption>
+          {view.isWaiting ? t("Proposed for a person to approve.") : t("Saved to memory.")}{" "}
+          <Link
+            href={`/settings/memory?kind=${view.memory}`}
+            prefetch={false}
+            className="text-accent underline underline-offset-2"
+          >
+            {t("Open the Memory page")}
+          </Link>
+        </Caption>
       );
     case "todos":
       return <Todos {...view} />;

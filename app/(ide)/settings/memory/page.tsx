@@ -1,0 +1,1 @@
+export { MemoryPage as default } from "@/app/_features/memory/memory-page.tsx";

@@ -1,0 +1,1 @@
+export { ProfilesPage as default } from "@/app/_features/profiles/profiles-page.tsx";

@@ -1,0 +1,143 @@
+import { useMutation } from "@tanstack/react-query";
+import { t } from "@/app/_i18n/t.ts";
+import { Button } from "@/app/_ui/button.tsx";
+import { Dialog } from "@/app/_ui/dialog.tsx";
+import { Choice, Field, Form, NumberField, numberIn, SelectField, TextField } from "@/app/_ui/field.tsx";
+import { joinParts } from "@/app/_ui/format.ts";
+import { Callout, Failure } from "@/app/_ui/states.tsx";
+import type { Mode } from "@/server/approvals/modes.ts";
+import type { Effort, ModelInfo } from "@/server/models/model.ts";
+import type { ProfileSettings } from "@/server/profiles/profile.ts";
+import { modes } from "../approvals/modes.ts";
+import { useTRPC } from "../connection/trpc.ts";
+import { efforts } from "../models/model-picker.tsx";
+import { toolsets } from "./words.ts";
+
+/** Without `id` it is a new profile. `missing` is what an imported one names and this installation lacks. */
+export type Draft = { settings: ProfileSettings; id?: string; isTeam?: boolean; missing?: string[] };
+
+const shares = () => ({
+  results: t("Tool results"),
+  replies: t("Replies"),
+  attachments: t("Attachments"),
+  references: t("Files and memory"),
+});
+
+export function ProfileForm({ draft, models, onClose }: { draft: Draft; models: ModelInfo[]; onClose(): void }) {
+  const { settings, id, isTeam, missing = [] } = draft;
+  const trpc = useTRPC();
+  const save = useMutation(
+    trpc.profiles.save.mutationOptions({
+      meta: { inline: true, refreshes: [trpc.profiles.list.pathFilter()] },
+      onSuccess: onClose,
+    }),
+  );
+  const submit = (value: (name: string) => string) => {
+    const number = (name: string) => numberIn(value(name));
+    save.mutate({
+      ...{
+        id,
+        isTeam: !!value("isTeam"),
+        name: value("name"),
+        description: value("description"),
+        persona: value("persona"),
+      },
+      modelId: value("modelId") || null,
+      summaryModelId: value("summaryModelId") || null,
+      effort: (value("effort") as Effort) || null,
+      mode: (value("mode") as Mode) || null,
+      toolsets: (Object.keys(toolsets()) as ProfileSettings["toolsets"]).filter((name) => value(`toolset-${name}`)),
+      stepBudget: number("stepBudget") ?? null,
+      compaction: {
+        ...{ threshold: number("threshold"), keepFirst: number("keepFirst"), keepLast: number("keepLast") },
+        shares: Object.fromEntries(Object.keys(shares()).map((name) => [name, number(name)])),
+      },
+    });
+  };
+  const names = Object.fromEntries(models.map((model) => [model.id, model.name]));
+  const labels = Object.fromEntries(Object.entries(modes()).map(([mode, { label }]) => [mode, label]));
+  const select = (
+    name: "modelId" | "summaryModelId" | "effort" | "mode",
+    label: string,
+    options: object,
+    none = t("The default"),
+  ) => <SelectField {...{ name, label }} options={{ "": none, ...options }} defaultValue={settings[name] ?? ""} />;
+  const { compaction } = settings;
+  return (
+    <Dialog wide title={id ? t("Edit the profile") : t("New profile")} onClose={onClose}>
+      <Form onSubmit={submit}>
+        {missing.length > 0 && (
+          <Callout tone="warn">{t("Not found here, and left out: {names}.", { names: joinParts(missing) })}</Callout>
+        )}
+        <div className="grid gap-4 sm:grid-cols-[1fr_2fr]">
+          <Field name="name" label={t("Name")} required maxLength={60} defaultValue={settings.name} />
+          <Field name="description" label={t("Description")} maxLength={200} defaultValue={settings.description} />
+        </div>
+        <TextField
+          name="persona"
+          label={t("Persona")}
+          hint={t("It opens the system prompt: who the agent is, and how it works.")}
+          defaultValue={settings.persona}
+        />
+        <div className="grid grid-cols-2 gap-4">
+          {select("modelId", t("Model"), names)}
+          {select("effort", t("Reasoning effort"), efforts())}
+          {select("mode", t("Approval mode"), labels)}
+          <NumberField
+            name="stepBudget"
+            label={t("Steps in a turn")}
+            placeholder={t("The default")}
+            defaultValue={settings.stepBudget ?? ""}
+          />
+        </div>
+        <fieldset>
+          <legend className="mb-1.5 font-medium">{t("Tools")}</legend>
+          <div className="grid grid-cols-2 gap-1.5 sm:grid-cols-3 [&_span]:font-normal">
+            {Object.entries(toolsets()).map(([name, label]) => (
+              <Choice
+                key={name}
+                type="checkbox"
+                name={`toolset-${name}`}
+                label={label}
+                defaultChecked={settings.toolsets.some((one) => one === name)}
+              />
+            ))}
+          </div>
+        </fieldset>
+        <details>
+          <summary className="cursor-pointer font-medium">{t("Compaction")}</summary>
+          <div className="mt-3 grid grid-cols-2 gap-4 sm:grid-cols-4">
+            <NumberField name="threshold" label={t("Start at, in %")} defaultValue={compaction.threshold} />
+            <NumberField name="keepFirst" label={t("Keep the first")} defaultValue={compaction.keepFirst} />
+            <NumberField name="keepLast" label={t("Keep the last")} defaultValue={compaction.keepLast} />
+            {select("summaryModelId", t("Summariser"), names)}
+            <p className="col-span-full -mb-2 text-faint text-xs">
+              {t("Each source's share of what a compaction leaves, in %. One that is over its share is pruned first.")}
+            </p>
+            {Object.entries(shares()).map(([name, label]) => (
+              <NumberField
+                key={name}
+                {...{ name, label }}
+                defaultValue={compaction.shares[name as keyof typeof compaction.shares]}
+              />
+            ))}
+          </div>
+        </details>
+        <Choice
+          type="checkbox"
+          name="isTeam"
+          defaultChecked={isTeam}
+          label={t("Offer it to the team")}
+          hint={t("Everyone can start sessions with it. Notes and history stay each person's own.")}
+        />
+        <Failure error={save.error} />
+        <div className="flex justify-end gap-2">
+          <Button onClick={onClose}>{t("Cancel")}</Button>
+          <Button type="submit" look="primary" busy={save.isPending}>
+            {t("Save")}
+          </Button>
+        </div>
+      </Form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,29 @@
+import { useQuery } from "@tanstack/react-query";
+import { t } from "@/app/_i18n/t.ts";
+import type { ProfileSettings } from "@/server/profiles/profile.ts";
+import { useTRPC } from "../connection/trpc.ts";
+
+type Named = { id: string; name: string; description?: string };
+
+export function useProfiles() {
+  return useQuery(useTRPC().profiles.list.queryOptions());
+}
+
+const shipped = (): Record<string, [name: string, description: string] | undefined> => ({
+  engineer: [t("Engineer"), t("Makes changes, and checks them.")],
+  reviewer: [t.as("profile", "Reviewer"), t("Looks for faults in a change. Asks before it edits or runs anything.")],
+  researcher: [t("Researcher"), t("Answers questions from the code and past sessions, with its sources. Only reads.")],
+});
+
+/** The profiles that come with Stoa are named in the reader's language. */
+export const nameOf = ({ id, name }: Named) => shipped()[id]?.[0] ?? name;
+export const descriptionOf = ({ id, description }: Named) => shipped()[id]?.[1] ?? description;
+
+export const toolsets = (): Record<ProfileSettings["toolsets"][number], string> => ({
+  terminal: t("Terminal"),
+  file: t("Files"),
+  todo: t("Task list"),
+  clarify: t("Questions"),
+  memory: t("Memory"),
+  session_search: t("Past sessions"),
+});
