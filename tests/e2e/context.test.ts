@@ -78,7 +78,7 @@ describe.skipIf(!chromium || !isolating)("in the browser", () => {
     await ledger.getByText("The workspace, untrusted").waitFor();
     await button("Exclude").click();
     await button("Include again").waitFor();
-    await capture(page, "context-item");
+    await capture(page, "context-item", { keepsWidth: true });
     await send(page, "Go on");
     expect(lastRequest().match(/part-12[23]|Run the linter/g)).toEqual(["part-122", "Run the linter"]);
 
@@ -86,7 +86,7 @@ describe.skipIf(!chromium || !isolating)("in the browser", () => {
     await button("Show the request").click();
     const dialog = page.getByRole("dialog", { name: "The request of turn 1, step 1" });
     await button(/^System prompt/, dialog).click();
-    await capture(page, "context-request");
+    await capture(page, "context-request", { keepsWidth: true });
     const [download] = await Promise.all([page.waitForEvent("download"), button("Download as JSON").click()]);
     expect(JSON.parse(readFileSync(await download.path(), "utf8")).system).toBe(
       team.model.requests[0].messages[0].content,
@@ -96,7 +96,7 @@ describe.skipIf(!chromium || !isolating)("in the browser", () => {
     const compactions = page.getByRole("region", { name: "Compactions" });
     await button(/^From/, compactions).first().click();
     await compactions.getByText("Secrets redacted").waitFor();
-    await capture(page, "context-audit");
+    await capture(page, "context-audit", { keepsWidth: true });
     await button("Undo", compactions).click();
     await page.getByText("Automatic compaction is paused").waitFor();
     await button(/^Result terminal echo part-\$\(\(10\+/, ledger).click();

@@ -34,11 +34,11 @@ export async function openPage(browser, url, cookie = "", locale = "en-US") {
   return { page, problems };
 }
 
-/** With SCREENSHOTS set to a folder, saves the page there in light and dark, at desktop and phone width. */
-export async function capture(page, name) {
+/** With SCREENSHOTS set to a folder, saves the page there in light and dark, at desktop and phone width. A pane loses its state with the width. */
+export async function capture(page, name, { keepsWidth = false } = {}) {
   if (!process.env.SCREENSHOTS) return;
   const original = page.viewportSize();
-  for (const viewport of original.width === PHONE.width ? [PHONE] : [DESKTOP, PHONE]) {
+  for (const viewport of keepsWidth || original.width === PHONE.width ? [original] : [DESKTOP, PHONE]) {
     await page.setViewportSize(viewport);
     for (const colorScheme of ["dark", "light"]) {
       await page.emulateMedia({ colorScheme });
