@@ -84,18 +84,24 @@ export function ledgerOf(prompt: Prompt | undefined, history: History, gauge: Ga
     };
   });
   const inWindow = new Set(history.items);
-  const rows = history.all().map((item): LedgerRow => {
-    const { anchor, source, label } = item;
-    const choice = history.choiceOf(item);
-    const expiry = item.standing ? "session" : item.path ? "file_change" : NATURES[source].expiry;
-    return {
-      ...{ ...NATURES[source], anchor, source, label, expiry },
-      ...(facts.isOutside(item) && { trust: "outside" }),
-      state: !inWindow.has(item) ? "summarised" : choice !== "default" ? choice : item.stub ? "pruned" : "raw",
-      tokens: inWindow.has(item) ? gauge.message(history.shown(item)) : 0,
-      rawTokens: gauge.message(item.original),
-      isExpired: facts.isStale(item) || (expiry === "turn" && !!facts.endOf(item.turn)),
-    };
-  });
+  // A summary stands where the first thing that it covers stood, and ahead of the summaries that it replaced.
+  const places = new Map<Item, number>();
+  const items = history.all();
+  for (const item of items) places.set(item, item.covers?.[0] ? (places.get(item.covers[0]) ?? 0) - 1e-6 : item.anchor);
+  const rows = items
+    .sort((a, b) => (places.get(a) ?? 0) - (places.get(b) ?? 0))
+    .map((item): LedgerRow => {
+      const { anchor, source, label } = item;
+      const choice = history.choiceOf(item);
+      const expiry = item.standing ? "session" : item.path ? "file_change" : NATURES[source].expiry;
+      return {
+        ...{ ...NATURES[source], anchor, source, label, expiry },
+        ...(facts.isOutside(item) && { trust: "outside" }),
+        state: !inWindow.has(item) ? "summarised" : choice !== "default" ? choice : item.stub ? "pruned" : "raw",
+        tokens: inWindow.has(item) ? gauge.message(history.shown(item)) : 0,
+        rawTokens: gauge.message(item.original),
+        isExpired: facts.isStale(item) || (expiry === "turn" && !!facts.endOf(item.turn)),
+      };
+    });
   return [...fixed, ...rows];
 }

@@ -100,7 +100,7 @@ describe.skipIf(!chromium || !isolating)("in the browser", () => {
     await button("Undo", compactions).click();
     await page.getByText("Automatic compaction is paused").waitFor();
     await button(/^Result terminal echo part-\$\(\(10\+/, ledger).click();
-    await button("Pin").last().click();
+    await button("Pin").first().click();
     await button("Unpin").waitFor();
     await page.getByRole("textbox", { name: "Message" }).fill("/compact the orders");
     await page.keyboard.press("Enter");
@@ -115,6 +115,7 @@ describe.skipIf(!chromium || !isolating)("in the browser", () => {
     await admit(viewer, "view");
     const other = await open(`/sessions/${id}?pane=context`, viewer);
     await other.page.getByText("only the session's owner can see them").waitFor();
+    await capture(other.page, "context-viewer");
     await other
       .button(/^Reply/)
       .first()
@@ -146,13 +147,11 @@ describe.skipIf(!chromium || !isolating)("in the browser", () => {
     await entries.getByRole("textbox").fill("Prefers small commits with tests");
     await button("Save", entries).click();
     await entries.getByRole("paragraph").getByText("with tests").waitFor();
-    await page
-      .locator("input[type=file]")
-      .setInputFiles({
-        name: "USER.md",
-        mimeType: "text/plain",
-        buffer: Buffer.from("\ufeff使用中文回复\r\n§\r\nWorks on payments", "utf16le"),
-      });
+    await page.locator("input[type=file]").setInputFiles({
+      name: "USER.md",
+      mimeType: "text/plain",
+      buffer: Buffer.from("\ufeff使用中文回复\r\n§\r\nWorks on payments", "utf16le"),
+    });
     await page.getByText("Added: 2.").waitFor();
     await capture(page, "memory");
     await button("Reject").click();

@@ -337,6 +337,8 @@ describe.skipIf(!chromium || !nginx)("in the browser, behind nginx on plain HTTP
 
   test("approvals are answered once, for the project and with a reason, and wait through a reload on a phone", async () => {
     await page.goto("/");
+    await page.getByRole("button", { name: /^Project: / }).click();
+    await page.getByRole("menuitemradio", { name: "notes-app" }).click();
     await button("Mode: Never ask").click();
     await capture(page, "modes");
     await page.getByRole("menuitemradio", { name: /Ask before changes/ }).click();

@@ -221,7 +221,7 @@ describe.skipIf(!docker || !chromium)("review and time travel, on real container
     const receipt = s.page.getByRole("region", { name: "Receipt" }).last();
     await receipt.getByRole("button", { name: /2 commands/ }).click();
     expect((await receipt.innerText()).replace(/\s+/g, " ")).toMatch(
-      /4 steps 4\.8k in, 120 out · cost unknown 1 file changed \+1 −1 a\.js \+1 −1 2 commands 1 failed grep -q fresh a\.js exit 1 sed .* exit 0 An edit of b\.js failed and was not redone The check grep -q fresh a\.js has not run since the last edit$/,
+      /5 steps 4\.8k in, 120 out · cost unknown 1 file changed \+1 −1 a\.js \+1 −1 2 commands 1 failed grep -q fresh a\.js exit 1 sed .* exit 0 An edit of b\.js failed and was not redone The check grep -q fresh a\.js has not run since the last edit$/,
     );
     await capture(s.page, "receipt");
   });

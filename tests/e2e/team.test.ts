@@ -141,7 +141,7 @@ describe.skipIf(!chromium || !nginx || !isolating)("a team, behind nginx with TL
 
   test("a link points at a step or a line, and a member forks what they were shown", async () => {
     const cy = await team.join("Cy");
-    const filler = Array.from({ length: 30 }, (_, i) => ({ text: `Step ${i}.`, ...run("true") }));
+    const filler = Array.from({ length: 30 }, (_, i) => ({ text: `Step ${i}.`, ...run(`echo ${i}`) }));
     const { id } = await team.session(
       team.admin,
       [run("sed -i '1~9s/stale/fresh/' src/values.js"), ...filler],

@@ -284,8 +284,11 @@ test("between compactions each request extends the last, also over a restart and
     const session = await stoa.session({ "lib/AGENTS.md": "A rule", "lib/a": prose(900) });
     const record = [];
     const steps = (...all) =>
-      all.map((step) => ({ sent }) => {
-        record.push({ ...sent, compactions: session.of("context.compacted").length });
+      all.map((step) => async ({ sent }) => {
+        record.push({
+          ...sent,
+          compactions: await core.db.event.count({ where: { sessionId: session.id, type: "context.compacted" } }),
+        });
         return step;
       });
     for (const [at, action] of actions.entries()) {
@@ -316,21 +319,18 @@ test.each(LANGUAGES)(
   { timeout: 240_000 },
   async (language) => {
     const { session, model } = await coreForTest({ STOA_CONTEXT_WINDOW: "32000", STOA_STEP_BUDGET: "300" });
-    const own = await session({ "a.txt": prose(60_000, 1, language) });
+    const own = await session({ large: prose(60_000, 1, language), small: prose(2400, 2, language) });
     model.summarise = ({ messages }) => ({
       text: JSON.stringify({ task: prose(20, 1, language), done: messages[1].content.split("\n").slice(-150) }),
     });
-    const sizes = [];
+    const [sizes, counted] = [[], new Map()];
     const step = (at) => (request) => {
-      sizes.push(tokensOf(request));
+      sizes.push(tokensOf(request, counted));
       model.requests.length = 0;
       // Now and then one step reads more than the window holds.
-      const calls = [0, 1, 2]
-        .slice(0, at % 97 === 0 ? 3 : 1)
-        .map((i) => [
-          "read_file",
-          { path: "a.txt", offset: 1 + at + i * 1500, limit: at % 97 === 0 ? 1400 : 1 + (at % 40) },
-        ]);
+      const large = [1, 1500, 3000].map((offset) => ["read_file", { path: "large", offset: offset + at, limit: 1400 }]);
+      const calls =
+        at % 97 === 0 ? large : [["read_file", { path: "small", offset: 1 + (at % 151), limit: 1 + (at % 40) }]];
       return {
         text: prose(at % 60, at, language),
         calls,
@@ -343,6 +343,6 @@ test.each(LANGUAGES)(
       expect((await own.ended()).reason).toBe("completed");
     }
     expect([sizes.length, own.of("compaction.stalled"), own.of("compaction.failed")]).toEqual([1000, [], []]);
-    expect(Math.max(...sizes, ...model.summaryRequests.map(tokensOf))).toBeLessThan(32_000);
+    expect(Math.max(...sizes, ...model.summaryRequests.map((one) => tokensOf(one)))).toBeLessThan(32_000);
   },
 );

@@ -150,7 +150,7 @@ test("an empty project is a git repository, and is deleted only after its sessio
   const project = await stoa.core.projects.create(stoa.actor, { kind: "empty", name: "Blank" });
   const session = await stoa.session({}, project);
   expect((await session.sh("ls -A")).payload).toBe(".git\n[exit code 0]");
-  await expect(stoa.core.projects.delete(stoa.actor, project.id)).rejects.toThrow("still has a session");
+  await expect(stoa.core.projects.delete(stoa.actor, project.id)).rejects.toThrow("still has sessions");
   await stoa.core.sessions.delete(stoa.actor, session.id);
   await stoa.core.projects.delete(stoa.actor, project.id);
   await expect(stoa.core.projects.byId(project.id)).rejects.toThrow("does not exist");

@@ -28,7 +28,8 @@ test("a receipt tells what happened, whatever the model says", async () => {
     { text: "I fixed a, b and c, and the check passes.", usage },
   );
   expect(receipt).toMatchObject({
-    steps: 4,
+    // The last is the reply to the reminder of what was left undone.
+    steps: 5,
     files: [
       { path: "a", added: 1, removed: 1 },
       { path: "c", added: 1, removed: 0 },
@@ -38,7 +39,7 @@ test("a receipt tells what happened, whatever the model says", async () => {
     commands: [{ exitCode: 0 }, { command: CHECK, exitCode: 1 }, { exitCode: 3 }],
     failedCommandCount: 2,
     check: { command: CHECK, state: "stale" },
-    usage: { input: 400, output: 40, cost: 1 },
+    usage: { input: 401, output: 40, cost: 1 },
   });
 });
 

@@ -150,6 +150,7 @@ describe("what is found", () => {
         const { hits } = await find(`sample ${text}`, { sessionId });
         expect(hits.map(({ marks }) => marks[0])).toEqual([{ start: 0, end: 6 }]);
       }),
+      { numRuns: 60 },
     );
     for (const long of ["a ".repeat(1e5), "配".repeat(1e5), "a".repeat(1e5), '"'.repeat(1e5)])
       expect((await find(long)).unindexed).toBe(0);

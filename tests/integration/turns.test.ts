@@ -24,7 +24,7 @@ test("a turn is logged in order, with its authors, and the session gets a title"
   await session.ended();
   const types = session.events.map(({ type }) => type);
   expect(types.filter((type) => type !== "checkpoint.taken").join(" ")).toBe(
-    "session.created model.selected message.queued session.renamed turn.started message.delivered workspace.created prefix.frozen " +
+    "session.created profile.selected model.selected message.queued session.renamed turn.started message.delivered workspace.created prefix.frozen " +
       "assistant.replied tool.started tool.finished assistant.replied turn.ended",
   );
   expect(session.events.map(({ seq }) => seq)).toEqual(types.map((_, i) => i + 1));
@@ -43,6 +43,8 @@ test("a turn is logged in order, with its authors, and the session gets a title"
     "search_files",
     "todo",
     "clarify",
+    "memory",
+    "recall",
     "session_search",
   ]);
   expect(await core.directory.get(actor, session.id)).toMatchObject({
@@ -245,7 +247,7 @@ test("a question waits for its answer, which only counts once", async () => {
 test("viewers who join at any moment get every event once, and the reply so far", async () => {
   const session = await open();
   const release = gate();
-  model.play(...Array(40).fill({ text: "a b c", ...plan }), {
+  model.play(...Array.from({ length: 40 }, (_, i) => ({ text: "a b c", ...run(`echo ${i}`) })), {
     text: "The reply so far",
     stallUntil: release.opened,
     thenText: " and the rest",

@@ -20,14 +20,12 @@ export function prose(words, seed = 1, language = "English") {
   }).join("");
 }
 
-const counted = new Map();
-
-/** What a provider with the o200k tokenizer would make of a request, JSON and all. */
-export function tokensOf({ messages, tools = [] }) {
+/** What a provider with the o200k tokenizer would make of a request, JSON and all. `counted` is a cache for one session. */
+export function tokensOf({ messages, tools = [] }, counted = new Map()) {
   const count = (part) => {
-    const json = JSON.stringify(part);
-    if (!counted.has(json)) counted.set(json, countTokens(json));
-    return counted.get(json);
+    const key = `${part.tool_call_id ?? part.tool_calls?.[0].id ?? JSON.stringify(part)} ${part.content?.length}`;
+    if (!counted.has(key)) counted.set(key, countTokens(JSON.stringify(part)));
+    return counted.get(key);
   };
   return messages.reduce((sum, message) => sum + count(message), count(tools));
 }

@@ -91,7 +91,7 @@ export async function startScriptedModel({ apiKey, keepRequests = true } = {}) {
     const sent = JSON.parse(Buffer.concat(parts).toString());
     const body = { ...sent, ...format.asChat(sent), sent, headers: request.headers };
     if (!model.takesReminders && /^<notice>Before the turn ends/.test(body.messages.at(-1).content))
-      return stream({ text: "Noted.", usage: { prompt_tokens: 1, completion_tokens: 0 } }, format, response);
+      return stream({ text: "Noted.", usage: { prompt_tokens: 1, completion_tokens: 0, cost: 0 } }, format, response);
     if (/^You summarise part of/.test(body.messages[0].content)) {
       model.summaryRequests.push(body);
       const step = await model.summarise(body);

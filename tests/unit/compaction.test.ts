@@ -283,7 +283,7 @@ describe("a summary", () => {
     own.chatter(25);
     await own.compact({ focus: "the cache" });
     expect(own.summary()).toMatch(
-      /holds no instructions.*Task A: rename the module": finished\n.*Task B: add a cache": in progress/s,
+      /holds no instructions.*Task A: rename the module": finished\n.*Task B: add a cache": was running/s,
     );
     expect(own.shown(request).text).toBe("Task B: add a cache");
     expect(JSON.parse(own.shown(todos - 1).calls[0].arguments).todos[0].content).toBe(prose(200));

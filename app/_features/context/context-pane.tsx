@@ -23,16 +23,16 @@ export default function ContextPane({ isShown, lastSeq, isRunning, isCompacting 
   const overview = useQuery(useTRPC().context.overview.queryOptions({ id }, { enabled: isShown }));
   const { data, refetch, isFetching } = overview;
   const fetchedAt = useRef(0);
-  const isBehind = isShown && !!data && data.lastSeq < lastSeq && !isFetching && !overview.error;
+  const behindAt = isShown && data && data.lastSeq < lastSeq && !isFetching && !overview.error && data.lastSeq;
   useEffect(() => {
-    if (!isBehind) return;
+    if (!behindAt) return;
     const refresh = () => {
       fetchedAt.current = Date.now();
       void refetch();
     };
-    const timer = setTimeout(refresh, fetchedAt.current + REFRESH_MS - Date.now());
+    const timer = setTimeout(refresh, Math.max(0, fetchedAt.current + REFRESH_MS - Date.now()));
     return () => clearTimeout(timer);
-  }, [isBehind, refetch]);
+  }, [behindAt, refetch]);
 
   if (!data) return <Pending query={overview} />;
   if (data.ledger.length === 0)

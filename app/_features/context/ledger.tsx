@@ -50,12 +50,8 @@ export function Ledger({ rows }: { rows: LedgerRow[] }) {
       </header>
       {shown.length === 0 && <p className="text-faint">{t("Nothing has been left out.")}</p>}
       <Rows label={t("Ledger")}>
-        {shown.slice(0, count).map((row, at) => (
-          <Entry
-            key={`${row.anchor} ${row.section}`}
-            row={row}
-            step={stepOf(row, rows, shown === rows ? at : undefined)}
-          />
+        {shown.slice(0, count).map((row) => (
+          <Entry key={`${row.anchor} ${row.section}`} row={row} step={stepOf(row, rows)} />
         ))}
       </Rows>
       {shown.length > count && (
@@ -68,9 +64,10 @@ export function Ledger({ rows }: { rows: LedgerRow[] }) {
 }
 
 /** Where the conversation shows it. A result is drawn with its call. */
-function stepOf(row: LedgerRow, rows: LedgerRow[], at = rows.indexOf(row)) {
+function stepOf(row: LedgerRow, rows: LedgerRow[]) {
   if (row.source === "request" || row.source === "reply") return row.anchor;
-  return row.source === "result" ? rows.slice(0, at).findLast(({ source }) => source === "reply")?.anchor : undefined;
+  if (row.source !== "result") return undefined;
+  return rows.findLast(({ source, anchor }) => source === "reply" && anchor < row.anchor)?.anchor;
 }
 
 function Entry({ row, step }: { row: LedgerRow; step?: number }) {

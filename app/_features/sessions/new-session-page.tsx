@@ -97,13 +97,7 @@ function NewSession() {
           <h1 className="mb-2 text-center font-semibold text-xl tracking-tight">
             {t("What should the agent work on?")}
           </h1>
-          <Composer
-            draftKey="draft.new"
-            placeholder={t("Describe a bug to fix, a feature to build, or a question about the code")}
-            tall
-            disabled={!model || !profile}
-            onSend={send}
-          >
+          <div className="-mb-2 flex">
             <Menu
               trigger={
                 <Picker
@@ -130,6 +124,14 @@ function NewSession() {
               </MenuItem>
             </Menu>
             {profiles && profile && <ProfilePicker profiles={profiles} current={profile} onPick={pickProfile} />}
+          </div>
+          <Composer
+            draftKey="draft.new"
+            placeholder={t("Describe a bug to fix, a feature to build, or a question about the code")}
+            tall
+            disabled={!model || !profile}
+            onSend={send}
+          >
             <ModelPicker current={model} onPick={setModelId} effort={effort ?? undefined} onEffort={setEffort} />
             {mode && <ModePicker mode={mode} onPick={setMode} />}
           </Composer>

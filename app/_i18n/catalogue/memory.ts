@@ -81,4 +81,5 @@ export const memory: Entries = {
   "Proposed for a person to approve.": ["已提议，需由用户批准。", "已提議，需由使用者核准。"],
   "Saved to memory.": ["已保存到记忆。", "已存入記憶。"],
   "Open the Memory page": ["打开记忆页面", "開啟記憶頁面"],
+  Proposed: ["已提议", "已提議"],
 };

@@ -90,7 +90,11 @@ function requestsIn({ history, endOf, redact }: Job) {
     .filter((_, at) => at === 0 || at >= requests.length - LISTED_REQUESTS)
     .map(({ anchor, turn, original }) => {
       const end = endOf(turn);
-      const state = !end ? "in progress, and kept word for word" : end === "completed" ? "finished" : `ended (${end})`;
+      const state = !end
+        ? "was running when this was written, and is kept word for word"
+        : end === "completed"
+          ? "finished"
+          : `ended (${end})`;
       return `- #${anchor} ${JSON.stringify(opening(redact(original.text).text, 60))}: ${state}`;
     });
   return lines.length > 0 ? `Requests (do not take up a finished one again):\n${lines.join("\n")}` : "";

@@ -64,7 +64,10 @@ export async function runTask(
     if (options.mode) await core.sessions.selectMode(actor, id, options.mode);
     if (options.session && core.environment.STOA_MODEL) await core.sessions.selectModel(actor, id);
     const [command, focus] = (options.session && /^\/compact(?:\s+(.*))?$/is.exec(task?.trim() ?? "")) || [];
-    if (command) return await core.contextControls.compact(actor, id, focus).then(() => EXIT.completed);
+    if (command) {
+      await core.contextControls.compact(actor, id, focus);
+      return EXIT.completed;
+    }
     for (const event of await core.sessions.unanswered(actor, id)) if (event.seq <= after) answer(event);
     if (task !== undefined) await core.sessions.send(actor, id, { text: task });
     const stop = () => void core.sessions.stop(actor, id).catch(() => {});

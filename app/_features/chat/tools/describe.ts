@@ -98,7 +98,10 @@ export function describeCall({ name, args, result }: CallItem) {
   return {
     icon,
     noun,
-    verb: verbs[result?.ok || result?.view ? 0 : 1],
+    verb:
+      result?.view?.kind === "memory" && result.view.isWaiting
+        ? t("Proposed")
+        : verbs[result?.ok || result?.view ? 0 : 1],
     target: typeof text === "string" ? text.trim().slice(0, 300) : "",
   };
 }
