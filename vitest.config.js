@@ -11,5 +11,7 @@ export default defineConfig({
     hookTimeout: 90_000,
     expect: { requireAssertions: true, poll: { timeout: 30_000 } },
     maxWorkers: 2,
+    // Loading and warming the server's modules again for each file would take minutes. Every test opens its own core.
+    isolate: false,
   },
 });

@@ -3,8 +3,21 @@ import { rmSync } from "node:fs";
 import { context } from "esbuild";
 
 const shared = { bundle: true, platform: "node", target: "node20", outdir: "dist", logLevel: "warning" };
+// Loading packages file by file is most of a start. These stay apart: they are native, read files of their own, or load late.
+const external = ["next", "better-sqlite3", "dockerode", "socket.io", "gpt-tokenizer"];
+const banner = {
+  js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
+};
 const bundles = [
-  { ...shared, entryPoints: { stoa: "server/bin.ts" }, format: "esm", splitting: true, packages: "external" },
+  {
+    ...shared,
+    entryPoints: { stoa: "server/bin.ts" },
+    format: "esm",
+    splitting: true,
+    minifyWhitespace: true,
+    external,
+    banner,
+  },
   // The daemon is sent down the channel at every start, with all that it imports.
   { ...shared, entryPoints: { daemon: "sandbox/daemon/main.ts" }, format: "cjs", minify: true },
 ];

@@ -119,7 +119,8 @@ export class History {
       if (!cut || item !== covers[0]) return [];
       const original = { role: "user", text: cut.text } as const;
       const label = opening(cut.summary?.task ?? "", 80);
-      return [{ anchor: seq, source: "summary", label, turn: this.turn, original, covers, summary: cut.summary }];
+      const { summary, isPartial } = cut;
+      return [{ anchor: seq, source: "summary", label, turn: this.turn, original, covers, summary, isPartial }];
     });
     this.#undoable = { seq, before: this.#items, left: list.length, earlier: this.#undoable };
     this.#items = list;
@@ -130,6 +131,7 @@ export class History {
     if (!this.#undoable) return;
     this.#items = [...this.#undoable.before, ...this.#items.slice(this.#undoable.left)];
     this.#undoable = this.#undoable.earlier;
+    this.revision++;
   }
 
   choose(anchor: number, choice: Choice) {

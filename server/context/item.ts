@@ -29,6 +29,8 @@ export type Item = {
   /** Of a summary: what it stands for, which may begin with an earlier summary. */
   covers?: readonly Item[];
   summary?: Summary;
+  /** Of a summary: some of what it stands for was cut without being summarised. */
+  isPartial?: boolean;
 };
 
 /** A message as plain text, with its calls. */
@@ -38,8 +40,13 @@ export function plainText(message: Message): string {
 }
 
 /** With the anchor by which the model can ask for it. */
-export function headed({ anchor, source, label }: Item, text: string) {
-  return `[#${anchor} ${source}${source === "result" || source === "project_file" ? `: ${label}` : ""}]\n${text}`;
+export function headed(item: Item, text: string) {
+  return `[${nameOf(item)}]\n${text}`;
+}
+
+/** Without a result's label, which quotes a call that may hold a secret or have been excluded. */
+export function nameOf({ anchor, source, call }: Item) {
+  return `#${anchor} ${source}${call ? ` of ${call.name.slice(0, 64)}` : ""}`;
 }
 
 /** The start of a text, on one line. */

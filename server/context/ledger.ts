@@ -21,9 +21,8 @@ export type LedgerRow = Nature & {
   source: LedgerSource;
   label: string;
   state: "raw" | "pruned" | "summarised" | "pinned" | "excluded";
-  /** What it takes now, and what it took as it came. */
+  /** What it takes now. */
   tokens: number;
-  rawTokens: number;
   isExpired: boolean;
   /** The place of a part in the system prompt. */
   section?: number;
@@ -79,7 +78,6 @@ export function ledgerOf(prompt: Prompt | undefined, history: History, gauge: Ga
       label,
       state: "raw",
       tokens,
-      rawTokens: tokens,
       isExpired: false,
     };
   });
@@ -99,7 +97,6 @@ export function ledgerOf(prompt: Prompt | undefined, history: History, gauge: Ga
         ...(facts.isOutside(item) && { trust: "outside" }),
         state: !inWindow.has(item) ? "summarised" : choice !== "default" ? choice : item.stub ? "pruned" : "raw",
         tokens: inWindow.has(item) ? gauge.message(history.shown(item)) : 0,
-        rawTokens: gauge.message(item.original),
         isExpired: facts.isStale(item) || (expiry === "turn" && !!facts.endOf(item.turn)),
       };
     });

@@ -3,7 +3,7 @@ import { scan } from "../scanner/scan.ts";
 import { argumentsIn, type Item } from "./item.ts";
 
 const FETCHES =
-  /\b(gh|glab|lynx|w3m|ssh|scp)\s|\bgit\s+(clone|fetch|pull)\b|:\/\/(?!localhost\b|127\.0\.0\.1\b|0\.0\.0\.0\b)/;
+  /\b(gh|glab|lynx|w3m|ssh|scp)\s|\bgit\s[^\n;|&]{0,100}?(?<![\w-])(clone|fetch|pull)(\s|$)|:\/\/(?!localhost\b|127\.0\.0\.1\b|0\.0\.0\.0\b)/;
 const FETCHES_UNLESS_LOCAL = /\b(curl|wget)\s(?![^\n;|&]*\b(localhost|127\.0\.0\.1)\b)/;
 
 const FLAGGED = "The session had read text that the scanner flags.";

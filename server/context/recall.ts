@@ -1,7 +1,7 @@
 import type { Image } from "../models/model.ts";
 import { Problem } from "../problem.ts";
 import type { History } from "./history.ts";
-import { headed, type Item, plainText } from "./item.ts";
+import { headed, type Item, labelOf, nameOf, opening, plainText } from "./item.ts";
 
 /** Small enough for any window that Stoa runs in, in any script. */
 export const RECALL_CHARS = 6000;
@@ -31,6 +31,9 @@ export function recall(history: History, anchor: string, offset: number): Recall
   };
 }
 
-function lineOf({ anchor, source, label }: Item) {
-  return `#${anchor} ${source}: ${label}`;
+function lineOf(item: Item) {
+  const { original, label } = item;
+  if (original.role === "tool") return `${nameOf(item)}: ${original.text.length} characters`;
+  const about = original.role === "assistant" ? [opening(original.text, 80), ...original.calls.map(labelOf)] : [label];
+  return `${nameOf(item)}: ${about.filter(Boolean).join("; ")}`;
 }

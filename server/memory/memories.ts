@@ -61,10 +61,10 @@ export class Memories {
     return this.#db.memoryEntry.findMany({ where, orderBy: { version: "asc" }, take });
   }
 
-  /** What the agent has written in one session, and people's undoing of it. */
-  writtenIn(sessionId: string) {
+  /** What the agent has written in these sessions, and people's undoing of it. */
+  writtenIn(sessionIds: string[]) {
     return this.#db.memoryChange.findMany({
-      where: { sessionId, status: "applied", memory: { kind: { not: "archive" } } },
+      where: { sessionId: { in: sessionIds }, status: "applied", memory: { kind: { not: "archive" } } },
       include: { memory: { select: { kind: true } } },
       orderBy: { version: "asc" },
     });

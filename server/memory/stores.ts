@@ -45,7 +45,8 @@ export function checkedEntry(given: string, kind: Kind, known?: (text: string) =
     .trim();
   const refuse = (why: string) => new Problem("invalid", why);
   if (!text) throw refuse("The entry is empty.");
-  if (/^\s*§\s*$/m.test(text)) throw refuse("A line that holds only § parts two entries. Save them one at a time.");
+  if (/^[ \t]*§[ \t]*$/m.test(text))
+    throw refuse("A line that holds only § parts two entries. Save them one at a time.");
   if (/\p{Cs}|\0/u.test(text)) throw refuse("The entry is not valid text.");
   if (kind === "archive" && charsIn(text) > MAX_FACT_CHARS)
     throw refuse(`A fact can be up to ${MAX_FACT_CHARS.toLocaleString("en")} characters. Split it.`);

@@ -8,8 +8,9 @@ const FORMS = [
   /()\beyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{8,2000}/g,
   /(\b(?:Bearer|Basic) )(?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{16,2000}/g,
   /(:\/\/[^\s/:@]{1,100}:)(?![$[{<])[^\s/@]{3,200}(?=@)/g,
+  /(passw(?:or)?d=["']?)(?![$[{<(]|[\w.]{0,50}passw)[^\s"'&,;)\\]{6,200}/gi,
   // A value with a digit in it, since `token = readToken()` and `password: string` are code.
-  /((?:key|token|secret|passw(?:or)?d|密码|密碼)\\?["']?\s{0,3}[=:：]\s{0,3}\\?["']?)(?=[\w+/!@#%^&*~=-]{0,200}\d)[\w+/!@#%^&*~=-]{8,500}(?![\w(])/gi,
+  /((?:(?:api|access|secret|private|_)[ -]?key|token|secret|passw(?:or)?d|密码|密碼)\\?["']?\s{0,3}[=:：]\s{0,3}\\?["']?)(?=[\w+/!@#%^&*~=-]{0,200}\d)[\w+/!@#%^&*~=-]{8,500}(?![\w(])/gi,
 ];
 
 /** For text that outlives its place: summaries, memory, exports. `known` hides the secrets that Stoa itself holds. */

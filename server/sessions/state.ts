@@ -110,6 +110,7 @@ export class SessionState extends Requests {
   #returnTo({ to, undoes }: { to: number; undoes?: number }) {
     const { history, todos, news, speakers, toldMode } = this.#marks.findLast((mark) => mark.seq <= to) as Mark;
     this.history.returnTo(history);
+    this.context.afterRewind();
     if (this.#forkNotice && this.#forkNotice.seq > to)
       this.history.addNotice(this.#forkNotice.seq, this.#forkNotice.text, "fork");
     // An undo takes back only the rewind, not what people have done since.

@@ -247,6 +247,13 @@ describe("compaction", () => {
     });
     await session.turn(done);
     expect([sent().length, (await overviewOf(session)).undoable]).toEqual([13, undefined]);
+    await session.turn(...chatter(15, 20), done);
+    expect(
+      session
+        .of("context.compacted")
+        .at(-1)
+        .cut.text.match(/ended \(rewound\)|finished$/gm),
+    ).toEqual(["ended (rewound)", "finished"]);
   });
 });
 

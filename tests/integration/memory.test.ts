@@ -131,6 +131,7 @@ describe("the memory tool", () => {
 
   test.each([
     ["a command that names the web", "echo https://example.com/page", "network"],
+    ["a fetch", "echo git -C app fetch", "network"],
     ["text that the scanner flags", "cat notes", "scanner"],
     ["a local server's address", "echo curl http://localhost:3000/", undefined],
   ])("after %s, waits if it must", async (_, command, reason) => {
@@ -175,7 +176,7 @@ test("nothing of the owner's memory reaches a teammate who watches, drives, insp
   await own.ended();
   expect([own.of("context.added").length, (await core.curation.pending(actor))[0].reason]).toEqual([
     1,
-    "A teammate was driving the session.",
+    "A teammate had spoken in the session.",
   ]);
 
   const fork = await core.forks.fork(other, own.id, {});
@@ -188,6 +189,11 @@ test("nothing of the owner's memory reaches a teammate who watches, drives, insp
   for (const id of [own.id, fork])
     for await (const piece of (await core.viewing.export(other, id, "json")).pieces) seen.push(piece);
   expect(JSON.stringify(seen)).not.toContain("Personal");
+
+  model.play({ calls: [["memory", { action: "add", content: "As the source's owner said" }]] }, done);
+  await core.sessions.send(other, fork, { text: "Go on" });
+  await core.sessions.settled(other, fork);
+  expect(await core.curation.pending(other)).toHaveLength(1);
 });
 
 test("the archive recalls the facts that bear on a message, once, in English and Chinese, and forgets what is removed", async () => {

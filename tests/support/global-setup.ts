@@ -64,9 +64,14 @@ export default async function setUp(project) {
   };
 }
 
+/** The headless shell comes first: it is the same engine, without the cost of a window for each context. */
 export function findChromium() {
   const onMac = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
-  return findProgram([process.env.CHROMIUM_PATH, ...onPath(["chromium", "chromium-browser", "google-chrome"]), onMac]);
+  return findProgram([
+    process.env.CHROMIUM_PATH,
+    ...onPath(["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]),
+    onMac,
+  ]);
 }
 
 function onPath(names) {

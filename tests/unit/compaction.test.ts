@@ -312,6 +312,36 @@ describe("a summary", () => {
     expect(own.asked.slice(1).every(({ given }) => given.includes("Use tabs"))).toBe(true);
   });
 
+  test("is written from the ends of results, with no secret from a call, and takes in what had to be cut without one", async () => {
+    const own = conversation({ settings: { keepFirst: 1 } });
+    own.say("Go");
+    own.step([`${prose(3000)} FAILED at the very end`], { args: { command: `export A=${SECRETS[0]}` } });
+    own.say("Never touch the migrations");
+    own.say("Go on");
+    own.chatter(45);
+    expect((await own.compact({ summariser: "It is down." })).compaction.audit.isMechanical).toBe(true);
+    own.chatter(20);
+    await own.compact();
+    expect(JSON.stringify(own.asked).match(/FAILED at the very end|Never touch the migrations|ghp_/g)).toEqual([
+      "FAILED at the very end",
+      "Never touch the migrations",
+    ]);
+    expect(own.summary()).toContain("This stands for earlier messages");
+  });
+
+  test("that was written for a large window is shortened for a small one", async () => {
+    const own = conversation({ window: 200_000 });
+    own.answer = () => JSON.stringify({ task: "Go", done: Array.from({ length: 900 }, (_, i) => prose(11, i)) });
+    own.say("Go");
+    own.chatter(300);
+    await own.compact({ cause: "person" });
+    expect(await countText(own.summary())).toBeGreaterThan(10_000);
+    const budget = budgetFor(8000, (await own.size()).gauge.fixed, compactionSchema.parse({}));
+    expect((await own.compact({ budget, summariser: "It is down." })).compaction.audit.after).toBeLessThan(
+      budget.limit,
+    );
+  });
+
   test("is asked for once more if it is not the structure, and is read leniently", async () => {
     const own = conversation();
     own.say("Go");

@@ -95,7 +95,7 @@ function Entry({ row, step }: { row: LedgerRow; step?: number }) {
 }
 
 function Details({ row, step }: { row: LedgerRow; step?: number }) {
-  const { anchor, section, state, source, tokens, rawTokens } = row;
+  const { anchor, section, state, source, tokens } = row;
   const [id, may, trpc, { go }] = [use(SessionId), useMay(), useTRPC(), useNavigation()];
   const item = useQuery(trpc.context.item.queryOptions({ id, anchor, section }));
   const choose = useMutation(
@@ -104,6 +104,7 @@ function Details({ row, step }: { row: LedgerRow; step?: number }) {
     }),
   );
   const toggle = (choice: Choice) => choose.mutate({ id, anchor, choice: state === choice ? "default" : choice });
+  const rawTokens = item.data?.rawTokens ?? tokens;
   const canChoose = may.drive && section === undefined && state !== "summarised";
   return (
     <div className="grid grid-cols-1 gap-2 px-2.5 pt-1 pb-3 pl-6.5">

@@ -302,7 +302,7 @@ export const serverMessages: Entries = {
     "它含有一串隱形字元，可能夾帶訊息。",
   ],
   "The team shares this memory.": ["此记忆由团队共享。", "此記憶由團隊共用。"],
-  "A teammate was driving the session.": ["当时由队友操作该会话。", "當時由隊友操作該工作階段。"],
+  "A teammate had spoken in the session.": ["有队友在该会话中发过言。", "有隊友在該工作階段中發過言。"],
   "The session had read from the network or from other sessions.": [
     "该会话读取过网络或其他会话的内容。",
     "該工作階段讀取過網路或其他工作階段的內容。",

@@ -2,11 +2,13 @@ import type { Message } from "../../models/model.ts";
 import type { Item } from "../item.ts";
 import type { Audit, Edit, Job } from "./engine.ts";
 import { type Stub, withStub } from "./stubs.ts";
-import { type Summary, summaryText } from "./summary.ts";
+import { fitSummary, type Summary, summaryText } from "./summary.ts";
 
 /** Of the budget's room. */
 const HEAD_SHARE = 0.15;
 const TAIL_SHARE = 0.35;
+const SUMMARY_SHARE = 0.3;
+const LEAST_SUMMARY_TOKENS = 100;
 
 /** A `protected` entry is never changed. */
 export type Entry = { item: Item; message: Message; tokens: number; isProtected: boolean; stub?: Stub };
@@ -44,6 +46,18 @@ export class Draft {
     this.#place();
   }
 
+  /** The most tokens that a summary can have here. */
+  get summaryRoom() {
+    return Math.max(LEAST_SUMMARY_TOKENS, this.#job.budget.room * SUMMARY_SHARE);
+  }
+
+  fitSummary(tokens: number) {
+    if (!this.summary) return;
+    const { summary, trimmed } = fitSummary(this.summary, tokens, this.#job.gauge.text);
+    this.summary = summary;
+    if (trimmed > 0) this.notes.trimmed = (this.notes.trimmed ?? 0) + trimmed;
+  }
+
   get hasCut() {
     return !!this.#cut;
   }
@@ -66,6 +80,8 @@ export class Draft {
   /** Adds to what the one summary stands for. */
   cut(groups: Group[]) {
     for (const group of groups) group.isCut = true;
+    // An earlier summary may have been written for a larger window.
+    this.fitSummary(this.summaryRoom);
     const items = entriesOf(this.groups.filter(({ isCut }) => isCut)).map(({ item }) => item);
     const text = summaryText(this.summary, items, this.#job, !!this.notes.isMechanical);
     const tokens = this.#job.gauge.message({ role: "user", text });
@@ -88,6 +104,7 @@ export class Draft {
         anchors: leaving.map(({ item }) => item.anchor),
         text: this.#cut.text,
         summary: this.summary,
+        isPartial: this.notes.isMechanical,
       },
       audit: { cause, focus, before: this.before, after: this.tokens, cacheLost, kept, ...this.notes },
     };

@@ -28,7 +28,7 @@ export type Job = {
 };
 
 /** Items are named by their anchors, so an edit holds although more may have been appended meanwhile. */
-export type Edit = { stubs: Stub[]; cut?: { anchors: number[]; text: string; summary?: Summary } };
+export type Edit = { stubs: Stub[]; cut?: { anchors: number[]; text: string; summary?: Summary; isPartial?: true } };
 
 /** Sizes are in tokens. `cacheLost` is what was sent before and cannot be read from a cache again. */
 export type Audit = {

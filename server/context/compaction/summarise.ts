@@ -1,32 +1,41 @@
 import { messageOf } from "../../problem.ts";
-import { headed, opening, plainText } from "../item.ts";
+import { keepEnds } from "../../tools/text/pages.ts";
+import { headed, type Item, opening, plainText } from "../item.ts";
 import { ASSUMED_WINDOW } from "./budget.ts";
-import { type Draft, type Entry, entriesOf, tokensOf } from "./draft.ts";
+import { type Draft, type Entry, entriesOf } from "./draft.ts";
 import type { Job, Stage, Summariser } from "./engine.ts";
-import { fitSummary, mapSummary, parseSummary, type Summary } from "./summary.ts";
+import { stubOf, withStub } from "./stubs.ts";
+import { mapSummary, parseSummary } from "./summary.ts";
 
 const SIZE = { share: 0.2, least: 2000, most: 12_000 };
 /** A smaller middle would not get smaller by it. */
 const WORTHWHILE_TOKENS = 500;
+/** What the summariser reads of one result or attachment. */
+const ENDS_CHARS = 2000;
 const AGAIN = "\n\nYour last reply was not that JSON object. Reply with the object alone.";
 
 /** Puts one summary in the place of the middle, and of any earlier summary. */
 export const summarise: Stage = async (draft, job) => {
   const { budget, summariser, gauge } = job;
   const middle = draft.in("middle");
-  const entries = entriesOf(middle).filter(({ item }) => item.source !== "summary");
-  const size = entries.reduce((sum, { item }) => sum + gauge.message(job.history.shown(item)), 0);
+  const entries = entriesOf(middle);
+  const sizeOf = (some: Entry[]) => some.reduce((sum, { item }) => sum + gauge.message(job.history.shown(item)), 0);
+  const items = entries.flatMap(({ item }) => unsummarisedIn(item, job));
+  const isOwed = entries.some(({ item }) => item.isPartial);
+  const size = isOwed ? WORTHWHILE_TOKENS : sizeOf(entries.filter(({ item }) => item.source !== "summary"));
   if ((job.cause !== "person" && draft.tokens <= budget.target) || size < WORTHWHILE_TOKENS) return;
   if (typeof summariser === "string") {
     draft.failure = summariser;
     return;
   }
-  const wanted = Math.min(SIZE.most, Math.max(SIZE.least, tokensOf(middle) * SIZE.share));
+  const wanted = Math.min(SIZE.most, Math.max(SIZE.least, sizeOf(entries) * SIZE.share));
   const window = summariser.window ?? ASSUMED_WINDOW;
-  const tokens = Math.floor(Math.max(100, Math.min(wanted, budget.room * 0.3, window / 6)));
+  const tokens = Math.floor(Math.min(wanted, draft.summaryRoom, window / 6));
+  const earlier = { summary: draft.summary, trimmed: draft.notes.trimmed };
   try {
-    draft.summary = await write(entries, { draft, job, summariser, tokens, window });
+    await write(items, { draft, job, summariser, tokens, window });
   } catch (error) {
+    [draft.summary, draft.notes.trimmed] = [earlier.summary, earlier.trimmed];
     draft.failure = messageOf(error);
     return;
   }
@@ -34,10 +43,28 @@ export const summarise: Stage = async (draft, job) => {
   draft.cut(middle);
 };
 
+/** What an earlier compaction had to cut without a summary is summarised now. */
+function unsummarisedIn(item: Item, job: Job): Item[] {
+  if (item.source !== "summary") return [item];
+  const isOwed = item.isPartial && job.history.choiceOf(item) !== "excluded";
+  return isOwed ? (item.covers ?? []).flatMap((covered) => unsummarisedIn(covered, job)) : [];
+}
+
+/** Not its stub, since the end of an output is often what matters. */
+function textOf(item: Item, { history, isStale }: Job, redact: (text: string) => string) {
+  const { original, source } = item;
+  if (history.choiceOf(item) === "excluded") return plainText(history.shown(item));
+  if (item.isPrivate) return "(private)";
+  if (isStale(item)) return "(the file has changed since)";
+  const stub = source === "reply" && stubOf(item, "old", redact);
+  const text = redact(plainText(stub ? withStub(original, stub) : original));
+  return source === "reply" || source === "request" ? text : keepEnds(text, ENDS_CHARS);
+}
+
 type Writing = { draft: Draft; job: Job; summariser: Summariser; tokens: number; window: number };
 
 /** What does not fit the summariser's window goes in parts, each with the summary of those before it. */
-async function write(entries: Entry[], { draft, job, summariser, tokens, window }: Writing) {
+async function write(items: Item[], { draft, job, summariser, tokens, window }: Writing) {
   const redact = (text: string) => {
     const redacted = job.redact(text);
     draft.notes.redacted += redacted.count;
@@ -45,14 +72,14 @@ async function write(entries: Entry[], { draft, job, summariser, tokens, window 
   };
   const anchors = new Set(job.history.all().map(({ anchor }) => anchor));
   const system = instructions(tokens, job);
-  const texts = entries.map(({ item, message }) =>
-    headed(item, item.isPrivate ? "(private)" : redact(plainText(message))),
-  );
+  const texts = items.map((item) => headed(item, textOf(item, job, redact)));
+  draft.fitSummary(window / 6);
   // The summariser may count otherwise, and needs room for the summary twice: as given and as written.
-  const room = Math.max(200, window * 0.8 - 2.5 * tokens - job.gauge.text(system));
+  const carried = Math.max(tokens, job.gauge.text(JSON.stringify(draft.summary ?? "")));
+  const room = Math.max(200, window * 0.8 - carried - 1.5 * tokens - job.gauge.text(system));
 
-  let summary = draft.summary;
   for (const part of inParts(texts, room, job.gauge.text)) {
+    const { summary } = draft;
     const given = `${summary ? `<earlier_summary>\n${JSON.stringify(summary)}\n</earlier_summary>\n` : ""}<conversation>\n${part}\n</conversation>`;
     const ask = async (more = "") => {
       const reply = await summariser.ask(system, given + more);
@@ -61,11 +88,9 @@ async function write(entries: Entry[], { draft, job, summariser, tokens, window 
     };
     const parsed = (await ask()) ?? (await ask(AGAIN));
     if (!parsed) throw new Error("Twice its reply was not a summary in the form that was asked for.");
-    const fitted = fitSummary(mapSummary(parsed, redact), tokens, job.gauge.text);
-    if (fitted.trimmed > 0) draft.notes.trimmed = (draft.notes.trimmed ?? 0) + fitted.trimmed;
-    summary = fitted.summary;
+    draft.summary = mapSummary(parsed, redact);
+    draft.fitSummary(tokens);
   }
-  return summary as Summary;
 }
 
 function instructions(tokens: number, { history, focus, redact }: Job) {

@@ -12,8 +12,6 @@ import { Auxiliary } from "../turn/auxiliary.ts";
 import { SessionMemory } from "./session-memory.ts";
 
 export const RETRY_AFTER_MS = 600_000;
-/** A compaction is useless if it leaves the request over the threshold, and more than this share of its size. */
-const USELESS_SHARE = 0.9;
 const MAX_USELESS = 2;
 
 type Request = { cause: Job["cause"]; window: number | undefined; focus?: string };
@@ -23,7 +21,8 @@ export class Compactor {
   readonly #session: OpenSession;
   readonly #parts: Parts;
   readonly #signal: AbortSignal;
-  #useless = 0;
+  /** Attempts in a row that found nothing to take out. They cost nothing, and are not logged. */
+  #fruitless = 0;
 
   constructor(session: OpenSession, parts: Parts, signal: AbortSignal) {
     this.#session = session;
@@ -32,19 +31,18 @@ export class Compactor {
   }
 
   /** Before a step. Says whether the history has changed. */
-  async ifDue(window: number | undefined): Promise<boolean> {
+  async ifDue(window: number | undefined, { onlyToFit = false } = {}): Promise<boolean> {
     const { log } = this.#session;
     const { context } = log.state;
     const size = await this.#size(window);
     if (!size || size.tokens <= size.threshold) return false;
-    const isWaiting = context.hold || this.#waitMs() > 0;
+    const isWaiting = onlyToFit || context.hold || this.#waitMs() > 0;
     if (isWaiting && size.tokens <= size.limit) return false;
 
     const { compaction, failure } = await this.run({ cause: "threshold", window });
     const after = compaction?.audit.after ?? size.tokens;
-    const isUseless = !failure && after > size.threshold && after > size.tokens * USELESS_SHARE;
-    this.#useless = isUseless ? this.#useless + 1 : 0;
-    if (this.#useless >= MAX_USELESS && !context.hold && after <= size.limit) {
+    this.#fruitless = compaction || failure ? 0 : this.#fruitless + 1;
+    if (context.useless + this.#fruitless >= MAX_USELESS && !failure && !context.hold && after <= size.limit) {
       const text = `Compaction has stopped, because twice it could not get under its threshold of ${inFigures(size.threshold)} tokens. ${this.#largest(size.gauge)} It starts again when a request no longer fits.`;
       await log.append("system", [{ type: "compaction.stalled", text }]);
     }

@@ -5,6 +5,9 @@ import type { Profile } from "../../profiles/profile.ts";
 import { ENGINEER } from "../../profiles/shipped.ts";
 import type { EventOf, SessionEvent } from "../events.ts";
 
+/** A compaction is useless if it leaves the request over the threshold, and more than this share of its size. */
+const USELESS_SHARE = 0.9;
+
 /** The fold of a log into the model's history, and into all that decides what is added to it or taken out. */
 export class ContextState {
   readonly history = new History();
@@ -15,11 +18,15 @@ export class ContextState {
   failedAt: number | undefined;
   /** Why compaction waits until a request no longer fits: a person undid one, or it has stopped being of use. */
   hold: "undone" | "stalled" | undefined;
+  /** How many compactions in a row have been of no use. */
+  useless = 0;
+  /** The owner's own sessions that this one was forked from. */
+  ancestors: string[] = [];
   /** Project files that the scanner flagged, by hash. */
   readonly withheld = new Map<string, EventOf<"project_file.withheld">>();
   readonly allowed = new Set<string>();
   readonly #changedAt = new Map<string, number>();
-  readonly #ends = new Map<number, string>();
+  readonly #ends = new Map<number, { reason: string; lastAnchor?: number; isCutShort?: boolean }>();
   #modelName: string | undefined;
 
   isOutside = isOutside;
@@ -31,7 +38,18 @@ export class ContextState {
     return forms.some((form) => (this.#changedAt.get(form) ?? 0) > anchor);
   };
 
-  endOf = (turn: number) => this.#ends.get(turn);
+  endOf = (turn: number) => {
+    const end = this.#ends.get(turn);
+    return end?.isCutShort ? "rewound" : end?.reason;
+  };
+
+  /** A turn whose last reply has been rewound away is not finished. */
+  afterRewind() {
+    const anchors = new Set(this.history.all().map(({ anchor }) => anchor));
+    for (const end of this.#ends.values()) end.isCutShort = !!end.lastAnchor && !anchors.has(end.lastAnchor);
+    this.hold = undefined;
+    this.useless = 0;
+  }
 
   apply(event: SessionEvent) {
     const { history } = this;
@@ -51,10 +69,14 @@ export class ContextState {
         history.turn++;
         break;
       case "turn.ended":
-        this.#ends.set(history.turn, event.reason);
+        this.#ends.set(history.turn, {
+          reason: event.reason,
+          lastAnchor: history.items.findLast(({ source }) => source === "reply")?.anchor,
+        });
         break;
       case "session.forked":
-        if (!this.#ends.has(history.turn)) this.#ends.set(history.turn, "forked");
+        if (!this.#ends.has(history.turn)) this.#ends.set(history.turn, { reason: "forked" });
+        this.ancestors = event.isRedacted ? [] : [...this.ancestors, event.from];
         break;
       case "context.attached": {
         const { text, images, labels } = event;
@@ -83,6 +105,8 @@ export class ContextState {
         break;
       case "context.compacted":
         history.compact(anchor, event);
+        this.useless =
+          event.audit.after > Math.max(event.threshold, event.audit.before * USELESS_SHARE) ? this.useless + 1 : 0;
         if (event.audit.summariser) this.failedAt = undefined;
         if (this.hold === "undone" || event.audit.after < event.threshold) this.hold = undefined;
         break;

@@ -64,7 +64,8 @@ export class Inspection {
     const original = item ? plainText(item.original) : parts[section ?? -1];
     if (original === undefined) throw new Problem("not_found", "This conversation has no such item.");
     const shown = item && history.items.includes(item) ? plainText(history.shown(item)) : original;
-    return mask.deep({ original, shown: shown === original ? undefined : shown });
+    const rawTokens = item && (await gaugeFor(prefix ?? NO_PROMPT, history)).message(item.original);
+    return mask.deep({ original, rawTokens, shown: shown === original ? undefined : shown });
   }
 
   /** The request that a step answered, folded anew from the log as it stood then. */

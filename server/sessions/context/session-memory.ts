@@ -67,7 +67,12 @@ export class SessionMemory {
     const { log, row } = this.#session;
     if (!log.state.context.hasWrittenMemory) return [];
     const latest = [
-      ...new Map((await this.#parts.memories.writtenIn(row.id)).map((one) => [one.entryId, one])).values(),
+      ...new Map(
+        (await this.#parts.memories.writtenIn([row.id, ...log.state.context.ancestors])).map((one) => [
+          one.entryId,
+          one,
+        ]),
+      ).values(),
     ];
     const removals = latest.filter(({ after }) => after === null).slice(-TOLD_REMOVALS);
     const changes = latest.filter(
@@ -87,9 +92,10 @@ export class SessionMemory {
   async write(call: MemoryCall) {
     const { log, row } = this.#session;
     const isTeammate = this.#isTeammate;
-    const doubt = isTeammate
-      ? "A teammate was driving the session."
-      : await doubtAbout(log.state.history.all(), !!log.state.prefix?.isOutside);
+    const doubt =
+      isTeammate || log.state.speakers.some(({ id }) => id !== row.ownerId)
+        ? "A teammate had spoken in the session."
+        : await doubtAbout(log.state.history.all(), !!log.state.prefix?.isOutside);
     const { text: known } = await this.#parts.redaction.known(row.projectId);
     const [scope, { seq }] = [await this.#scope(), log.state.step];
     return log.patiently(() => writeForAgent(this.#parts.memories, call, { scope, seq, doubt, isTeammate, known }));

@@ -96,7 +96,10 @@ export async function portsFor(
       if (capped) return capped;
       const { contextWindow } = model.info;
       await references.addDue();
-      if (await compactor.ifDue(contextWindow)) await references.addDue();
+      if (await compactor.ifDue(contextWindow)) {
+        await references.addDue();
+        await compactor.ifDue(contextWindow, { onlyToFit: true });
+      }
       return compactor.refusal(contextWindow);
     },
     async reply({ textOnly }) {

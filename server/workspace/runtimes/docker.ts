@@ -1,5 +1,6 @@
+import { createRequire } from "node:module";
 import { type Duplex, PassThrough, Readable } from "node:stream";
-import Docker from "dockerode";
+import type Docker from "dockerode";
 import { pack } from "tar-stream";
 import { messageOf, Problem } from "../../problem.ts";
 import { DockerImage, type ImageChoice } from "./docker-image.ts";
@@ -19,9 +20,7 @@ const PROBE_TIMEOUT_MS = 4000;
 /** One volume for each session, which lasts, and one container for each time it is awake. */
 export class DockerRuntime implements Runtime {
   readonly name = "docker";
-  readonly #docker = new Docker({ timeout: REQUEST_TIMEOUT_MS });
-  /** For the channel and for builds, which may be silent for any length of time. */
-  readonly #patient = new Docker();
+  readonly #clients = new Map<number | undefined, Docker>();
   readonly #options: DockerOptions;
   readonly #images = new Map<string | undefined, DockerImage>();
   #engineCpus: number | undefined;
@@ -30,9 +29,26 @@ export class DockerRuntime implements Runtime {
     this.#options = options;
   }
 
+  get #docker() {
+    return this.#client(REQUEST_TIMEOUT_MS);
+  }
+
+  /** For the channel and for builds, which may be silent for any length of time. */
+  get #patient() {
+    return this.#client(undefined);
+  }
+
+  /** dockerode is slow to load, and a command that starts no container does not need it. */
+  #client(timeout: number | undefined) {
+    const Client: typeof Docker = createRequire(import.meta.url)("dockerode");
+    const client = this.#clients.get(timeout) ?? new Client(timeout ? { timeout } : undefined);
+    this.#clients.set(timeout, client);
+    return client;
+  }
+
   async probe() {
     try {
-      const { Version } = await new Docker({ timeout: PROBE_TIMEOUT_MS }).version();
+      const { Version } = await this.#client(PROBE_TIMEOUT_MS).version();
       return { available: true, detail: `Docker ${Version.split("+")[0]}` };
     } catch (error) {
       return { available: false, detail: explain(error) };
