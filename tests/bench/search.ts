@@ -94,6 +94,7 @@ async function measure(title, ids) {
   for (let at = 0; ids && at < ids.length; at += 500)
     await db.session.updateMany({ where: { id: { in: ids.slice(at, at + 500) } }, data: { teamAccess: "view" } });
   console.log(`\n${title.padEnd(36)}${["p50", "p95", "max", "hits"].map((name) => name.padStart(10)).join("")}`);
+  const all = [];
   for (const [label, makeQuery] of Object.entries(QUERIES)) {
     const times = [];
     let hits = 0;
@@ -102,10 +103,16 @@ async function measure(title, ids) {
       hits += (await client.query("search.find", { query: makeQuery() })).hits.length;
       times.push(performance.now() - start);
     }
-    times.sort((a, b) => a - b);
-    const figures = [0.5, 0.95, 1].map((share) => `${times[Math.ceil(RUNS * share) - 1].toFixed(0)} ms`);
-    console.log(label.padEnd(36) + [...figures, (hits / RUNS).toFixed(1)].map((one) => one.padStart(10)).join(""));
+    all.push(...times);
+    report(label, times, (hits / RUNS).toFixed(1));
   }
+  report("all together", all);
+}
+
+function report(label, times, hits = "") {
+  times.sort((a, b) => a - b);
+  const figures = [0.5, 0.95, 1].map((share) => `${times[Math.ceil(times.length * share) - 1].toFixed(0)} ms`);
+  console.log(label.padEnd(36) + [...figures, hits].map((one) => one.padStart(10)).join(""));
 }
 
 // With BENCH_HOME the data is kept, and a second run only measures.

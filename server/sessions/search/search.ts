@@ -13,9 +13,10 @@ import type { Sight } from "./sight.ts";
 
 export const MAX_HITS = 100;
 /** Only this many of the newest matches are ranked, so that a common word costs little more than a rare one. */
-const RANKED = 500;
-/** A match of several words says more, and can take a hundred times as long to find. */
-const RANKED_OF_SEVERAL = 200;
+const RANKED = 300;
+/** A match of several words says more, and can take a hundred times as long to find, so this many for each hit asked for. */
+const RANKED_A_HIT = 3;
+const LEAST_RANKED = 60;
 /** How long a search waits for an index that is far behind, before it answers from what there is. */
 const PATIENCE_MS = 2000;
 
@@ -55,7 +56,8 @@ export class Search {
     const terms = parseQuery(query);
     if (terms.length === 0) return { hits: [], hasMore: false, unindexed: 0 };
     const [since, before] = [question.since, question.before].map((time) => (time ? Date.parse(time) : undefined));
-    const ranked = terms.flatMap(({ words }) => words).length > 1 ? RANKED_OF_SEVERAL : RANKED;
+    const ranked =
+      terms.flatMap(({ words }) => words).length > 1 ? Math.max(LEAST_RANKED, RANKED_A_HIT * limit) : RANKED;
     const where = { AND: [sight.where, { id, projectId, ownerId, profileId }] };
     const sessions = await this.#roster.matching(where);
     return this.indexer.rebuildingIfLost(async () => {
