@@ -287,16 +287,17 @@ describe.skipIf(!docker || !chromium)("the IDE, on real containers", () => {
     await page.getByRole("dialog", { name: "Ship" }).waitFor();
     await page.keyboard.press("Escape");
 
-    await page.context().grantPermissions(["notifications"]);
-    await button(`Account: ${ADMIN.name}`).click();
-    await s.menu("Desktop notifications");
     await page.evaluate(() => {
       document.hasFocus = () => false;
       window.notified = [];
       window.Notification = new Proxy(Notification, {
         construct: (_, [title, { body }]) => ({ count: window.notified.push([title, body]) }),
+        // The headless shell says "denied" whatever has been granted.
+        get: (_, name) => ({ permission: "granted", requestPermission: async () => "granted" })[name],
       });
     });
+    await button(`Account: ${ADMIN.name}`).click();
+    await s.menu("Desktop notifications");
     const away = gate();
     await s.say(
       "Ask me",

@@ -347,7 +347,9 @@ describe.skipIf(!inject("machine").isolating)("against each kind of actor", () =
       });
       const last = ["sessions.delete", "projects.delete"];
       for (const [path, rule] of stated.toSorted(([a], [b]) => last.indexOf(a) - last.indexOf(b))) {
-        if (path === "account.createFirstAdmin") continue;
+        // A rule that has no target gives the same answers in each case.
+        const isRepeat = name !== Object.keys(ALLOWED)[0] && !/^(session\.|project\.(use|manage))/.test(rule);
+        if (path === "account.createFirstAdmin" || isRepeat) continue;
         const method = appRouter._def.procedures[path]._def.type === "query" ? "query" : "mutate";
         const expected = allowed(rule).filter((actor) => path !== "ship.applyToFolder" || actor === "admin");
         // Those who must be refused go first, while there is still something to refuse them.
