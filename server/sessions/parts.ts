@@ -36,7 +36,7 @@ import type { Redaction } from "./sharing/redaction.ts";
 import type { ToolSource } from "./tools/sources.ts";
 import type { Uploads } from "./uploads.ts";
 
-/** What sessions are built from. main.ts constructs each once. */
+/** What sessions are built from. `wiring/` constructs each once. */
 export type Parts = {
   db: Database;
   appendEvents: AppendEvents;
