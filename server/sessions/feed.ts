@@ -9,7 +9,15 @@ const LIVE_OUTPUT_CHARS = 16_000;
 /** How often the log is read for a session that another process, such as `stoa run`, may be writing. */
 const POLL_MS = 1000;
 
+/**
+ * For a viewer at the far end of a line. While `backlog` gives a promise it is sent nothing, and afterwards it catches up from the log.
+ * `signal` stops the watch, also one that is still catching up.
+ */
+export type Pace = { backlog(): Promise<void> | undefined; signal: AbortSignal };
+
 type Watcher = {
+  backlog?: Pace["backlog"];
+  isStopped: boolean;
   cursor: number;
   send(update: Update): void;
   catchingUp: boolean;
@@ -48,22 +56,30 @@ export class Feed {
   }
 
   /** `ready` resolves once all that was stored before the call has been sent. */
-  watch(id: string, after: number, send: (update: Update) => void): { ready: Promise<void>; stop(): void } {
-    const watcher: Watcher = { cursor: after, send, catchingUp: false, missed: false, unseen: new Set() };
+  watch(
+    id: string,
+    after: number,
+    send: (update: Update) => void,
+    pace?: Pace,
+  ): { ready: Promise<void>; stop(): void } {
+    const watcher: Watcher = {
+      ...{ cursor: after, send, backlog: pace?.backlog },
+      ...{ isStopped: false, catchingUp: false, missed: false, unseen: new Set() },
+    };
     const watchers = this.#watchers.get(id) ?? new Set();
     this.#watchers.set(id, watchers.add(watcher));
     if (watchers.size === 1) this.relay?.onWatched(id);
     const poll = setInterval(() => this.#live.has(id) || this.#catchUp(id, watcher).catch(() => {}), POLL_MS).unref();
-    return {
-      ready: this.#catchUp(id, watcher),
-      stop: () => {
-        clearInterval(poll);
-        watcher.send = () => {};
-        if (!watchers.delete(watcher) || watchers.size > 0) return;
-        this.#watchers.delete(id);
-        this.relay?.onUnwatched(id);
-      },
+    const stop = () => {
+      clearInterval(poll);
+      watcher.isStopped = true;
+      if (!watchers.delete(watcher) || watchers.size > 0) return;
+      this.#watchers.delete(id);
+      this.relay?.onUnwatched(id);
     };
+    if (pace?.signal.aborted) stop();
+    else pace?.signal.addEventListener("abort", stop);
+    return { ready: this.#catchUp(id, watcher), stop };
   }
 
   get watched() {
@@ -192,11 +208,12 @@ export class Feed {
     }
     for (const watcher of this.#watchers.get(id) ?? []) {
       const fresh = events.filter(({ seq }) => seq > watcher.cursor);
-      if (watcher.catchingUp || (fresh[0] && fresh[0].seq > watcher.cursor + 1)) {
+      if (fresh.length + live.length === 0) continue;
+      if (watcher.catchingUp || (fresh[0] && fresh[0].seq > watcher.cursor + 1) || watcher.backlog?.()) {
         watcher.missed ||= fresh.length > 0;
         for (const { key } of live) watcher.unseen.add(key);
         this.#catchUp(id, watcher).catch(() => {});
-      } else if (fresh.length + live.length > 0) this.#deliver(watcher, { events: fresh, live });
+      } else this.#deliver(watcher, { events: fresh, live });
     }
   }
 
@@ -205,12 +222,16 @@ export class Feed {
     watcher.catchingUp = true;
     try {
       do {
+        await watcher.backlog?.();
         watcher.missed = false;
-        for await (const events of readEvents(this.#db, id, { after: watcher.cursor }))
+        for await (const events of readEvents(this.#db, id, { after: watcher.cursor })) {
+          if (watcher.isStopped) return;
           this.#deliver(watcher, { events, live: [] });
+          await watcher.backlog?.();
+        }
         // What is still unsent is part of the values below, and must not reach this watcher a second time.
         this.#send(id);
-      } while (watcher.missed);
+      } while (watcher.missed && !watcher.isStopped);
     } finally {
       watcher.catchingUp = false;
     }
@@ -219,7 +240,7 @@ export class Feed {
     for (const key of watcher.unseen)
       if (!live.some((one) => one.key === key)) live.push({ key, text: "", replace: true });
     watcher.unseen.clear();
-    if (live.length > 0) watcher.send({ events: [], live });
+    if (live.length > 0 && !watcher.isStopped) watcher.send({ events: [], live });
   }
 
   #deliver(watcher: Watcher, update: Update) {

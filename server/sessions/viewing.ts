@@ -2,6 +2,7 @@ import { type Actor, demand, may } from "../accounts/access.ts";
 import { Versions } from "./changes/versions.ts";
 import type { Directory } from "./directory.ts";
 import type { Update } from "./events.ts";
+import type { Pace } from "./feed.ts";
 import type { Parts } from "./parts.ts";
 import { textOf } from "./review/threads.ts";
 import { redactUpdates } from "./sharing/redaction.ts";
@@ -21,7 +22,7 @@ export class Viewing {
   }
 
   /** Sends every event after `after`, then all that follows. Resolves once it has caught up. */
-  async watch(actor: Actor, id: string, after: number, send: (update: Update) => void): Promise<Watch> {
+  async watch(actor: Actor, id: string, after: number, send: (update: Update) => void, pace?: Pace): Promise<Watch> {
     const { feed, redaction } = this.#parts;
     const row = await this.#directory.find(actor, "session.read", id);
     let mask = await redaction.maskFor(actor, row);
@@ -30,6 +31,7 @@ export class Viewing {
       id,
       after,
       may(actor, "session.inspect", row) ? send : (update) => send(redact(update)),
+      pace,
     );
     const orStop = (error: unknown) => {
       stop();

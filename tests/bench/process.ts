@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { cpus } from "node:os";
 
 /** What Linux says of a running process. */
 export function figuresOf(pid) {
@@ -15,3 +16,5 @@ export function figuresOf(pid) {
 }
 
 export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.round((values.length - 1) * share)];
+
+export const machine = () => `Node ${process.versions.node}, ${cpus().length} × ${cpus()[0].model}`;

@@ -284,6 +284,31 @@ test("viewers who join at any moment get every event once, and the reply so far"
   }
 });
 
+test("a viewer who is behind is sent nothing, and then all that it missed, once", async () => {
+  const session = await open();
+  const [release, ending] = [gate(), new AbortController()];
+  const viewer = { seqs: [], text: "", backlog: undefined };
+  const onUpdate = ({ events, live }) => {
+    viewer.seqs.push(...events.map(({ seq }) => seq));
+    for (const { key, text, replace } of live) if (key === "text") viewer.text = (replace ? "" : viewer.text) + text;
+  };
+  const pace = { backlog: () => viewer.backlog?.opened, signal: ending.signal };
+  await core.viewing.watch(actor, session.id, 0, onUpdate, pace);
+  const [before, backlog] = [[...viewer.seqs], gate()];
+  viewer.backlog = backlog;
+  model.play({ text: "Gone", ...run("echo one") }, { text: "So far", stallUntil: release.opened });
+  await session.send();
+  await eventually(() => expect(session.live.text).toBe("So far"));
+  expect([viewer.seqs, viewer.text]).toEqual([before, ""]);
+
+  viewer.backlog = undefined;
+  backlog.open();
+  await eventually(() => expect([viewer.seqs, viewer.text]).toEqual([session.events.map(({ seq }) => seq), "So far"]));
+  ending.abort();
+  release.open();
+  expect((await session.ended()).seq).toBeGreaterThan(viewer.seqs.at(-1));
+});
+
 test("a session is renamed, archived and deleted, and deleting leaves nothing of it", async () => {
   const { core, actor, model, session: open } = await coreForTest();
   const [session, other] = [await open(), await open()];

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Problem } from "../../problem.ts";
 import type { Update } from "../../sessions/events.ts";
 import type { Watch } from "../../sessions/viewing.ts";
+import { watchBacklog } from "./backlog.ts";
 import type { Connection } from "./connection.ts";
 import type { Presence, Present } from "./presence.ts";
 
@@ -20,20 +21,19 @@ export type WatchClientEvents = {
 };
 
 const MAX_WATCHES = 20;
-/** A viewer that is this many updates behind is cut off. It resumes from its last event when it reconnects. */
-const MAX_BACKLOG = 2000;
 
 const watchSchema = z.object({ sessionId: z.string().max(100), after: z.int().nonnegative() });
 
-type Entry = { watch?: Watch; visit?: ReturnType<Presence["join"]>; release(): void };
+type Entry = { ending: AbortController; watch?: Watch; visit?: ReturnType<Presence["join"]>; release(): void };
 
 export function serveWatches(connection: Connection, presence: Presence) {
   const { socket, core } = connection;
+  const backlog = watchBacklog(socket);
   const entries = new Map<string, Entry>();
   const unwatch = (sessionId: string) => {
     const entry = entries.get(sessionId);
     entries.delete(sessionId);
-    entry?.watch?.stop();
+    entry?.ending.abort();
     entry?.visit?.leave();
     entry?.release();
   };
@@ -54,20 +54,14 @@ export function serveWatches(connection: Connection, presence: Presence) {
         socket.emit("session.closed", sessionId, reason);
       },
     );
-    const entry: Entry = { release };
+    const entry: Entry = { release, ending: new AbortController() };
     entries.set(sessionId, entry);
     const isCurrent = () => entries.get(sessionId) === entry;
-    const send = (update: Update) => {
-      if (!isCurrent()) return;
-      if ((socket.conn as unknown as { writeBuffer: unknown[] }).writeBuffer.length > MAX_BACKLOG)
-        socket.conn.close(true);
-      else socket.emit("session.update", { sessionId, ...update });
-    };
+    const send = (update: Update) => isCurrent() && socket.emit("session.update", { sessionId, ...update });
     try {
       const actor = await connection.actorFor("session.watch");
-      const watch = await core.viewing.watch(actor, sessionId, after, send);
-      if (!isCurrent()) watch.stop();
-      else {
+      const watch = await core.viewing.watch(actor, sessionId, after, send, { backlog, signal: entry.ending.signal });
+      if (isCurrent()) {
         entry.watch = watch;
         entry.visit = presence.join(sessionId, actor, (people) => socket.emit("session.presence", sessionId, people));
         connection.recheckAt(watch.until);
