@@ -2,6 +2,7 @@ import { createHash, randomBytes } from "node:crypto";
 import * as fs from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { CallError, type Incoming } from "../channel.ts";
+import { removeEmptyFolders } from "../empty-folders.ts";
 import { MAX_FILE_BYTES } from "../limits.ts";
 import { encodeLossless } from "../lossless.ts";
 import type { Content, Params, Result } from "../protocol.ts";
@@ -83,13 +84,5 @@ async function replaceOne(workspace: string, { path, mode, expected }: Replaceme
     await fs.rename(draft, file);
   } finally {
     await fs.rm(draft, { force: true });
-  }
-}
-
-async function removeEmptyFolders(root: string, from: string) {
-  try {
-    for (let folder = from; folder !== root; folder = dirname(folder)) await fs.rmdir(encodeLossless(folder));
-  } catch {
-    // The first folder that still holds something ends the walk.
   }
 }

@@ -1,4 +1,6 @@
 import type { Message, ToolCall } from "../models/model.ts";
+import { startOf } from "../text/cut.ts";
+import { isRecord, parseJson } from "../text/json.ts";
 import type { Summary } from "./compaction/summary.ts";
 
 /**
@@ -59,9 +61,7 @@ export function opening(text: string, chars: number) {
     .slice(0, chars * 4)
     .replace(/\s+/g, " ")
     .trim();
-  return line.length > chars || text.length > chars * 4
-    ? `${line.slice(0, chars).replace(/[\ud800-\udbff]$/, "")}…`
-    : line;
+  return line.length > chars || text.length > chars * 4 ? `${startOf(line, chars)}…` : line;
 }
 
 /** What a call was about, in a few words. */
@@ -72,10 +72,6 @@ export function labelOf({ name, arguments: json }: ToolCall) {
 }
 
 export function argumentsIn(json: string): Record<string, unknown> {
-  try {
-    const parsed = JSON.parse(json);
-    return typeof parsed === "object" && parsed && !Array.isArray(parsed) ? parsed : {};
-  } catch {
-    return {};
-  }
+  const parsed = parseJson(json);
+  return isRecord(parsed) ? parsed : {};
 }

@@ -1,8 +1,9 @@
-import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { wellFormed } from "../../sandbox/lossless.ts";
 import type { ToolCall } from "../models/model.ts";
 import { type Finding, scan } from "../scanner/scan.ts";
+import { firstLinesOf } from "../text/cut.ts";
+import { sha256 } from "../text/sha256.ts";
 import { argumentsIn } from "./item.ts";
 import { countText } from "./tokens.ts";
 
@@ -28,7 +29,7 @@ export async function prepareFiles(found: { path: string; text: string }[], toke
     const cost = Buffer.byteLength(text) <= share ? Buffer.byteLength(text) : await countText(text);
     if (cost > share) text = capped(whole, Math.max(LEAST_CHARS, Math.floor((text.length * share) / cost)), path);
     left -= Math.min(cost, share);
-    const hash = createHash("sha256").update(whole).digest("hex");
+    const hash = sha256(whole);
     // The rest of a long file is one call away, so it is scanned too.
     prepared.set(path, { path, hash, text, isCut: text !== whole, findings: scan(`${whole}\n${path}`) });
   }
@@ -37,7 +38,7 @@ export async function prepareFiles(found: { path: string; text: string }[], toke
 
 function capped(text: string, chars: number, path: string) {
   if (text.length <= chars) return text;
-  const head = text.slice(0, chars).replace(/\n[^\n]{0,200}$|[\ud800-\udbff]$/, "");
+  const head = firstLinesOf(text, chars);
   return `${head}\n[Cut here. The rest: read_file path=${JSON.stringify(path)} offset=${head.split("\n").length}]`;
 }
 

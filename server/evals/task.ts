@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { gunzipSync, gzipSync } from "node:zlib";
+import { sha256 } from "../text/sha256.ts";
 
 /** `path` is relative, with forward slashes. */
 export type TaskFile = { path: string; bytes: Buffer; isExecutable: boolean };
@@ -35,7 +35,7 @@ export function packTask(task: Task) {
   const text = JSON.stringify(task, function (this: Record<string, unknown>, key, value) {
     return key === "bytes" ? (this.bytes as Buffer).toString("base64") : value;
   });
-  return { hash: createHash("sha256").update(text).digest("hex"), content: gzipSync(text) };
+  return { hash: sha256(text), content: gzipSync(text) };
 }
 
 export function unpackTask(content: Uint8Array): Task {

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { createWriteStream } from "node:fs";
 import { mkdir, open, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
@@ -16,6 +15,7 @@ import { newId } from "../store/ids.ts";
 import { type Secrets, unlessUnreadable } from "../store/secrets.ts";
 import type { Settings } from "../store/settings.ts";
 import type { StoredFiles } from "../store/stored-files.ts";
+import { sha256 } from "../text/sha256.ts";
 import { vet } from "../workspace/egress/request.ts";
 import { DEFAULT_NETWORK, type Network, networkSchema } from "../workspace/egress/rules.ts";
 import { convertArchive, type Snapshot } from "./archive.ts";
@@ -126,7 +126,7 @@ export class Projects {
 
   /** One for each person and each version of a task. */
   async createForTask(actor: Actor, { name, image = "", setup = "" }: Task, taskHash: string): Promise<Project> {
-    const id = createHash("sha256").update(`${actor.id} ${taskHash}`).digest("hex").slice(0, 24);
+    const id = sha256(`${actor.id} ${taskHash}`).slice(0, 24);
     const stored = {
       source: JSON.stringify({ kind: "task" }),
       network: JSON.stringify(DEFAULT_NETWORK),

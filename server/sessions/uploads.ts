@@ -4,8 +4,9 @@ import { MAX_FILE_BYTES, MAX_IMAGE_BYTES } from "../../sandbox/limits.ts";
 import type { Actor } from "../accounts/access.ts";
 import { Problem } from "../problem.ts";
 import type { StoredFiles } from "../store/stored-files.ts";
+import { sha256 } from "../text/sha256.ts";
 import type { Attachment } from "./events.ts";
-import { type Blobs, hashOf } from "./log/blobs.ts";
+import type { Blobs } from "./log/blobs.ts";
 
 /** Long enough for a draft that is left over a holiday. */
 const KEPT_MS = 14 * 24 * 3600_000;
@@ -56,7 +57,7 @@ export class Uploads {
       chunks.push(chunk);
     }
     const bytes = Buffer.concat(chunks);
-    const hash = hashOf(bytes);
+    const hash = sha256(bytes);
     await this.#prune(actor);
     await this.#files.save(folderOf(actor) + hash, [bytes]);
     return { hash, size, imageType: size <= MAX_IMAGE_BYTES ? imageTypeOf(bytes) : undefined };

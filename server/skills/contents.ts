@@ -2,7 +2,8 @@ import { promisify } from "node:util";
 import { deflate, inflate } from "node:zlib";
 import { Problem } from "../problem.ts";
 import type { Database } from "../store/database.ts";
-import { checkFiles, entriesOf, type FileEntry, hashOfSkill, type SkillFile, sha256, sized } from "./files.ts";
+import { sha256 } from "../text/sha256.ts";
+import { checkFiles, entriesOf, type FileEntry, hashOfSkill, type SkillFile, sized } from "./files.ts";
 import type { Report, Verdict } from "./scan/report.ts";
 
 /** Time for whoever stored a content to name it in a row. */

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { Problem } from "../problem.ts";
+import { sha256 } from "../text/sha256.ts";
 import { decodeText } from "../tools/text/encoding.ts";
 
 export const MAIN_FILE = "SKILL.md";
@@ -14,8 +14,6 @@ const MAX_PATH_CHARS = 400;
 export type SkillFile = { path: string; bytes: Buffer; isExecutable: boolean };
 /** `hash` is the SHA-256 of the file's bytes. */
 export type FileEntry = { path: string; hash: string; size: number; isExecutable: boolean };
-
-export const sha256 = (content: Buffer | string) => createHash("sha256").update(content).digest("hex");
 
 export function entriesOf(files: SkillFile[]): FileEntry[] {
   return files

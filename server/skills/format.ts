@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { parse } from "yaml";
 import { messageOf, Problem } from "../problem.ts";
+import { isRecord } from "../text/json.ts";
 import { mainOf, type SkillFile, textOf } from "./files.ts";
 
 export const MAX_MAIN_CHARS = 100_000;
@@ -45,7 +46,7 @@ export type Head = {
 type Fields = Record<string, unknown>;
 
 const fieldsOf = (value: unknown): Fields =>
-  value && typeof value === "object" && !Array.isArray(value)
+  isRecord(value)
     ? Object.fromEntries(Object.entries(value).map(([key, one]) => [key.toLowerCase().replaceAll("_", "-"), one]))
     : {};
 

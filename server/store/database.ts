@@ -1,6 +1,6 @@
 import { PrismaBetterSqlite3 } from "@prisma/adapter-better-sqlite3";
 import { PrismaClient } from "./generated/client.ts";
-import { queue } from "./queue.ts";
+import { beginInTurn, queue } from "./queue.ts";
 
 export type Database = PrismaClient;
 
@@ -52,15 +52,7 @@ class QueuedSqlite extends PrismaBetterSqlite3 {
     connection.queryRaw = inTurn(connection.queryRaw.bind(connection));
     connection.executeRaw = inTurn(connection.executeRaw.bind(connection));
     connection.startTransaction = async (level) => {
-      const release = await takeTurn();
-      const transaction = await begin(level).catch((error) => {
-        release();
-        throw error;
-      });
-      for (const name of ["commit", "rollback"] as const) {
-        const end = transaction[name].bind(transaction);
-        transaction[name] = () => end().finally(release);
-      }
+      const transaction = await beginInTurn(takeTurn, () => begin(level));
       // A transaction that reads first cannot wait for another process's write; one that takes the lock first can.
       try {
         await executeScript.call(connection, "COMMIT; BEGIN IMMEDIATE");

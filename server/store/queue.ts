@@ -11,3 +11,23 @@ export function queue(): () => Promise<() => void> {
     return release;
   };
 }
+
+type Ending = Record<"commit" | "rollback", () => Promise<void>>;
+
+/** Begins a transaction once it has its turn, and keeps the turn until the transaction ends. */
+export async function beginInTurn<Transaction extends Ending>(
+  takeTurn: ReturnType<typeof queue>,
+  begin: () => Promise<Transaction>,
+) {
+  const release = await takeTurn();
+  const transaction = await begin().catch((error) => {
+    release();
+    throw error;
+  });
+  const ending: Ending = transaction;
+  for (const name of ["commit", "rollback"] as const) {
+    const end = ending[name].bind(transaction);
+    ending[name] = () => end().finally(release);
+  }
+  return transaction;
+}

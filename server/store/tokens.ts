@@ -1,4 +1,5 @@
-import { createHash, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
+import { sha256 } from "../text/sha256.ts";
 
 /** 192 random bits. Only the hash is stored, so the token is shown once and a copy of the database opens nothing. */
 export function newToken(prefix = ""): { token: string; hash: string } {
@@ -7,7 +8,7 @@ export function newToken(prefix = ""): { token: string; hash: string } {
 }
 
 export function hashToken(token: string): string {
-  return createHash("sha256").update(token).digest("hex");
+  return sha256(token);
 }
 
 /** The condition for a row whose `expiresAt` is absent or still ahead. */

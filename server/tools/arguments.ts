@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { ToolCall, ToolSpec } from "../models/model.ts";
 import { Problem } from "../problem.ts";
+import { parseJson } from "../text/json.ts";
 import type { Tool } from "./tool.ts";
 
 type Properties = Record<string, { type?: string }>;
@@ -60,12 +61,4 @@ function forgive(given: object, properties: Properties, isForeign: boolean) {
       return [key, wantsOther ? (parseJson(value) ?? parseJson(value.toLowerCase()) ?? value) : value];
     }),
   );
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { z } from "zod";
 import { MAX_FILE_BYTES } from "../../sandbox/limits.ts";
 import { wellFormed } from "../../sandbox/lossless.ts";
 import { Problem } from "../problem.ts";
+import { sha256 } from "../text/sha256.ts";
 import { diffLines } from "./text/line-diff.ts";
 import type { ToolContext, ToolView } from "./tool.ts";
 
@@ -25,11 +25,11 @@ export async function writeEdit({ sandbox }: ToolContext, path: string, before: 
       "invalid",
       `The file tools write up to ${MAX_FILE_BYTES / 2 ** 20} MB, and this is ${size} bytes.`,
     );
-  const expectedHash = before && createHash("sha256").update(before.bytes).digest("hex");
+  const expectedHash = before && sha256(before.bytes);
   // No signal: a write is over in a moment, and half of one is worse than all of it.
   await sandbox.call("file.write", { path, size, expectedHash }, { input: after.bytes });
   const { added, removed, patch } = diffLines(path, wellFormed(before?.text ?? ""), wellFormed(after.text));
   const shown = patch && patch.length <= MAX_PATCH_CHARS ? patch : undefined;
-  const hash = createHash("sha256").update(after.bytes).digest("hex");
+  const hash = sha256(after.bytes);
   return { kind: "edit", path, hash, created: !before, added, removed, patch: shown } satisfies ToolView;
 }

@@ -4,6 +4,7 @@ import type { Audit } from "../accounts/audit.ts";
 import { Problem } from "../problem.ts";
 import { type Secrets, unlessUnreadable } from "../store/secrets.ts";
 import type { Settings } from "../store/settings.ts";
+import { parseJson } from "../text/json.ts";
 import { requestVetted } from "../workspace/egress/request.ts";
 import { readBody } from "./body.ts";
 import { within } from "./deadline.ts";
@@ -102,18 +103,10 @@ function ask({ provider, url: base, key }: Endpoint, query: string, limit: numbe
     const { statusCode = 0 } = answer;
     if (statusCode !== 200)
       throw new Problem("invalid", `${label} answered with status ${statusCode}. ${adviceOn(statusCode, provider)}`);
-    const found = results(jsonIn(bytes));
+    const found = results(parseJson(bytes.toString()));
     if (!found) throw new Problem("invalid", `The answer is not that of ${label}'s search API. Check the address.`);
     return found.filter((one) => /^https?:\/\/\S{1,2000}$/.test(one.url)).slice(0, limit);
   });
-}
-
-function jsonIn(bytes: Buffer): unknown {
-  try {
-    return JSON.parse(bytes.toString());
-  } catch {
-    return undefined;
-  }
 }
 
 function adviceOn(status: number, provider: SearchProvider) {

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../text/sha256.ts";
 
 /** Hides secret values. It catches accidents, not a program that encodes what it prints. */
 export class Mask {
@@ -26,7 +26,7 @@ export class Mask {
 
   /** Two masks that hide the same have the same. */
   get fingerprint() {
-    return createHash("sha256").update(String(this.#pattern)).digest("hex");
+    return sha256(String(this.#pattern));
   }
 
   text = (text: string): string =>

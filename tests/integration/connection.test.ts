@@ -6,7 +6,7 @@ import { conversationIn } from "../../server/drivers/client/conversation.ts";
 import { converse } from "../../server/drivers/client/converse.ts";
 import { applyToFolder } from "../../server/drivers/client/folders.ts";
 import { namedIn } from "../../server/drivers/client/names.ts";
-import { hashOf } from "../../server/sessions/log/blobs.ts";
+import { sha256 } from "../../server/text/sha256.ts";
 import { coreForTest } from "../support/core.ts";
 import { folderWith } from "../support/files.ts";
 import { FOREVER } from "../support/scripted-model.ts";
@@ -32,7 +32,7 @@ test("a turn can be stopped before it has begun, and a local watch says when its
 
 test("what a server sends is not written outside the folder, into .git, or with other content than it named", async () => {
   const outer = folderWith({ "mine/.git/config": "" });
-  const version = (text) => ({ hash: hashOf(Buffer.from(text)), mode: "100644", size: text.length });
+  const version = (text) => ({ hash: sha256(Buffer.from(text)), mode: "100644", size: text.length });
   const changes = ["../out", ".git/hooks/pre-commit", "good"].map((path) => ({
     path,
     before: null,

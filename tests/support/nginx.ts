@@ -6,13 +6,7 @@ import { join } from "node:path";
 import { inject } from "vitest";
 import { eventually } from "./core.ts";
 import { folderWith, root } from "./files.ts";
-import { startHttp } from "./servers.ts";
-
-async function freePort() {
-  const { port, close } = await startHttp(() => {});
-  close();
-  return port;
-}
+import { freePort } from "./free-port.ts";
 
 /** A real nginx with the shipped deploy/nginx.conf, for a server on `upstreamPort`. The tests' browser finds it as stoa.test. */
 export async function startNginx({ tls = false, webSockets = true }) {

@@ -2,12 +2,12 @@ import { execFileSync, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { chownSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { migratePostgres } from "../../server/store/postgres/migrate.ts";
 import { openPool } from "../../server/store/postgres/pool.ts";
 import { root } from "./files.ts";
+import { freePort } from "./free-port.ts";
 
 /** A private server that syncs nothing, with the migrations applied to the database `template`. */
 export async function startPostgres(bin) {
@@ -57,12 +57,4 @@ export async function startPostgres(bin) {
     await Promise.all([admin.end(), template.end()]);
   }
   return { url, stop };
-}
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await new Promise((resolve) => server.close(resolve));
-  return port;
 }

@@ -1,4 +1,5 @@
 import type { Message } from "../../models/model.ts";
+import { startOf } from "../../text/cut.ts";
 import { argumentsIn, type Item, opening } from "../item.ts";
 
 export type PruneReason = "stale" | "repeated" | "unused" | "old" | "no_room" | "plugin";
@@ -50,7 +51,7 @@ export function stubOf(item: Item, reason: PruneReason, redact: (text: string) =
 /** The start and the end of something that the model has yet to read. */
 export function endsOf(item: Item, chars: number, redact: (text: string) => string): Stub {
   const whole = redact(item.original.text);
-  const head = whole.slice(0, chars * 0.7).replace(/[\ud800-\udbff]$/, "");
+  const head = startOf(whole, chars * 0.7);
   const tail = whole.slice(whole.length - Math.floor(chars * 0.3)).replace(/^[\udc00-\udfff]/, "");
   const text = `${head}\n[The middle is left out: ${WHY.no_room}. recall anchor="${item.anchor}" offset=${head.length} goes on.]\n${tail}`;
   return { anchor: item.anchor, reason: "no_room", text };

@@ -1,4 +1,5 @@
 import { messageOf } from "../../problem.ts";
+import { startOf } from "../../text/cut.ts";
 import { keepEnds } from "../../tools/text/pages.ts";
 import { headed, type Item, opening, plainText } from "../item.ts";
 import { ASSUMED_WINDOW } from "./budget.ts";
@@ -115,7 +116,7 @@ function* inParts(texts: string[], room: number, count: (text: string) => number
     const text = pending.pop() as string;
     const tokens = count(text) + 1;
     if (tokens > room) {
-      const half = text.slice(0, text.length / 2).replace(/[\ud800-\udbff]$/, "");
+      const half = startOf(text, text.length / 2);
       pending.push(text.slice(half.length), half);
       continue;
     }

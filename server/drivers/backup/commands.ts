@@ -2,6 +2,7 @@ import { realpath, stat } from "node:fs/promises";
 import { readEnvironment } from "../../environment.ts";
 import { messageOf, Problem } from "../../problem.ts";
 import { isDiskFull } from "../../store/disk-full.ts";
+import { counted } from "../../text/counted.ts";
 import { EXIT } from "../cli/exit-codes.ts";
 import { inert, note } from "../cli/printers.ts";
 import { onStopSignal } from "../cli/signals.ts";
@@ -48,7 +49,6 @@ async function attempt<T>(outcome: string, work: (run: Omit<Run, "workspaces">) 
 
 function contents({ entries, workspaces }: Manifest) {
   const files = entries.filter(({ name }) => name.startsWith("home/")).length;
-  const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
   return `the database, the key, ${counted(files, "other file")} and ${counted(workspaces.length, "workspace")}`;
 }
 

@@ -4,6 +4,7 @@ import { Problem } from "../../problem.ts";
 import type { Facts } from "../../sessions/trajectories/facts.ts";
 import type { ExportFormat } from "../../sessions/trajectories/formats.ts";
 import { lineOf } from "../../sessions/trajectories/records.ts";
+import { parseJson } from "../../text/json.ts";
 import { lock } from "./lock.ts";
 import type { Prompt } from "./prompts.ts";
 import { Tally } from "./tally.ts";
@@ -68,7 +69,7 @@ async function mend(file: FileHandle, path: string, format: ExportFormat) {
   for await (const bytes of linesOf(file)) {
     number++;
     const text = bytes.toString().trim();
-    const value = parsed(text);
+    const value = parseJson(text);
     const { data: written } = writtenSchema.safeParse(value);
     // A power cut can leave zeros where a write should be.
     const start = text.replace(/\0+$/, "").slice(0, START.length);
@@ -112,12 +113,4 @@ async function* linesOf(file: FileHandle) {
     if (rest.length > 0) pieces.push(rest);
   }
   if (pieces.length > 0) yield Buffer.concat(pieces);
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

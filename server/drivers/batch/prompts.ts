@@ -1,5 +1,4 @@
 import { isUtf8 } from "node:buffer";
-import { createHash } from "node:crypto";
 import { readFile, stat } from "node:fs/promises";
 import { z } from "zod";
 import { compactionIn } from "../../context/mentions.ts";
@@ -9,6 +8,8 @@ import { DEFAULT_SECONDS, DEFAULT_VERIFIER_SECONDS, MAX_SECONDS } from "../../ev
 import type { Task } from "../../evals/task.ts";
 import { messageOf, Problem } from "../../problem.ts";
 import { messageSchema } from "../../sessions/sessions.ts";
+import { isRecord } from "../../text/json.ts";
+import { sha256 } from "../../text/sha256.ts";
 import { type Toolset, toolsetsSchema } from "./toolsets.ts";
 
 const MAX_FILE_BYTES = 256 * 2 ** 20;
@@ -120,7 +121,7 @@ function objectIn(bytes: Buffer): object | undefined {
   } catch (error) {
     throw new Problem("invalid", `this is not JSON. ${messageOf(error)}.`);
   }
-  if (typeof value === "object" && value && !Array.isArray(value)) return value;
+  if (isRecord(value)) return value;
   throw new Problem("invalid", 'a line must be one object, such as {"prompt": "Say hello"}.');
 }
 
@@ -155,8 +156,6 @@ function promptIn(given: object) {
 /** The order of keys and the spacing do not count. */
 function hashOf(value: object) {
   const sorted = (_: string, part: unknown) =>
-    typeof part === "object" && part && !Array.isArray(part)
-      ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : part;
-  return createHash("sha256").update(JSON.stringify(value, sorted)).digest("hex").slice(0, 16);
+    isRecord(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part;
+  return sha256(JSON.stringify(value, sorted)).slice(0, 16);
 }

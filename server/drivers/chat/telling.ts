@@ -1,6 +1,7 @@
 import { argumentsIn } from "../../context/item.ts";
 import type { EventOf, SessionEvent, Update } from "../../sessions/events.ts";
 import { redactEvent } from "../../sessions/sharing/redaction.ts";
+import { counted } from "../../text/counted.ts";
 import type { Mask } from "../../workspace/mask.ts";
 import { type Conversed, follower } from "../client/converse.ts";
 import { type Ask, clipped, isAsk, LAPSED, outcomeOf } from "./asks.ts";
@@ -8,8 +9,6 @@ import { type Ask, clipped, isAsk, LAPSED, outcomeOf } from "./asks.ts";
 /** Begins the id of every message that came from a chat. */
 export const FROM_CHAT = "chat-";
 const [SHOWN_CALLS, TARGET_CHARS] = [3, 80];
-
-const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** What there is to tell of one message's turn: a fold of the session's events from before the message on. */
 export class Telling {

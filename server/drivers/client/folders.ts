@@ -3,8 +3,8 @@ import { basename, dirname, resolve } from "node:path";
 import { Problem } from "../../problem.ts";
 import { checkFolder, folderEntries } from "../../projects/folder.ts";
 import type { Source } from "../../projects/source.ts";
-import { hashOf } from "../../sessions/log/blobs.ts";
 import { applyChanges } from "../../sessions/ship/apply.ts";
+import { sha256 } from "../../text/sha256.ts";
 import type { Connection } from "./connect.ts";
 import { unignoredIn } from "./unignored.ts";
 
@@ -62,7 +62,7 @@ export async function applyToFolder({ backend: { api }, server, home }: Connecti
   const load = async (hash: string) => {
     const response = await server.fetch(`/api/sessions/${encodeURIComponent(id)}/blobs/${encodeURIComponent(hash)}`);
     const bytes = Buffer.from(await response.arrayBuffer());
-    if (hashOf(bytes) !== hash) throw new Error("the server sent other content, as it does when it hides a secret");
+    if (sha256(bytes) !== hash) throw new Error("the server sent other content, as it does when it hides a secret");
     return bytes;
   };
   const isOffLimits = ({ path }: { path: string }) =>

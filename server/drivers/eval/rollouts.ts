@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { hostname } from "node:os";
 import type { Actor } from "../../accounts/access.ts";
 import type { Task } from "../../evals/task.ts";
@@ -9,6 +8,7 @@ import type { Facts } from "../../sessions/trajectories/facts.ts";
 import type { ExportOptions } from "../../sessions/trajectories/formats.ts";
 import { scrubber } from "../../sessions/trajectories/scrub.ts";
 import { newId } from "../../store/ids.ts";
+import { sha256 } from "../../text/sha256.ts";
 import type { Toolset } from "../batch/toolsets.ts";
 
 /** `name` is something that only this process of the machine can hold, such as a port or a locked file. */
@@ -24,7 +24,7 @@ export async function openRollouts(core: Core, actor: Actor, { name, keep, note 
   const { db, evals, sessions, trajectories, redaction, logger } = core;
   if ((await core.runtimes.forNewSession()) === "host")
     note("The host runtime has no isolation: the agent's commands run on this machine, and can read the verifiers.");
-  const prefix = createHash("sha256").update(`${hostname()} ${name}`).digest("hex").slice(0, 10);
+  const prefix = sha256(`${hostname()} ${name}`).slice(0, 10);
   const remove = async (id: string | { startsWith: string }) => {
     for (const row of await db.session.findMany({ where: { id, ownerId: actor.id, via: "eval", parentId: null } }))
       await sessions.delete(actor, row.id);

@@ -3,6 +3,7 @@ import { type Actor, admit } from "../../accounts/access.ts";
 import type { Core } from "../../main.ts";
 import { Problem } from "../../problem.ts";
 import { MAIN_FILE, mainOf } from "../../skills/files.ts";
+import { percentDecoded } from "../../text/percent-decoded.ts";
 import { download, inert } from "./downloads.ts";
 
 export const SKILLS_PATH = "/.well-known/skills/";
@@ -11,7 +12,7 @@ export const SKILLS_PATH = "/.well-known/skills/";
 export async function serveSkills(core: Core, actor: Actor | undefined, { pathname }: URL, response: ServerResponse) {
   const { installed, contents } = core.skills;
   if (!(await core.settings.get("publicSkills"))) admit(actor, "signed-in");
-  const [name, ...rest] = pathname.slice(SKILLS_PATH.length).split("/").map(decoded);
+  const [name, ...rest] = pathname.slice(SKILLS_PATH.length).split("/").map(percentDecoded);
   const filesOf = async (hash: string) => {
     const entries = await contents.entries(hash);
     return entries.map((entry) => (entry === mainOf(entries) ? { ...entry, path: MAIN_FILE } : entry));
@@ -31,12 +32,4 @@ export async function serveSkills(core: Core, actor: Actor | undefined, { pathna
     ? inert(response, "text/markdown; charset=utf-8")
     : download(response, rest.at(-1) as string)
   ).end(bytes);
-}
-
-function decoded(part: string) {
-  try {
-    return decodeURIComponent(part);
-  } catch {
-    return part;
-  }
 }

@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto";
 import type { Database } from "../../store/database.ts";
 import type { Prisma } from "../../store/generated/client.ts";
+import { sha256 } from "../../text/sha256.ts";
 
 export const CHANGED_SINCE = "It has changed in Hermes since it was imported. What is in Stoa is left as it is.";
 
-export const digestOf = (value: unknown) => createHash("sha256").update(JSON.stringify(value)).digest("hex");
+export const digestOf = (value: unknown) => sha256(JSON.stringify(value));
 
 /** What has been imported for one person. No key holds the folder's path, so a copy elsewhere doubles nothing. */
 export class Ledger {

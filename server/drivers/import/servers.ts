@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { type McpServer, type ServerInput, usesOAuth } from "../../extensions/mcp/config.ts";
 import { readPasted } from "../../extensions/mcp/paste.ts";
-import { isRecord } from "../../extensions/mcp/repair.ts";
 import { isNamedAlike } from "../../extensions/mcp/servers.ts";
 import { Problem } from "../../problem.ts";
+import { isRecord } from "../../text/json.ts";
 import { CHANGED_SINCE, digestOf } from "./ledger.ts";
 import type { Move } from "./move.ts";
 import { at, DEFAULT_PROFILE, isOffAt } from "./source.ts";

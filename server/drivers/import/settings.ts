@@ -1,6 +1,6 @@
 import { MODES, type Mode } from "../../approvals/modes.ts";
-import { isRecord } from "../../extensions/mcp/repair.ts";
 import { type ProfileSettings, profileSchema } from "../../profiles/profile.ts";
+import { isRecord } from "../../text/json.ts";
 import { OPTIONAL_TOOLSETS } from "../../tools/built-in.ts";
 import type { Move } from "./move.ts";
 import { at, isOffAt, listAt, textAt } from "./source.ts";

@@ -1,9 +1,9 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { parseDocument } from "yaml";
-import { isRecord } from "../../extensions/mcp/repair.ts";
 import { Problem } from "../../problem.ts";
 import { textOf } from "../../skills/files.ts";
+import { isRecord, parseJson } from "../../text/json.ts";
 
 const MAX_TEXT_BYTES = 10 * 2 ** 20;
 const SIGNS = ["config.yaml", "SOUL.md", "state.db", "memories", "skills", "cron", "profiles"];
@@ -94,9 +94,5 @@ export function listAt(value: unknown, path: string) {
 export const isOffAt = (value: unknown, path: string) => /^(false|no|off|0)$/i.test(textAt(value, path) ?? "");
 
 export function parsedJson(text: unknown): unknown {
-  try {
-    return typeof text === "string" ? JSON.parse(text) : undefined;
-  } catch {
-    return undefined;
-  }
+  return typeof text === "string" ? parseJson(text) : undefined;
 }

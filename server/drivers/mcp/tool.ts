@@ -1,5 +1,6 @@
 import type { ToolAnnotations } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
+import { startOf } from "../../text/cut.ts";
 import type { Backend } from "../client/backend.ts";
 
 export type Serving = {
@@ -26,6 +27,4 @@ export function structured<Value extends Record<string, unknown>>(value: Value) 
 export const linkTo = ({ url }: Serving, id: string) => url && new URL(`/sessions/${id}`, url).href;
 
 export const shortened = (text: string, max: number) =>
-  text.length > max
-    ? `${text.slice(0, max).replace(/[\ud800-\udbff]$/, "")}… (${text.length - max} more characters)`
-    : text;
+  text.length > max ? `${startOf(text, max)}… (${text.length - max} more characters)` : text;

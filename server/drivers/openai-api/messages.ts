@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { z } from "zod";
 import { MAX_MESSAGE_CHARS } from "../../sessions/queue.ts";
+import { sha256 } from "../../text/sha256.ts";
 import { invalid } from "./errors.ts";
 
 const MAX_FILES = 10;
@@ -30,10 +30,7 @@ export const messageSchema = z.object({
   ),
 });
 
-export const hashOf = (value: unknown) =>
-  createHash("sha256")
-    .update(value instanceof Buffer ? value : JSON.stringify(value))
-    .digest("hex");
+export const hashOf = (value: unknown) => sha256(value instanceof Buffer ? value : JSON.stringify(value));
 
 export function conversationOf(given: z.infer<typeof messageSchema>[], param: string, instructions = ""): Conversation {
   const all = given.map(({ role, content }, i): Message => {

@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Logger } from "pino";
 import type { Database } from "../../store/database.ts";
+import { percentDecoded } from "../../text/percent-decoded.ts";
 import type { Backend } from "../client/backend.ts";
 import { begin, type Person, responseNamed } from "./begin.ts";
 import { chatFormat } from "./chat-format.ts";
@@ -45,7 +46,7 @@ export function createOpenAiApi({ db, logger, maxBytes }: Parts) {
     const asked = parse(body);
     const [sessionId, named] = [header(request, SESSION_HEADER), header(request, "x-stoa-project")];
     const sent = {
-      ...{ ...asked, sessionId, project: named ? decoded(named) : asked.project || undefined },
+      ...{ ...asked, sessionId, project: named ? percentDecoded(named) : asked.project || undefined },
       idempotencyKey: header(request, "idempotency-key"),
       requestHash: hashOf([asked.api, body, sessionId, named]),
     };
@@ -100,7 +101,7 @@ export function createOpenAiApi({ db, logger, maxBytes }: Parts) {
     if (line === "POST /v1/chat/completions") return create(call, chatRequest);
     if (line === "POST /v1/responses") return create(call, responsesRequest);
     if (line === "GET /v1/models") return sendJson(response, await listModels(backend));
-    if (kind === "models") return sendJson(response, (await findModel(backend, decoded(id))).model);
+    if (kind === "models") return sendJson(response, (await findModel(backend, percentDecoded(id))).model);
     if (kind === "responses" && !id.includes("/")) return retrieve(call, id, searchParams);
     const message = `There is no route ${line}. Stoa serves /v1/models, /v1/chat/completions and /v1/responses.`;
     throw new ApiError(404, message, { code: "unknown_url" });
@@ -120,12 +121,4 @@ function header({ headers }: IncomingMessage, name: string) {
   const value = String(headers[name] ?? "");
   if (value.length > 1000) throw invalid(name, `${name} can be up to 1,000 characters.`);
   return value || undefined;
-}
-
-function decoded(text: string) {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
 }

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { wellFormed } from "../../../sandbox/lossless.ts";
+import { isRecord } from "../../text/json.ts";
 import { decodeText } from "../../tools/text/encoding.ts";
 import { textOf } from "./listing.ts";
-import { isRecord } from "./repair.ts";
 
 type Item = Record<string, unknown>;
 

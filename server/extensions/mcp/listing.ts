@@ -2,8 +2,9 @@ import { setImmediate as breathe } from "node:timers/promises";
 import { wellFormed } from "../../../sandbox/lossless.ts";
 import { Problem } from "../../problem.ts";
 import { inWords, scan, visible } from "../../scanner/scan.ts";
+import { isRecord } from "../../text/json.ts";
 import { aliasesFor } from "./names.ts";
-import { isRecord, repairSchema } from "./repair.ts";
+import { repairSchema } from "./repair.ts";
 
 const LIMITS = { tools: 500, others: 200, pages: 50, description: 2000, chars: 1_500_000 };
 

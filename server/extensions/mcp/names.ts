@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../../text/sha256.ts";
 
 /** What every provider takes. */
 const MAX_NAME_CHARS = 64;
 const MAX_SERVER_CHARS = 24;
 
-const hashOf = (text: string) => createHash("sha256").update(text).digest("hex").slice(0, 6);
+const hashOf = (text: string) => sha256(text).slice(0, 6);
 const plain = (text: string) =>
   text
     .slice(0, 300)

@@ -1,7 +1,7 @@
 import { parse } from "yaml";
 import { Problem } from "../../problem.ts";
+import { isRecord } from "../../text/json.ts";
 import { type ServerInput, serverSchema } from "./config.ts";
-import { isRecord } from "./repair.ts";
 
 const MAX_ENTRIES = 50;
 const STRING = String.raw`"(?:[^"\\\n]|\\.)*"`;

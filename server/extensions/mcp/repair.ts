@@ -1,4 +1,6 @@
 import { Problem } from "../../problem.ts";
+import { isRecord } from "../../text/json.ts";
+import { percentDecoded } from "../../text/percent-decoded.ts";
 import { aliasesFor } from "./names.ts";
 
 type Schema = Record<string, unknown>;
@@ -8,8 +10,6 @@ const TYPES = ["object", "array", "string", "number", "integer", "boolean", "nul
 const NUMBERS = "minimum maximum exclusiveMinimum exclusiveMaximum minLength maxLength minItems maxItems".split(" ");
 const TOO_LARGE = "Its schema is too large.";
 
-export const isRecord = (value: unknown): value is Schema =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 const recordOf = (value: unknown) => (isRecord(value) ? value : {});
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
@@ -103,7 +103,7 @@ class Repair {
     const [start, ...steps] = reference.split("/");
     let found = start === "#" ? this.#root : undefined;
     for (const step of steps) {
-      const key = unescaped(step).replaceAll("~1", "/").replaceAll("~0", "~");
+      const key = percentDecoded(step).replaceAll("~1", "/").replaceAll("~0", "~");
       found = typeof found === "object" && found && Object.hasOwn(found, key) ? (found as Schema)[key] : undefined;
     }
     if (isRecord(found) || found === true) return recordOf(found);
@@ -138,12 +138,4 @@ function merged(all: Schema[]): Schema {
   const required = [...new Set(all.flatMap((one) => listOf(one.required)))];
   whole.properties = Object.fromEntries(all.flatMap((one) => Object.entries(recordOf(one.properties))));
   return required.length > 0 ? { ...whole, required } : whole;
-}
-
-function unescaped(step: string) {
-  try {
-    return decodeURIComponent(step);
-  } catch {
-    return step;
-  }
 }

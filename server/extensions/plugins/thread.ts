@@ -1,5 +1,6 @@
 import { pathToFileURL } from "node:url";
 import { Worker } from "node:worker_threads";
+import { wellFormed } from "../../../sandbox/lossless.ts";
 import { packagePath } from "../../package-root.ts";
 import { messageOf } from "../../problem.ts";
 import type { Call, FromWorker, ToWorker } from "./protocol.ts";
@@ -140,5 +141,5 @@ export class Thread {
 
 /** Providers refuse half of a surrogate pair, which a plugin that cuts text can leave. */
 function parse(json: string | undefined): unknown {
-  return json && JSON.parse(json, (_, value) => (typeof value === "string" ? value.replace(/\p{Cs}/gu, "�") : value));
+  return json && JSON.parse(json, (_, value) => (typeof value === "string" ? wellFormed(value) : value));
 }

@@ -1,6 +1,6 @@
+import { isJson } from "../../text/json.ts";
 import type { ToolCall } from "../model.ts";
 import { asText, type CallDraft, StreamReader, usageFrom } from "./stream-reader.ts";
-import { isJson } from "./wire.ts";
 
 /** A chunk as servers really send it, which is looser than the SDK's type. */
 type Chunk = {

@@ -1,6 +1,6 @@
 import { newId } from "../../store/ids.ts";
+import { isJson } from "../../text/json.ts";
 import type { Delta, Opaque, Reply, ToolCall, Usage } from "../model.ts";
-import { isJson } from "./wire.ts";
 
 export type CallDraft = { wireId: string; name: string; arguments: string };
 

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { wellFormed } from "../../../sandbox/lossless.ts";
+import { isJson } from "../../text/json.ts";
 import type { Effort, Image, Message, Request, ToolCall } from "../model.ts";
 import type { Quirks } from "../quirks.ts";
 
@@ -68,13 +69,4 @@ export function safeCall(call: ToolCall) {
 /** An id that another provider gave may not fit this one. Its stand-in is nine letters and digits, which fits all. */
 export function idFitting(pattern: RegExp, id: string) {
   return pattern.test(id) ? id : createHash("sha256").update(id).digest("base64").replace(/[+/]/g, "").slice(0, 9);
-}
-
-export function isJson(text: string) {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -1,3 +1,4 @@
+import { parseJson } from "../../text/json.ts";
 import { asText } from "../formats/stream-reader.ts";
 import { safeCall } from "../formats/wire.ts";
 import type { TextForm, ToolCall, ToolSpec } from "../model.ts";
@@ -40,7 +41,7 @@ function readJson(text: string): Block {
       break;
   }
   const body = text.slice(OPEN.length, end).trim();
-  const calls = [parsed(body.replace(/^```\w*|```$/g, ""))].flat().map(callFrom);
+  const calls = [parseJson(body.replace(/^```\w*|```$/g, ""))].flat().map(callFrom);
   return {
     length: Math.min(text.length, end + (text.startsWith(CLOSE, end) ? CLOSE.length : 0)),
     calls: calls.every((call) => !!call) ? calls : undefined,
@@ -128,14 +129,6 @@ function takesText(schema: Schema): boolean {
 function typed(value: string, schema: Schema) {
   if (takesText(schema)) return value;
   const json = /^\s*(True|False|None)\s*$/.test(value) ? value.toLowerCase().replace("none", "null") : value;
-  const found = parsed(json);
+  const found = parseJson(json);
   return found === undefined ? value : found;
-}
-
-function parsed(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,4 +1,5 @@
 import { diffArrays } from "diff";
+import { splitLines } from "../../text/lines.ts";
 
 /* Line diffs. They take no account of time, so the same two files always give the same hunks. */
 
@@ -7,10 +8,6 @@ export type Block = { oldStart: number; oldEnd: number; newStart: number; newEnd
 
 /** Beyond this many moved or repeated lines, all from the first change to the last is one block. */
 const MAX_EDIT_LINES = 2000;
-
-export function splitLines(text: string): string[] {
-  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
-}
 
 /**
  * A file's lines with their ends, one character to a byte. Joined again they are the file exactly, whatever its

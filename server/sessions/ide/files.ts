@@ -4,11 +4,11 @@ import { CallError } from "../../../sandbox/channel.ts";
 import { MAX_FILE_BYTES } from "../../../sandbox/limits.ts";
 import type { Actor } from "../../accounts/access.ts";
 import { Problem } from "../../problem.ts";
+import { sha256 } from "../../text/sha256.ts";
 import { decodeText } from "../../tools/text/encoding.ts";
 import { relay } from "../../workspace/relay.ts";
 import type { Calls } from "../../workspace/sandbox.ts";
 import type { Drive } from "../drive.ts";
-import { hashOf } from "../log/blobs.ts";
 import { forEditor, fromEditor, usualEnding } from "./line-ends.ts";
 
 export const MAX_UPLOADED_FILE_BYTES = 200 * 2 ** 20;
@@ -68,7 +68,7 @@ export class Files {
       });
       if (!bytes) return { kind: "missing" as const };
       if (bytes === "too_large") return { kind: "too_large" as const, limit: MAX_FILE_BYTES };
-      const hash = hashOf(bytes);
+      const hash = sha256(bytes);
       if (hash === known) return { kind: "unchanged" as const };
       const file = decodeText(bytes);
       if (!file) return { kind: "binary" as const, hash, size: bytes.length };
@@ -83,14 +83,14 @@ export class Files {
   save(actor: Actor, id: string, path: string, { text, hash }: { text: string; hash: string | null }) {
     return this.#change(actor, id, [path], async (sandbox) => {
       const old = await readIfThere(sandbox, path);
-      if ((old ? hashOf(old) : null) !== hash)
+      if ((old ? sha256(old) : null) !== hash)
         throw new Problem("conflict", `${path} has ${old ? "changed" : "been deleted"} since you opened it.`);
       const file = old && decodeText(old);
       const bytes = file ? file.encode(fromEditor(file.text, text)) : Buffer.from(text);
       await (hash
         ? sandbox.call("file.write", { path, size: bytes.length, expectedHash: hash }, { input: bytes })
         : sandbox.call("entry.upload", { path, size: bytes.length, replace: false }, { input: bytes }));
-      return { hash: hashOf(bytes) };
+      return { hash: sha256(bytes) };
     });
   }
 

@@ -1,4 +1,5 @@
-import { blocksBetween, splitLines } from "../changes/blocks.ts";
+import { splitLines } from "../../text/lines.ts";
+import { blocksBetween } from "../changes/blocks.ts";
 
 /* The editor works with "\n" alone. */
 

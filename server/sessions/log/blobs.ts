@@ -1,16 +1,12 @@
-import { createHash } from "node:crypto";
 import { promisify } from "node:util";
 import { deflate, inflate, inflateSync } from "node:zlib";
 import type { Database } from "../../store/database.ts";
+import { sha256 } from "../../text/sha256.ts";
 
 /** A transaction holds up every other write, so large sets go in several. */
 const BATCH = 100;
 /** Handing less than this to another thread costs more than inflating it here. */
 const SMALL_BYTES = 8192;
-
-export function hashOf(bytes: Buffer): string {
-  return createHash("sha256").update(bytes).digest("hex");
-}
 
 /** Long outputs and the contents of changed files, stored once each and readable only through a session that has them. */
 export class Blobs {
@@ -22,7 +18,7 @@ export class Blobs {
 
   /** Returns their hashes, in order. */
   async save(sessionId: string, contents: Buffer[]): Promise<string[]> {
-    const hashes = contents.map(hashOf);
+    const hashes = contents.map(sha256);
     const unique = [...new Map(hashes.map((hash, i) => [hash, contents[i] as Buffer]))];
     for (let start = 0; start < unique.length; start += BATCH) {
       const batch = await Promise.all(

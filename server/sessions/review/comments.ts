@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Actor } from "../../accounts/access.ts";
 import { Problem } from "../../problem.ts";
 import { newId } from "../../store/ids.ts";
-import { splitLines } from "../changes/blocks.ts";
+import { splitLines } from "../../text/lines.ts";
 import { Versions } from "../changes/versions.ts";
 import type { Drive } from "../drive.ts";
 import type { Anchor } from "../events.ts";

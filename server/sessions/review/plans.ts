@@ -1,5 +1,5 @@
 import { Problem } from "../../problem.ts";
-import { splitLines } from "../changes/blocks.ts";
+import { splitLines } from "../../text/lines.ts";
 import type { Hunk } from "../changes/hunks.ts";
 import type { SessionRecord } from "../changes/records.ts";
 import { acceptedAfter } from "../changes/restore.ts";

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { z } from "zod";
 import { Problem } from "../../problem.ts";
+import { sha256 } from "../../text/sha256.ts";
 import type { Diffs, Moved } from "../changes/diffs.ts";
 import type { SessionRecord } from "../changes/records.ts";
 import { isSame, type Version } from "../changes/versions.ts";
@@ -66,7 +66,7 @@ export function isCurrent({ path, after, renamedFrom }: Moved, { timeline }: Ses
 
 function keyOf({ before, after, renamedFrom }: Moved) {
   const parts = [before?.hash, before?.mode, after?.hash, after?.mode, renamedFrom];
-  return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 20);
+  return sha256(JSON.stringify(parts)).slice(0, 20);
 }
 
 /** Folders before files, as the tree beside the diff shows them. */

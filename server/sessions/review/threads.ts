@@ -1,6 +1,7 @@
 import { wellFormed } from "../../../sandbox/lossless.ts";
+import { splitLines } from "../../text/lines.ts";
 import { decodeText } from "../../tools/text/encoding.ts";
-import { blocksBetween, followLine, splitLines } from "../changes/blocks.ts";
+import { blocksBetween, followLine } from "../changes/blocks.ts";
 import type { Moved } from "../changes/diffs.ts";
 import { isText, type Version, type Versions } from "../changes/versions.ts";
 import type { Anchor } from "../events.ts";

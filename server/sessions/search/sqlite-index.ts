@@ -1,3 +1,4 @@
+import { wellFormed } from "../../../sandbox/lossless.ts";
 import type { Cursor, Entry, Kind } from "./entries.ts";
 import { documentOf, expressionOf } from "./fts-expression.ts";
 import { type Connection, IndexFile } from "./index-file.ts";
@@ -46,6 +47,7 @@ export class SqliteIndex implements SearchIndex {
       if ((cursorOf(connection, id)?.seq ?? 0) !== from) return false;
       const documents = entries.map((entry) => {
         const { seq, part, step, at, kind, tool } = entry;
+        // Removing an entry names its words again, so its text must come back exactly as it went in.
         const text = wellFormed(entry.text);
         const head = text.slice(0, HEAD_CHARS).replace(/\p{Surrogate}$/u, "");
         const values = [id, seq, part, step, at, kind, tool, text.length, head, text.slice(head.length)];
@@ -127,9 +129,4 @@ export class SqliteIndex implements SearchIndex {
 function cursorOf({ sql }: Connection, id: string): Cursor | undefined {
   const row = sql<{ cursor: string }>("SELECT cursor FROM sessions WHERE id = ?").get(id);
   return row && JSON.parse(row.cursor);
-}
-
-/** Removing an entry names its words again, so its text must come back exactly as it went in. */
-function wellFormed(text: string) {
-  return text.replace(/\p{Surrogate}/gu, "\ufffd");
 }

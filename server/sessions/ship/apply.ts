@@ -1,11 +1,12 @@
 import { randomBytes } from "node:crypto";
 import * as fs from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { removeEmptyFolders } from "../../../sandbox/empty-folders.ts";
 import { encodeLossless } from "../../../sandbox/lossless.ts";
 import { messageOf } from "../../problem.ts";
 import { isWithin } from "../../projects/folder.ts";
+import { sha256 } from "../../text/sha256.ts";
 import type { EventOf, FileChange, FileVersion } from "../events.ts";
-import { hashOf } from "../log/blobs.ts";
 
 const LINK = "120000";
 
@@ -43,7 +44,7 @@ async function applyOne({ path, before: expected, after }: FileChange, { folder,
   const stats = await fs.lstat(file).catch(() => undefined);
   if (stats && !stats.isFile() && !stats.isSymbolicLink())
     throw new Error("something other than a file is in its place");
-  const hash = stats && hashOf(await (stats.isFile() ? fs.readFile(file) : fs.readlink(file, "buffer")));
+  const hash = stats && sha256(await (stats.isFile() ? fs.readFile(file) : fs.readlink(file, "buffer")));
   const holds = (version: FileVersion | null) =>
     hash === version?.hash && !!stats?.isSymbolicLink() === (version?.mode === LINK);
   if (!holds(expected) && !holds(after)) throw new Error("it changed in the folder after it was copied");
@@ -75,12 +76,4 @@ async function applyOne({ path, before: expected, after }: FileChange, { folder,
 
 function withExecutable(mode: number, executable: boolean) {
   return executable ? mode | ((mode & 0o444) >> 2) : mode & ~0o111;
-}
-
-async function removeEmptyFolders(root: string, from: string) {
-  try {
-    for (let folder = from; folder !== root; folder = dirname(folder)) await fs.rmdir(encodeLossless(folder));
-  } catch {
-    // The first folder that still holds something ends the walk.
-  }
 }

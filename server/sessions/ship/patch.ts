@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { promisify } from "node:util";
 import { deflate } from "node:zlib";
 import { encodeLossless } from "../../../sandbox/lossless.ts";
-import { splitLines } from "../changes/blocks.ts";
+import { splitLines } from "../../text/lines.ts";
 import type { Moved } from "../changes/diffs.ts";
 import { CONTEXT, hunksBetween } from "../changes/hunks.ts";
 import type { Versions } from "../changes/versions.ts";

@@ -1,8 +1,8 @@
 import { MAX_IMAGE_BYTES } from "../../../sandbox/limits.ts";
 import type { Image, ToolCall } from "../../models/model.ts";
 import { Problem } from "../../problem.ts";
+import { sha256 } from "../../text/sha256.ts";
 import type { WebPorts } from "../../tools/web/ports.ts";
-import { hashOf } from "../log/blobs.ts";
 import { imageTypeOf } from "../uploads.ts";
 import type { Turn } from "./turn.ts";
 
@@ -22,7 +22,7 @@ export function imagesFor(call: ToolCall, { session, parts, auxiliary, toolbox, 
     if (bytes.length > MAX_IMAGE_BYTES)
       throw new Problem("invalid", `The image is larger than ${MAX_IMAGE_BYTES / 10 ** 6} MB. Scale it down first.`);
     await log.patiently(() => parts.blobs.save(row.id, [bytes]));
-    return { hash: hashOf(bytes), mediaType };
+    return { hash: sha256(bytes), mediaType };
   }
 
   return {

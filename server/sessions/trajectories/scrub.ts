@@ -1,6 +1,6 @@
 import { wellFormed } from "../../../sandbox/lossless.ts";
-import { isJson } from "../../models/formats/wire.ts";
 import { redactSecrets } from "../../scanner/secrets.ts";
+import { isJson } from "../../text/json.ts";
 import type { Mask } from "../../workspace/mask.ts";
 
 /** Events refer to each other by these, and Stoa wrote them. */

@@ -5,12 +5,12 @@ import { isLookup } from "../../approvals/decide.ts";
 import { modeNotice } from "../../approvals/modes.ts";
 import type { ToolCall } from "../../models/model.ts";
 import { messageOf, Problem } from "../../problem.ts";
+import { sha256 } from "../../text/sha256.ts";
 import { textForModel } from "../../tools/registry.ts";
 import type { Calls } from "../../workspace/sandbox.ts";
 import { Compactor } from "../context/compactor.ts";
 import { followModel, freezePrefix } from "../context/prefix.ts";
 import { References } from "../context/references.ts";
-import { hashOf } from "../log/blobs.ts";
 import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
 import { afterModel, beforeModel } from "../plugins/model-hooks.ts";
@@ -169,8 +169,8 @@ export async function portsFor(
     runTool: (call) => run(call, turn),
     summarise: (call, result) => ({
       ...{ tool: call.name.slice(0, 64), ok: result.ok },
-      call: hashOf(Buffer.from(`${call.name} ${canonical(call.arguments)}`)),
-      result: hashOf(Buffer.from(textForModel(result))),
+      call: sha256(Buffer.from(`${call.name} ${canonical(call.arguments)}`)),
+      result: sha256(Buffer.from(textForModel(result))),
       isRead: isReadOnly(call) || isLookup(toolbox.registry.intentOf(call, toolbox.offered)),
     }),
     async looseEnds() {

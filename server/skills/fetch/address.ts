@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { Problem } from "../../problem.ts";
 import { branchSchema, gitUrlSchema } from "../../projects/source.ts";
+import { percentDecoded } from "../../text/percent-decoded.ts";
 import { isSafePath } from "../files.ts";
 import type { Address } from "./fetched.ts";
 import { isMain, parentOf } from "./layout.ts";
@@ -32,27 +33,27 @@ export function addressFrom(typed: string): Address {
   }
   const url = urlFrom(text);
   const path = url.pathname.replace(/\/+$/, "");
-  const fragment = decoded(url.hash.slice(1));
+  const fragment = percentDecoded(url.hash.slice(1));
 
   const isRaw = url.host === "raw.githubusercontent.com";
   const page = (isRaw ? [RAW_MANIFEST] : PAGES).map((pattern) => pattern.exec(path)).find(Boolean);
   if (page) {
     // A ref may have slashes. Only the repository knows where it ends, so the first part stands for it until then.
-    const [ref, ...rest] = decoded(page[2] ?? "")
+    const [ref, ...rest] = percentDecoded(page[2] ?? "")
       .replace(/^refs\/(heads|tags)\//, "")
       .split("/");
     return gitAddress(`${isRaw ? "https://github.com" : url.origin}${page[1]}`, ref, rest.join("/"));
   }
 
   const [, place = "", pinned = ""] = /^(.+?)(?:(?<!\/)@(.+))?$/.exec(path) ?? [];
-  const ref = decoded(pinned) || (/^readme(-ov-file)?$/.test(fragment) ? "" : fragment);
+  const ref = percentDecoded(pinned) || (/^readme(-ov-file)?$/.test(fragment) ? "" : fragment);
   if (FORGES.has(url.host) && !DOWNLOAD.test(path)) {
     const repository = repositoryUrl(`${url.origin}${place}`);
     const [, owner, name, ...rest] = new URL(repository).pathname.split("/");
     if (!name) throw invalid(`That names no repository on ${url.host}.`);
     // GitLab's groups nest, so there the whole path is the repository.
     if (url.host === "gitlab.com") return gitAddress(repository, ref);
-    return gitAddress(`${url.origin}/${owner}/${name}`, ref, decoded(rest.join("/")));
+    return gitAddress(`${url.origin}/${owner}/${name}`, ref, percentDecoded(rest.join("/")));
   }
   if (place.endsWith(".git")) return gitAddress(`${url.origin}${place}`, ref);
   return { kind: "url", url: `${url.origin}${path}${url.search}${url.hash}` };
@@ -89,20 +90,11 @@ export function gitAddress(place: string, ref = "", inside = ""): Address & { ki
   return { kind: "git", url: repositoryUrl(place), ...(ref && { ref }), ...(path && { path }) };
 }
 
-/** A stray percent sign stands for itself. */
-export function decoded(text: string) {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
-}
-
 /** Short, and not unique. */
 export function labelOf(address: Address): string {
   if (address.kind === "local") return basename(address.path);
   const { host, pathname } = new URL(address.url);
   if (address.kind === "url") return host;
-  const repository = decoded(pathname).replace(/\.git$/, "");
+  const repository = percentDecoded(pathname).replace(/\.git$/, "");
   return host === "github.com" ? repository.slice(1) : `${host}${repository}`;
 }

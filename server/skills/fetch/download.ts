@@ -1,5 +1,6 @@
 import { buffer } from "node:stream/consumers";
 import { messageOf, Problem } from "../../problem.ts";
+import { parseJson } from "../../text/json.ts";
 import { requestVetted } from "../../workspace/egress/request.ts";
 import type { Job } from "./job.ts";
 import { inMegabytes, MAX_REDIRECTS, MAX_SILENT_SECONDS, upTo } from "./limits.ts";
@@ -91,9 +92,5 @@ export function downloadBytes(start: URL, limit: number, job: Job) {
 
 /** Undefined if it is not JSON. The decoder drops a byte order mark. */
 export function jsonOf(bytes: Buffer): unknown {
-  try {
-    return JSON.parse(new TextDecoder().decode(bytes));
-  } catch {
-    return undefined;
-  }
+  return parseJson(new TextDecoder().decode(bytes));
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { Problem } from "../../problem.ts";
+import { percentDecoded } from "../../text/percent-decoded.ts";
 import { MAX_FILE_BYTES } from "../files.ts";
-import { decoded } from "./address.ts";
 import { jsonOf } from "./download.ts";
 import type { Fetched, Found } from "./fetched.ts";
 import { withRepository } from "./git-process.ts";
@@ -58,7 +58,7 @@ function readRepository(address: GitAddress, job: Job, hasManifest: boolean, fol
   return withRepository(address.url, job, async (git) => {
     const tree = await fetchTree(git, address);
     const { revision, path } = tree;
-    const name = posix.basename(decoded(new URL(address.url).pathname), ".git");
+    const name = posix.basename(percentDecoded(new URL(address.url).pathname), ".git");
     const fileAt = (wanted: string) => tree.files.find((file) => file.path === wanted && !file.flaw);
     const named = fileAt(path);
     if (named && isMarkdownName(path)) {

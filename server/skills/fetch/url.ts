@@ -4,8 +4,8 @@ import { join, posix } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { Problem } from "../../problem.ts";
 import { archiveFormatOf } from "../../projects/archive.ts";
+import { percentDecoded } from "../../text/percent-decoded.ts";
 import { MAX_FILE_BYTES, textOf } from "../files.ts";
-import { decoded } from "./address.ts";
 import { skillsInArchive } from "./archive.ts";
 import { download, jsonOf, NotServed, shown } from "./download.ts";
 import type { Fetched, Found } from "./fetched.ts";
@@ -40,7 +40,7 @@ export async function fetchUrl(text: string, job: Job): Promise<Fetched> {
   let asRepository = "";
   if (base !== url.origin) {
     try {
-      return await fetchGit({ kind: "git", url: base, ref: decoded(url.hash.slice(1)) || undefined }, job);
+      return await fetchGit({ kind: "git", url: base, ref: percentDecoded(url.hash.slice(1)) || undefined }, job);
     } catch (error) {
       if (!(error instanceof NoRepository)) throw error;
       asRepository = ` Asked as a git repository: ${error.message}`;
@@ -64,7 +64,7 @@ function skillsOfFile(url: URL, job: Job): Promise<Found[] | undefined> {
       await pipeline(answer.body, createWriteStream(file));
       return answer;
     });
-    const path = decoded(url.pathname);
+    const path = percentDecoded(url.pathname);
     if (await archiveFormatOf(file)) return skillsInArchive(file, posix.basename(path) || url.hostname, job);
     if ((await stat(file)).size > MAX_FILE_BYTES) {
       const limit = inMegabytes(MAX_FILE_BYTES);

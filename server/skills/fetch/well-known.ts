@@ -2,6 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { Problem } from "../../problem.ts";
+import { sha256 } from "../../text/sha256.ts";
 import {
   checkFiles,
   isSafePath,
@@ -10,7 +11,6 @@ import {
   MAX_SKILL_BYTES,
   mainOf,
   type SkillFile,
-  sha256,
   sized,
 } from "../files.ts";
 import { skillsInArchive } from "./archive.ts";

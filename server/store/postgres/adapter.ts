@@ -1,6 +1,6 @@
 import { PrismaPg } from "@prisma/adapter-pg";
 import type { Pool } from "pg";
-import { queue } from "../queue.ts";
+import { beginInTurn, queue } from "../queue.ts";
 import { ALONE, BETWEEN_TRANSACTIONS, evictingStalled, LIMITS } from "./locks.ts";
 import { storable } from "./text.ts";
 
@@ -30,15 +30,7 @@ export class QueuedPostgres extends PrismaPg {
     const takeTurn = queue();
 
     const begin = async (lock: string) => {
-      const release = await takeTurn();
-      const transaction = await start().catch((error) => {
-        release();
-        throw error;
-      });
-      for (const name of ["commit", "rollback"] as const) {
-        const end = transaction[name].bind(transaction);
-        transaction[name] = () => end().finally(release);
-      }
+      const transaction = await beginInTurn(takeTurn, start);
       try {
         await evictingStalled(this.#pool, transaction.executeRaw(plain(`${LIMITS}; ${lock}`)));
       } catch (error) {

@@ -1,4 +1,5 @@
 import { FILE_HEADERS_ONLY, formatPatch, structuredPatch } from "diff";
+import { splitLines } from "../../text/lines.ts";
 
 /** Beyond this many changed lines a diff takes too long to find, and all from the first change to the last counts. */
 const MAX_EDIT_LINES = 2000;
@@ -25,8 +26,7 @@ export function diffLines(
 }
 
 function countBetweenEnds(before: string, after: string) {
-  const linesOf = (text: string) => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
-  const [old, now] = [linesOf(before), linesOf(after)];
+  const [old, now] = [splitLines(before), splitLines(after)];
   const most = Math.min(old.length, now.length);
   let [head, tail] = [0, 0];
   while (head < most && old[head] === now[head]) head++;

@@ -1,3 +1,5 @@
+import { firstLinesOf, startOf } from "../../text/cut.ts";
+
 const OUTPUT_SCHEME = "output://";
 const LINE_CHARS = 2000;
 /** What is shown of one long line when it is asked for by column. */
@@ -16,7 +18,7 @@ export function hashInOutputPath(path: string): string | undefined {
 export function keepEnds(text: string, maxChars: number, wholeAt?: string): string {
   if (text.length <= maxChars) return text;
   const room = maxChars - 200;
-  const head = text.slice(0, Math.floor(room / 3)).replace(/\n[^\n]{0,200}$|[\ud800-\udbff]$/, "");
+  const head = firstLinesOf(text, Math.floor(room / 3));
   const tail = text.slice(-Math.floor((room * 2) / 3)).replace(/^[^\n]{0,200}\n|^[\udc00-\udfff]/, "");
   const omitted = text.length - head.length - tail.length;
   const how = wholeAt ? ` To read them: read_file path="${wholeAt}" offset=${head.split("\n").length}` : "";
@@ -44,7 +46,7 @@ export function pageOf(
     const line = lines[number - 1] as string;
     const asked = column !== undefined && number === offset;
     const start = asked ? column - 1 : 0;
-    const piece = line.slice(start, start + (asked ? WINDOW_CHARS : LINE_CHARS)).replace(/[\ud800-\udbff]$/, "");
+    const piece = startOf(line.slice(start), asked ? WINDOW_CHARS : LINE_CHARS);
     const end = start + piece.length;
     const rest =
       end < line.length

@@ -1,3 +1,5 @@
+import { startOf } from "../../text/cut.ts";
+
 export const PAGE_CHARS = 12_000;
 
 /** The same text always gives the same pages, which end at a paragraph or a line where there is one. Nothing is lost. */
@@ -5,7 +7,7 @@ export function pagesOf(text: string): string[] {
   const pages: string[] = [];
   let start = 0;
   while (text.length - start > PAGE_CHARS) {
-    const most = text.slice(start, start + PAGE_CHARS).replace(/[\ud800-\udbff]$/, "");
+    const most = startOf(text.slice(start), PAGE_CHARS);
     const ends = ["\n\n", "\n", " "].map((gap) => most.lastIndexOf(gap) + gap.length);
     const page = most.slice(
       0,

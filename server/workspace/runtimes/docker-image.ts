@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
@@ -6,6 +5,7 @@ import type Docker from "dockerode";
 import { pack } from "tar-stream";
 import { packagePath } from "../../package-root.ts";
 import { messageOf, Problem } from "../../problem.ts";
+import { sha256 } from "../../text/sha256.ts";
 
 export type ImageChoice = {
   /** An image to use as it is. */
@@ -30,9 +30,7 @@ export class DockerImage {
   constructor(docker: Docker, choice: ImageChoice) {
     this.#docker = docker;
     this.#choice = choice;
-    const version = createHash("sha256")
-      .update(`${this.#dockerfile}${choice.baseImage ?? ""}${choice.hasBrowser ? " browser" : ""}`)
-      .digest("hex");
+    const version = sha256(`${this.#dockerfile}${choice.baseImage ?? ""}${choice.hasBrowser ? " browser" : ""}`);
     this.name = choice.image ?? `stoa-sandbox:${version.slice(0, 12)}`;
   }
 

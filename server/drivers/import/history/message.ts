@@ -1,4 +1,4 @@
-import { isRecord } from "../../../extensions/mcp/repair.ts";
+import { isRecord } from "../../../text/json.ts";
 import { at, parsedJson, textAt } from "../source.ts";
 import type { Row } from "./state-db.ts";
 

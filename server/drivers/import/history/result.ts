@@ -1,4 +1,4 @@
-import { isRecord } from "../../../extensions/mcp/repair.ts";
+import { isRecord } from "../../../text/json.ts";
 import type { ToolResult } from "../../../tools/tool.ts";
 import { parsedJson } from "../source.ts";
 

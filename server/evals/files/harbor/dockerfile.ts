@@ -1,3 +1,5 @@
+import { parseJson } from "../../../text/json.ts";
+
 /** `text` follows the name and the flags, with continued lines joined. */
 export type Instruction = {
   name: string;
@@ -41,12 +43,8 @@ export function instructionsIn(dockerfile: string): Instruction[] {
 
 /** The arguments, if they are written as a JSON list. */
 export function listIn(text: string): string[] | undefined {
-  try {
-    const list: unknown = JSON.parse(text);
-    return Array.isArray(list) ? list.map(String) : undefined;
-  } catch {
-    return undefined;
-  }
+  const list = parseJson(text);
+  return Array.isArray(list) ? list.map(String) : undefined;
 }
 
 /** Without their quotes. A variable that is not known stays as it is written. */

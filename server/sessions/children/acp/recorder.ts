@@ -1,8 +1,8 @@
 import type { PlanEntry, ToolCallUpdate } from "@agentclientprotocol/sdk";
 import type { Reply } from "../../../models/model.ts";
 import { newId } from "../../../store/ids.ts";
+import { sha256 } from "../../../text/sha256.ts";
 import { succeeded } from "../../../tools/tool.ts";
-import { hashOf } from "../../log/blobs.ts";
 import type { OpenSession } from "../../open-session.ts";
 import { LIMITS } from "./limits.ts";
 import { asTodos, ReportedCall } from "./reported-call.ts";
@@ -45,7 +45,7 @@ export class Recorder {
   /** Gives the call that it is about. */
   report(update: ToolCallUpdate, { takesNew }: { takesNew: boolean }) {
     const { mask, sandbox } = this.#session;
-    const key = hashOf(Buffer.from(update.toolCallId));
+    const key = sha256(Buffer.from(update.toolCallId));
     const known = this.#calls.get(key);
     // Some models number their calls anew in each reply.
     const isAnother = known?.isFinished && (update.status === "pending" || update.status === "in_progress");

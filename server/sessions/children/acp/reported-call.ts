@@ -4,12 +4,12 @@ import { z } from "zod";
 import type { Intent } from "../../../approvals/decide.ts";
 import type { ToolCall } from "../../../models/model.ts";
 import { newId } from "../../../store/ids.ts";
+import { sha256 } from "../../../text/sha256.ts";
 import { INTERRUPTED } from "../../../tools/registry.ts";
 import { diffLines } from "../../../tools/text/line-diff.ts";
 import { keepEnds } from "../../../tools/text/pages.ts";
 import { failed, type Todo, type ToolResult, type ToolView } from "../../../tools/tool.ts";
 import type { Mask } from "../../../workspace/mask.ts";
-import { hashOf } from "../../log/blobs.ts";
 import { LIMITS } from "./limits.ts";
 
 const MAX_PATHS = 20;
@@ -153,7 +153,7 @@ export class ReportedCall {
     if (!diff || this.#status !== "completed") return undefined;
     const path = this.#mask.text(this.#relative(diff.path));
     const lines = diffLines(path, this.#mask.text(diff.oldText ?? ""), this.#mask.text(diff.newText));
-    return { kind: "edit", path, hash: hashOf(Buffer.from(diff.newText)), created: !diff.oldText, ...lines };
+    return { kind: "edit", path, hash: sha256(Buffer.from(diff.newText)), created: !diff.oldText, ...lines };
   }
 
   #relative(path: string) {
