@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { accessSync, constants, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
@@ -45,10 +46,10 @@ export default async function setUp(project) {
   if (found.docker.available) {
     // Builds the image now, so that no test's time limit has to cover it.
     const onStage = (stage) => /^Building/.test(stage) && !stage.includes("\n") && console.log(stage);
-    await (
-      await docker.start("warm-up", { nodeArgs: ["--version"], onStage, signal: new AbortController().signal })
-    ).stop();
-    await docker.remove("warm-up");
+    // Several runs may share one engine.
+    const id = `warm-up-${randomUUID()}`;
+    await (await docker.start(id, { nodeArgs: ["--version"], onStage, signal: new AbortController().signal })).stop();
+    await docker.remove(id);
   }
   const scratch = mkdtempSync(join(tmpdir(), "stoa-test-"));
   process.env.STOA_TEST_SCRATCH = scratch;
