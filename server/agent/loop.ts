@@ -1,46 +1,11 @@
-import type { Failure, Outcome, Reply, ToolCall } from "../models/model.ts";
-import type { ToolResult } from "../tools/tool.ts";
+import type { Reply, ToolCall } from "../models/model.ts";
 import { planBatches } from "./batching.ts";
 import { budgetNotice, withRefunds } from "./budget.ts";
+import type { AgentEvent, Topic } from "./events.ts";
 import { type Exit, exit } from "./exit.ts";
 import { guard, NO_COUNTS, type Seen } from "./guardrails.ts";
-import { inWords, type Options, type Recovery, recover } from "./recovery.ts";
-
-/** What Stoa, not a person, tells the model about. */
-export type Topic =
-  "budget" | "guardrail" | "facts" | "mode" | "restart" | "sandbox" | "network" | "workspace" | "skill";
-
-export type AgentEvent =
-  | ({ type: "assistant.replied"; step: number; ms: number } & Reply)
-  | ({ type: "model.failed"; recovery: Recovery; next: string; retryInMs?: number } & Failure)
-  | { type: "tool.started"; callId: string }
-  | ({ type: "tool.finished"; callId: string; ms: number } & ToolResult)
-  | { type: "notice.added"; about: Topic; text: string };
-
-export type Ports = {
-  signal: AbortSignal;
-  /** Steps in one turn. A step is one reply and the calls in it. */
-  budget: number;
-  /** How many of the steps so far need not count. */
-  refunded(): number;
-  /** Where a turn that is taken up again stood: its last step, and that step's reply with the calls still to run. */
-  resumed?: { step: number; reply?: Pick<Reply, "calls" | "finish"> };
-  /** Lets in what has arrived since the last step, such as a steering message. It can end the turn instead. */
-  beginStep(): Promise<Exit | undefined>;
-  /** Asks the model, with all that has been yielded so far as its history. */
-  reply(options: { textOnly: boolean }): Promise<Outcome>;
-  options(): Options;
-  /** Does what was decided. A wait returns early on Stop. */
-  mend(recovery: Recovery): Promise<void>;
-  /** Gives nothing if the call may simply run. Otherwise the result settles it, and gives a refusal if it may not. */
-  vet(call: ToolCall): Promise<(() => Promise<ToolResult | undefined>) | undefined>;
-  isReadOnly(call: ToolCall): boolean;
-  runTool(call: ToolCall): Promise<ToolResult>;
-  /** For the guardrails. */
-  summarise(call: ToolCall, result: ToolResult): Seen;
-  /** What the log shows to be unfinished, unless the model has been told once in this turn. */
-  looseEnds(): Promise<string | undefined>;
-};
+import type { Ports } from "./ports.ts";
+import { inWords, type Recovery, recover } from "./recovery.ts";
 
 type Turn<Result> = AsyncGenerator<AgentEvent[], Result>;
 

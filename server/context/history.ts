@@ -1,7 +1,7 @@
 import type { Message, Reply, ToolCall } from "../models/model.ts";
 import { textForModel } from "../tools/registry.ts";
 import type { ToolResult } from "../tools/tool.ts";
-import type { Edit } from "./compaction/engine.ts";
+import type { Edit } from "./compaction/edit.ts";
 import { excludedForm, withStub } from "./compaction/stubs.ts";
 import { type Item, labelOf, opening } from "./item.ts";
 

@@ -1,7 +1,7 @@
 import type { Message, ToolCall } from "../models/model.ts";
 import { startOf } from "../text/cut.ts";
 import { isRecord, parseJson } from "../text/json.ts";
-import type { Summary } from "./compaction/summary.ts";
+import type { Summary } from "./compaction/summary-schema.ts";
 
 /**
  * What Stoa appends for reference: a subfolder's instructions, this session's memory writes, what a provider recalled, a

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { MODES } from "../approvals/modes.ts";
 import { compactionSchema } from "../context/compaction/budget.ts";
 import { EFFORTS } from "../models/model.ts";
-import type { Shelved } from "../skills/shelves.ts";
+import type { Shelved } from "../skills/shelved.ts";
 import { OPTIONAL_TOOLSETS } from "../tools/built-in.ts";
 
 export const MAX_PERSONA_CHARS = 20_000;

@@ -1,5 +1,5 @@
 import type { AuditKind } from "../accounts/audit.ts";
-import type { Project } from "./projects.ts";
+import type { Project } from "./project.ts";
 
 type Change = Partial<Pick<Project, "name" | "isOpen" | "network" | "sandbox">> & { repository?: { url: string } };
 

@@ -3,7 +3,7 @@ import { mkdir, open, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { z } from "zod";
+import type { z } from "zod";
 import { type Actor, demand, may } from "../accounts/access.ts";
 import type { Audit } from "../accounts/audit.ts";
 import type { Rights } from "../accounts/rights.ts";
@@ -17,58 +17,19 @@ import type { Settings } from "../store/settings.ts";
 import type { StoredFiles } from "../store/stored-files.ts";
 import { sha256 } from "../text/sha256.ts";
 import { vet } from "../workspace/egress/request.ts";
-import { DEFAULT_NETWORK, type Network, networkSchema } from "../workspace/egress/rules.ts";
+import { DEFAULT_NETWORK } from "../workspace/egress/rules.ts";
 import { convertArchive, type Snapshot } from "./archive.ts";
 import { describeChange } from "./audited.ts";
 import { packEntries, packFiles } from "./entries.ts";
 import { checkFolder, folderEntries } from "./folder.ts";
-import {
-  type SandboxSettings,
-  sandboxSettingsSchema,
-  sealSettings,
-  settingsFromRow,
-  unsealVariables,
-} from "./sandbox-settings.ts";
-import { branchSchema, gitUrlSchema, type Source } from "./source.ts";
+import type { Project } from "./project.ts";
+import { fromRow, type newProjectSchema, type projectChangeSchema, type Row } from "./project.ts";
+import { sealSettings, unsealVariables } from "./sandbox-settings.ts";
+import type { Source } from "./source.ts";
 
 export const MAX_UPLOAD_BYTES = 512 * 2 ** 20;
 const MAX_APPROVED = 500;
 
-export type Project = {
-  id: string;
-  ownerId: string;
-  name: string;
-  /** Every member can start sessions in it. */
-  isOpen: boolean;
-  source: Source;
-  network: Network;
-  sandbox: SandboxSettings;
-  /** What agents may do here without asking. */
-  approved: string[];
-  /** The hashes of flagged project files that a person has allowed. */
-  allowedFiles: string[];
-};
-
-const repositorySchema = z.object({ url: gitUrlSchema, branch: branchSchema.optional() });
-const projectNameSchema = z.string().trim().min(1, "Give the project a name.").max(100);
-export const newProjectSchema = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("git"), ...repositorySchema.shape }),
-  z.object({ kind: z.literal("folder"), path: z.string().trim().min(1, "Enter the folder's path.").max(4096) }),
-  z.object({ kind: z.literal("empty"), name: projectNameSchema }),
-]);
-export const projectChangeSchema = z
-  .object({
-    name: projectNameSchema,
-    isOpen: z.boolean(),
-    network: networkSchema,
-    repository: repositorySchema,
-    sandbox: sandboxSettingsSchema,
-    /** An approval to take back. */
-    unapprove: z.string(),
-  })
-  .partial();
-
-type Row = Record<Exclude<keyof Project, "isOpen">, string> & { isOpen: boolean };
 type Parts = {
   db: Database;
   settings: Settings;
@@ -319,20 +280,6 @@ export class Projects {
 }
 
 const archiveOf = (id: string) => `archives/${id}`;
-
-function fromRow({ id, ownerId, name, isOpen, source, network, sandbox, approved, allowedFiles }: Row): Project {
-  return {
-    id,
-    isOpen,
-    ownerId,
-    name,
-    source: JSON.parse(source),
-    network: JSON.parse(network),
-    sandbox: settingsFromRow(sandbox),
-    approved: JSON.parse(approved),
-    allowedFiles: JSON.parse(allowedFiles),
-  };
-}
 
 export function uploadTooLarge() {
   return new Problem("too_large", `An archive can be up to ${MAX_UPLOAD_BYTES / 2 ** 20} MB.`);

@@ -1,7 +1,7 @@
 import { type Actor, demand } from "../accounts/access.ts";
 import { Problem } from "../problem.ts";
+import type { ScheduleParts } from "./parts.ts";
 import { runOf } from "./runs.ts";
-import type { ScheduleParts } from "./schedules.ts";
 import { MINUTE_MS } from "./timing.ts";
 
 /** After each failed attempt but the last. The first is longer than an attempt may take, so two never overlap. */

@@ -2,8 +2,8 @@ import type { Actor } from "../accounts/access.ts";
 import { Problem } from "../problem.ts";
 import type { Prisma, ScheduleDelivery, Schedule as ScheduleRow, ScheduleRun } from "../store/generated/client.ts";
 import { newId } from "../store/ids.ts";
+import type { ScheduleParts } from "./parts.ts";
 import { scheduleOf } from "./schedule.ts";
-import type { ScheduleParts } from "./schedules.ts";
 import { catchUp } from "./timing.ts";
 import { parseWhen } from "./when.ts";
 

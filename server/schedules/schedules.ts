@@ -1,35 +1,17 @@
 import { type Actor, demand } from "../accounts/access.ts";
-import type { Audit } from "../accounts/audit.ts";
 import { type Mode, stricter } from "../approvals/modes.ts";
-import type { Models } from "../models/models.ts";
 import { Problem } from "../problem.ts";
-import type { Profiles } from "../profiles/profiles.ts";
-import type { Projects } from "../projects/projects.ts";
 import { inWords, scan } from "../scanner/scan.ts";
-import type { Database } from "../store/database.ts";
 import { newId } from "../store/ids.ts";
-import type { Secrets } from "../store/secrets.ts";
 import { newToken } from "../store/tokens.ts";
 import { Deliveries } from "./deliveries.ts";
+import type { ScheduleParts } from "./parts.ts";
 import { IS_OPEN, Runs, runOf, runUnderWay } from "./runs.ts";
 import { type ChatPosts, type NewSchedule, scheduleOf, scheduleSchema } from "./schedule.ts";
 import { demandSpacing, nextTime, nextTimes } from "./timing.ts";
 import { parseWhen } from "./when.ts";
 
 const MOST_FOR_A_PERSON = 50;
-
-export type ScheduleParts = {
-  db: Database;
-  audit: Audit;
-  secrets: Secrets;
-  projects: Projects;
-  profiles: Profiles;
-  models: Models;
-  chatPosts: ChatPosts;
-  now(): Date;
-  /** Tells the owner's open pages. */
-  onChange(schedule: { id: string; ownerId: string }): void;
-};
 
 const noSuchSchedule = () => new Problem("not_found", "You have no such schedule. It may have been deleted.");
 const neverDue = () => new Problem("invalid", "That time has passed, or never comes. Choose one that is ahead.");

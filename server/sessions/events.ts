@@ -1,8 +1,9 @@
 import type { Result } from "../../sandbox/protocol.ts";
+import type { AgentEvent } from "../agent/events.ts";
 import type { Exit } from "../agent/exit.ts";
-import type { AgentEvent } from "../agent/loop.ts";
 import type { Mode } from "../approvals/modes.ts";
-import type { Audit, Edit } from "../context/compaction/engine.ts";
+import type { Edit } from "../context/compaction/edit.ts";
+import type { Audit } from "../context/compaction/engine.ts";
 import type { Choice } from "../context/history.ts";
 import type { Reference } from "../context/item.ts";
 import type { PluginAct } from "../context/plugin-acts.ts";
@@ -11,9 +12,9 @@ import type { Effort, FailureClass, Image, Message, ModelInfo, ToolCall, ToolSpe
 import type { Profile } from "../profiles/profile.ts";
 import type { Finding } from "../scanner/scan.ts";
 import type { Head, Variable } from "../skills/format.ts";
-import type { Proposed } from "../skills/learning/proposals.ts";
+import type { Proposed } from "../skills/learning/proposed.ts";
 import type { SkillFinding } from "../skills/scan/report.ts";
-import type { Scope } from "../skills/shelves.ts";
+import type { Scope } from "../skills/shelved.ts";
 import type { Ruling } from "../skills/trust.ts";
 import type { ToolResult } from "../tools/tool.ts";
 import type { RefUpdate } from "../workspace/git-gateway/receive-pack.ts";

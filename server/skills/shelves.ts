@@ -4,15 +4,9 @@ import type { Profile } from "../profiles/profile.ts";
 import type { Profiles } from "../profiles/profiles.ts";
 import type { Database } from "../store/database.ts";
 import type { Bundled } from "./bundled.ts";
-import type { Head } from "./format.ts";
 import type { Installed } from "./installed.ts";
-
-/** Of two skills with one name, a session gets the one whose scope comes first. */
-export const SCOPES = ["repository", "personal", "team", "bundled"] as const;
-export type Scope = (typeof SCOPES)[number];
-
-/** A skill as a session sees it. `folder` is where a repository's own lies in the workspace. */
-export type Shelved = { id: string; scope: Scope; hash: string; head: Head; version?: number; folder?: string };
+import type { Shelved } from "./shelved.ts";
+import { SCOPES } from "./shelved.ts";
 
 type Parts = { db: Database; installed: Installed; bundled: Bundled; profiles: Profiles; revision: Revision };
 

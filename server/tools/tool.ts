@@ -4,7 +4,7 @@ import type { Intent } from "../approvals/decide.ts";
 import type { Kind } from "../memory/stores.ts";
 import type { Image } from "../models/model.ts";
 import type { Schedule } from "../schedules/schedule.ts";
-import type { Proposed } from "../skills/learning/proposals.ts";
+import type { Proposed } from "../skills/learning/proposed.ts";
 import type { Stream } from "../workspace/daemon.ts";
 import type { Mask } from "../workspace/mask.ts";
 import type { Calls } from "../workspace/sandbox.ts";

@@ -13,7 +13,7 @@ import { Choice, Field, Form } from "@/app/_ui/field.tsx";
 import { Section } from "@/app/_ui/layout.tsx";
 import { Rows } from "@/app/_ui/rows.tsx";
 import { Callout, Empty, Failure, Pending } from "@/app/_ui/states.tsx";
-import type { Project } from "@/server/projects/projects.ts";
+import type { Project } from "@/server/projects/project.ts";
 import type { PresetName } from "@/server/workspace/egress/presets.ts";
 import { useTRPC } from "../connection/trpc.ts";
 import { SandboxForm } from "./sandbox-form.tsx";

@@ -6,7 +6,7 @@ import { t } from "@/app/_i18n/t.ts";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { Choice, Field, Form, inputClass, TextField } from "@/app/_ui/field.tsx";
 import { Failure } from "@/app/_ui/states.tsx";
-import type { Project } from "@/server/projects/projects.ts";
+import type { Project } from "@/server/projects/project.ts";
 import { useTRPC } from "../connection/trpc.ts";
 
 type Variable = Project["sandbox"]["variables"][number] & { key: number };

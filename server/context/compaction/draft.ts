@@ -1,8 +1,10 @@
 import type { Message } from "../../models/model.ts";
 import type { Item } from "../item.ts";
-import type { Audit, Edit, Job } from "./engine.ts";
+import type { Edit } from "./edit.ts";
+import type { Audit, Job } from "./engine.ts";
 import { type Stub, withStub } from "./stubs.ts";
-import { fitSummary, type Summary, summaryText } from "./summary.ts";
+import { fitSummary, summaryText } from "./summary.ts";
+import type { Summary } from "./summary-schema.ts";
 
 /** Of the budget's room. */
 const HEAD_SHARE = 0.15;

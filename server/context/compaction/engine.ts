@@ -3,8 +3,7 @@ import type { Item } from "../item.ts";
 import type { Gauge } from "../tokens.ts";
 import type { Budget, CompactionSettings } from "./budget.ts";
 import { Draft } from "./draft.ts";
-import type { Stub } from "./stubs.ts";
-import type { Summary } from "./summary.ts";
+import type { Edit } from "./edit.ts";
 
 /** `ask` rejects with the reason in words. */
 export type Summariser = { name: string; window?: number; ask(system: string, given: string): Promise<string> };
@@ -30,9 +29,6 @@ export type Job = {
   endOf(turn: number): string | undefined;
   redact(text: string): { text: string; count: number };
 };
-
-/** Items are named by their anchors, so an edit holds although more may have been appended meanwhile. */
-export type Edit = { stubs: Stub[]; cut?: { anchors: number[]; text: string; summary?: Summary; isPartial?: true } };
 
 /** Sizes are in tokens. `cacheLost` is what was sent before and cannot be read from a cache again. */
 export type Audit = {

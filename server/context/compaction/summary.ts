@@ -1,22 +1,7 @@
-import { z } from "zod";
 import { type Item, opening } from "../item.ts";
 import type { Job } from "./engine.ts";
+import { type Summary, summarySchema } from "./summary-schema.ts";
 
-/** Models give one string, or small objects, where a list of strings was asked for. That is not ambiguous. */
-const list = z.preprocess(
-  (given) =>
-    [given ?? []]
-      .flat()
-      .map((entry) => (typeof entry === "object" && entry ? Object.values(entry).join(": ") : String(entry)).trim())
-      .filter(Boolean),
-  z.array(z.string()),
-);
-
-const schema = z.object({
-  task: z.string().trim().min(1),
-  ...{ constraints: list, decisions: list, done: list, open: list, files: list, errors: list, anchors: list },
-});
-export type Summary = z.infer<typeof schema>;
 type List = Exclude<keyof Summary, "task">;
 
 const HEADINGS: Record<List, string> = {
@@ -37,7 +22,7 @@ const LISTED_REQUESTS = 5;
 /** Nothing unless the reply holds the structure, with a task and at least one entry. */
 export function parseSummary(reply: string, isAnchor: (anchor: number) => boolean): Summary | undefined {
   try {
-    const summary = schema.parse(JSON.parse(reply.slice(reply.indexOf("{"), reply.lastIndexOf("}") + 1)));
+    const summary = summarySchema.parse(JSON.parse(reply.slice(reply.indexOf("{"), reply.lastIndexOf("}") + 1)));
     summary.anchors = summary.anchors.filter((entry) => isAnchor(Number(/\d+/.exec(entry)?.[0])));
     return LISTS.some((name) => summary[name].length > 0) ? summary : undefined;
   } catch {

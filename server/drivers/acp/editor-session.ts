@@ -5,7 +5,7 @@ import { commandIn } from "../../context/mentions.ts";
 import { messageOf, Problem } from "../../problem.ts";
 import type { SessionEvent, Update } from "../../sessions/events.ts";
 import { newId } from "../../store/ids.ts";
-import type { Connection } from "../client/connect.ts";
+import type { Connection } from "../client/connection.ts";
 import { conversationIn } from "../client/conversation.ts";
 import { converse } from "../client/converse.ts";
 import type { FolderEdits } from "../client/folder-edits.ts";

@@ -2,7 +2,7 @@ import { MODES } from "../../approvals/modes.ts";
 import { Problem } from "../../problem.ts";
 import type { Update } from "../../sessions/events.ts";
 import { diffLines } from "../../tools/text/line-diff.ts";
-import type { Connection } from "../client/connect.ts";
+import type { Connection } from "../client/connection.ts";
 import { converse } from "../client/converse.ts";
 import { FolderEdits } from "../client/folder-edits.ts";
 import { applyToFolder, folderOfSession, realFolder } from "../client/folders.ts";

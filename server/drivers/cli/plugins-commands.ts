@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { Core } from "../../main.ts";
-import { type Connection, connected } from "../client/connect.ts";
+import { connected } from "../client/connect.ts";
+import type { Connection } from "../client/connection.ts";
 import { inert } from "./printers.ts";
 
 export function addPluginsCommands(program: Command, openCore: () => Promise<Core>) {

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { Core } from "../../main.ts";
-import { type Connection, connected } from "../client/connect.ts";
+import { connected } from "../client/connect.ts";
+import type { Connection } from "../client/connection.ts";
 import { EXIT } from "./exit-codes.ts";
 
 const CAUTION = "override the scanner's caution, which goes into the audit log";

@@ -7,7 +7,7 @@ import type { Address } from "../../skills/fetch/fetched.ts";
 import { nameFrom } from "../../skills/format.ts";
 import { type Blocked, placeOf } from "../../skills/trust.ts";
 import { formatAuthority, targetOf } from "../../workspace/egress/rules.ts";
-import type { Connection } from "../client/connect.ts";
+import type { Connection } from "../client/connection.ts";
 import { problemIn } from "../client/problems.ts";
 import { EXIT } from "./exit-codes.ts";
 import { ask } from "./keyboard.ts";

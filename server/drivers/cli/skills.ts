@@ -3,7 +3,7 @@ import { Problem } from "../../problem.ts";
 import type { Card } from "../../skills/cards.ts";
 import { nameFrom } from "../../skills/format.ts";
 import type { Backend } from "../client/backend.ts";
-import type { Connection } from "../client/connect.ts";
+import type { Connection } from "../client/connection.ts";
 import { inert, note } from "./printers.ts";
 
 const PAGE = 5000;

@@ -1,6 +1,6 @@
 import type { Mode } from "../../approvals/modes.ts";
 import { Problem } from "../../problem.ts";
-import type { Connection } from "../client/connect.ts";
+import type { Connection } from "../client/connection.ts";
 import { namedIn } from "../client/names.ts";
 
 /** How `stoa run` and `stoa chat` say which session they mean. */

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { Problem } from "../../problem.ts";
 import { workspacePathSchema } from "../../sessions/ide/files.ts";
 import type { Backend } from "./backend.ts";
-import type { Connection } from "./connect.ts";
+import type { Connection } from "./connection.ts";
 import { unignoredIn } from "./unignored.ts";
 
 /** A call's files travel as JSON, within the limit on a request. */

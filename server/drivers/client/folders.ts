@@ -5,7 +5,7 @@ import { checkFolder, folderEntries } from "../../projects/folder.ts";
 import type { Source } from "../../projects/source.ts";
 import { applyChanges } from "../../sessions/ship/apply.ts";
 import { sha256 } from "../../text/sha256.ts";
-import type { Connection } from "./connect.ts";
+import type { Connection } from "./connection.ts";
 import { unignoredIn } from "./unignored.ts";
 
 /* A folder on this machine as a session's project, whether Stoa is here too or on a server. */

@@ -5,7 +5,7 @@ import { Problem } from "../../problem.ts";
 import { EXTENSIONS } from "../../sessions/trajectories/formats.ts";
 import type { AppRouter } from "../trpc/router.ts";
 import type { Backend } from "./backend.ts";
-import type { Connection } from "./connect.ts";
+import type { Connection } from "./connection.ts";
 import { RemoteServer } from "./remote-server.ts";
 
 const GREETING_MS = 20_000;

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { MAX_UPLOAD_BYTES, newProjectSchema, projectChangeSchema } from "../../projects/projects.ts";
+import { newProjectSchema, projectChangeSchema } from "../../projects/project.ts";
+import { MAX_UPLOAD_BYTES } from "../../projects/projects.ts";
 import { NETWORK_PRESETS } from "../../workspace/egress/presets.ts";
 import { procedure, router } from "./procedures.ts";
 

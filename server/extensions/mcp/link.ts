@@ -8,7 +8,7 @@ import type { Connection, Way } from "./connection.ts";
 import { Declined, Forgotten, OwnTrouble } from "./faults.ts";
 import { hideValues } from "./hidden-values.ts";
 import { readListing } from "./listing.ts";
-import type { McpParts } from "./mcp.ts";
+import type { McpParts } from "./parts.ts";
 
 /** A program may have to be downloaded first. */
 const START_MS = { http: 30_000, stdio: 120_000 };

@@ -6,7 +6,7 @@ import type { Sandbox } from "../../workspace/sandbox.ts";
 import { scratchSandbox } from "../../workspace/scratch.ts";
 import { scopesOf } from "./config.ts";
 import { Link } from "./link.ts";
-import type { McpParts } from "./mcp.ts";
+import type { McpParts } from "./parts.ts";
 
 const AT_ONCE = 3;
 

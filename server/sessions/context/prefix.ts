@@ -12,7 +12,7 @@ import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
 import { meansOf, offeredIn } from "../skills/available.ts";
 import { findInRepository } from "../skills/repository.ts";
-import { servicesOn } from "../tools/web.ts";
+import { equipmentOn } from "../tools/web.ts";
 import { instructionsIn } from "./instructions.ts";
 import { SessionMemory } from "./session-memory.ts";
 
@@ -30,9 +30,9 @@ export async function freezePrefix(
   const project = await parts.projects.byId(row.projectId);
   const { files, withheld } = await instructionsIn([""], session, sandbox, parts);
   const { blocks, drafts } = await new SessionMemory(session, parts).snapshot();
-  const services = await servicesOn(parts, project.network.mode === "closed");
+  const connected = await equipmentOn(parts, project.network.mode === "closed");
   const hasChats = (await parts.chatPosts.targets(row.ownerId)).length > 0;
-  const equipment = { programs: described.programs, hasChats, ...services };
+  const equipment = { programs: described.programs, hasChats, ...connected };
   const builtIn = parts.tools.specs({ toolsets: [...toolsets, "recall"], ...equipment });
   const tools = [
     ...(await withOutsideAgents(isBrief ? briefly(builtIn) : builtIn, log.state, parts)),

@@ -4,7 +4,7 @@ import { isPersonal, type McpServer, passes, scopesOf, usesOAuth } from "../../e
 import { OwnTrouble } from "../../extensions/mcp/faults.ts";
 import { hideValues } from "../../extensions/mcp/hidden-values.ts";
 import { Link } from "../../extensions/mcp/link.ts";
-import type { McpParts } from "../../extensions/mcp/mcp.ts";
+import type { McpParts } from "../../extensions/mcp/parts.ts";
 import { isNamedAlike } from "../../extensions/mcp/servers.ts";
 import { messageOf } from "../../problem.ts";
 import { unlessUnreadable } from "../../store/secrets.ts";

@@ -1,4 +1,4 @@
-import type { McpParts } from "../../extensions/mcp/mcp.ts";
+import type { McpParts } from "../../extensions/mcp/parts.ts";
 import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
 import type { ToolSource } from "../tools/sources.ts";

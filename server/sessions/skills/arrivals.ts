@@ -1,5 +1,5 @@
 import { arrivalOf } from "../../skills/for-model.ts";
-import type { Shelved } from "../../skills/shelves.ts";
+import type { Shelved } from "../../skills/shelved.ts";
 import type { RepositorySkill } from "../events.ts";
 import type { Draft } from "../log/session-log.ts";
 import type { OpenSession } from "../open-session.ts";

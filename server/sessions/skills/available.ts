@@ -1,5 +1,6 @@
 import { isOffered, type Means } from "../../skills/conditions.ts";
-import { firstOfEachName, type Shelved } from "../../skills/shelves.ts";
+import type { Shelved } from "../../skills/shelved.ts";
+import { firstOfEachName } from "../../skills/shelves.ts";
 import type { Parts, SessionRow } from "../parts.ts";
 import type { SessionState } from "../state.ts";
 

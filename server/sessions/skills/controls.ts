@@ -4,7 +4,7 @@ import { unmet } from "../../skills/conditions.ts";
 import type { Inspection } from "../context/inspection.ts";
 import type { Drive } from "../drive.ts";
 import type { Parts } from "../parts.ts";
-import { servicesOn } from "../tools/web.ts";
+import { equipmentOn } from "../tools/web.ts";
 import { availableIn, meansOf } from "./available.ts";
 import { valuesOf } from "./placing.ts";
 
@@ -30,7 +30,7 @@ export class SkillControls {
       state,
       row,
       state.prefix?.tools ??
-        this.#parts.tools.specs({ ...state.context.profile, programs: [], ...(await servicesOn(this.#parts, false)) }),
+        this.#parts.tools.specs({ ...state.context.profile, programs: [], ...(await equipmentOn(this.#parts, false)) }),
     );
     const current = new Map(available.map(({ head, hash }) => [head.name, hash]));
     return mask.deep({

@@ -1,6 +1,6 @@
 import { Problem } from "../../problem.ts";
 import { nameFrom } from "../../skills/format.ts";
-import type { Proposed } from "../../skills/learning/proposals.ts";
+import type { Proposed } from "../../skills/learning/proposed.ts";
 import type { SkillChange } from "../../tools/skill-manage.ts";
 import { failed, succeeded, type ToolResult } from "../../tools/tool.ts";
 import { doubtOf } from "../context/doubt.ts";

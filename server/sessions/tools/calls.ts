@@ -4,7 +4,7 @@ import { newId } from "../../store/ids.ts";
 import { INTERRUPTED } from "../../tools/registry.ts";
 import { failed, type ToolContext, type ToolResult } from "../../tools/tool.ts";
 import { betweenHooks } from "../plugins/tool-hooks.ts";
-import { servicesFor } from "./services.ts";
+import { contextFor } from "./call-context.ts";
 import type { Turn } from "./turn.ts";
 
 /** They travel in one variable, and Linux starts no program that has one over 128 KB. */
@@ -47,7 +47,7 @@ async function execute(call: ToolCall, turn: Turn): Promise<ToolResult> {
     forScripts: () => signaturesOf(toolbox.forScripts),
     call: (name, args, ending) => runNested(call.id, name, args, turn, ending),
   };
-  return toolbox.registry.run(call, toolbox.offered, { sandbox, signal, tools, ...servicesFor(call, turn) });
+  return toolbox.registry.run(call, toolbox.offered, { sandbox, signal, tools, ...contextFor(call, turn) });
 }
 
 /** Those that do not fit can still be called, with call_tool. */

@@ -13,7 +13,7 @@ import type { Turn } from "./turn.ts";
 const ADMISSION_SECONDS = 180;
 
 /** What decides, beside the sandbox's programs, which tools a session starts with. */
-export async function servicesOn({ web, settings }: Parts, isClosed: boolean) {
+export async function equipmentOn({ web, settings }: Parts, isClosed: boolean) {
   return {
     canSearch: !isClosed && !!(await web.search.describe()),
     hasAuxiliary: !!(await settings.get("auxiliaryModelId")),

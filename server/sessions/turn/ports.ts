@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ExitReason } from "../../agent/exit.ts";
-import type { Ports } from "../../agent/loop.ts";
+import type { Ports } from "../../agent/ports.ts";
 import { isLookup } from "../../approvals/decide.ts";
 import { modeNotice } from "../../approvals/modes.ts";
 import type { ToolCall } from "../../models/model.ts";

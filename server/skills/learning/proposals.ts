@@ -16,6 +16,7 @@ import type { Shelves } from "../shelves.ts";
 import { admittedOf, rulingOn } from "../trust.ts";
 import { afterChange } from "./actions.ts";
 import { type HeldAs, heldAs } from "./holding.ts";
+import type { Proposed } from "./proposed.ts";
 
 /** So that an agent which has been led astray cannot bury the proposals that matter. */
 const MAX_OPEN = 50;
@@ -32,14 +33,6 @@ export type Circumstances = {
   /** The profile lets personal skills change without review. */
   isAuto: boolean;
   known(text: string): string;
-};
-
-/** "withdrawn" is a proposal that later calls have brought back to what there was. */
-export type Proposed = {
-  id: string;
-  name: string;
-  status: "pending" | "held" | "accepted" | "withdrawn";
-  heldAs?: HeldAs;
 };
 
 type Parts = { db: Database; bundled: Bundled; contents: Contents; installed: Installed; shelves: Shelves };

@@ -1,5 +1,5 @@
 import { Code } from "@/app/_ui/code.tsx";
-import type { Proposed } from "@/server/skills/learning/proposals.ts";
+import type { Proposed } from "@/server/skills/learning/proposed.ts";
 import type { CallItem } from "../../chat/items.ts";
 import { Markdown } from "../../chat/markdown.tsx";
 import { ProposalOutcome } from "./proposal-outcome.tsx";

@@ -27,7 +27,7 @@ function hasSeen({ messages }: History, path: string) {
 }
 
 /** What a call can ask of its session. */
-export function servicesFor(call: ToolCall, turn: Turn): Omit<ToolContext, "sandbox" | "signal" | "tools"> {
+export function contextFor(call: ToolCall, turn: Turn): Omit<ToolContext, "sandbox" | "signal" | "tools"> {
   const { session, parts, skills, pausing: signal } = turn;
   const { log, row } = session;
   return {
