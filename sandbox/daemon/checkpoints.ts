@@ -16,6 +16,11 @@ type Checkpoint = Result<"checkpoint.take">;
 const NEVER_RECORDED = ["node_modules", "__pycache__", ".venv", ".pytest_cache"];
 const VIM_SWAP_FILES = ".*.sw[m-p]";
 const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
+/**
+ * Many files go into a pack, since a loose object takes a disk block of its own. git needs time by the square of a
+ * pack's count to write it.
+ */
+const PACKED = { least: 500, most: 10_000 };
 const STORE_FILES = {
   HEAD: "ref: refs/heads/main\n",
   config: "[core]\nrepositoryformatversion = 0\nfilemode = true\nloosecompression = 1\n[gc]\nauto = 0\n",
@@ -205,8 +210,11 @@ export class Checkpoints {
   }
 
   async #updateIndex(flags: string[], paths: string[]) {
-    if (paths.length === 0) return;
-    await this.#git(["update-index", ...flags, "-z", "--stdin"], encodeLossless(`${paths.join("\0")}\0`));
+    for (let at = 0; at < paths.length; at += PACKED.most) {
+      const some = paths.slice(at, at + PACKED.most);
+      const settings = some.length < PACKED.least ? [] : ["-c", "core.bigFileThreshold=1", "-c", "pack.compression=1"];
+      await this.#git([...settings, "update-index", ...flags, "-z", "--stdin"], encodeLossless(`${some.join("\0")}\0`));
+    }
   }
 
   #git(args: string[], input?: Buffer) {

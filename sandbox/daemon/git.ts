@@ -32,7 +32,11 @@ export function spawnGit(args: string[], { cwd, env, input, signal }: GitOptions
 export async function git(args: string[], options: GitOptions): Promise<string> {
   const { child, exited } = spawnGit(args, options);
   const [stdout, stderr, code] = await Promise.all([buffer(child.stdout), text(child.stderr), exited]);
-  if (code !== 0) throw new CallError("git", `git ${args[0]} failed: ${stderr.trim().slice(-1000)}`);
+  if (code !== 0)
+    throw new CallError(
+      "git",
+      `git ${args.find((arg) => /^\w[\w-]*$/.test(arg))} failed: ${stderr.trim().slice(-1000)}`,
+    );
   return decodeLossless(stdout);
 }
 

@@ -1,4 +1,4 @@
-import { createWriteStream, existsSync } from "node:fs";
+import { createWriteStream, existsSync, utimesSync, writeFileSync } from "node:fs";
 import * as fs from "node:fs/promises";
 import { arch, type } from "node:os";
 import { delimiter, dirname, join } from "node:path";
@@ -15,6 +15,8 @@ import { commitOf, repositoryGit } from "./repository.ts";
 
 const PROGRAMS = "git node npm pnpm yarn python3 pip uv go cargo java mvn ruby php dotnet make gcc rg curl".split(" ");
 const LISTED_ENTRIES = 60;
+/** A smaller file is written in one go, which takes a fraction of the time of a stream. */
+const STREAMED_BYTES = 256 * 1024;
 
 export async function unpackWorkspace(
   layout: Layout,
@@ -45,16 +47,21 @@ export async function unpackInto(top: string, stream: Incoming["stream"]) {
   const links: { path: string; target: string }[] = [];
   for await (const entry of archive) {
     entry.on("error", () => {});
-    const { name, type: kind, mode = 0o644, linkname, mtime } = entry.header;
+    const { name, type: kind, mode = 0o644, linkname, mtime, size = 0 } = entry.header;
     // The server escapes names, since a tar header cannot hold every name as text.
     const path = join(top, JSON.parse(name));
     if (!isInside(top, path)) throw new CallError("outside", `${name} lies outside the workspace`);
     if (kind === "file") {
       await makeFolder(dirname(path));
-      const file = createWriteStream(encodeLossless(path), { mode: (mode & 0o777) | 0o600 });
+      const [file, options] = [encodeLossless(path), { mode: (mode & 0o777) | 0o600 }];
       if (archive.destroyed) await broken;
-      await pipeline(entry, file);
-      if (mtime) await fs.utimes(encodeLossless(path), mtime, mtime);
+      if (size >= STREAMED_BYTES) await pipeline(entry, createWriteStream(file, options));
+      else {
+        const pieces: Buffer[] = [];
+        for await (const piece of entry as AsyncIterable<Buffer>) pieces.push(piece);
+        writeFileSync(file, Buffer.concat(pieces), options);
+      }
+      if (mtime) utimesSync(file, mtime, mtime);
       continue;
     }
     if (kind === "directory") await makeFolder(path);

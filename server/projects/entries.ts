@@ -6,6 +6,7 @@ import { Problem } from "../problem.ts";
 /** What a workspace may start with. */
 const MAX_ENTRIES = 300_000;
 const MAX_BYTES = 4 * 2 ** 30;
+const PIECE_BYTES = 64 * 1024;
 
 /** One thing in a folder or an archive. `path` is relative, with forward slashes. */
 export type Entry = { path: string; mode?: number; mtime?: Date } & (
@@ -28,8 +29,9 @@ export function sizeGuard() {
 
 /** The tar stream that the daemon's `workspace.unpack` reads. Names are JSON strings, which can hold any name. */
 export function packEntries(entries: AsyncIterable<Entry> | Iterable<Entry>): Readable {
-  const archive = pack();
-  const output = Readable.from(archive, { objectMode: false });
+  // An error can come before anyone reads, and reaches whoever then does.
+  const archive = pack().on("error", () => {});
+  const output = Readable.from(gathered(archive as AsyncIterable<Buffer>), { objectMode: false });
   const guard = sizeGuard();
   (async () => {
     for await (const entry of entries) {
@@ -48,8 +50,21 @@ export function packEntries(entries: AsyncIterable<Entry> | Iterable<Entry>): Re
       }
     }
     archive.finalize();
-  })().catch((error) => output.destroy(error));
+  })().catch((error) => archive.destroy(error));
   return output;
+}
+
+/** A small file is three pieces, and each would be a frame of its own. */
+async function* gathered(pieces: AsyncIterable<Buffer>) {
+  let [held, size] = [[] as Buffer[], 0];
+  for await (const piece of pieces) {
+    held.push(piece);
+    size += piece.length;
+    if (size < PIECE_BYTES) continue;
+    yield Buffer.concat(held);
+    [held, size] = [[], 0];
+  }
+  if (size > 0) yield Buffer.concat(held);
 }
 
 export function packFiles(files: { path: string; bytes: Buffer; isExecutable: boolean }[]) {

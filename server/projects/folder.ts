@@ -1,12 +1,17 @@
-import { createReadStream } from "node:fs";
-import { lstat, readdir, readFile, readlink, realpath, stat } from "node:fs/promises";
+import * as fs from "node:fs";
+import { readdir, readlink, realpath, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { isAbsolute, join, sep } from "node:path";
+import { promisify } from "node:util";
 import { decodeLossless, encodeLossless } from "../../sandbox/lossless.ts";
 import { Problem } from "../problem.ts";
 import type { Entry } from "./entries.ts";
 
 const READ_WHOLE_BYTES = 1024 * 1024;
+/** Waiting for each small file in turn would take most of the time of copying a large project. */
+const AHEAD = { files: 64, bytesEach: 64 * 1024 };
+/** For a small file these take half the time of those in fs/promises. */
+const [lstat, readFile] = [promisify(fs.lstat), promisify(fs.readFile)];
 
 export function isWithin(folder: string, path: string) {
   return `${path}${sep}`.startsWith(folder.endsWith(sep) ? folder : `${folder}${sep}`);
@@ -31,11 +36,8 @@ export async function* folderEntries(
   isWanted = (_path: string) => true,
 ): AsyncGenerator<Entry> {
   const names = await readdir(encodeLossless(join(root, folder)), "buffer").catch(unreadable(join(root, folder)));
-  for (const name of names.map(decodeLossless)) {
-    const path = folder ? `${folder}/${name}` : name;
-    if (!isWanted(path)) continue;
-    const file = encodeLossless(join(root, path));
-    const stats = await lstat(file).catch(() => undefined);
+  const paths = names.map((name) => (folder ? `${folder}/` : "") + decodeLossless(name)).filter(isWanted);
+  for await (const { path, file, stats, bytes } of readAhead(root, paths)) {
     // In a git worktree, .git is a file that points to a repository elsewhere on the server.
     if (!stats || join(root, path) === home || (path === ".git" && !stats.isDirectory())) continue;
     const { size, mtime } = stats;
@@ -47,10 +49,22 @@ export async function* folderEntries(
     } else if (stats.isFile()) {
       const open = async () =>
         size > READ_WHOLE_BYTES
-          ? createReadStream(file, { end: size - 1 })
-          : readFile(file).catch(unreadable(join(root, path)));
+          ? fs.createReadStream(file, { end: size - 1 })
+          : (bytes ?? readFile(file).catch(unreadable(join(root, path))));
       yield { kind: "file", path, size, mtime, mode: stats.mode & 0o777, open };
     }
+  }
+}
+
+async function* readAhead(root: string, paths: string[]) {
+  for (let at = 0; at < paths.length; at += AHEAD.files) {
+    const some = paths.slice(at, at + AHEAD.files).map(async (path) => {
+      const file = encodeLossless(join(root, path));
+      const stats = await lstat(file).catch(() => undefined);
+      const isSmall = stats?.isFile() && stats.size <= AHEAD.bytesEach;
+      return { path, file, stats, bytes: isSmall ? await readFile(file).catch(() => undefined) : undefined };
+    });
+    yield* await Promise.all(some);
   }
 }
 
