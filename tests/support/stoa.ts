@@ -70,8 +70,10 @@ export async function startServer(variables = {}, port = 0, options = {}) {
     /** Deletes every session, so that the engine is left as it was found, and stops. */
     async close(client) {
       for (const archived of [false, true]) {
-        for (const { id } of await client.query("sessions.list", { archived }))
-          await client.mutate("sessions.delete", { id });
+        const list = () => client.query("sessions.list", { archived });
+        // The list holds only the latest.
+        for (let some = await list(); some.length > 0; some = some.length < 500 ? [] : await list())
+          for (const { id } of some) await client.mutate("sessions.delete", { id });
       }
       return server.stop();
     },
