@@ -10,7 +10,6 @@ import { printOf, repeats, undoes } from "../../server/skills/learning/echoes.ts
 import { parseLesson } from "../../server/skills/learning/lesson.ts";
 import { matching } from "../../server/skills/search.ts";
 import { rulingFor } from "../../server/skills/trust.ts";
-import { seed } from "../support/seed.ts";
 import { skillText } from "../support/skills.ts";
 
 const read = (bytes, folder = "folder") => headOf([{ path: "SKILL.md", bytes: Buffer.from(bytes) }], folder);
@@ -86,7 +85,7 @@ describe("reading", () => {
           false,
         ]);
       }),
-      { seed, numRuns: 300 },
+      { numRuns: 300 },
     );
   });
 });
@@ -166,7 +165,6 @@ describe("learning", () => {
         expect([repeats(change, change), undoes(printOf(after, before), change)]).toEqual([true, true]);
         expect(undoes(printOf(after, `${after} announce`), change)).toBe(false);
       }),
-      { seed },
     );
   });
 
