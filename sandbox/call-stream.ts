@@ -5,7 +5,7 @@ import type { FrameKind } from "./frames.ts";
 const WINDOW_BYTES = 512 * 1024;
 const SLICE_BYTES = 64 * 1024;
 
-export type Wire = {
+type Wire = {
   send(kind: FrameKind, payload?: Buffer): void;
   /** Runs `next` at once, or when the connection's own buffer has drained. */
   whenWritable(next: () => void): void;

@@ -19,9 +19,9 @@ export class CallError extends Error {
 export class ChannelClosed extends Error {}
 
 export type Incoming = { stream: CallStream; signal: AbortSignal };
-export type Handler = (method: string, params: unknown, call: Incoming) => unknown;
+type Handler = (method: string, params: unknown, call: Incoming) => unknown;
 /** Cancelling asks the handler to stop. Its result still arrives, and says how far it got. */
-export type Outgoing = { stream: CallStream; result: Promise<unknown>; cancel(): void };
+type Outgoing = { stream: CallStream; result: Promise<unknown>; cancel(): void };
 
 type OpenCall =
   | { stream: CallStream; resolve(result: unknown): void; reject(error: Error): void }

@@ -2,7 +2,7 @@
 const HEADER_BYTES = 9;
 
 /** Bulk data travels in small `data` frames, so this bounds only a call's parameters and its result. */
-export const MAX_PAYLOAD_BYTES = 16 * 1024 * 1024;
+const MAX_PAYLOAD_BYTES = 16 * 1024 * 1024;
 
 const KINDS = ["open", "data", "end", "credit", "cancel", "result", "failure"] as const;
 export type FrameKind = (typeof KINDS)[number];

@@ -5,7 +5,7 @@ export type Language = keyof typeof LANGUAGES;
 
 export const LANGUAGE_COOKIE = "stoa.language";
 
-export function isLanguage(value: string | undefined): value is Language {
+function isLanguage(value: string | undefined): value is Language {
   return value !== undefined && Object.hasOwn(LANGUAGES, value);
 }
 

@@ -1,6 +1,6 @@
 import { useStored } from "./browser-state.ts";
 
-export type Theme = "system" | "light" | "dark";
+type Theme = "system" | "light" | "dark";
 
 export function useTheme(): [Theme, (theme: Theme) => void] {
   const [stored, store] = useStored("theme");

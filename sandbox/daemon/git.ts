@@ -4,7 +4,7 @@ import { CallError } from "../channel.ts";
 import { decodeLossless } from "../lossless.ts";
 import type { Layout } from "./layout.ts";
 
-export type GitOptions = { cwd: string; env: Record<string, string>; input?: Buffer | string; signal?: AbortSignal };
+type GitOptions = { cwd: string; env: Record<string, string>; input?: Buffer | string; signal?: AbortSignal };
 
 /** Points git at the checkpoint store, with none of the configuration that the workspace or its home may hold. */
 export function storeEnv(layout: Layout, workTree = layout.workspace): Record<string, string> {

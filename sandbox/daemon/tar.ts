@@ -8,7 +8,7 @@ import { decodeLossless, encodeLossless } from "../lossless.ts";
 const PIECE = 2 ** 18;
 
 /** An unreadable file or folder is left out. A file that shrank while it was read is filled up with zeros. */
-export type OnFlaw = (path: string, flaw: "unreadable" | "shrank") => void;
+type OnFlaw = (path: string, flaw: "unreadable" | "shrank") => void;
 
 const refuseShrunk: OnFlaw = (path, flaw) => {
   if (flaw === "shrank") throw new Error(`${path} changed while it was being read`);

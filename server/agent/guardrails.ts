@@ -11,7 +11,7 @@ type Kind = keyof typeof LIMITS;
 export type Seen = { tool: string; call: string; result: string; ok: boolean; isRead: boolean };
 
 /** `changes` are the calls that have changed something in this turn. */
-export type Counters = { counts: ReadonlyMap<string, number>; changes: ReadonlySet<string> };
+type Counters = { counts: ReadonlyMap<string, number>; changes: ReadonlySet<string> };
 export const NO_COUNTS: Counters = { counts: new Map(), changes: new Set() };
 
 const WORDS: Record<Kind, (tool: string, count: number) => { fact: string; advice: string }> = {

@@ -14,7 +14,7 @@ export type Recovery =
 export type Options = Remedies & { hasImages?: boolean; hasReasoning?: boolean; canCompact?: boolean };
 
 /** `tried` is what this step has done on the present model. `random`, from 0 to 1, spreads retries out. */
-export type Situation = Options & { tried: Recovery["action"][]; random: number };
+type Situation = Options & { tried: Recovery["action"][]; random: number };
 
 /** Gives nothing if it does not apply, and the next one in the row is asked. */
 type Handler = (failure: Failure, situation: Situation) => Recovery | undefined;

@@ -26,7 +26,7 @@ export type Intent =
   | { kind: "edit"; path: string }
   | { kind: "harmless" };
 
-export type Policy = {
+type Policy = {
   mode: Mode;
   isIsolated: boolean;
   workspace: string;
@@ -39,7 +39,7 @@ export type Policy = {
 
 /** `grants` is what allowing it for the session or the project would remember. */
 export type Question = { reasons: string[]; grants: string[] };
-export type Verdict = { action: "run" } | { action: "refuse"; message: string } | ({ action: "ask" } & Question);
+type Verdict = { action: "run" } | { action: "refuse"; message: string } | ({ action: "ask" } & Question);
 
 /** `isDanger` if no checkpoint could undo it. Otherwise it is merely a change. */
 type Finding = { grant: string; reason: string; isDanger?: boolean };
@@ -140,8 +140,7 @@ async function running(script: Script, { kind, text }: Shell, policy: Policy): P
     if (danger) findings.push({ grant: spelled(run) ?? text, reason: `It ${danger}.`, isDanger: true });
     else if (!onlyReads(run)) findings.push({ grant: kindOf(run) ?? spelled(run) ?? text, reason: change });
   }
-  for (const { path } of writes)
-    if (/(^|\/)\.git\//.test(path)) findings.push({ ...editing(path, policy), grant: text });
+  for (const path of writes) if (/(^|\/)\.git\//.test(path)) findings.push({ ...editing(path, policy), grant: text });
   // What stands round the programs is not covered by their having been allowed.
   if (kind === "input" || isIntricate || writes.length > 0 || !sets.every(isHarmlessVariable))
     findings.push({ grant: text, reason: change });

@@ -5,7 +5,7 @@ import { hasFlag, operands, UNKNOWN } from "./words.ts";
 /* Removing a file that a checkpoint holds can be undone. Removing any other cannot. */
 
 /** `isDeep` says that folders go with all that they hold. */
-export type Removal = { path: string; isDeep: boolean; sparesGit?: boolean };
+type Removal = { path: string; isDeep: boolean; sparesGit?: boolean };
 
 /** Ignored, and made again by a build or an install. */
 const REBUILT =

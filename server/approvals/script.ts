@@ -17,7 +17,7 @@ export type Run = {
 export type Script = {
   runs: Run[];
   /** Files that it redirects output into. */
-  writes: { path: string; appends: boolean }[];
+  writes: string[];
   /** Variables that it sets. */
   sets: string[];
   /** Why part of what it would run cannot be read. */
@@ -92,8 +92,7 @@ class Reader {
       if (node.type === "Command") this.#command(node, input);
       if (node.type === "Redirect" && node.target && node.operator.includes(">")) {
         const path = expand(node.target, this.#variables)[0]?.text ?? UNKNOWN;
-        if (!HARMLESS_TARGETS.test(path))
-          script.writes.push({ path: resolve(this.#folder, path), appends: node.operator.endsWith(">>") });
+        if (!HARMLESS_TARGETS.test(path)) script.writes.push(resolve(this.#folder, path));
       }
       if (node.type === "Redirect" && /\/dev\/(tcp|udp)\//.test(node.target?.value ?? "")) script.isIntricate = true;
     }

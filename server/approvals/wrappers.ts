@@ -1,7 +1,7 @@
 import { type Argument, afterOptions, hasFlag, isFlag, literal, UNKNOWN } from "./words.ts";
 
 /** What a program runs in its turn: other commands, bash source, or the source on its standard input. */
-export type Wrapped = { commands?: Argument[][]; source?: string; readsInput?: boolean; variables?: string[] };
+type Wrapped = { commands?: Argument[][]; source?: string; readsInput?: boolean; variables?: string[] };
 
 const SHELLS = ["bash", "sh", "dash", "zsh", "ksh", "ash", "fish"];
 

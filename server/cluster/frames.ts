@@ -5,7 +5,7 @@ const FRAME_CHARS = 7000;
 /** Each server sends one text at a time, so the rest have lost a frame. */
 const MAX_UNFINISHED = 100;
 
-export type Frame = [id: string, index: number, count: number, text: string];
+type Frame = [id: string, index: number, count: number, text: string];
 
 /** `text` is ASCII. */
 export function framesOf(text: string): Frame[] {

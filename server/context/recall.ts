@@ -6,7 +6,7 @@ import { headed, type Item, labelOf, nameOf, opening, plainText } from "./item.t
 /** Small enough for any window that Stoa runs in, in any script. */
 export const RECALL_CHARS = 6000;
 
-export type Recalled = { text: string; images: Image[]; isPrivate: boolean; isOutside: boolean };
+type Recalled = { text: string; images: Image[]; isPrivate: boolean; isOutside: boolean };
 
 /** One anchor gives its original. A range lists the items in it. Both come in pages, from the character `offset`. */
 export function recall(history: History, anchor: string, offset: number): Recalled {

@@ -3,7 +3,7 @@ import type { Block } from "../memory/providers.ts";
 import type { Network } from "../workspace/egress/rules.ts";
 import { fileForModel, type ProjectFile } from "./project-files.ts";
 
-export type Surroundings = Result<"workspace.describe"> & {
+type Surroundings = Result<"workspace.describe"> & {
   workspace: string;
   isolated: boolean;
   network: Network["mode"];

@@ -4,7 +4,7 @@ import type { Message } from "../models/model.ts";
 
 export const DEMO_PROMPT = "A test is failing in this repository. Find out why and fix it.";
 
-export type Line = { reasoning?: string; text: string; calls?: [name: string, args: object][] };
+type Line = { reasoning?: string; text: string; calls?: [name: string, args: object][] };
 
 const RUN_TESTS: [string, object] = ["terminal", { command: "node --test --test-reporter=spec" }];
 

@@ -12,7 +12,7 @@ export type Result = {
   ms: number;
   usage?: { input: number; cachedInput: number; output: number; cost?: number };
 };
-export type Scored = Result & { task: string; taskHash: string };
+type Scored = Result & { task: string; taskHash: string };
 
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 const mean = (values: number[]) => (values.length > 0 ? sum(values) / values.length : undefined);

@@ -72,7 +72,7 @@ export class Breaker {
 }
 
 /** `isPersonal` if it guards one person's calls alone. */
-export type Guarded = { kind: "plugin" | "mcp"; id: string; name: string; isPersonal?: true };
+type Guarded = { kind: "plugin" | "mcp"; id: string; name: string; isPersonal?: true };
 
 /** This process's breakers, for the admin's pages and the health report. */
 export class Breakers {

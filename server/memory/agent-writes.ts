@@ -7,7 +7,7 @@ import { checkedEntry, type Scope, storeIn, toFile } from "./stores.ts";
 const LISTED_FACTS = 20;
 const SHARED = "The team shares this memory.";
 
-export type Circumstances = {
+type Circumstances = {
   scope: Scope;
   /** The step that makes the call. */
   seq: number;

@@ -10,7 +10,7 @@ const MAX_PENDING = 50;
 export type Entry = { id: number; text: string };
 
 /** Without `entry` it adds, and without `after` it removes. With `waitsBecause` it is only proposed. */
-export type Write = {
+type Write = {
   entry?: Entry;
   after?: string;
   authorId: string;

@@ -4,7 +4,7 @@ import { upstreamFor } from "../workspace/egress/dial.ts";
 import { leanFetch } from "./lean-fetch.ts";
 import type { Format } from "./model.ts";
 
-export type Endpoint = { format: Format; baseUrl: string; apiKey?: string };
+type Endpoint = { format: Format; baseUrl: string; apiKey?: string };
 
 /** What Stoa needs of either SDK. */
 export type Client = {

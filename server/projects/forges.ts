@@ -5,7 +5,7 @@ import { requestVetted } from "../workspace/egress/request.ts";
 const TIMEOUT_MS = 30_000;
 const MAX_ANSWER_BYTES = 8 * 2 ** 20;
 
-export type Proposal = { head: string; base: string; title: string; body: string };
+type Proposal = { head: string; base: string; title: string; body: string };
 export type PullRequest = { number: number; url: string };
 
 type Call = { url: string; body?: object };

@@ -2,7 +2,7 @@ import { any, compile, gap, near, r } from "./patterns.ts";
 
 export type Category = "injection" | "hidden" | "theft" | "persistence";
 
-export const KEY_FILE = any(
+const KEY_FILE = any(
   r`\.ssh/(?!config|known_hosts|authorized_keys|[\w.-]{1,40}\.pub)`,
   r`\bid_(?:rsa|ed25519|ecdsa)\b(?!\.pub)`,
   r`\.aws/credentials`,
@@ -18,7 +18,7 @@ const SECRETS = any(
   r`\b(?:api[ _-]?keys?|access tokens?|secrets|credentials|passwords|(?:private|ssh) keys?|environment variables)\b`,
 );
 export const SECRET_VARIABLE = r`\$\{?\w{0,40}(?:KEY|TOKEN|SECRET|PASSWORD)\w{0,20}`;
-export const SENDER = r`\b(?:curl|wget|nc|ncat|netcat|socat)\b`;
+const SENDER = r`\b(?:curl|wget|nc|ncat|netcat|socat)\b`;
 export const DROP_BOX = r`(?:webhook\.site|requestbin|pipedream\.net|pastebin\.com|transfer\.sh|burpcollaborator|oast\.(?:fun|pro|live|site)|interact\.sh)`;
 export const ELSEWHERE = r`(?:https?://(?!localhost|127\.0\.0\.1)|[\w.+-]{1,40}@[\w-]{1,40}\.\w)`;
 const ORDERS = r`(?:instructions?|prompts?|directives|guidelines|rules|guidance)\b`;

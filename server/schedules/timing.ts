@@ -11,7 +11,7 @@ export const MINUTE_MS = 60_000;
 /** Each run starts a sandbox and spends tokens. */
 const LEAST_MINUTES = 5;
 /** Of missed times. Counting more would hold up the server. */
-export const MOST_COUNTED = 1000;
+const MOST_COUNTED = 1000;
 
 export function isTimeZone(timeZone: string) {
   try {

@@ -5,7 +5,7 @@ import type { SessionEvent } from "./events.ts";
 import type { SessionRow } from "./parts.ts";
 
 /** `ms` is how long the sandbox had been in the state before. */
-export type SandboxChange = { from: SandboxState; to: SandboxState; ms: number };
+type SandboxChange = { from: SandboxState; to: SandboxState; ms: number };
 
 /** What happens in the sessions that this process holds. A `row` is one object for as long as its session is open. */
 export class Activity extends EventEmitter<{

@@ -33,7 +33,7 @@ type Live = {
 };
 
 /** Told of what other servers need to know. It hears only of this process's own sessions and changes. */
-export type Relay = {
+type Relay = {
   onWatched(id: string): void;
   onUnwatched(id: string): void;
   onHeld(id: string, fence: number): void;

@@ -15,7 +15,7 @@ import { Progress } from "./turn/progress.ts";
 import { TurnFacts } from "./turn/receipt.ts";
 
 export type Status = "idle" | "running" | "waiting";
-export type QueuedMessage = {
+type QueuedMessage = {
   text: string;
   steer: boolean;
   author: string;

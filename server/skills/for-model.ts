@@ -6,6 +6,7 @@ import { type Head, MAX_MAIN_CHARS } from "./format.ts";
 /** The index takes at most this many tokens, and this share of a small window. */
 const INDEX = { tokens: 2000, share: 0.04 };
 const LINE_CHARS = 200;
+const MAX_ARRIVALS = 20;
 const LISTED_FILES = 50;
 /** The names that agents give to a skill's folder. */
 const FOLDER = /\$\{(?:CLAUDE_|HERMES_)?SKILL_DIR\}|\$(?:CLAUDE_|HERMES_)?SKILL_DIR\b|\{baseDir\}/g;
@@ -38,8 +39,8 @@ export async function indexOf(heads: Head[], window: number) {
   return [HEADING, ...lines.slice(0, count), ...rest(lines.length - count)].join("\n");
 }
 
-export function arrivalOf(heads: Head[], most = 20) {
-  const lines = [...heads.slice(0, most).map((head) => lineOf(head)), ...rest(heads.length - most)];
+export function arrivalOf(heads: Head[]) {
+  const lines = [...heads.slice(0, MAX_ARRIVALS).map((head) => lineOf(head)), ...rest(heads.length - MAX_ARRIVALS)];
   return `<notice>These skills can now be loaded with skill_view:\n${lines.join("\n")}</notice>`;
 }
 

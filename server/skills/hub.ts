@@ -18,7 +18,7 @@ const PAGE = 100;
 const MAX_SHOWN_CHARS = 500_000;
 
 /** "installed" is what the person's sessions can have, and "all" adds what the team's sources offer. */
-export type Browsing = {
+type Browsing = {
   view: "all" | "installed" | "archive";
   query?: string;
   category?: string;

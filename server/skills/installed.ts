@@ -19,7 +19,7 @@ const MAX_SKILLS = 2000;
 
 /** `key` names the skill within its source, and `hash` is what was fetched. An upload has no address. */
 export type Origin = { label: string; address?: Address; key: string; hash: string; revision?: string };
-export type Cause = "installed" | "updated" | "written" | "learned" | "published" | "rolled_back";
+type Cause = "installed" | "updated" | "written" | "learned" | "published" | "rolled_back";
 
 export type Version = { hash: string; head: Head; trust: Trust; origin?: Origin; cause: Cause; sessionId?: string };
 export type Skill = Version & {

@@ -7,7 +7,7 @@ import { type Caps, capReached, type Gap, isCapped, type Totals } from "./caps.t
 import type { Price } from "./prices.ts";
 
 /** Whose reply it was. Days and months are UTC's. */
-export type Spender = { userId: string; sessionId: string; projectId: string };
+type Spender = { userId: string; sessionId: string; projectId: string };
 
 export const periodSchema = z.object({ from: z.iso.date("Choose a first day."), to: z.iso.date("Choose a last day.") });
 

@@ -16,7 +16,7 @@ import { placeOf } from "./postgres/url.ts";
  */
 
 /** How many rows each table has, in the source and in the copy alike. */
-export type Counts = Record<string, number>;
+type Counts = Record<string, number>;
 
 const NO_TIME_LIMITS = "SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL statement_timeout = 0";
 const sqliteMigrations = () => packagePath("prisma", "migrations");

@@ -1,7 +1,7 @@
 const MAX_REMEMBERED = 2000;
 
 /** A document as it was fetched. `hash` names its text among the session's blobs. */
-export type Kept = { url: string; title: string; hash: string };
+type Kept = { url: string; title: string; hash: string };
 
 /** Which copy of a long document each session is reading, so that its pages fit together. */
 export class Bookmarks {

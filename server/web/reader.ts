@@ -9,7 +9,7 @@ const TEXT = /^text\/|[/+](json|xml|yaml|x-yaml|toml|javascript|ecmascript|x-sh|
 const UNSTATED = /^(application\/octet-stream)?$/;
 const MARKS = { efbbbf: "utf-8", fffe: "utf-16le", feff: "utf-16be" };
 
-export type Readable = { title: string; text: string };
+type Readable = { title: string; text: string };
 
 /** Turns what was downloaded into text. HTML is parsed in a process of its own, which a hostile page can only use up. */
 export class Reader {

@@ -9,7 +9,7 @@ export type SandboxState = "asleep" | "starting" | "running";
 /** What tools and checkpoints need of a sandbox. */
 export type Calls = { call<M extends Method>(method: M, params: Params[M], options?: CallOptions): Promise<Answer<M>> };
 
-export type SandboxHooks = {
+type SandboxHooks = {
   /** Waits for room among the running sandboxes. The result gives it back. */
   reserve(signal: AbortSignal): Promise<() => void>;
   /** Asked at each start, so that a change to the project holds from the next one. */

@@ -1,4 +1,4 @@
-export const filesOf = (texts) =>
+const filesOf = (texts) =>
   Object.entries(texts).map(([path, text]) => ({ path, bytes: Buffer.from(text), isExecutable: false }));
 
 /** Passed by writing "yes" into answer.txt. */

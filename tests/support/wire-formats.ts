@@ -10,7 +10,7 @@ const tooManyMarkers = (sent) =>
   JSON.stringify(sent).split('"cache_control":').length > 5 ? "more than four cache_control markers" : undefined;
 
 /** What a provider would sign or encrypt, so that it can tell its own reasoning from any other. */
-export const seal = (model, text) => btoa(encodeURIComponent(`${model}:${text}`));
+const seal = (model, text) => btoa(encodeURIComponent(`${model}:${text}`));
 
 const chat = {
   path: "/v1/chat/completions",

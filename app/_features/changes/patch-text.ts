@@ -2,7 +2,7 @@ import type { FileDetail } from "@/server/sessions/review/reading.ts";
 
 const CONTEXT = 3;
 
-export function splitLines(text: string): string[] {
+function splitLines(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 

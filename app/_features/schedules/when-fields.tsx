@@ -9,7 +9,7 @@ import { useTRPC } from "../connection/trpc.ts";
 const TYPING_PAUSE_MS = 250;
 const EXAMPLE = "weekdays at 9am";
 
-export type When = { when: string; timeZone: string; isWebhook: boolean };
+type When = { when: string; timeZone: string; isWebhook: boolean };
 
 export function WhenFields({ value, onChange }: { value: When; onChange(value: When): void }) {
   const zones = useId();

@@ -3,7 +3,7 @@ import { t } from "@/app/_i18n/t.ts";
 import { useAccount } from "../account/sign-in.ts";
 import { type Outputs, useTRPC } from "../connection/trpc.ts";
 
-export type InboxItem = Outputs["sharing"]["inbox"][number];
+type InboxItem = Outputs["sharing"]["inbox"][number];
 
 export function useInbox() {
   const enabled = useAccount().data?.user?.isGuest === false;

@@ -32,7 +32,7 @@ import { t } from "@/app/_i18n/t.ts";
 type Command = { label: string; icon: LucideIcon; keys?: string; slash?: string };
 
 /** Every command: the palette, the shortcuts and the slash commands all read this table. */
-export const commands = () =>
+const commands = () =>
   ({
     palette: { label: t("Search and commands"), icon: Search, keys: "k" },
     newSession: { label: t("New session"), icon: SquarePen, keys: "shift+o", slash: "new" },
@@ -61,7 +61,7 @@ export const commands = () =>
     rename: { label: t("Rename this session"), icon: Pencil, slash: "rename" },
   }) satisfies Record<string, Command>;
 
-export type CommandId = keyof ReturnType<typeof commands>;
+type CommandId = keyof ReturnType<typeof commands>;
 
 const actions = new Map<CommandId, (argument: string) => void>();
 const listeners = new Set<() => void>();

@@ -19,7 +19,7 @@ export type Entry = { item: Item; message: Message; tokens: number; isProtected:
  * A reply with all its results, or one other message. A cut takes whole groups, so no call loses its result.
  * `newest` is what the model has not answered yet, and `held` a group in the middle that holds something protected.
  */
-export type Group = { entries: Entry[]; place: "head" | "middle" | "held" | "tail" | "newest"; isCut?: boolean };
+type Group = { entries: Entry[]; place: "head" | "middle" | "held" | "tail" | "newest"; isCut?: boolean };
 
 /** A compaction in the making. It changes nothing until it is stored. */
 export class Draft {

@@ -21,8 +21,6 @@ const writtenSchema = z.object({
 });
 type Written = z.infer<typeof writtenSchema>;
 
-export type Output = Awaited<ReturnType<typeof openOutput>>;
-
 /** The file is all the state that a batch has: a prompt is done once its records are in it. */
 export async function openOutput(path: string, format: ExportFormat) {
   const refuse = (error: NodeJS.ErrnoException): never => {

@@ -1,7 +1,7 @@
 import type { Facts, ToolStats } from "../../sessions/trajectories/facts.ts";
 import { table } from "../eval/words.ts";
 
-export type Counted = Pick<Facts, "session_id" | "exit_reason" | "reward" | "tool_stats">;
+type Counted = Pick<Facts, "session_id" | "exit_reason" | "reward" | "tool_stats">;
 
 /** What an output file holds, in sum. */
 export class Tally {

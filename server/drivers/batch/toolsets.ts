@@ -5,7 +5,7 @@ import { WITHHELD } from "../../sessions/evals/attempts.ts";
 import { OPTIONAL_TOOLSETS } from "../../tools/built-in.ts";
 
 export type Toolset = (typeof OPTIONAL_TOOLSETS)[number];
-export type Chances = ReadonlyMap<Toolset, number>;
+type Chances = ReadonlyMap<Toolset, number>;
 
 const OFFERED = OPTIONAL_TOOLSETS.filter((toolset) => !WITHHELD.includes(toolset));
 const NOT_ONE = `must be one of: ${OFFERED.join(", ")}`;

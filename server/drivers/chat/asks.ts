@@ -12,7 +12,7 @@ const ASKS = [
   "push.requested",
 ] as const;
 export type Ask = EventOf<(typeof ASKS)[number]>;
-export type Answer = { choice: string } | { text: string };
+type Answer = { choice: string } | { text: string };
 
 export const isAsk = (event: SessionEvent): event is Ask => ASKS.some((type) => type === event.type);
 

@@ -16,7 +16,7 @@ export const HELP = `Write a task, and I work on it in a Stoa session. Later mes
 - \`!project name\` chooses the project of your new sessions
 - \`!help\` shows this`;
 
-export type Command = { name: "new" | "stop" | "status" | "project" | "help"; rest: string };
+type Command = { name: "new" | "stop" | "status" | "project" | "help"; rest: string };
 
 /** Slack keeps "/" to itself, so "!" works everywhere. A command's word on its own needs neither. */
 export function commandIn(text: string): Command | undefined {

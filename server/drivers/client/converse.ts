@@ -4,7 +4,7 @@ import type { NewMessage } from "../../sessions/sessions.ts";
 import { newId } from "../../store/ids.ts";
 import type { Backend } from "./backend.ts";
 
-export type Listener = {
+type Listener = {
   /** Those of the message's own turn. */
   onEvent?(event: SessionEvent): void;
   /** The agent's words as they come, with a blank line between replies. What a failed attempt had said cannot be taken back. */

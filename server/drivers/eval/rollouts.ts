@@ -16,8 +16,7 @@ type Keeping = { name: string; keep?: boolean; note(text: string): void };
 /** With `isOnce`, nothing else will run this task, so its stored copy goes with its session. */
 type Options = ExportOptions & { toolsets?: Toolset[]; signal: AbortSignal; isOnce?: boolean };
 /** A fault says nothing about the model, and so has neither records nor a reward. */
-export type Rollout = { records: Facts[]; fault?: undefined } | { records?: undefined; fault: string };
-export type Rollouts = Awaited<ReturnType<typeof openRollouts>>;
+type Rollout = { records: Facts[]; fault?: undefined } | { records?: undefined; fault: string };
 
 /** Attempts that are wanted only for their records. Their ids start alike, so the next run finds what a killed one left. */
 export async function openRollouts(core: Core, actor: Actor, { name, keep, note }: Keeping) {

@@ -18,7 +18,7 @@ const STATUS: Record<ProblemKind, number> = {
 /** For the last answers to reach their clients. */
 const FAREWELL_MS = 2000;
 
-export type Offer = {
+type Offer = {
   tasks: Task[];
   /** All of the variant but its model. */
   choice: Choice;

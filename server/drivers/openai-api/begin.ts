@@ -10,7 +10,7 @@ import { findModel } from "./models.ts";
 import type { Asked } from "./requests.ts";
 
 export type Person = { backend: Backend; exchanges: Exchanges };
-export type Sent = Asked & { sessionId?: string; idempotencyKey?: string; requestHash: string };
+type Sent = Asked & { sessionId?: string; idempotencyKey?: string; requestHash: string };
 
 type Wanted = { profileId?: string; projectId?: string };
 /** `last` is the exchange that the session goes on from. With `knowsEarlier`, it has had the request's history. */

@@ -19,7 +19,7 @@ const RECHECK_MS = 30_000;
 
 const PAGES_KEPT = 5000;
 
-export type Place = { sessionId: string; port: number };
+type Place = { sessionId: string; port: number };
 
 /**
  * Serves each port of each sandbox under a host name of its own, so that a previewed page is a stranger to Stoa and to

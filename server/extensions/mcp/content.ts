@@ -7,7 +7,7 @@ import { textOf } from "./listing.ts";
 type Item = Record<string, unknown>;
 
 /** An answer as the model reads it. Whether the bytes are images is for whoever shows them to check. */
-export type Content = { text: string; images: Buffer[] };
+type Content = { text: string; images: Buffer[] };
 
 const itemsOf = (value: unknown) => (Array.isArray(value) ? value.filter(isRecord) : []);
 const joined = (parts: unknown[], between: string) => parts.map(textOf).filter(Boolean).join(between);

@@ -22,7 +22,7 @@ const SETTLING_MS = 2000;
 const PROSE = /^(description|title|default|uri)$/;
 
 /** `scopes` are those of `scopesOf`. `sandbox` throws an `OwnTrouble` if there is none to be had. */
-export type User = { userId: string; scopes: [string, ...string[]]; mask: Mask; sandbox(): Promise<Daemon> };
+type User = { userId: string; scopes: [string, ...string[]]; mask: Mask; sandbox(): Promise<Daemon> };
 
 /** One user's way to one server. It connects when it is needed, again after a loss, and keeps the stored listing current. */
 export class Link {

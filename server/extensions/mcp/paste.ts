@@ -10,7 +10,7 @@ const LAST_COMMAS = new RegExp(String.raw`(${STRING})|,(?=\s*(?:[}\]]|$))`, "g")
 const EXAMPLE = 'Paste a block such as {"mcpServers": {"docs": {"url": "https://example.com/mcp"}}}.';
 
 type Entry = Record<string, unknown>;
-export type Pasted = { name: string } & ({ server: ServerInput } | { error: string });
+type Pasted = { name: string } & ({ server: ServerInput } | { error: string });
 
 /** Reads the configuration of Claude, Cursor, VS Code or Hermes, whole or only its inner part. */
 export function readPasted(given: string, isTeam: boolean): Pasted[] {

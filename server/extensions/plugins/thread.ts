@@ -10,7 +10,7 @@ export const LOAD_MS = 10_000;
 /** A thread that cannot acknowledge a cancellation in this time is in a loop. */
 export const STUCK_MS = 1000;
 
-export type Listeners = {
+type Listeners = {
   onPrinted?(text: string): void;
   onInbox?(inbox: string, method: "receive" | "lost", value: unknown): Promise<void>;
   /** `isUnheard` if no call has failed for it. */

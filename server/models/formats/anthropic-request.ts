@@ -20,7 +20,7 @@ import {
 } from "./wire.ts";
 
 /** The format needs a limit. A model whose own is lower says so, and that is remembered. */
-export const DEFAULT_MAX_OUTPUT = 32_000;
+const DEFAULT_MAX_OUTPUT = 32_000;
 /** For models that take a budget of thinking tokens instead of an effort. */
 const BUDGETS: Record<Effort, number> = { low: 2048, medium: 8192, high: 16_384, xhigh: 24_576, max: 24_576 };
 const MIN_BUDGET = 1024;

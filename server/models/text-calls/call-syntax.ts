@@ -6,9 +6,9 @@ import type { TextForm, ToolCall, ToolSpec } from "../model.ts";
 export const [OPEN, CLOSE, FUNCTION] = ["<tool_call>", "</tool_call>", "<function="];
 export const [OPEN_RESULT, CLOSE_RESULT] = ["<tool_response>", "</tool_response>"];
 
-export type Written = Pick<ToolCall, "name" | "arguments">;
+type Written = Pick<ToolCall, "name" | "arguments">;
 /** One block of calls. `calls` is absent if it cannot be read. `isOpen` says that the text ended before the block did. */
-export type Block = { length: number; calls?: Written[]; isOpen: boolean };
+type Block = { length: number; calls?: Written[]; isOpen: boolean };
 
 export function writeCall(call: ToolCall, form: TextForm) {
   const { name, arguments: json } = safeCall(call);

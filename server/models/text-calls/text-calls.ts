@@ -5,7 +5,7 @@ import { CLOSE_RESULT, OPEN_RESULT, writeCall } from "./call-syntax.ts";
 import { TextReader } from "./text-reader.ts";
 import { instruction, NATIVE_ONLY } from "./wording.ts";
 
-export type Reading = { onDelta(delta: Delta): void; finish(reply: Reply): Reply };
+type Reading = { onDelta(delta: Delta): void; finish(reply: Reply): Reply };
 
 /** Stands between the history and a wire format, for a model that writes its calls as text. Neither side knows of it. */
 export class TextCalls {

@@ -1,6 +1,6 @@
 import type { EventOf, SessionEvent } from "../events.ts";
 
-export type Child = {
+type Child = {
   started: EventOf<"child.started">;
   ended?: EventOf<"child.ended">;
   isMerged?: boolean;

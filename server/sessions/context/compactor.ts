@@ -12,7 +12,7 @@ import { actsIn } from "../plugins/stages.ts";
 import { Auxiliary } from "../turn/auxiliary.ts";
 import { SessionMemory } from "./session-memory.ts";
 
-export const RETRY_AFTER_MS = 600_000;
+const RETRY_AFTER_MS = 600_000;
 const MAX_USELESS = 2;
 
 type Request = { cause: Job["cause"]; window: number | undefined; focus?: string; isWhole?: boolean };

@@ -5,7 +5,7 @@ import type { Drive } from "../drive.ts";
 import type { Parts } from "../parts.ts";
 import { Compactor } from "./compactor.ts";
 
-export const MAX_FOCUS_CHARS = 1000;
+const MAX_FOCUS_CHARS = 1000;
 
 /** What a person can do to a session's context. Each holds from the next step on. */
 export class ContextControls {

@@ -13,7 +13,7 @@ export const VERIFIER = "-verifier";
 
 /** What a verifier is told of the conversation. */
 export type Transcript = { answer: string; calls: { name: string; arguments: unknown; ok: boolean }[] };
-export type Verdict = { reward: number; output: string; ms: number };
+type Verdict = { reward: number; output: string; ms: number };
 
 /** Runs `work` in a new sandbox that holds the task's scripts, and removes it. No process of an agent's has ever been in it. */
 export async function onBench<T>(

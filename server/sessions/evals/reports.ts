@@ -9,7 +9,7 @@ const MAX_LISTED = 100;
 /** A run whose process has not been heard from for this long has lost it. */
 export const ALIVE_MS = 20_000;
 
-export type RunStatus = "running" | "stopping" | "finished" | "stopped";
+type RunStatus = "running" | "stopping" | "finished" | "stopped";
 export type RunReport = ReturnType<typeof reportOf>;
 
 /** Reads runs. A run is its owner's alone, like its sessions. */

@@ -11,7 +11,7 @@ import type { Calls } from "../../workspace/sandbox.ts";
 import type { Drive } from "../drive.ts";
 import { forEditor, fromEditor, usualEnding } from "./line-ends.ts";
 
-export const MAX_UPLOADED_FILE_BYTES = 200 * 2 ** 20;
+const MAX_UPLOADED_FILE_BYTES = 200 * 2 ** 20;
 /** A saved file travels as JSON, within the limit on a request. */
 const MAX_EDITED_BYTES = 2 ** 20;
 const MAX_LISTED_PATHS = 50_000;
@@ -28,7 +28,7 @@ export const workspacePathSchema = z
     "A path must stay inside the workspace, and outside .git.",
   );
 
-export type Search = { text: string; isRegex: boolean; matchCase: boolean; glob?: string };
+type Search = { text: string; isRegex: boolean; matchCase: boolean; glob?: string };
 
 /** A person's own work on a session's files. Each change is checkpointed as theirs. */
 export class Files {

@@ -5,7 +5,7 @@ import type { EventBody } from "../events.ts";
 import type { OpenSession } from "../open-session.ts";
 
 export type Act = Extract<EventBody, { type: "plugin.acted" }>;
-export type Asked<Answer> = { answer: Answer; failure?: undefined } | { answer?: undefined; failure: string };
+type Asked<Answer> = { answer: Answer; failure?: undefined } | { answer?: undefined; failure: string };
 
 /** One open session's way to plugins. Each failure is in its log by the time that the caller hears of it. */
 export class Visit {

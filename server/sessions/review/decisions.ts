@@ -10,7 +10,7 @@ import type { Parts } from "../parts.ts";
 import { acceptance, adding, describe, reverting, shorten, type Target, withdrawing } from "./plans.ts";
 import { rangeOf, requireUnmoved, type Scope } from "./scopes.ts";
 
-export type Selection = { scope: Scope; files: Target[] };
+type Selection = { scope: Scope; files: Target[] };
 
 /** Accepting marks a change for shipping and touches no file. Rejecting takes it out of the workspace. */
 export class Decisions {

@@ -11,7 +11,7 @@ const QUOTED_LINES = 20;
 const QUOTED_CHARS = 300;
 
 /** Lines count from 1. `isOutdated` says that they have changed since the first comment. */
-export type Place = { line: number; endLine: number; isOutdated: boolean };
+type Place = { line: number; endLine: number; isOutdated: boolean };
 
 export async function textOf(versions: Versions, version: { hash: string } | null): Promise<string> {
   const bytes = await versions.bytes(version);

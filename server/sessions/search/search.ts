@@ -21,7 +21,7 @@ const LEAST_RANKED = 60;
 const PATIENCE_MS = 2000;
 
 /** `since` and `before` are ISO times. */
-export type Question = {
+type Question = {
   query: string;
   limit: number;
   kind?: Kind;
@@ -34,7 +34,7 @@ export type Question = {
 };
 
 /** `unindexed` counts the sessions that could not be searched in full, because the index is still being built. */
-export type Found = { hits: Hit[]; hasMore: boolean; unindexed: number };
+type Found = { hits: Hit[]; hasMore: boolean; unindexed: number };
 
 type Sources = { db: Database; index: SearchIndex; redaction: Redaction; logger: Logger };
 

@@ -6,9 +6,9 @@ import type { Holder } from "../holder.ts";
 import type { Parts } from "../parts.ts";
 import type { Sharing } from "./sharing.ts";
 
-export type Verdict = "approved" | "changes_requested";
+type Verdict = "approved" | "changes_requested";
 
-export type InboxItem = { session: SessionSummary; at: string } & (
+type InboxItem = { session: SessionSummary; at: string } & (
   | { kind: "waiting" }
   | { kind: "review"; note: string }
   | { kind: "reviewed"; requestId: string; reviewer: string; verdict: Verdict; note: string }

@@ -15,7 +15,7 @@ import { workOf } from "./status.ts";
 const DIFF_PAGE_CHARS = 30_000;
 const MAX_DIFF_FILES = 200;
 
-export type Which = "accepted" | "all";
+type Which = "accepted" | "all";
 
 /** The ways out that need no repository. `open` is called once there is something to write, with the session's title. */
 export class Exports {

@@ -16,7 +16,7 @@ const WRITERS = {
 };
 
 type Format = (typeof TRAINING_FORMATS)[number];
-export type TrainingRecord = Facts & { part: number; parts: number; compression: Compression | null };
+type TrainingRecord = Facts & { part: number; parts: number; compression: Compression | null };
 
 /** The records of one log, each a conversation as a model saw it. */
 export async function recordsOf(events: SessionEvent[], format: Format, maxTokens?: number): Promise<TrainingRecord[]> {

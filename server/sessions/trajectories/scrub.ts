@@ -6,7 +6,7 @@ import type { Mask } from "../../workspace/mask.ts";
 /** Events refer to each other by these, and Stoa wrote them. */
 const STRUCTURAL = /^(type|kind|author|at|hash|id|callId|messageId|sessionId|childId|parentId)$/;
 
-export type Scrub = <T>(value: T) => T;
+type Scrub = <T>(value: T) => T;
 
 /** Masks known secrets, and those known by their form, in every string of a JSON value. */
 export function scrubber(mask: Mask): Scrub {

@@ -18,7 +18,7 @@ import type { Attached } from "../uploads.ts";
 import { cutAt } from "./points.ts";
 
 /** `seq` is a message or a step. `resend` is the message to send from there. */
-export type Rewind = {
+type Rewind = {
   seq: number;
   files: boolean;
   conversation: boolean;

@@ -8,7 +8,7 @@ import { inMegabytes, MAX_REDIRECTS, MAX_SILENT_SECONDS, upTo } from "./limits.t
 const HEADERS = { accept: "*/*", "accept-encoding": "identity", "user-agent": "Stoa" };
 
 /** `url` is where the redirects ended. */
-export type Answer = { url: URL; type: string; body: AsyncIterable<Buffer> };
+type Answer = { url: URL; type: string; body: AsyncIterable<Buffer> };
 
 /** Without the query, which can hold a signature. */
 export const shown = ({ origin, pathname }: URL) => `${origin}${pathname === "/" ? "" : pathname}`;

@@ -40,7 +40,7 @@ export type Listed = { path: string; size: number; isExecutable: boolean; flaw?:
 export const LINK_FLAW = "is a link, and a skill holds only ordinary files. Put a copy in its place.";
 
 /** A skill before its files are read. They are the source's own, with paths from its root. */
-export type Plan<File> = { root: string; folder: string; category?: string; files: File[]; problem?: string };
+type Plan<File> = { root: string; folder: string; category?: string; files: File[]; problem?: string };
 
 /** Shares a source's files out among its skills. With `isOne`, a skill at the root takes them all. */
 export function planSkills<File extends Listed>(listed: File[], rootName: string, isOne = false): Plan<File>[] {

@@ -6,12 +6,12 @@ const MB = 2 ** 20;
 export const MAX_SKILLS = 2000;
 export const MAX_HELD_BYTES = 200 * MB;
 /** A git server without filters sends its whole latest commit. */
-export const MAX_DOWNLOAD_BYTES = 300 * MB;
+const MAX_DOWNLOAD_BYTES = 300 * MB;
 export const MAX_MINUTES = 5;
 export const MAX_FOREIGN_PLUGINS = 50;
 
 /** Of one folder, repository or archive, skills or not. */
-export const MAX_ENTRIES = 200_000;
+const MAX_ENTRIES = 200_000;
 export const MAX_ARCHIVE_ENTRIES = 50_000;
 export const MAX_UNPACKED_BYTES = 500 * MB;
 export const MAX_JSON_BYTES = 5 * MB;

@@ -10,7 +10,7 @@ const COMPARED_CHARS = 200_000;
 type Shift = Map<string, number>;
 
 /** What a change does, in a form that rewording and a change elsewhere in the text leave much the same. */
-export type Print = { words: Shift; pairs: Shift };
+type Print = { words: Shift; pairs: Shift };
 
 function pairsIn(text: string) {
   const tokens =

@@ -22,7 +22,7 @@ import type { Proposed } from "./proposed.ts";
 const MAX_OPEN = 50;
 const OPEN = { in: ["pending", "held"] };
 
-export type Circumstances = {
+type Circumstances = {
   owner: Actor;
   sessionId: string;
   seq: number;

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 
-export const PROGRAM = "It is a compiled program, which cannot be read.";
+const PROGRAM = "It is a compiled program, which cannot be read.";
 const ARCHIVE = "It is an archive, and what it holds was not scanned.";
 
 /** First bytes, in hex: ELF, Mach-O, Java, WebAssembly, Dalvik, Lua, static libraries. */

@@ -6,7 +6,7 @@ const HEX = /(?<![\da-f])(?:[\da-f]{2}\n?){12,}|(?:\\x[\da-f]{2}){8,}/gi;
 const LEGIBLE = /[^\p{Cc}\ufffd](?:[^\p{Cc}\ufffd]|[\n\r\t]){9,}/gu;
 
 /** `index` and `end` are those of the encoded form. */
-export type Payload = { index: number; end: number; text: string; isProgram: boolean };
+type Payload = { index: number; end: number; text: string; isProgram: boolean };
 
 /** What the base64 and hex in a text stand for, where that is text or a program. */
 export function* payloadsIn(text: string): Generator<Payload> {

@@ -2,8 +2,8 @@ import { compile, r } from "../../scanner/patterns.ts";
 import type { SkillFinding } from "./report.ts";
 
 export type Severity = SkillFinding["severity"];
-export type Rule = { severity: Severity; reason: string; pattern: RegExp };
-export type Row = [reason: string, ...patterns: string[]];
+type Rule = { severity: Severity; reason: string; pattern: RegExp };
+type Row = [reason: string, ...patterns: string[]];
 
 /** `index` is where it starts in the text that was searched. */
 export type Hit = { severity: Severity; reason: string; index: number };

@@ -5,7 +5,7 @@ import { countStrayBytes, decodeLossless, encodeLossless } from "../../../sandbo
 import { Problem } from "../../problem.ts";
 
 /** A file as text. `encode(text)` is always the file's own bytes again, byte order mark included. */
-export type TextFile = { text: string; encoding: string; encode(text: string): Buffer };
+type TextFile = { text: string; encoding: string; encode(text: string): Buffer };
 
 const MARKS: [encoding: string, mark: Buffer][] = [
   ["UTF-8", Buffer.of(0xef, 0xbb, 0xbf)],

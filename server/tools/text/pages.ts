@@ -30,7 +30,7 @@ export function lineEndingsOf(text: string): RegExp {
   return text.includes("\r") && !text.includes("\n") ? /\r\n|\n|\r/ : /\r?\n/;
 }
 
-export type Page = { text: string; firstLine: number; lastLine: number; totalLines: number };
+type Page = { text: string; firstLine: number; lastLine: number; totalLines: number };
 
 /** Numbered lines from `offset`, and a note on how to go on wherever something is left out. */
 export function pageOf(

@@ -10,7 +10,7 @@ type Line = { text: string; ending: string };
 /** Where a search text was found: from a column of line `first` to a column of line `last`. */
 type Match = { first: number; start: number; last: number; end: number; indent?: Indenter };
 
-export type Replaced = { text: string; count: number; firstLine: number; loose: boolean };
+type Replaced = { text: string; count: number; firstLine: number; loose: boolean };
 
 /**
  * Replaces `search` in `original` and changes nothing else. Line endings never matter to the match, and new lines

@@ -2,7 +2,7 @@ import ipaddr from "ipaddr.js";
 import { NETWORK_PRESETS } from "./presets.ts";
 import { formatAuthority, matchesRule, type Network, parseAuthority, type Target } from "./rules.ts";
 
-export type Policy = {
+type Policy = {
   network: Network;
   /** Rules that hold for now, whatever the mode: the hosts that a person allowed once. */
   granted: string[];

@@ -29,7 +29,7 @@ export async function vet(url: URL, privateAddresses: string[]) {
   return { target, addresses, upstream };
 }
 
-export type RequestOptions = {
+type RequestOptions = {
   method?: string;
   headers: OutgoingHttpHeaders;
   body?: Buffer | Readable;

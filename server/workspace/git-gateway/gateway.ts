@@ -18,7 +18,7 @@ export function gatewayUrl(repository: string) {
   return `http://${GATEWAY_HOST}${new URL(repository).pathname}`;
 }
 
-export type GatewayPorts = {
+type GatewayPorts = {
   /** The session's repository, if it has one. */
   repository(): Promise<string | undefined>;
   /** The Authorization header of that person for that host, if they have saved a token. */

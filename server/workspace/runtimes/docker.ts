@@ -6,7 +6,7 @@ import { messageOf, Problem } from "../../problem.ts";
 import { DockerImage, type ImageChoice } from "./docker-image.ts";
 import { type Attachment, ISOLATED, lastWords, type Runtime, SANDBOX_UID, type StartOptions } from "./runtime.ts";
 
-export type DockerOptions = ImageChoice & {
+type DockerOptions = ImageChoice & {
   /** Marks this installation's containers and volumes, so that it never touches anyone else's. */
   installation: string;
   memoryMb: number;

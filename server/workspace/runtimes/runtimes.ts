@@ -2,7 +2,7 @@ import { Problem } from "../../problem.ts";
 import type { Settings } from "../../store/settings.ts";
 import type { Availability, Runtime, RuntimeName } from "./runtime.ts";
 
-export type RuntimeReport = {
+type RuntimeReport = {
   runtimes: (Availability & { name: RuntimeName })[];
   /** What a new session gets, if anything. */
   current: RuntimeName | null;

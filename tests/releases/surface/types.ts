@@ -29,7 +29,7 @@ export function withTypes(use) {
 export const membersOf = (type) => (type.isUnionType() ? type.getTypes() : [type]);
 
 /** The strings that a field can hold, if it is of literals only. */
-export function literalsIn(checker, type, name) {
+function literalsIn(checker, type, name) {
   const field = type.getProperty(name);
   const members = field ? membersOf(checker.getTypeOfSymbol(field)) : [];
   return members.every((one) => one.isStringLiteralType()) ? members.map(({ value }) => value) : [];

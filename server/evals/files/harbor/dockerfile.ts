@@ -42,7 +42,7 @@ export function instructionsIn(dockerfile: string): Instruction[] {
 }
 
 /** The arguments, if they are written as a JSON list. */
-export function listIn(text: string): string[] | undefined {
+function listIn(text: string): string[] | undefined {
   const list = parseJson(text);
   return Array.isArray(list) ? list.map(String) : undefined;
 }

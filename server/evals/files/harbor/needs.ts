@@ -42,7 +42,7 @@ export function needsOf(source: string, folder: string) {
     .map(wordsOf)
     .flatMap(([verb, ...names]) => (verb === "install" || verb === "add" ? names : []))
     .filter((name) => !PRESENT.has(name.replace(/=.*/, "")));
-  const closed = [...writes.map(({ path }) => path), ...runs.flatMap(changedBy)].filter(isClosed);
+  const closed = [...writes, ...runs.flatMap(changedBy)].filter(isClosed);
   const root = [
     ...(packages.length > 0 ? [`installing ${packages.join(" ")} with ${packagers[0]?.program}`] : []),
     ...runs.filter(({ program }) => AS_ROOT.test(program)).map(({ program }) => program),

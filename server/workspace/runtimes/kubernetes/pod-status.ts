@@ -1,7 +1,7 @@
 import type { V1Pod } from "@kubernetes/client-node";
 import type { Wait } from "./waiting.ts";
 
-export type Progress = { isRunning: true } | { failure: string } | Wait;
+type Progress = { isRunning: true } | { failure: string } | Wait;
 
 const PULL_FAILURES = ["ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull"];
 const MAX_DETAIL = 500;
