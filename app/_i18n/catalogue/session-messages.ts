@@ -1,0 +1,119 @@
+import type { Entries } from "./entries.ts";
+
+/** What the server says of sessions: how a turn ended, and why something cannot be done now. */
+export const sessionMessages: Entries = {
+  "The subagent ran out of time.": ["子智能体已超时。", "子代理已逾時。"],
+  "Both changed the same lines. The file now holds both versions, between conflict markers.": [
+    "双方更改了相同的行。文件现在包含两个版本，以冲突标记分隔。",
+    "雙方變更了相同的行。檔案現在包含兩個版本，以衝突標記分隔。",
+  ],
+  "Both changed it, and it cannot be merged by lines. The parent's version stays.": [
+    "双方都更改了它，且无法按行合并。保留父会话的版本。",
+    "雙方都變更了它，且無法按行合併。保留父工作階段的版本。",
+  ],
+  "The agent used all the steps of one turn. Tell it to continue if there is more to do.": [
+    "智能体用完了一个轮次的所有步骤。如果还有事要做，请让它继续。",
+    "代理用完了一個輪次的所有步驟。如果還有事要做，請讓它繼續。",
+  ],
+  "The agent was going round in circles, so the turn was ended. Give it a hint, or try another model.": [
+    "智能体在原地打转，因此本轮次已结束。请给它一点提示，或换一个模型。",
+    "代理在原地打轉，因此此輪次已結束。請給它一點提示，或換一個模型。",
+  ],
+  "A spending cap ended the turn. An admin can change it under Settings, Spend.": [
+    "本轮次因达到支出限额而结束。管理员可以在“设置”的“支出”中更改。",
+    "此輪次因達到支出上限而結束。管理員可以在「設定」的「支出」中變更。",
+  ],
+  "The model reached its limit on the length of one reply. Tell it to continue.": [
+    "模型达到了单次回复的长度上限。请让它继续。",
+    "模型達到了單次回覆的長度上限。請讓它繼續。",
+  ],
+  "The model declined to answer.": ["模型拒绝回答。", "模型拒絕回答。"],
+  "A plugin ended the turn.": ["插件结束了本轮次。", "外掛程式結束了這個輪次。"],
+  "The request does not fit the model's window, even after making room. Choose a model with a larger one, or start a new session.":
+    [
+      "即使腾出空间，请求仍超出模型的窗口。请选择窗口更大的模型，或开始新会话。",
+      "即使騰出空間，要求仍超出模型的視窗。請選擇視窗更大的模型，或開始新的工作階段。",
+    ],
+  "The model could not be used.": ["无法使用该模型。", "無法使用該模型。"],
+  "The outside agent could not finish.": ["外部智能体未能完成。", "外部代理未能完成。"],
+  "The sandbox could not be prepared.": ["无法准备沙箱。", "無法準備沙箱。"],
+  "Stoa was shut down during this turn. Its work so far is kept.": [
+    "Stoa 在本轮次中被关闭。已完成的工作已保留。",
+    "Stoa 在此輪次中被關閉。已完成的工作已保留。",
+  ],
+  "Stoa crashed again and again during this turn, so it was not taken up once more. Its work so far is kept.": [
+    "Stoa 在本轮次中反复崩溃，因此不再继续。已完成的工作已保留。",
+    "Stoa 在此輪次中一再當機，因此不再接續。已完成的工作已保留。",
+  ],
+  "Stoa ran into a fault of its own. The work so far is kept.": [
+    "Stoa 自身出现故障。已完成的工作已保留。",
+    "Stoa 本身發生錯誤。已完成的工作已保留。",
+  ],
+  "Write a commit message.": ["请填写提交信息。", "請填寫提交訊息。"],
+  "{path} has changed in the same place since, so nothing was undone.": [
+    "{path} 的同一位置此后又有更改，因此未撤销任何内容。",
+    "{path} 的同一位置之後又有變更，因此未復原任何內容。",
+  ],
+  "This comparison does not exist any more.": ["此比较已不存在。", "此比較已不存在。"],
+  "This request has already been answered.": ["此请求已得到答复。", "此要求已獲回覆。"],
+  "A path must stay inside the workspace, and outside .git.": [
+    "路径必须位于工作区之内、.git 之外。",
+    "路徑必須位於工作區之內、.git 之外。",
+  ],
+  "A session can have up to {limit} terminals. Close one first.": [
+    "一个会话最多可有 {limit} 个终端。请先关闭一个。",
+    "一個工作階段最多可有 {limit} 個終端機。請先關閉一個。",
+  ],
+  "This terminal has ended.": ["此终端已结束。", "此終端機已結束。"],
+  "The sandbox is asleep, so nothing is running in it.": [
+    "沙箱已休眠，其中没有程序在运行。",
+    "沙箱已休眠，其中沒有程式在執行。",
+  ],
+  "This session does not exist. It may have been deleted.": [
+    "此会话不存在，可能已被删除。",
+    "此工作階段不存在，可能已被刪除。",
+  ],
+  "The server's disk is full. Nothing is lost: the turn goes on by itself once there is room in STOA_HOME and the database.":
+    [
+      "服务器磁盘已满。不会丢失任何内容：STOA_HOME 和数据库有空间后，本轮次会自动继续。",
+      "伺服器磁碟已滿。不會遺失任何內容：STOA_HOME 和資料庫有空間後，此輪次會自動繼續。",
+    ],
+  "That message has left the queue: the agent already has it, or it was withdrawn.": [
+    "该消息已不在队列中：智能体已收到，或它已被撤回。",
+    "該訊息已不在佇列中：代理已收到，或它已被收回。",
+  ],
+  "The agent already has this comment. Add a reply instead.": [
+    "智能体已收到此评论。请改为添加回复。",
+    "代理已收到此留言。請改為新增回覆。",
+  ],
+  "That has already been undone.": ["该操作已被撤销。", "該動作已復原。"],
+  "{path} has changed since this diff was drawn, so nothing was done.": [
+    "{path} 在此差异显示之后又有更改，因此未执行任何操作。",
+    "{path} 在此差異顯示之後又有變更，因此未執行任何動作。",
+  ],
+  "This question is no longer open.": ["此问题已不再等待回答。", "此問題已不再等待回答。"],
+  "That is not a valid branch name. Use letters, digits, -, _ and /.": [
+    "分支名无效。请使用字母、数字、-、_ 和 /。",
+    "分支名稱無效。請使用英文字母、數字、-、_ 和 /。",
+  ],
+  "Commit first: there is nothing to push.": ["没有可推送的内容，请先提交。", "沒有可推送的內容，請先提交。"],
+  "{branch} has commits that this session lacks. Push under another name.": [
+    "{branch} 上有此会话没有的提交。请换一个名称推送。",
+    "{branch} 上有此工作階段沒有的提交。請換一個名稱推送。",
+  ],
+  "The first turn is still running. Fork from one of its steps.": [
+    "第一个轮次仍在运行。请从它的某个步骤分叉。",
+    "第一個輪次仍在執行。請從它的某個步驟分叉。",
+  ],
+  "That step is still running.": ["该步骤仍在运行。", "該步驟仍在執行。"],
+  "The base branch has been merged in since then, and rewinding the files would take that out unseen. Fork from there instead.":
+    [
+      "此后已合并过基础分支，回退文件会在不知不觉中去掉那次合并。请改为从那里分叉。",
+      "之後已合併過基底分支，回溯檔案會在不知不覺中移除那次合併。請改為從該處分叉。",
+    ],
+  "This request is no longer open.": ["此请求已不再等待答复。", "此要求已不再等待回覆。"],
+  "The agent is working. Stop the turn first, or wait for it.": [
+    "智能体正在工作。请先停止本轮次，或等它结束。",
+    "代理正在工作。請先停止此輪次，或等它結束。",
+  ],
+};
