@@ -6,6 +6,7 @@ import { t } from "@/app/_i18n/t.ts";
 import { Button, buttonClass, IconButton, Spinner } from "@/app/_ui/button.tsx";
 import { Dialog } from "@/app/_ui/dialog.tsx";
 import { Field, Form, NumberField, numberIn, TextField } from "@/app/_ui/field.tsx";
+import { FormButtons } from "@/app/_ui/form-buttons.tsx";
 import { joinParts } from "@/app/_ui/format.ts";
 import { Callout, Failure, Pending } from "@/app/_ui/states.tsx";
 import { type Outputs, useTRPC } from "../connection/trpc.ts";
@@ -128,12 +129,7 @@ function SaveForm({ id, suggestion, onClose }: Props & { suggestion: Outputs["ev
           />
         </div>
         <Failure error={save.error} />
-        <div className="flex justify-end gap-2">
-          <Button onClick={onClose}>{t("Cancel")}</Button>
-          <Button type="submit" look="primary" busy={save.isPending}>
-            {t("Save and check")}
-          </Button>
-        </div>
+        <FormButtons verb={t("Save and check")} busy={save.isPending} onCancel={onClose} />
       </Form>
       {saved && !isEditing && (
         <div className="grid grid-cols-1 gap-3">

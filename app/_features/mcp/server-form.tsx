@@ -1,9 +1,9 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
-import { Button } from "@/app/_ui/button.tsx";
 import { Dialog } from "@/app/_ui/dialog.tsx";
 import { Choice, Field, Form, NumberField, numberIn, Segments, TextField } from "@/app/_ui/field.tsx";
+import { FormButtons } from "@/app/_ui/form-buttons.tsx";
 import { useAccount } from "../account/sign-in.ts";
 import { useTRPC } from "../connection/trpc.ts";
 import type { ListedServer } from "./listed.ts";
@@ -149,12 +149,7 @@ export function ServerForm({ server, onSaved, onClose }: Props) {
             <FailureOrListing error={save.error} onListed={() => send(save.variables)} />
           </div>
         )}
-        <div className="flex justify-end gap-2">
-          <Button onClick={onClose}>{t("Cancel")}</Button>
-          <Button type="submit" look="primary" busy={save.isPending}>
-            {t("Save")}
-          </Button>
-        </div>
+        <FormButtons busy={save.isPending} onCancel={onClose} />
       </Form>
     </Dialog>
   );

@@ -5,6 +5,7 @@ import { t } from "@/app/_i18n/t.ts";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { Dialog } from "@/app/_ui/dialog.tsx";
 import { Field, Form, inputClass } from "@/app/_ui/field.tsx";
+import { FormButtons } from "@/app/_ui/form-buttons.tsx";
 import { Failure } from "@/app/_ui/states.tsx";
 import type { OutsideAgents } from "@/server/extensions/outside-agents.ts";
 import { useTRPC } from "../connection/trpc.ts";
@@ -51,12 +52,7 @@ export function AgentDialog({ agent, onClose }: { agent?: Agent; onClose(): void
         />
         <Variables variables={variables} onChange={setVariables} />
         <Failure error={save.error} />
-        <div className="flex justify-end gap-2">
-          <Button onClick={onClose}>{t("Cancel")}</Button>
-          <Button type="submit" look="primary" busy={save.isPending}>
-            {t("Save")}
-          </Button>
-        </div>
+        <FormButtons busy={save.isPending} onCancel={onClose} />
       </Form>
     </Dialog>
   );

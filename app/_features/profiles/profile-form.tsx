@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
-import { Button } from "@/app/_ui/button.tsx";
 import { Dialog } from "@/app/_ui/dialog.tsx";
 import { Choice, Field, Form, NumberField, numberIn, SelectField, TextField } from "@/app/_ui/field.tsx";
+import { FormButtons } from "@/app/_ui/form-buttons.tsx";
 import { joinParts } from "@/app/_ui/format.ts";
 import { Callout, Failure } from "@/app/_ui/states.tsx";
 import type { Mode } from "@/server/approvals/modes.ts";
@@ -147,12 +147,7 @@ export function ProfileForm({ draft, models, onClose }: { draft: Draft; models: 
           hint={t("Everyone can start sessions with it. Notes and history stay each person's own.")}
         />
         <Failure error={save.error} />
-        <div className="flex justify-end gap-2">
-          <Button onClick={onClose}>{t("Cancel")}</Button>
-          <Button type="submit" look="primary" busy={save.isPending}>
-            {t("Save")}
-          </Button>
-        </div>
+        <FormButtons busy={save.isPending} onCancel={onClose} />
       </Form>
     </Dialog>
   );

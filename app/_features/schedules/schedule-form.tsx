@@ -1,9 +1,9 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
-import { Button } from "@/app/_ui/button.tsx";
 import { Dialog } from "@/app/_ui/dialog.tsx";
 import { Field, Form, SelectField, TextField } from "@/app/_ui/field.tsx";
+import { FormButtons } from "@/app/_ui/form-buttons.tsx";
 import { Callout, Failure, Pending } from "@/app/_ui/states.tsx";
 import type { Delivery } from "@/server/schedules/schedule.ts";
 import { modes } from "../approvals/modes.ts";
@@ -126,12 +126,7 @@ export function ScheduleForm({ old, onSaved, onClose }: Props) {
           />
         )}
         <Failure error={save.error ?? channels.error} />
-        <div className="flex justify-end gap-2">
-          <Button onClick={onClose}>{t("Cancel")}</Button>
-          <Button type="submit" look="primary" busy={save.isPending}>
-            {t("Save")}
-          </Button>
-        </div>
+        <FormButtons busy={save.isPending} onCancel={onClose} />
       </Form>
     </Dialog>
   );
