@@ -11,6 +11,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { describeCall } from "../../server/drivers/cli/printers.ts";
 import { eventually } from "../support/core.ts";
 import { folderWith } from "../support/files.ts";
 import { FOREVER, run, startScriptedModel } from "../support/scripted-model.ts";
@@ -53,6 +54,16 @@ test("--json prints one event a line and ends with turn.ended; the folder is lef
   expect(events().at(-1)).toMatchObject({ type: "turn.ended", reason: "completed" });
   expect([code, read("a")]).toEqual([0, "old\n"]);
   expect(model.results()[0]).not.toContain("sk-cli-key");
+});
+
+test.each([
+  ["terminal", { command: "ls\npwd" }, "terminal ls"],
+  ["web_extract", { urls: ["http://a.test/", "http://b.test/"] }, "web_extract http://a.test/"],
+  ["session_search", { query: "nginx", limit: 3 }, "session_search nginx"],
+  ["execute_code", { code: "\nprint(1)\nprint(2)" }, "execute_code print(1)"],
+  ["todo", { todos: [] }, "todo"],
+])("a call of %s is shown with what it acts on", (name, args, shown) => {
+  expect(describeCall({ id: "1", name, arguments: JSON.stringify(args) })).toBe(shown);
 });
 
 test("without --json, stdout is the agent's words, made inert", async () => {
@@ -274,6 +285,8 @@ test("several first runs can share one new STOA_HOME", async () => {
 test.each([
   [["run"], {}, "Say what the agent should do"],
   [["run", " "], {}, "The message is empty"],
+  [["run", "Fix", "it"], {}, "put the task in quotes"],
+  [["sessions", "shw", "x"], {}, "unknown command 'shw'. Use list, show,"],
   [["run", "--dir", "/no/such/folder", "x"], {}, "There is no folder /no/such/folder"],
   [["run", "--apply", "x"], {}, "--apply needs --dir"],
   [["run", "--session", "nope", "x"], {}, "This session does not exist"],

@@ -249,7 +249,7 @@ test("the command line installs, lists, searches, updates and removes", async ()
   expect(found.stdout).toMatch(/^deploy \(personal, .*\n {2}部署nginx配置\n$/);
   expect(updated).toMatchObject({
     code: 0,
-    stdout: expect.stringMatching(/\+Has changed.*Updated bare_one.*deploy is up to date/s),
+    stdout: expect.stringMatching(/^bare_one has changed.*\+Has changed.*Updated bare_one.*deploy is up to date/s),
   });
   expect((await stoa("remove", "Deploy")).code).toBe(0);
   const listed = JSON.parse((await stoa("list", "--json")).stdout);

@@ -125,12 +125,17 @@ export function textPrinter(): Printer {
   };
 }
 
+/** The arguments that say what a call acts on, the most telling first. */
+const TARGETS = ["command", "pattern", "path", "name", "action", "url", "urls", "query", "code"];
+
 export function describeCall(call: ToolCall | undefined) {
   try {
-    const { command, pattern, path, name, action } = JSON.parse(call?.arguments ?? "");
-    return `${call?.name} ${String(command ?? pattern ?? path ?? name ?? action ?? "")
-      .split("\n")[0]
-      ?.slice(0, 160)}`;
+    const args = JSON.parse(call?.arguments ?? "");
+    const [target] = TARGETS.flatMap((key) => args[key] ?? []);
+    const [line = ""] = String(target ?? "")
+      .trim()
+      .split("\n");
+    return `${call?.name} ${line.slice(0, 160)}`.trimEnd();
   } catch {
     return call?.name;
   }

@@ -49,7 +49,9 @@ export function createProgram(openCore: () => Promise<Core>) {
     .addOption(new Option("--mode <MODE>", "when to ask for approval").choices(MODES))
     .option("--profile <NAME>", "the profile to start with (default: Engineer)")
     .option("--session <ID>", "continue this session")
-    .action(async (task, options) => {
+    .allowExcessArguments()
+    .action(async (task, options, command: Command) => {
+      if (command.args.length > 1) command.error('error: put the task in quotes, as in: stoa run "Fix the test"');
       const { runTask } = await import("./run.ts");
       code = await runTask(openCore, task, options);
     });

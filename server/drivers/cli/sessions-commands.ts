@@ -14,7 +14,15 @@ export function addSessionsCommands(program: Command, openCore: () => Promise<Co
     .option("--json", "print an array")
     .option("--archived", "the archived ones instead")
     .option("--team", "those that others have opened to the team instead")
-    .action((options) => run(({ listSessions }, backend) => listSessions(backend, options)));
+    .allowExcessArguments()
+    .action((options, { args: [word] }: Command) => {
+      // As the default command, this one also gets a mistyped name of another, or a bare id.
+      if (word !== undefined)
+        sessions.error(
+          `error: unknown command '${word}'. Use ${sessions.commands.map((one) => one.name()).join(", ")}.`,
+        );
+      return run(({ listSessions }, backend) => listSessions(backend, options));
+    });
   sessions
     .command("show")
     .description("print the conversation")

@@ -83,7 +83,9 @@ export async function updateSkills({ backend, core, actor }: Connection, name: s
   if (skills.length === 0) note("No installed skill has a source to ask.");
   return each(skills, async ({ id, hash, ...skill }) => {
     const update = await (core ? core.skills.installs.findUpdate(actor, id, fetch) : api.findUpdate.mutate({ id }));
-    if (!update) return console.log(inert(`${skill.name} is up to date.`));
+    const label = skill.kind === "team" ? `${skill.name} (team)` : skill.name;
+    if (!update) return console.log(inert(`${label} is up to date.`));
+    console.log(inert(`${label} has changed at its source:`));
     for (const { path, change, patch } of await api.compare.query({
       from: { id, hash },
       to: { id: update.offerId, hash: update.hash },
@@ -92,11 +94,11 @@ export async function updateSkills({ backend, core, actor }: Connection, name: s
     if (skill.isEdited && !(name && options.yes))
       throw new Problem(
         "conflict",
-        `It was edited here. To update it all the same: stoa skills update ${skill.name} --yes`,
+        `It was edited here. To update it all the same: stoa skills update ${skill.name} --yes${skill.kind === "team" ? " --team" : ""}`,
       );
-    if (!options.yes && process.stdin.isTTY && !(await agrees(`Update ${skill.name}?`))) return;
+    if (!options.yes && process.stdin.isTTY && !(await agrees(`Update ${label}?`))) return;
     await api.update.mutate({ id, ...update, insists: options.allowCaution });
-    console.log(inert(`Updated ${skill.name}.`));
+    console.log(inert(`Updated ${label}.`));
   });
 }
 
