@@ -112,12 +112,12 @@ export class Channel {
     if (!call) return;
     if (kind === "data") call.stream.receiveData(payload);
     else if (kind === "end") call.stream.receiveEnd();
-    else if (kind === "credit") call.stream.receiveCredit(payload.readUInt32BE());
+    else if (kind === "credit") call.stream.receiveCredit(creditIn(payload));
     else if ("cancelled" in call) call.cancelled.abort();
     else {
-      const value = JSON.parse(payload.toString());
+      const value = jsonIn(payload);
       if (kind === "result") call.resolve(value);
-      else call.reject(new CallError(String(value.code), String(value.message)));
+      else call.reject(new CallError(textIn(value, "code"), textIn(value, "message")));
       this.#calls.delete(id);
       call.stream.settle();
     }
@@ -125,13 +125,14 @@ export class Channel {
 
   #accept(id: number, payload: Buffer) {
     if (id % 2 === this.#nextId % 2 || this.#calls.has(id)) throw new Error("The peer reused a call id");
-    const { method, params } = JSON.parse(payload.toString());
+    const opening = jsonIn(payload);
+    const method = textIn(opening, "method");
     if (this.#incoming >= MAX_INCOMING_CALLS) {
       return this.#send("failure", id, json({ code: "busy", message: "Too many calls are open" }));
     }
     const call = { stream: this.#streamFor(id), cancelled: new AbortController() };
     this.#calls.set(id, call);
-    void this.#answer(id, String(method), params, { stream: call.stream, signal: call.cancelled.signal });
+    void this.#answer(id, method, opening.params, { stream: call.stream, signal: call.cancelled.signal });
   }
 
   async #answer(id: number, method: string, params: unknown, { stream, signal }: Incoming) {
@@ -142,7 +143,7 @@ export class Channel {
       this.#send("result", id, json(result ?? {}));
     } catch (error) {
       const { code = "failed", message = String(error) } = error as { code?: unknown; message?: string };
-      this.#send("failure", id, json({ code: String(code), message }));
+      this.#send("failure", id, json({ code: String(code), message: String(message) }));
     } finally {
       this.#incoming--;
       this.#calls.delete(id);
@@ -178,6 +179,25 @@ export class Channel {
     this.#waitingForDrain = new Set();
     for (const next of waiting) next();
   }
+}
+
+function creditIn(payload: Buffer) {
+  if (payload.length !== 4) throw new Error("The peer sent a credit that is not four bytes long");
+  return payload.readUInt32BE();
+}
+
+function jsonIn(payload: Buffer) {
+  try {
+    return JSON.parse(payload.toString());
+  } catch {
+    throw new Error("The peer sent a message that is not JSON");
+  }
+}
+
+function textIn(message: Record<string, unknown> | null, field: string) {
+  const text = message?.[field];
+  if (typeof text !== "string") throw new Error(`The peer sent a message without its ${field}`);
+  return text;
 }
 
 function json(value: unknown) {

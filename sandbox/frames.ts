@@ -17,19 +17,21 @@ export function encodeFrame({ kind, id, payload }: Frame): Buffer {
   return Buffer.concat([header, payload]);
 }
 
-/** Turns bytes, cut anywhere, into frames. Throws on a bad header, before buffering what it announces. */
+/**
+ * Turns bytes, cut anywhere, into frames. Throws on a bad header, after the frames that came before it and without
+ * buffering what it announces.
+ */
 export class FrameDecoder {
   #chunks: Buffer[] = [];
   #size = 0;
   #needed = HEADER_BYTES;
 
-  push(chunk: Buffer): Frame[] {
+  *push(chunk: Buffer): Generator<Frame> {
     this.#chunks.push(chunk);
     this.#size += chunk.length;
-    if (this.#size < this.#needed) return [];
+    if (this.#size < this.#needed) return;
 
     let bytes = this.#chunks.length === 1 ? chunk : Buffer.concat(this.#chunks);
-    const frames: Frame[] = [];
     this.#needed = HEADER_BYTES;
     while (bytes.length >= HEADER_BYTES) {
       const length = bytes.readUInt32BE(0);
@@ -39,11 +41,10 @@ export class FrameDecoder {
         this.#needed = HEADER_BYTES + length;
         break;
       }
-      frames.push({ kind, id: bytes.readUInt32BE(5), payload: bytes.subarray(HEADER_BYTES, HEADER_BYTES + length) });
+      yield { kind, id: bytes.readUInt32BE(5), payload: bytes.subarray(HEADER_BYTES, HEADER_BYTES + length) };
       bytes = bytes.subarray(HEADER_BYTES + length);
     }
     this.#chunks = bytes.length > 0 ? [bytes] : [];
     this.#size = bytes.length;
-    return frames;
   }
 }

@@ -48,8 +48,7 @@ export async function unpackInto(top: string, stream: Incoming["stream"]) {
   for await (const entry of archive) {
     entry.on("error", () => {});
     const { name, type: kind, mode = 0o644, linkname, mtime, size = 0 } = entry.header;
-    // The server escapes names, since a tar header cannot hold every name as text.
-    const path = join(top, JSON.parse(name));
+    const path = join(top, unescaped(name));
     if (!isInside(top, path)) throw new CallError("outside", `${name} lies outside the workspace`);
     if (kind === "file") {
       await makeFolder(dirname(path));
@@ -65,9 +64,9 @@ export async function unpackInto(top: string, stream: Incoming["stream"]) {
       continue;
     }
     if (kind === "directory") await makeFolder(path);
-    if (kind === "symlink" && linkname) links.push({ path, target: JSON.parse(linkname) });
+    if (kind === "symlink" && linkname) links.push({ path, target: unescaped(linkname) });
     if (kind === "link" && linkname) {
-      const original = join(top, JSON.parse(linkname));
+      const original = join(top, unescaped(linkname));
       await makeFolder(dirname(path));
       if (isInside(top, original)) await fs.copyFile(encodeLossless(original), encodeLossless(path));
     }
@@ -79,6 +78,15 @@ export async function unpackInto(top: string, stream: Incoming["stream"]) {
     await makeFolder(dirname(path));
     await fs.symlink(encodeLossless(target), encodeLossless(path));
   }
+}
+
+/** The server escapes names, since a tar header cannot hold every name as text. */
+function unescaped(name: string): string {
+  try {
+    const text: unknown = JSON.parse(name);
+    if (typeof text === "string") return text;
+  } catch {}
+  throw new CallError("invalid", `The archive is damaged at the name ${JSON.stringify(name.slice(0, 200))}`);
 }
 
 export async function cloneWorkspace(
