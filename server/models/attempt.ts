@@ -1,3 +1,4 @@
+import { isTooDeep, MAX_JSON_DEPTH } from "../text/json.ts";
 import type { Client } from "./client.ts";
 import { classify, inWords } from "./failures.ts";
 import { WIRES } from "./formats/formats.ts";
@@ -36,6 +37,7 @@ export async function attempt(sending: Sending, request: Request, { signal, onDe
     streaming = true;
     for await (const event of stream) {
       silence.refresh();
+      if (isTooDeep(event)) throw new Error(`it held JSON that is nested over ${MAX_JSON_DEPTH} deep`);
       reader.add((event ?? {}) as never);
       if (++events > MAX_EVENTS) throw new Error("it did not end");
     }

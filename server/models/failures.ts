@@ -1,4 +1,5 @@
 import { messageOf } from "../problem.ts";
+import { isTooDeep } from "../text/json.ts";
 import type { Failure, FailureClass } from "./model.ts";
 
 const BY_CODE = new Map<string, FailureClass>(
@@ -67,36 +68,40 @@ type Said = {
  */
 export function classify(thrown: unknown, streaming: boolean): Failure {
   const { status: given, error, headers } = (thrown ?? {}) as { status?: number; error?: unknown; headers?: Headers };
+  if (streaming && thrown instanceof SyntaxError) return { class: "broken_stream", message: "an event was not JSON" };
   if (!given && !error) return { class: streaming ? "broken_stream" : "unreachable", message: rootCause(thrown) };
 
   const layers = unwrap(error);
-  const codes = layers.flatMap(({ code, type }) => [code, type]).map(String);
+  const codes = layers.flatMap(({ code, type }) => [code, type]).map(scalarText);
   // An error that arrives inside a 200 stream has no status, and some providers put one in its code.
   const status =
     given ??
     Number(codes.find((code) => /^[45]\d\d$/.test(code)) ?? (codes.includes("invalid_request_error") ? 400 : 500));
   const words = layers.flatMap(({ message }) =>
-    message ? [typeof message === "string" ? message : JSON.stringify(message)] : [],
+    message ? [typeof message === "string" ? message : jsonText(message)] : [],
   );
   const said =
-    words.join(": ") ||
-    (error ? JSON.stringify(error) : messageOf(thrown).replace(/^\d+ (status code \(no body\))?/, ""));
+    words.join(": ") || (error ? jsonText(error) : messageOf(thrown).replace(/^\d+ (status code \(no body\))?/, ""));
   const message = `${given ?? ""} ${said}`
     .trim()
-    .replace(/\s*<(!doctype|html)[\s\S]*/i, " (a web page)")
+    .replace(/(?<!\s)\s*<(!doctype|html)[\s\S]*/i, " (a web page)")
     .slice(0, 1000);
   const found =
     codes.map((code) => BY_CODE.get(code)).findLast(Boolean) ??
     (VAGUE_STATUSES.includes(status) ? BY_WORDING.find(([, wording]) => wording.test(message))?.[0] : undefined) ??
     BY_STATUS[status] ??
     (status >= 500 ? "server" : "unknown");
-  const window = Number(layers.at(-1)?.n_ctx ?? WINDOW.exec(message)?.slice(1).find(Boolean));
+  const window = Number(scalarText(layers.at(-1)?.n_ctx) || WINDOW.exec(message)?.slice(1).find(Boolean));
   return {
     ...{ class: found, message, retryAfterMs: retryAfter(headers) },
     param: layers.map(({ param }) => param).findLast((param) => typeof param === "string"),
     contextWindow: found === "context_overflow" && window >= 256 ? window : undefined,
   };
 }
+
+const scalarText = (value: unknown) => (typeof value === "string" || typeof value === "number" ? String(value) : "");
+const jsonText = (value: unknown) =>
+  isTooDeep(value) ? "(JSON that is nested too deeply to show)" : JSON.stringify(value);
 
 /** A gateway wraps the provider's error in its own, perhaps as a string of JSON. Outermost first. */
 function unwrap(error: unknown, depth = 0): Said[] {

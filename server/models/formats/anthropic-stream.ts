@@ -9,12 +9,12 @@ import { asText, type CallDraft, StreamReader, usageFrom } from "./stream-reader
 
 type Block = { index: number; content: Record<string, unknown>; draft?: CallDraft; hasPieces?: boolean };
 
-const FINISHES: Partial<Record<StopReason, "length" | "refusal">> = {
-  max_tokens: "length",
-  model_context_window_exceeded: "length",
-  pause_turn: "length",
-  refusal: "refusal",
-};
+const FINISHES = new Map<StopReason, "length" | "refusal">([
+  ["max_tokens", "length"],
+  ["model_context_window_exceeded", "length"],
+  ["pause_turn", "length"],
+  ["refusal", "refusal"],
+]);
 
 export class AnthropicReader extends StreamReader<RawMessageStreamEvent> {
   readonly #blocks: Block[] = [];
@@ -26,7 +26,7 @@ export class AnthropicReader extends StreamReader<RawMessageStreamEvent> {
     else if (event.type === "content_block_delta" && event.delta) this.#extend(event.index, event.delta);
     else if (event.type === "message_delta") {
       this.#count(event.usage);
-      if (event.delta?.stop_reason) this.finish = FINISHES[event.delta.stop_reason] ?? "stop";
+      if (event.delta?.stop_reason) this.finish = FINISHES.get(event.delta.stop_reason) ?? "stop";
     }
   }
 
@@ -90,7 +90,7 @@ export class AnthropicReader extends StreamReader<RawMessageStreamEvent> {
   #count(usage: Partial<MessageDeltaUsage> | undefined) {
     const counts = this.#counts;
     for (const name of Object.keys(counts) as (keyof typeof counts)[])
-      counts[name] = Number(usage?.[name]) || counts[name];
+      counts[name] = Number(asText(usage?.[name])) || counts[name];
     const { input_tokens: fresh, cache_read_input_tokens: cached, cache_creation_input_tokens: written } = counts;
     this.usage = usageFrom(fresh + cached + written, counts.output_tokens, { cached, written });
   }

@@ -28,16 +28,16 @@ type CallDelta = {
   extra_content?: unknown;
 };
 
-const FINISHES: Record<string, "length" | "refusal"> = {
-  length: "length",
-  model_length: "length",
-  content_filter: "refusal",
-};
+const FINISHES = new Map<string, "length" | "refusal">([
+  ["length", "length"],
+  ["model_length", "length"],
+  ["content_filter", "refusal"],
+]);
 /** OpenRouter's and DeepSeek's words for a reply that they gave up on. */
 const BROKEN = ["error", "insufficient_system_resource"];
 
 export class ChatReader extends StreamReader<Chunk> {
-  declare protected readonly drafts: (CallDraft & { index?: number; extra?: unknown })[];
+  declare protected readonly drafts: (CallDraft & { index?: number; extra?: unknown; endsInBrace?: boolean })[];
   readonly #reasoningDetails: unknown[] = [];
   #wantsReasoningBack = false;
   #hasRefused = false;
@@ -56,7 +56,8 @@ export class ChatReader extends StreamReader<Chunk> {
     this.write("text", textOf(delta?.content) + textOf(delta?.refusal));
     if (Array.isArray(delta?.reasoning_details)) this.#reasoningDetails.push(...delta.reasoning_details);
     for (const call of Array.isArray(delta?.tool_calls) ? delta.tool_calls : []) if (call) this.#addToCall(call);
-    if (reason && !BROKEN.includes(reason)) this.finish = this.#hasRefused ? "refusal" : (FINISHES[reason] ?? "stop");
+    if (reason && !BROKEN.includes(reason))
+      this.finish = this.#hasRefused ? "refusal" : (FINISHES.get(reason) ?? "stop");
   }
 
   protected opaque(calls: ToolCall[]) {
@@ -75,10 +76,13 @@ export class ChatReader extends StreamReader<Chunk> {
     const sameIndex = this.drafts.filter((one) => index === undefined || one.index === index);
     let draft = sameIndex.findLast((one) => id && one.wireId === id) ?? sameIndex.at(-1);
     const hasOtherId = !!id && !!draft?.wireId && id !== draft.wireId;
+    // Some servers repeat the name with every piece, so the arguments are parsed only where they could end.
     const startsAnother =
       draft?.name &&
       name &&
-      (hasOtherId || name !== draft.name || ((piece || index === undefined) && isJson(draft.arguments)));
+      (hasOtherId ||
+        name !== draft.name ||
+        ((piece || index === undefined) && draft.endsInBrace && isJson(draft.arguments)));
     if (!draft || startsAnother) {
       draft = { index, wireId: "", name: "", arguments: "" };
       this.drafts.push(draft);
@@ -86,6 +90,7 @@ export class ChatReader extends StreamReader<Chunk> {
     this.name(draft, name);
     draft.wireId ||= id;
     draft.arguments += piece;
+    if (piece.trim()) draft.endsInBrace = piece.trimEnd().endsWith("}");
     draft.extra ??= delta.extra_content;
   }
 }

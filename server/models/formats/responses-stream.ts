@@ -1,5 +1,5 @@
 import type { Response, ResponseOutputItem, ResponseStreamEvent } from "openai/resources/responses/responses";
-import { asText, type CallDraft, StreamReader, usageFrom } from "./stream-reader.ts";
+import { asText, type CallDraft, objectsIn, StreamReader, usageFrom } from "./stream-reader.ts";
 
 /** One item of the output. `item` is the latest whole form of it, and `wrote` says that deltas have brought its text. */
 type Slot = {
@@ -53,7 +53,9 @@ export class ResponsesReader extends StreamReader<ResponseStreamEvent> {
     const items = this.#slots.flatMap(({ item, isDone }) =>
       item && (isDone || item.type === "function_call") ? [item] : [],
     );
-    const isWhole = items.length === this.#slots.length && this.finish === "stop";
+    // The items go back in place of the calls, and a result is refused unless its call is among them.
+    const hasAllCalls = this.#slots.every(({ item, draft }) => !draft || item?.type === "function_call");
+    const isWhole = items.length === this.#slots.length && hasAllCalls && this.finish === "stop";
     const thoughts = items.filter((item) => item.type === "reasoning");
     // Reasoning that came without its content is only a reference to what the provider was told not to store.
     const isReplayable = thoughts.every(({ encrypted_content, content }) => encrypted_content || content?.length);
@@ -96,17 +98,19 @@ export class ResponsesReader extends StreamReader<ResponseStreamEvent> {
       if (isDone) draft.arguments = asText(item.arguments) || draft.arguments;
     } else if (isDone && !slot.wrote && item?.type === "message") {
       this.breakParagraph("text");
-      for (const part of item.content ?? []) this.write("text", part.type === "refusal" ? part.refusal : part.text);
-      this.#hasRefused ||= !!item.content?.some(({ type }) => type === "refusal");
+      for (const part of objectsIn(item.content))
+        this.write("text", part.type === "refusal" ? part.refusal : part.text);
+      this.#hasRefused ||= objectsIn(item.content).some(({ type }) => type === "refusal");
     } else if (isDone && !slot.wrote && item?.type === "reasoning") {
-      this.write("reasoning", [...(item.summary ?? []), ...(item.content ?? [])].map(({ text }) => text).join("\n\n"));
+      const parts = [...objectsIn(item.summary), ...objectsIn(item.content)];
+      this.write("reasoning", parts.map(({ text }) => asText(text)).join("\n\n"));
     }
   }
 
   #end({ output, usage, incomplete_details: why, error }: Partial<Response>) {
     if (error) throw { error };
     // The whole output comes once more, and from some servers only here.
-    const [listed, known] = [output ?? [], [...this.#slots]];
+    const [listed, known] = [objectsIn(output), [...this.#slots]];
     for (const [index, item] of listed.entries()) {
       const slot = known.length === listed.length ? known[index] : known.find(({ id }) => id && id === idOf(item));
       const isNew = !slot && (known.length === 0 || !known.some((one) => one.item?.type === item.type || !one.item));

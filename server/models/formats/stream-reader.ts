@@ -70,13 +70,22 @@ export function asText(given: unknown): string {
   return typeof given === "string" ? given : given == null ? "" : JSON.stringify(given);
 }
 
+/** The objects of a list, which may be no list and may hold anything. */
+export function objectsIn<Item>(list: Item[] | null | undefined): Item[] {
+  return Array.isArray(list) ? list.filter((item) => typeof item === "object" && item) : [];
+}
+
+/** No request has this many tokens, and sums of larger counts would overflow the columns that hold them. */
+const MAX_COUNT = 2 ** 31;
+
 /** A count of zero is a server's way of not reporting one. */
 export function usageFrom(
   input: unknown,
   output: unknown,
   more: { cached?: unknown; written?: unknown; cost?: unknown },
 ) {
-  const count = (value: unknown) => (Number.isFinite(value) ? Math.max(0, Math.round(value as number)) : 0);
+  const count = (value: unknown) =>
+    typeof value === "number" && value > 0 && value < MAX_COUNT ? Math.round(value) : 0;
   if (count(input) === 0) return undefined;
   const usage: Usage = {
     input: count(input),

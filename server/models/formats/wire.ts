@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { wellFormed } from "../../../sandbox/lossless.ts";
-import { isJson } from "../../text/json.ts";
+import { parseShallowJson } from "../../text/json.ts";
 import type { Effort, Image, Message, Request, ToolCall } from "../model.ts";
 import type { Quirks } from "../quirks.ts";
 
@@ -62,7 +62,10 @@ export function ownParts(message: Extract<Message, { role: "assistant" }>, { ide
 export function safeCall(call: ToolCall) {
   return {
     name: call.name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed",
-    arguments: call.arguments.trimStart().startsWith("{") && isJson(call.arguments) ? wellFormed(call.arguments) : "{}",
+    arguments:
+      call.arguments.trimStart().startsWith("{") && parseShallowJson(call.arguments)
+        ? wellFormed(call.arguments)
+        : "{}",
   };
 }
 

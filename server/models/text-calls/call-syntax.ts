@@ -1,4 +1,4 @@
-import { parseJson } from "../../text/json.ts";
+import { parseShallowJson } from "../../text/json.ts";
 import { asText } from "../formats/stream-reader.ts";
 import { safeCall } from "../formats/wire.ts";
 import type { TextForm, ToolCall, ToolSpec } from "../model.ts";
@@ -41,7 +41,7 @@ function readJson(text: string): Block {
       break;
   }
   const body = text.slice(OPEN.length, end).trim();
-  const calls = [parseJson(body.replace(/^```\w*|```$/g, ""))].flat().map(callFrom);
+  const calls = [parseShallowJson(body.replace(/^```\w*|```$/g, ""))].flat().map(callFrom);
   return {
     length: Math.min(text.length, end + (text.startsWith(CLOSE, end) ? CLOSE.length : 0)),
     calls: calls.every((call) => !!call) ? calls : undefined,
@@ -85,8 +85,7 @@ function readXml(text: string, tools: ToolSpec[]): Block {
       if (!key) break;
       const end = endOfValue(text, at, Object.keys(properties));
       if (end === undefined || values.has(key)) return unreadable();
-      // The form puts a value on lines of its own. Any further space is the value's.
-      values.set(key, typed(text.slice(at, end).replace(/^\r?\n|\r?\n$/g, ""), properties[key]));
+      values.set(key, typed(withoutOwnLines(text.slice(at, end)), properties[key]));
       at = end + "</parameter>".length;
     }
     if (!take(/\s*(<\/function>|(?=<\/tool_call>))/y)) return unreadable();
@@ -98,6 +97,11 @@ function readXml(text: string, tools: ToolSpec[]): Block {
   return take(/(?=\s*($|<tool_call>|<tool_response>))/y) || !text.includes("</parameter>", at)
     ? { length: at, calls, isOpen: false }
     : unreadable();
+}
+
+/** The form puts a value on lines of its own. Any further space is the value's, and so is a last CR where lines end in LF. */
+function withoutOwnLines(written: string) {
+  return written.replace(written.startsWith("\n") ? /^\n|\n$/g : /^\r\n|\r?\n$/g, "");
 }
 
 /** Nothing is escaped in this form, so a value ends at the first closing tag that the call goes on from, past any call that it quotes. */
@@ -129,6 +133,6 @@ function takesText(schema: Schema): boolean {
 function typed(value: string, schema: Schema) {
   if (takesText(schema)) return value;
   const json = /^\s*(True|False|None)\s*$/.test(value) ? value.toLowerCase().replace("none", "null") : value;
-  const found = parseJson(json);
+  const found = parseShallowJson(json);
   return found === undefined ? value : found;
 }
