@@ -69,7 +69,8 @@ function byDate(text: string, timezone: string): Timing | undefined {
   // Date would take 30 February for a day in March.
   if (!new Date(`${local}Z`).toJSON()?.startsWith(local)) return undefined;
   const at = offset ? new Date(local + offset.toUpperCase()) : new Cron(local, { timezone }).getOnce();
-  return at?.toJSON() ? { kind: "once", at } : undefined;
+  // It is stored in UTC and read again here, and an offset can carry it out of the years that are read.
+  return at && /^[2-9]/.test(at.toJSON() ?? "") ? { kind: "once", at } : undefined;
 }
 
 function byExpression(text: string): Timing | undefined {

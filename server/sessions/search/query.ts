@@ -12,7 +12,8 @@ const MIN_PREFIX_CHARS = 3;
 
 /** Every term must match. Quotes make a phrase and a closing `*` a prefix. Nothing else has a meaning. */
 export function parseQuery(text: string): Term[] {
-  const terms: Term[] = [];
+  // Each term is looked for in the whole of every hit, so one that is repeated counts once.
+  const terms = new Map<string, Term>();
   let room = MAX_QUERY_WORDS;
   for (const [typed] of text.slice(0, MAX_QUERY_CHARS).matchAll(/["“”][^"“”]*["“”]|[^\s"“”]+/g)) {
     const all = wordsOf(typed).slice(0, room);
@@ -20,10 +21,11 @@ export function parseQuery(text: string): Term[] {
     const words = all.slice(all[1]?.isPair ? 1 : 0, all.at(-2)?.isPair ? -1 : undefined).map(({ word }) => word);
     const last = words.at(-1);
     if (!last) continue;
-    terms.push({ words, isPrefix: typed.endsWith("*") && last.length >= MIN_PREFIX_CHARS });
+    const term = { words, isPrefix: typed.endsWith("*") && last.length >= MIN_PREFIX_CHARS };
+    terms.set(JSON.stringify(term), term);
     room -= all.length;
   }
-  return terms;
+  return [...terms.values()];
 }
 
 /** For each term, where the text has it. It agrees with the index on what matches. */

@@ -29,8 +29,9 @@ export function queryOf(terms: Term[]): { tsquery: string; phrases: string[] } {
   const needs = terms.map(
     ({ words, isPrefix }) => words.map((word) => `'${lexemeOf(word)}'`).join(" & ") + (isPrefix ? ":*" : ""),
   );
+  // The vector has only the start of a very long word, so that is looked for as a phrase too.
   const phrases = terms
-    .filter(({ words }) => words.length > 1)
+    .filter(({ words }) => words.length > 1 || words.some((word) => word.length >= MAX_LEXEME_CHARS))
     .map(({ words, isPrefix }) => ` ${words.join(" ")}${isPrefix ? "" : " "}`);
   return { tsquery: needs.join(" & "), phrases };
 }
