@@ -6,11 +6,12 @@ import { pipeline as connect, Readable } from "node:stream";
 import { buffer, text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { promisify } from "node:util";
-import { createGunzip } from "node:zlib";
+import { crc32, createGunzip } from "node:zlib";
 import { extract } from "tar-stream";
 import yauzl from "yauzl";
 import { MAX_FILE_BYTES } from "../../sandbox/limits.ts";
 import { messageOf, Problem } from "../problem.ts";
+import { clashGuard } from "./clashes.ts";
 import { type Entry, packEntries, sizeGuard } from "./entries.ts";
 
 /** Files that archivers add, and nobody means to upload. */
@@ -28,10 +29,10 @@ export async function convertArchive(upload: string, destination: string, snapsh
     const read = await readerFor(upload);
     if (snapshot)
       return await pipeline(packEntries(altered(tidy(read(upload)), snapshot)), createWriteStream(destination));
-    const guard = sizeGuard();
+    const guards = [sizeGuard(), clashGuard()];
     const tops = new Set<string>();
     for await (const entry of tidy(read(upload))) {
-      guard(entry);
+      for (const guard of guards) guard(entry);
       tops.add(entry.kind === "directory" || entry.path.includes("/") ? `${entry.path.split("/")[0]}/` : "");
     }
     if (tops.size === 0) throw new Problem("invalid", "The archive is empty.");
@@ -94,7 +95,7 @@ export async function* tarEntries(bytes: Readable): AsyncGenerator<Entry> {
     for await (const item of archive) {
       const { name: path, type, size, mode, mtime, linkname } = item.header;
       if (type === "directory") yield { kind: type, path };
-      else if (type === "symlink" || type === "link") yield { kind: type, path, target: linkname };
+      else if (type === "symlink" || type === "link") yield { kind: type, path, target: linkname ?? "" };
       else if (type === "file") yield { kind: type, path, size, mode, mtime, open: async () => Readable.from(item) };
       item.resume();
     }
@@ -106,7 +107,8 @@ export async function* tarEntries(bytes: Readable): AsyncGenerator<Entry> {
 export async function* zipEntries(file: string): AsyncGenerator<Entry> {
   const openZip = promisify<string, yauzl.Options, yauzl.ZipFile>(yauzl.open);
   const zip = await openZip(file, { lazyEntries: true, decodeStrings: false, autoClose: false });
-  const openItem = promisify<yauzl.Entry, Readable>(zip.openReadStream.bind(zip));
+  const openUnchecked = promisify<yauzl.Entry, Readable>(zip.openReadStream.bind(zip));
+  const openItem = async (item: yauzl.Entry) => Readable.from(checked(openUnchecked, item), { objectMode: false });
   try {
     const items = on(zip, "entry", { close: ["end"] }) as AsyncIterable<[yauzl.Entry]>;
     zip.readEntry();
@@ -130,6 +132,17 @@ export async function* zipEntries(file: string): AsyncGenerator<Entry> {
   } finally {
     zip.close();
   }
+}
+
+/** yauzl checks a file's size, but not its checksum. */
+async function* checked(open: (item: yauzl.Entry) => Promise<Readable>, item: yauzl.Entry) {
+  let sum = 0;
+  for await (const chunk of await open(item)) {
+    sum = crc32(chunk, sum);
+    yield chunk;
+  }
+  const name = JSON.stringify(zipName(item).slice(0, 200));
+  if (sum !== item.crc32) throw new Problem("invalid", `In the archive, ${name} is damaged. Pack it again.`);
 }
 
 /** macOS writes UTF-8 names without saying so, and some Windows tools write backslashes. */

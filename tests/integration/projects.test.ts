@@ -6,6 +6,7 @@ import { gzipSync } from "node:zlib";
 import { strToU8, zipSync } from "fflate";
 import { pack } from "tar-stream";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { unpackInto } from "../../sandbox/daemon/workspace.ts";
 import { coreForTest, openCore } from "../support/core.ts";
 import { commitAll, folderWith, git } from "../support/files.ts";
 import { startGitServer, startHttp } from "../support/servers.ts";
@@ -60,15 +61,15 @@ describe("an archive", () => {
 
   test("never writes through a link that it holds", async () => {
     const outside = folderWith();
-    const project = await upload(
-      await tar(
-        [{ name: "out", type: "symlink", linkname: outside }],
-        [{ name: "out/planted" }, "x"],
-        [{ name: "out/link", type: "symlink", linkname: "x" }],
-      ),
-    );
-    await (await stoa.session({}, project)).turn({ text: "Done." });
-    stoa.model.script.length = 0;
+    const spelled = (spell) =>
+      tar(
+        [{ name: spell("out"), type: "symlink", linkname: spell(outside) }],
+        [{ name: spell("out/planted") }, "x"],
+        [{ name: spell("out/link"), type: "symlink", linkname: spell("x") }],
+      );
+    await expect(upload(await spelled(String))).rejects.toThrow('"out" is both a link and a folder');
+    // The daemon does not count on that.
+    await expect(unpackInto(folderWith(), Readable.from([await spelled(JSON.stringify)]))).rejects.toThrow("EEXIST");
     expect(readdirSync(outside)).toEqual([]);
   });
 

@@ -3,7 +3,7 @@ import { type McpServer, type ServerInput, usesOAuth } from "../../extensions/mc
 import { readPasted } from "../../extensions/mcp/paste.ts";
 import { isNamedAlike } from "../../extensions/mcp/servers.ts";
 import { Problem } from "../../problem.ts";
-import { isRecord } from "../../text/json.ts";
+import { isRecord, isTooDeep } from "../../text/json.ts";
 import { CHANGED_SINCE, digestOf } from "./ledger.ts";
 import type { Move } from "./move.ts";
 import { at, DEFAULT_PROFILE, isOffAt } from "./source.ts";
@@ -33,6 +33,8 @@ const otherName = (move: Move, name: string) =>
 
 async function importServer(move: Move, given: string, entry: unknown) {
   const { core, actor, ledger, tally } = move;
+  if (isTooDeep(entry))
+    throw new Problem("invalid", "It holds itself, or is nested too deeply. Mend it, and import again.");
   const [key, digest] = [["server", move.name, given], digestOf(entry)];
   const mark = await ledger.get<Mark>(key);
   if (mark) {

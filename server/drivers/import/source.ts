@@ -8,6 +8,9 @@ import { isRecord, parseJson } from "../../text/json.ts";
 const MAX_TEXT_BYTES = 10 * 2 ** 20;
 const SIGNS = ["config.yaml", "SOUL.md", "state.db", "memories", "skills", "cron", "profiles"];
 
+/** Stands for a list or a mapping among names, so that the report tells of it. */
+const NOT_A_NAME = "(not a name)";
+
 export const DEFAULT_PROFILE = "default";
 
 /** The folder of one Hermes profile. */
@@ -66,7 +69,13 @@ export async function readYaml(folder: string, relative: string): Promise<Record
   const [error] = document.errors;
   if (error)
     throw new Problem("invalid", `Line ${error.linePos?.[0].line} is not valid YAML. Mend it, and import again.`);
-  const value: unknown = document.toJS() ?? {};
+  let value: unknown;
+  try {
+    value = document.toJS() ?? {};
+  } catch {
+    const fault = "It has an alias (*) or a merge (<<) that cannot be followed, or is nested too deeply.";
+    throw new Problem("invalid", `${fault} Mend it, and import again.`);
+  }
   if (!isRecord(value)) throw new Problem("invalid", "It does not hold settings by name.");
   return value;
 }
@@ -80,7 +89,10 @@ export function at(value: unknown, path: string): unknown {
 }
 
 export function textAt(value: unknown, path: string) {
-  const found = at(value, path);
+  return scalarText(at(value, path));
+}
+
+function scalarText(found: unknown) {
   return found === undefined || typeof found === "object" ? undefined : String(found).trim() || undefined;
 }
 
@@ -88,7 +100,7 @@ export function textAt(value: unknown, path: string) {
 export function listAt(value: unknown, path: string) {
   const found = at(value, path);
   const parts: unknown[] | undefined = Array.isArray(found) ? found : textAt(value, path)?.split(",");
-  return parts?.map((part) => String(part ?? "").trim()).filter(Boolean);
+  return parts?.flatMap((part) => (part && typeof part === "object" ? NOT_A_NAME : (scalarText(part) ?? [])));
 }
 
 export const isOffAt = (value: unknown, path: string) => /^(false|no|off|0)$/i.test(textAt(value, path) ?? "");

@@ -48,22 +48,23 @@ function asYaml(text: string): unknown {
 
 const addressOf = (entry: Entry) => entry.url ?? entry.serverUrl ?? entry.httpUrl;
 const isServer = (entry: Entry) => typeof (addressOf(entry) ?? entry.command) === "string";
-const is = (value: unknown, word: "true" | "false") => String(value).toLowerCase() === word;
+const textOf = (value: unknown) => (typeof value === "object" ? "" : String(value ?? ""));
+const is = (value: unknown, word: "true" | "false") => textOf(value).toLowerCase() === word;
 const scalar = (value: unknown) => (typeof value === "number" || typeof value === "boolean" ? String(value) : value);
 const listOf = (value: unknown) => (value ? [value].flat().map(scalar) : undefined);
 
 function nameFor(entry: Entry) {
   if (typeof entry.name === "string") return entry.name;
-  const address = String(addressOf(entry));
+  const address = textOf(addressOf(entry));
   if (URL.canParse(address)) return new URL(address).hostname;
-  const words = [entry.command, ...(listOf(entry.args) ?? [])].join(" ").split(/\s+/);
+  const words = [entry.command, ...(listOf(entry.args) ?? [])].map(textOf).join(" ").split(/\s+/);
   const word = words.slice(1).find((one) => !one.startsWith("-")) ?? words[0] ?? "";
   return word.replace(/^.*\//, "").replace(/@.*$/, "");
 }
 
 function read(name: string, entry: unknown, isTeam: boolean): { server: ServerInput } | { error: string } {
   if (!isRecord(entry) || !(addressOf(entry) ?? entry.command)) return { error: "It has neither a url nor a command." };
-  if (/^(sse|ws|websocket)$/i.test(String(entry.type ?? entry.transport)))
+  if (/^(sse|ws|websocket)$/i.test(textOf(entry.type ?? entry.transport)))
     return {
       error: "Stoa speaks Streamable HTTP, not SSE or WebSocket. Use the server's /mcp address, with the type http.",
     };
@@ -75,8 +76,10 @@ function read(name: string, entry: unknown, isTeam: boolean): { server: ServerIn
   );
   const [values, tools] = [(url ? entry.headers : entry.env) || {}, isRecord(entry.tools) ? entry.tools : {}];
   if (!isRecord(values)) return { error: `Its ${url ? "headers" : "env"} must be names with values.` };
-  const timeout = Number(entry.timeout);
-  const scope = listOf(oauth?.scope ?? oauth?.scopes)?.join(" ");
+  const timeout = Number(textOf(entry.timeout));
+  const scope = listOf(oauth?.scope ?? oauth?.scopes)
+    ?.map(textOf)
+    .join(" ");
   const { data: server, error } = serverSchema.safeParse({
     ...{ name, isTeam, isOn: !is(entry.disabled, "true") && !is(entry.enabled, "false") },
     target: url

@@ -1,5 +1,5 @@
-import { isRecord } from "../../../text/json.ts";
-import { at, parsedJson, textAt } from "../source.ts";
+import { isRecord, parseShallowJson } from "../../../text/json.ts";
+import { at, textAt } from "../source.ts";
 import type { Row } from "./state-db.ts";
 
 /** Hermes puts this before content that is not plain text. */
@@ -58,7 +58,7 @@ export const isFromHermes = ({ role, text }: Message) =>
 function textIn(content: string, losses: Message["losses"]) {
   const isMarked = content.startsWith(JSON_PREFIX);
   const bare = isMarked ? content.slice(JSON_PREFIX.length) : content;
-  const value = isMarked || bare.startsWith("[{") ? parsedJson(bare) : undefined;
+  const value = isMarked || bare.startsWith("[{") ? parseShallowJson(bare) : undefined;
   const parts = [(isMarked && at(value, "_multimodal") && at(value, "content")) || value].flat();
   const isPart = (part: unknown) => at(part, "type") === "text" || MEDIA.test(textAt(part, "type") ?? "");
   // Without the prefix it may be a list that someone typed, or that a tool gave.
@@ -74,8 +74,8 @@ function textIn(content: string, losses: Message["losses"]) {
 }
 
 function callsIn(json: string, losses: Message["losses"]): Call[] {
-  if (/^\s*(null)?\s*$/.test(json)) return [];
-  return [parsedJson(json)].flat().flatMap((given) => {
+  if (/^(null)?$/.test(json.trim())) return [];
+  return [parseShallowJson(json)].flat().flatMap((given) => {
     const call = at(given, "function") ?? given;
     const [name, args = "{}"] = [textAt(call, "name"), at(call, "arguments")];
     if (!name) losses.push("calls");

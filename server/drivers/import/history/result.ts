@@ -1,6 +1,5 @@
-import { isRecord } from "../../../text/json.ts";
+import { isRecord, parseShallowJson } from "../../../text/json.ts";
 import type { ToolResult } from "../../../tools/tool.ts";
-import { parsedJson } from "../source.ts";
 
 const PRIVATE = /^(memory|session_search)$/;
 const OUTSIDE = /^(web_|browser_|mcp_|session_search$|delegate_task$)/;
@@ -9,7 +8,7 @@ const BODIES = ["output", "content"];
 /** Hermes's tools answer in JSON. As lines, a result can be read, and its words found. */
 export function resultOf(tool: string, given: string, clean: (text: string) => string): ToolResult {
   const marks = { isPrivate: PRIVATE.test(tool) || undefined, isOutside: OUTSIDE.test(tool) || undefined } as const;
-  const value = given.startsWith("{") ? parsedJson(given) : undefined;
+  const value = given.startsWith("{") ? parseShallowJson(given) : undefined;
   if (!isRecord(value)) return { ok: true, payload: clean(given), errors: [], ...marks };
 
   const { error, success, ...rest } = value;

@@ -5,7 +5,7 @@ import type { EventBody } from "../../../sessions/events.ts";
 import type { Dated } from "../../../sessions/log/session-log.ts";
 import type { PastTurn } from "../../../sessions/travel/imports.ts";
 import { newId } from "../../../store/ids.ts";
-import { parsedJson } from "../source.ts";
+import { parseShallowJson } from "../../../text/json.ts";
 import { isFromHermes, type Message } from "./message.ts";
 import { resultOf } from "./result.ts";
 
@@ -74,7 +74,7 @@ export class Turns {
 
   /** Value by value, so that it stays JSON. A secret that only its name gives away is found in the whole. */
   #arguments(json: string) {
-    const value = parsedJson(json);
+    const value = parseShallowJson(json);
     if (value === undefined) return this.#clean(json);
     return JSON.stringify(value, (name, part) => {
       if (typeof part !== "string") return part;
