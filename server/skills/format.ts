@@ -69,10 +69,10 @@ const isTrue = (value: unknown) => /^(true|yes|on)$/i.test(textIn(value) ?? "");
 export function nameFrom(given: string) {
   const words = given.normalize("NFKC").toLowerCase();
   const name = words.replace(/[^\p{L}\p{M}\p{N}._]+/gu, "-").replace(/^[._-]+/, "");
-  return [...name]
-    .slice(0, 64)
-    .join("")
-    .replace(/[._-]+$/, "");
+  const letters = [...name].slice(0, 64);
+  // A folder's name has up to 255 bytes, and a letter up to four.
+  if (Buffer.byteLength(letters.join("")) > 255) letters.pop();
+  return letters.join("").replace(/[._-]+$/, "");
 }
 
 function split(text: string) {

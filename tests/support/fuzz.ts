@@ -79,7 +79,8 @@ export function damagedBytes(sample) {
 }
 
 /** Stand-ins for what JSON.stringify cannot write. `jsonOf` spells them out. */
-export const [DEEP, INFINITE] = ["(deep)", "(infinite)"];
+export const DEEP = "(deep)";
+const INFINITE = "(infinite)";
 const DEEP_JSON = `${"[".repeat(20_000)}${"]".repeat(20_000)}`;
 export const jsonOf = (value) =>
   JSON.stringify(value).replaceAll(`"${DEEP}"`, DEEP_JSON).replaceAll(`"${INFINITE}"`, "1e999");

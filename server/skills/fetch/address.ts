@@ -83,9 +83,10 @@ function repositoryUrl(place: string) {
 }
 
 /** Throws unless each part is sound. The path of a SKILL.md means its folder. */
-export function gitAddress(place: string, ref = "", inside = ""): Address & { kind: "git" } {
+export function gitAddress(place: string, given = "", inside = ""): Address & { kind: "git" } {
   const path = isMain(inside) ? parentOf(inside) : inside;
-  if (!branchSchema.safeParse(ref).success) throw invalid(`${JSON.stringify(ref)} is not a branch, tag or commit.`);
+  const { data: ref, error } = branchSchema.safeParse(given);
+  if (error) throw invalid(`${JSON.stringify(given)} is not a branch, tag or commit.`);
   if (path && !isSafePath(path)) throw invalid(`${JSON.stringify(path)} is not a path inside a repository.`);
   return { kind: "git", url: repositoryUrl(place), ...(ref && { ref }), ...(path && { path }) };
 }

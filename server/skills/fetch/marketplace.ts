@@ -43,7 +43,8 @@ export function pluginsIn(json: unknown, root = ""): Plugin[] | undefined {
   const plugins = new Map<string, Plugin>();
   for (const [index, listed] of manifest.plugins.slice(0, MAX_SKILLS).entries()) {
     const entry = pluginSchema.safeParse(listed).data;
-    const name = entry && !plugins.has(entry.name) ? entry.name : `plugin-${index + 1}`;
+    let name = entry && !plugins.has(entry.name) ? entry.name : `plugin-${index + 1}`;
+    while (plugins.has(name)) name += `-${index + 1}`;
     try {
       if (!entry) throw new Error("The manifest gives this plugin no name or no source. Tell its publisher.");
       const { source, skills, category } = entry;
