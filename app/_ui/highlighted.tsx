@@ -1,8 +1,8 @@
 import { type DiffFileInput, getFiletypeFromFileName } from "@pierre/diffs";
-import { File, MultiFileDiff, PatchDiff } from "@pierre/diffs/react";
+import { File, MultiFileDiff, PatchDiff, WorkerPoolContext } from "@pierre/diffs/react";
 import { memo } from "react";
 import type { CodeProps } from "./code.tsx";
-import { CODE_OPTIONS, DIFF_OPTIONS } from "./highlighting.ts";
+import { CODE_OPTIONS, DIFF_OPTIONS, highlightingPool } from "./highlighting.ts";
 import { useTheme } from "./use-theme.ts";
 
 /** Fences name languages, and the highlighter knows them by their file endings. */
@@ -20,12 +20,20 @@ const ENDINGS: Record<string, string> = {
 };
 
 export default memo(function Highlighted(props: CodeProps) {
+  return (
+    <WorkerPoolContext value={highlightingPool()}>
+      <Lines {...props} />
+    </WorkerPoolContext>
+  );
+});
+
+function Lines(props: CodeProps) {
   const [themeType] = useTheme();
   if (props.kind === "snippet") {
     const lang = getFiletypeFromFileName(`snippet.${ENDINGS[props.language] ?? props.language}`);
     return (
       <File
-        file={{ name: "snippet", contents: props.text, lang }}
+        file={{ name: "snippet", contents: props.text, lang, cacheKey: `${lang} ${props.text}` }}
         options={{ ...CODE_OPTIONS, themeType, disableLineNumbers: true }}
       />
     );
@@ -46,4 +54,4 @@ export default memo(function Highlighted(props: CodeProps) {
       options={{ ...DIFF_OPTIONS, themeType, diffStyle: "unified", hunkSeparators: "line-info-basic" }}
     />
   );
-});
+}

@@ -10,7 +10,7 @@ export const CODE_OPTIONS = {
 
 export const DIFF_OPTIONS = { ...CODE_OPTIONS, diffIndicators: "classic", overflow: "wrap" } as const;
 
-/** Highlighting a review on the page's own thread would make it stutter as it scrolls. Lines show plain until then. */
+/** Highlighting on the page's own thread would hold up scrolling and typing. Lines show plain until then. */
 export function highlightingPool() {
   return getOrCreateWorkerPoolSingleton({
     poolOptions: {

@@ -71,6 +71,36 @@ describe.skipIf(!chromium || !nginx)("in the browser, behind nginx on plain HTTP
     await expect.poll(() => composer().inputValue()).toBe("");
   }
 
+  test("a long conversation opens at its end, and a reply keeps its nodes when it is finished", async () => {
+    const release = gate();
+    const steps = Array.from({ length: 80 }, (_, i) => ({ text: `Step ${i}.`, ...run(`: ${i}`) }));
+    const last = {
+      text: "The **first** part.\n\n```js\nlet a",
+      stallUntil: release.opened,
+      thenText: ";\n```\n\nA lone *",
+    };
+    await open("Go far", ...steps, last);
+    await log().getByText("first", { exact: true }).waitFor();
+    await page.reload();
+    const word = await log().getByText("first", { exact: true }).elementHandle();
+    await button("Show earlier").waitFor();
+    expect(await log().getByText("Step 0.").count()).toBe(0);
+    release.open();
+    await finished();
+    expect(await word.evaluate((node) => node.isConnected && node.getBoundingClientRect().bottom < innerHeight)).toBe(
+      true,
+    );
+    await log().getByText("A lone *", { exact: true }).waitFor();
+    await log().locator("[style*=token]", { hasText: /^let$/ }).waitFor();
+    await button("Show earlier").click();
+    await log().getByText("Go far").waitFor();
+    expect(
+      await log()
+        .getByText(/^Step \d+\.$/)
+        .allTextContents(),
+    ).toEqual(steps.map(({ text }) => text));
+  });
+
   test("the demo is labelled as scripted, and really fixes the sample", async () => {
     await page.goto("/setup");
     expect(await page.evaluate(() => isSecureContext)).toBe(false);

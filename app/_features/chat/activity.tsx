@@ -4,11 +4,9 @@ import { useNow } from "@/app/_ui/browser-state.ts";
 import { Spinner } from "@/app/_ui/button.tsx";
 import { useMay } from "../sharing/access.ts";
 import type { Item } from "./items.ts";
-import { Markdown } from "./markdown.tsx";
-import { Thought } from "./tools/rows.tsx";
 import type { Live } from "./use-session-feed.ts";
 
-/** What a running turn is doing right now: the reply as it is written, and its stage in words. */
+/** What a running turn is doing right now, in words. */
 export function Activity({ items, live, startedAt }: { items: Item[]; live: Live; startedAt: string }) {
   const seconds = Math.max(0, Math.floor((useNow() - Date.parse(startedAt)) / 1000));
   const may = useMay();
@@ -30,32 +28,28 @@ export function Activity({ items, live, startedAt }: { items: Item[]; live: Live
           ? t("Thinking")
           : t("Waiting for the model");
   return (
-    <>
-      {live.reasoning && <Thought text={live.reasoning} isLive={!live.text && !live.calling} />}
-      {live.text && <Markdown text={live.text} isStreaming />}
-      <div className="text-faint">
-        <p className="flex items-center gap-2">
-          <Spinner className="mx-px text-accent" />
-          <span role="status" className="truncate">
-            {(stage && fromServer(stage)) ??
-              (needsPerson
-                ? may.drive
-                  ? t("Waiting for you")
-                  : t("Waiting for an answer")
-                : isCalling
-                  ? t("Working")
-                  : replying)}
+    <div className="text-faint">
+      <p className="flex items-center gap-2">
+        <Spinner className="mx-px text-accent" />
+        <span role="status" className="truncate">
+          {(stage && fromServer(stage)) ??
+            (needsPerson
+              ? may.drive
+                ? t("Waiting for you")
+                : t("Waiting for an answer")
+              : isCalling
+                ? t("Working")
+                : replying)}
+        </span>
+        {seconds > 1 && (
+          <span className="shrink-0 text-xs tabular-nums">
+            {seconds < 60
+              ? t("{seconds} s", { seconds })
+              : t("{minutes} min {seconds} s", { minutes: Math.floor(seconds / 60), seconds: seconds % 60 })}
           </span>
-          {seconds > 1 && (
-            <span className="shrink-0 text-xs tabular-nums">
-              {seconds < 60
-                ? t("{seconds} s", { seconds })
-                : t("{minutes} min {seconds} s", { minutes: Math.floor(seconds / 60), seconds: seconds % 60 })}
-            </span>
-          )}
-        </p>
-        {detail && <p className="mt-1 truncate pl-6 font-mono text-xs">{detail}</p>}
-      </div>
-    </>
+        )}
+      </p>
+      {detail && <p className="mt-1 truncate pl-6 font-mono text-xs">{detail}</p>}
+    </div>
   );
 }

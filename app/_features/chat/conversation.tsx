@@ -1,5 +1,5 @@
 import { FoldVertical, History, ScrollText } from "lucide-react";
-import { memo, use, useMemo, useState } from "react";
+import { memo, use, useEffect, useMemo, useState } from "react";
 import { fromServer } from "@/app/_i18n/from-server.ts";
 import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
@@ -21,7 +21,7 @@ import { EventNote, Note, Retry, ReviewNote, SetUp, Told, TurnEnd } from "./note
 import { HostRequest, PushRequest, Question } from "./requests.tsx";
 import { FocusedStep } from "./session-id.ts";
 import { Spotlight } from "./spotlight.tsx";
-import { Row } from "./tools/rows.tsx";
+import { Row, Thought } from "./tools/rows.tsx";
 import { Run, type RunItem } from "./tools/run.tsx";
 import type { Transcript } from "./transcript.ts";
 import type { Live } from "./use-session-feed.ts";
@@ -29,6 +29,8 @@ import { UserMessage } from "./user-message.tsx";
 
 /** A long session opens at its end, and draws what came before on request. */
 const BLOCKS_AT_ONCE = 150;
+/** These are drawn from the end in pieces, each about a screen, so that the first shows at once and none holds up a key. */
+const PIECE = { blocks: 16, everyMs: 50 };
 
 type Single = Exclude<Item, RunItem>;
 type Block =
@@ -55,12 +57,31 @@ function intoBlocks(items: Item[], foldsRewound: boolean): Block[] {
 export function Conversation({ transcript, live, onSend }: { transcript: Transcript; live: Live; onSend?: Send }) {
   const { items, turn, model, undoable } = transcript;
   const blocks = useMemo(() => intoBlocks(items, true), [items]);
-  const [wanted, setFirst] = useState(() => Math.max(0, blocks.length - BLOCKS_AT_ONCE));
-  const focus = use(FocusedStep);
-  const needed = focus ? blocks.findLastIndex(({ seq }) => seq < focus.seq) : blocks.length - 10;
-  const first = Math.max(0, Math.min(wanted, needed));
-  if (first < wanted) setFirst(first);
+  const { first, showEarlier } = useFirstShown(blocks);
+  // A reply keeps the key that it had while it was written, and so its nodes and whatever is selected in them.
+  const replies = useMemo(() => items.filter(({ kind }) => kind === "prose"), [items]);
   const lastEnd = turn ? undefined : blocks.findLast(({ kind }) => kind === "end");
+  const entries = blocks.slice(first).map((block) => {
+    if (block.kind === "rewound") return <Rewound key={block.key} items={block.items} />;
+    if (block.kind === "prose")
+      return <Reply key={`reply-${replies.lastIndexOf(block)}`} seq={block.seq} text={block.text} />;
+    if (block.kind === "run") {
+      const isRunning = block.items.some((item) => item.kind === "call" && !item.result);
+      return (
+        <Run
+          key={block.key}
+          items={block.items}
+          live={isRunning ? live : undefined}
+          isLatest={block === blocks.at(-1) && !!turn}
+        />
+      );
+    }
+    const isLast = block.kind === "rewind" ? block.seq === undoable[0] : block === blocks.at(-1) || block === lastEnd;
+    return <Entry key={block.key} item={block} isLast={isLast} onSend={onSend} />;
+  });
+  if (turn && live.reasoning)
+    entries.push(<Thought key="thinking" text={live.reasoning} isLive={!live.text && !live.calling} />);
+  if (turn && live.text) entries.push(<Reply key={`reply-${replies.length}`} text={live.text} />);
   return (
     <div role="log" aria-label={t("Conversation")} aria-live="off" className="grid grid-cols-1 gap-3">
       {model?.scripted && (
@@ -70,33 +91,48 @@ export function Conversation({ transcript, live, onSend }: { transcript: Transcr
           })}
         </Callout>
       )}
-      {first > 0 && (
-        <Button small className="justify-self-center" onClick={() => setFirst(Math.max(0, first - BLOCKS_AT_ONCE))}>
+      {showEarlier && (
+        <Button small className="justify-self-center" onClick={showEarlier}>
           {t("Show earlier")}
         </Button>
       )}
-      {blocks.slice(first).map((block) => {
-        if (block.kind === "rewound") return <Rewound key={block.key} items={block.items} />;
-        if (block.kind === "run") {
-          const isRunning = block.items.some((item) => item.kind === "call" && !item.result);
-          return (
-            <Run
-              key={block.key}
-              items={block.items}
-              live={isRunning ? live : undefined}
-              isLatest={block === blocks.at(-1) && !!turn}
-            />
-          );
-        }
-        const isLast =
-          block.kind === "rewind" ? block.seq === undoable[0] : block === blocks.at(-1) || block === lastEnd;
-        return <Entry key={block.key} item={block} isLast={isLast} onSend={onSend} />;
-      })}
+      {entries}
       {turn && <Activity items={items} live={live} startedAt={turn.startedAt} />}
       {!turn && live.compacting && <Note icon={FoldVertical}>{t("Compacting the conversation")}…</Note>}
     </div>
   );
 }
+
+function useFirstShown(blocks: Block[]) {
+  const focus = use(FocusedStep);
+  const [goal] = useState(Math.max(0, blocks.length - BLOCKS_AT_ONCE));
+  const [drawn, setDrawn] = useState(Math.max(0, blocks.length - PIECE.blocks));
+  // What is drawn above a step would push it out of view, so with a focus all is drawn at once.
+  const needed = focus
+    ? Math.min(
+        goal,
+        blocks.findLastIndex(({ seq }) => seq < focus.seq),
+      )
+    : blocks.length - 10;
+  const first = Math.max(0, Math.min(drawn, needed));
+  if (first < drawn) setDrawn(first);
+  useEffect(() => {
+    if (first <= goal) return;
+    const timer = setTimeout(setDrawn, PIECE.everyMs, Math.max(goal, first - PIECE.blocks));
+    return () => clearTimeout(timer);
+  }, [first, goal]);
+  const hasEarlier = first > 0 && first <= goal;
+  return { first, showEarlier: hasEarlier ? () => setDrawn(Math.max(0, first - BLOCKS_AT_ONCE)) : undefined };
+}
+
+/** With no `seq` it is still being written. */
+const Reply = memo(function Reply({ seq, text }: { seq?: number; text: string }) {
+  return (
+    <Spotlight seq={seq ?? -1}>
+      <Markdown text={text} isStreaming={seq === undefined} />
+    </Spotlight>
+  );
+});
 
 /** The agent no longer sees this part. It stays readable, and any step of it can be gone back to. */
 function Rewound({ items }: { items: Item[] }) {
@@ -142,11 +178,7 @@ const Entry = memo(function Entry({ item, isLast, onSend }: { item: Single; isLa
         </Spotlight>
       );
     case "prose":
-      return (
-        <Spotlight seq={item.seq}>
-          <Markdown text={item.text} />
-        </Spotlight>
-      );
+      return <Reply seq={item.seq} text={item.text} />;
     case "question":
       return (
         <Spotlight seq={item.seq}>

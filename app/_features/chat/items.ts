@@ -1,13 +1,12 @@
 import { fromServer } from "@/app/_i18n/from-server.ts";
 import { t } from "@/app/_i18n/t.ts";
-import { formatDay, joinParts } from "@/app/_ui/format.ts";
 import type { Audit } from "@/server/context/compaction/engine.ts";
 import type { ModelInfo } from "@/server/models/model.ts";
 import type { Attachment, EventOf, HostAnswer, SessionEvent } from "@/server/sessions/events.ts";
-import { modes } from "../approvals/modes.ts";
 import { type ChildBody, foldDelegated } from "../children/items.ts";
 import { itemForAct } from "../plugins/acts.ts";
 import { closeVariableRequests, newlyUnusable, type SkillBody } from "../skills/session/items.ts";
+import { type NoteText, noteFor } from "./note-for.ts";
 import { standingFor } from "./tools/standing-for.ts";
 
 /** `seq` is the event that brought it, which for all that a reply holds is that step. */
@@ -45,7 +44,7 @@ type Body =
   | { kind: "prose"; text: string }
   | { kind: "user"; text: string; attachments: Attachment[] }
   /** Something that happened. */
-  | { kind: "note"; text: string; link?: { label: string; href: string } }
+  | ({ kind: "note" } & NoteText)
   /** Something that Stoa said to the model, or gave it. */
   | { kind: "told"; title: string; text: string }
   | { kind: "review"; event: EventOf<"review.requested" | "review.finished"> }
@@ -244,136 +243,6 @@ function markRewound(items: Item[]) {
     if (isRewound !== !!item.isRewound) items[at] = { ...item, isRewound };
     if (!isRewound && item.kind === "rewind" && item.event.conversation) visibleUpTo = item.event.to;
   }
-}
-
-function noteFor(
-  event: SessionEvent,
-  model: ModelInfo | undefined,
-): Omit<Extract<Body, { kind: "note" }>, "kind"> | undefined {
-  const leftOut = (refused: { path: string; reason: string }[]) =>
-    refused.map(({ path, reason }) => ` ${t("Left out {path}: {reason}.", { path, reason })}`).join("");
-  switch (event.type) {
-    case "host.refused":
-      return { text: t("A connection to {host} was refused. {reason}", { host: event.host, reason: event.reason }) };
-    case "model.selected":
-      if (!model || model.name === event.model.name) return undefined;
-      return { text: t("From the next step on, the model is {name}.", { name: event.model.name }) };
-    case "mode.selected":
-      return { text: t("The mode is now {label}.", { label: modes()[event.mode].label }) };
-    case "effort.selected":
-      return {
-        text: event.effort
-          ? t("The reasoning effort is now {effort}.", { effort: effortInWords(event.effort) })
-          : t("The reasoning effort is now the model's own."),
-      };
-    case "approval.cleared":
-      return {
-        text: t("The auxiliary model cleared a flagged call. {reasons} It said: {review}", {
-          reasons: event.reasons.join(" "),
-          review: event.review,
-        }),
-      };
-    case "auxiliary.asked":
-      return event.failure && (event.purpose === "summary" || event.purpose === "review")
-        ? {
-            text:
-              event.purpose === "summary"
-                ? t("{model} gave no summary. {failure}", { model: event.model, failure: event.failure })
-                : t("{model} gave no review. {failure}", { model: event.model, failure: event.failure }),
-          }
-        : undefined;
-    case "compaction.undone":
-      return { text: t("The compaction was undone. The agent has the originals again.") };
-    case "context.chosen": {
-      const { anchor, choice } = event;
-      if (choice === "default") return { text: t("#{anchor} is an ordinary part of the context again.", { anchor }) };
-      return {
-        text:
-          choice === "pinned"
-            ? t("#{anchor} was pinned in the context.", { anchor })
-            : t("#{anchor} was excluded from the context.", { anchor }),
-      };
-    }
-    case "memory.skipped":
-      return {
-        text: t("The memory provider {provider} was left out. {reason}", {
-          provider: event.provider,
-          reason: event.reason,
-        }),
-      };
-    case "skill.released":
-      return {
-        text: t("The agent gets the latest version of the skill {name} when it next loads it.", { name: event.name }),
-      };
-    case "turn.paused":
-      return { text: t("Stoa was shut down. This turn goes on when it is back.") };
-    case "turn.resumed":
-      return {
-        text:
-          event.after === "crash"
-            ? t("Stoa is back after a crash, and has taken this turn up again.")
-            : t("Stoa is back after a shutdown, and has taken this turn up again."),
-      };
-    case "workspace.expiring":
-      return {
-        text: t("The workspace is idle and has unshipped changes. Unless it is used or kept, it is removed on {day}.", {
-          day: formatDay(event.removeAt),
-        }),
-      };
-    case "workspace.kept":
-      return { text: t("The workspace was kept.") };
-    case "workspace.removed":
-      return {
-        text: t("The idle workspace was removed. It is rebuilt from this session's changes when it is next used."),
-      };
-    case "checkpoint.failed":
-      return { text: t("A checkpoint failed: {message}", { message: event.message }) };
-    case "changes.applied":
-      return {
-        text:
-          t.plural(event.applied.length, "Applied {count} file to {folder}.", "Applied {count} files to {folder}.", {
-            folder: event.folder,
-          }) + leftOut(event.refused),
-      };
-    case "session.forked":
-      return { text: t("Forked here from"), link: { label: t("another session"), href: `/sessions/${event.from}` } };
-    case "base.updated": {
-      const conflicts =
-        event.conflicts.length > 0 ? ` ${t("Conflicts in {paths}.", { paths: joinParts(event.conflicts) })}` : "";
-      return {
-        text:
-          t.plural(
-            event.changes.length,
-            "Updated from {branch}: {count} file changed.",
-            "Updated from {branch}: {count} files changed.",
-            { branch: event.branch },
-          ) +
-          conflicts +
-          leftOut(event.refused),
-      };
-    }
-    case "changes.committed":
-      return {
-        text:
-          t("Committed {commit}: {message}", {
-            commit: event.commit.slice(0, 7),
-            message: event.message.split("\n")[0] ?? "",
-          }) + leftOut(event.skipped),
-      };
-    case "branch.pushed":
-      return { text: t("Pushed {commit} to {branch}.", { commit: event.commit.slice(0, 7), branch: event.branch }) };
-    case "pull_request.opened":
-      return {
-        text: t("Opened"),
-        link: { label: t("pull request #{number}", { number: event.number }), href: event.url },
-      };
-    default:
-      return undefined;
-  }
-}
-
-function effortInWords(effort: NonNullable<EventOf<"effort.selected">["effort"]>) {
-  return { low: t("low"), medium: t("medium"), high: t("high"), xhigh: t("xhigh"), max: t("max") }[effort];
 }
 
 function argumentsOf(json: string): Record<string, unknown> {

@@ -1,5 +1,5 @@
-import { memo, type ReactNode } from "react";
-import { type Components, type ExtraProps, Streamdown } from "streamdown";
+import { memo, type ReactNode, useState } from "react";
+import { type Components, type ExtraProps, Streamdown, useIsCodeFenceIncomplete } from "streamdown";
 import { t } from "@/app/_i18n/t.ts";
 import { Code } from "@/app/_ui/code.tsx";
 import { CopyButton } from "@/app/_ui/copy-button.tsx";
@@ -29,9 +29,11 @@ function CodeBlock({ node }: ExtraProps) {
       .join("")
       .replace(/\n$/, "") ?? "";
   const language = /language-([\w+#-]+)/.exec(String(code?.properties.className))?.[1]?.toLowerCase() ?? "";
+  // Colours come from another thread, and would flicker with each token.
+  const isOpen = useIsCodeFenceIncomplete();
   return (
     <figure className="group relative overflow-hidden rounded-lg border">
-      <Code kind="snippet" text={text} language={language} />
+      <Code kind="snippet" text={text} language={isOpen ? "" : language} />
       <CopyButton
         text={text}
         label={t("Copy the code")}
@@ -55,10 +57,15 @@ const COMPONENTS: Components = {
 };
 
 export const Markdown = memo(function Markdown({ text, isStreaming }: { text: string; isStreaming?: boolean }) {
+  // A streamed text stays in its blocks, which are not parsed again, unless one defines a link for the others.
+  const [wasStreamed] = useState(isStreaming);
+  const isInBlocks = isStreaming || (wasStreamed && !/^ {0,3}\[.+\]:/m.test(text));
   return (
     <Streamdown
       className="prose"
-      mode={isStreaming ? "streaming" : "static"}
+      mode={isInBlocks ? "streaming" : "static"}
+      isAnimating={!!isStreaming}
+      parseIncompleteMarkdown={!!isStreaming}
       components={COMPONENTS}
       rehypePlugins={NO_PLUGINS}
       controls={false}

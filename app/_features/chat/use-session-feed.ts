@@ -6,34 +6,36 @@ import { EMPTY_TRANSCRIPT, foldEvents, type Transcript } from "./transcript.ts";
 export type Live = Partial<Record<LiveKey, string>>;
 export type SessionFeed = { transcript: Transcript; live: Live; isLoaded: boolean; error?: string };
 
+const UNLOADED: SessionFeed = { transcript: EMPTY_TRANSCRIPT, live: {}, isLoaded: false };
+
 /** A session as it happens. After any break in the connection it resumes from the last event that it has. */
 export function useSessionFeed(sessionId: string): SessionFeed {
   const { socket } = useConnection();
-  const [feed, setFeed] = useState<SessionFeed>({ transcript: EMPTY_TRANSCRIPT, live: {}, isLoaded: false });
+  const [feed, setFeed] = useState(UNLOADED);
 
   useEffect(() => {
-    let after = 0;
+    let [now, isWanted] = [UNLOADED, true];
+    const change = (part: Partial<SessionFeed>) => {
+      now = { ...now, ...part };
+      // A long log comes in many pages, and only the last is worth drawing.
+      if (isWanted && (now.isLoaded || now.error)) setFeed(now);
+    };
     const watch = () => {
       // The server sends what is live afresh once it has caught up.
-      setFeed((now) => ({ ...now, live: {} }));
-      socket.emit("session.watch", { sessionId, after }, ({ error }) =>
-        setFeed((now) => ({ ...now, isLoaded: true, error })),
-      );
+      change({ live: {} });
+      const after = now.transcript.lastSeq;
+      socket.emit("session.watch", { sessionId, after }, ({ error }) => change({ isLoaded: true, error }));
     };
     const onUpdate = (update: Update & { sessionId: string }) => {
       // Updates of an earlier watch on this socket can still be on their way.
-      if (update.sessionId !== sessionId || (update.events[0]?.seq ?? 0) > after + 1) return;
-      after = Math.max(after, update.events.at(-1)?.seq ?? 0);
-      setFeed((now) => ({
-        ...now,
-        transcript: foldEvents(now.transcript, update.events),
-        live: foldLive(now.live, update),
-      }));
+      if (update.sessionId !== sessionId || (update.events[0]?.seq ?? 0) > now.transcript.lastSeq + 1) return;
+      change({ transcript: foldEvents(now.transcript, update.events), live: foldLive(now.live, update) });
     };
-    const onClosed = (id: string, error: string) => id === sessionId && setFeed((now) => ({ ...now, live: {}, error }));
+    const onClosed = (id: string, error: string) => id === sessionId && change({ live: {}, error });
     socket.on("connect", watch).on("session.update", onUpdate).on("session.closed", onClosed);
     if (socket.connected) watch();
     return () => {
+      isWanted = false;
       socket.off("connect", watch).off("session.update", onUpdate).off("session.closed", onClosed);
       if (socket.connected) socket.emit("session.unwatch", sessionId);
     };

@@ -16,6 +16,7 @@ import { Activity } from "../chat/activity.tsx";
 import { Markdown } from "../chat/markdown.tsx";
 import { TurnEnd } from "../chat/notes.tsx";
 import { SessionId } from "../chat/session-id.ts";
+import { Thought } from "../chat/tools/rows.tsx";
 import { useSessionFeed } from "../chat/use-session-feed.ts";
 import { useTRPC } from "../connection/trpc.ts";
 import { type Navigation, NavigationContext, queryFor } from "../sessions/place.ts";
@@ -83,6 +84,8 @@ function Column({ session: { id, status } }: { session: SessionSummary }) {
             )}
             {!turn && end && <TurnEnd item={{ ...end, lastStep: undefined }} />}
             {reply && !live.text && <Markdown text={reply.text} />}
+            {live.reasoning && <Thought text={live.reasoning} isLive={!live.text && !live.calling} />}
+            {live.text && <Markdown text={live.text} isStreaming />}
             {turn && <Activity items={items} live={live} startedAt={turn.startedAt} />}
           </div>
           <ReviewContext value={review}>
