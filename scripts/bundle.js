@@ -1,4 +1,4 @@
-// Bundles the `stoa` bin, the reader of web pages, a plugin's thread and the sandbox's daemon into dist/. With --watch, after each change.
+// Bundles the `stoa` bin, the reader of web pages, the threads of plugins and of search, and the sandbox's daemon into dist/. With --watch, after each change.
 import { readFileSync, rmSync } from "node:fs";
 import { context } from "esbuild";
 
@@ -31,6 +31,7 @@ const bundles = [
   // The daemon is sent down the channel at every start, with all that it imports.
   { ...shared, entryPoints: { daemon: "sandbox/daemon/main.ts" }, format: "cjs", minify: true },
   { ...shared, entryPoints: { "plugin-worker": "server/extensions/plugins/worker.ts" }, format: "esm" },
+  { ...shared, entryPoints: { "lookup-worker": "server/sessions/search/lookup-worker.ts" }, format: "esm", external },
 ];
 
 const watch = process.argv.includes("--watch");

@@ -5,6 +5,7 @@ import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { startCore } from "../../server/main.ts";
 import { readableBy } from "../../server/sessions/directory.ts";
+import { LookupThread } from "../../server/sessions/search/lookup-thread.ts";
 import { VERSION } from "../../server/sessions/search/search-index.ts";
 import { sightOf } from "../../server/sessions/search/sight.ts";
 import { coreForTest } from "../support/core.ts";
@@ -130,6 +131,22 @@ describe("what is found", () => {
     expect(await marked('"cafe est" ouv*')).toEqual(["Café est", "ＯＵＶＥＲＴ"]);
     for (const query of ["署部", '"est cafe"', "ouv", "cafe nginx", "§kuser", "*"])
       expect(await marked(query)).toEqual([]);
+  });
+
+  test("a prefix finds the last of its words, whether they are few or many", async () => {
+    const { logged, snippets, file } = await open();
+    const many = Array.from({ length: 500 }, (_, i) => `many${i}`).join(" ");
+    const id = await logged([many, "the manyzz", "few", "a few1", "the few10", "the fewя", "fex"]);
+    expect((await snippets("few*")).sort()).toEqual(["a few1", "few", "the few10", "the fewя"]);
+    expect((await snippets("the_few*")).sort()).toEqual(["the few10", "the fewя"]);
+    expect([await snippets("the many*"), await snippets("fez*")]).toEqual([["the manyzz"], []]);
+    if (onPostgres) return;
+
+    // Where the thread fails, the server looks for itself, so the above cannot tell.
+    const thread = new LookupThread(file);
+    onTestFinished(() => thread.close());
+    const lookup = { terms: [{ words: ["few1"], isPrefix: true }], sessions: [{ id, ownerId: "" }] };
+    expect(await thread.ask({ lookup, sessionsInAll: 1, limit: 9 })).toMatchObject([{ seq: 5 }, { seq: 4 }]);
   });
 
   test("no query text causes an error, and any text finds itself", async () => {

@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { afterAll, expect } from "vitest";
-import { documentOf, expressionOf } from "../../server/sessions/search/fts-expression.ts";
+import { documentOf } from "../../server/sessions/search/fts-expression.ts";
 import { IndexFile } from "../../server/sessions/search/index-file.ts";
 import { parseQuery, spansIn } from "../../server/sessions/search/query.ts";
 import { snippetOf } from "../../server/sessions/search/snippets.ts";
+import { newestIn } from "../../server/sessions/search/sqlite-lookup.ts";
 import * as postgres from "../../server/sessions/search/tsvector.ts";
 import { folderWith } from "../support/files.ts";
 import { damagedText, fuzz, joined, oddPiece, oneOf } from "../support/fuzz.ts";
@@ -50,8 +51,9 @@ function isFoundByFts(text, terms) {
     db.exec("BEGIN");
     try {
       sql("INSERT INTO words (rowid, text) VALUES (1, ?)").run(documentOf(SESSION, { kind: "user", text }));
-      const expression = expressionOf({ terms, sessions: [SESSION], kind: "user" }, 10);
-      return !!sql("SELECT rowid FROM words WHERE words MATCH ?").get(expression);
+      sql("INSERT INTO entries VALUES (1, ?, 1, 0, 1, 0, 'user', '', 0, '', '')").run(SESSION.id);
+      const lookup = { terms, sessions: [SESSION], kind: "user" };
+      return newestIn(db, { lookup, sessionsInAll: 10, limit: 1 }).length > 0;
     } finally {
       db.exec("ROLLBACK");
     }

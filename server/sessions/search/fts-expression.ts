@@ -1,4 +1,5 @@
 import type { Kind } from "./entries.ts";
+import type { Term } from "./query.ts";
 import { type Indexed, type Lookup, MAX_INDEXED_CHARS } from "./search-index.ts";
 import { wordsOf } from "./words.ts";
 
@@ -22,9 +23,18 @@ export function documentOf(session: Indexed, { kind, text }: { kind: Kind; text:
   );
 }
 
-/** A word holds only letters, digits and marks, so nothing that was typed can end the quotes. */
-export function expressionOf({ terms, sessions, kind }: Lookup, sessionsInAll: number): string {
-  const needs = terms.map(({ words, isPrefix }) => `"${words.join(" ")}"${isPrefix ? "*" : ""}`);
+/** A word holds only letters, digits and marks, so nothing that was typed can end the quotes. `endingsOf` may list the words that a prefix stands for. */
+export function expressionOf(
+  { terms, sessions, kind }: Lookup,
+  sessionsInAll: number,
+  endingsOf: (term: Term) => string[] | undefined,
+): string {
+  const quoted = (words: string[]) => `"${words.join(" ")}"`;
+  const needs = terms.map((term) => {
+    if (!term.isPrefix) return quoted(term.words);
+    const phrases = endingsOf(term)?.map((ending) => quoted(term.words.with(-1, ending)));
+    return phrases ? `(${phrases.join(" OR ")})` : `${quoted(term.words)}*`;
+  });
   if (kind) needs.push(label("kind", kind));
   const labels = sessions.length < sessionsInAll * NARROW_SHARE ? labelsCovering(sessions) : [];
   if (labels.length > 0) needs.push(`(${labels.join(" OR ")})`);

@@ -1,21 +1,22 @@
 import { wellFormed } from "../../../sandbox/lossless.ts";
 import type { Cursor, Entry, Kind } from "./entries.ts";
-import { documentOf, expressionOf } from "./fts-expression.ts";
+import { documentOf } from "./fts-expression.ts";
 import { type Connection, IndexFile } from "./index-file.ts";
-import { HEAD_CHARS, type Lookup, type Match, type Progress, type SearchIndex } from "./search-index.ts";
-
-/** An entry's id is its time and a count, so that the order of ids is that of time however the index was filled. */
-const IDS_A_MS = 1024;
+import { LookupThread } from "./lookup-thread.ts";
+import { HEAD_CHARS, type Lookup, type Progress, type SearchIndex } from "./search-index.ts";
+import { IDS_A_MS, newestIn } from "./sqlite-lookup.ts";
 
 const ENTRY = "SELECT seq, part, step, at, kind, tool, head || rest AS text FROM entries";
 
 export class SqliteIndex implements SearchIndex {
   readonly #file: IndexFile;
+  readonly #thread: LookupThread;
   /** Kept in step with this process's writes. `version` changes with another's. */
   #known: { connection: Connection; version: unknown; stamps: Map<string, string | null> } | undefined;
 
   constructor(path: string) {
     this.#file = new IndexFile(path);
+    this.#thread = new LookupThread(path);
   }
 
   async stamps() {
@@ -87,21 +88,9 @@ export class SqliteIndex implements SearchIndex {
   }
 
   async newest(lookup: Lookup, limit: number) {
-    const { sessions, since = 0, before = Number.MAX_SAFE_INTEGER / IDS_A_MS } = lookup;
-    const expression = expressionOf(lookup, this.#known?.stamps.size ?? 0);
-    // FTS5 seeks to a bound only if it is an integer, and a number is bound as a real.
-    const [first, last] = [since, before].map((time) => BigInt(Math.floor(time * IDS_A_MS)));
-    const ids = new Set(sessions.map(({ id }) => id));
-    return this.#file.use(({ db, sql }) => {
-      // Handing SQLite thousands of ids would cost more than it does to ask about each match.
-      db.function("is_sought", (id: string) => Number(ids.has(id)));
-      return sql<Match>(
-        `SELECT id, sessionId, seq, part, at, kind, length, head
-         FROM words CROSS JOIN entries INDEXED BY sessions_of_entries ON id = words.rowid
-         WHERE words MATCH ? AND words.rowid >= ? AND words.rowid < ? AND is_sought(sessionId)
-         ORDER BY words.rowid DESC LIMIT ?`,
-      ).all(expression, first, last, limit);
-    });
+    const asked = { lookup, limit, sessionsInAll: this.#known?.stamps.size ?? 0 };
+    // Whatever is wrong with the file shows again here, where it can be mended.
+    return (await this.#thread.ask(asked)) ?? this.#file.use(({ db }) => newestIn(db, asked));
   }
 
   async entry(id: number) {
@@ -118,6 +107,7 @@ export class SqliteIndex implements SearchIndex {
   }
 
   close() {
+    this.#thread.close();
     this.#file.close();
   }
 
