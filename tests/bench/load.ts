@@ -1,14 +1,14 @@
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { createServer } from "node:http";
-import { cpus } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import Docker from "dockerode";
 import { io } from "socket.io-client";
 import { folderWith } from "../support/files.ts";
 import { gate } from "../support/scripted-model.ts";
 import { startServer } from "../support/stoa.ts";
-import { figuresOf, percentile } from "./process.ts";
+import { figuresOf, machine, percentile } from "./process.ts";
+import { judge } from "./targets.ts";
 
 /* What a server takes when idle and when many sessions stream at once. It reads /proc. docs/performance.md has the method. */
 
@@ -58,10 +58,12 @@ while (starts.length < 5) {
 const client = await server.admin();
 const viewers = [];
 try {
-  console.log(`Node ${process.versions.node}, ${cpus().length} × ${cpus()[0].model}\n`);
+  console.log(`${machine()}\n`);
   report("From the start to the first page, median of 5", `${Math.round(percentile(starts, 0.5))} ms`);
   await sleep(15_000);
   report("Idle server", `${figures().megabytes} MB`);
+  judge("From the start to the first page", percentile(starts, 0.5), { atMost: 2000, unit: "ms" });
+  judge("An idle server", figures().megabytes, { atMost: 250, unit: "MB" });
 
   const { id: projectId } = await client.mutate("projects.create", { kind: "empty", name: "Bench" });
   const ids = [];
@@ -111,6 +113,9 @@ try {
   report("  Viewers who lack an event or a token", lacking.length);
   report("  The server's CPU", `${cores.toFixed(2)} cores`);
   report("  The server's peak memory", `${figures().peakMegabytes} MB`);
+  judge("Under load: from model to viewer, p95", percentile(delays, 0.95), { atMost: 50, unit: "ms" });
+  judge("Under load: viewers who lack an event or a token", lacking.length, { atMost: 0 });
+  judge("Under load: the server's peak memory", figures().peakMegabytes, { atMost: 600, unit: "MB" });
 
   const docker = new Docker();
   const [{ Id }] = await docker.listContainers({ filters: { label: [`stoa.session=${ids[0]}`] } });

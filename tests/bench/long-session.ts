@@ -1,12 +1,10 @@
-import { rmSync } from "node:fs";
-import { cpus } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { launch, openPage } from "../support/browser.ts";
-import { folderWith } from "../support/files.ts";
 import { findChromium } from "../support/global-setup.ts";
-import { run, startScriptedModel } from "../support/scripted-model.ts";
-import { startServer } from "../support/stoa.ts";
-import { percentile } from "./process.ts";
+import { run } from "../support/scripted-model.ts";
+import { machine, percentile } from "./process.ts";
+import { startRig } from "./rig.ts";
+import { judge } from "./targets.ts";
 
 /* Times a very long session in a real browser: opening it, and typing while it streams. docs/performance.md has the method. */
 
@@ -16,14 +14,7 @@ const RUNS = 7;
 const proseOf = (turn) =>
   `## Part ${turn}\n\nThe cause is in \`split()\`, which rounds **each share** by itself.\n\n- The remainder is lost\n- The tests show it\n\n\`\`\`js\nconst share = Math.floor(cents / people);\n\`\`\`\n\nThat was part ${turn}.\n\n`;
 
-process.env.STOA_TEST_SCRATCH = folderWith();
-const model = await startScriptedModel({ keepRequests: false });
-const server = await startServer({
-  STOA_SANDBOX: process.env.STOA_SANDBOX,
-  STOA_MODEL: "scripted",
-  OPENAI_BASE_URL: model.url,
-});
-const client = await server.admin();
+const { model, server, client, close } = await startRig();
 const browser = await launch(findChromium());
 const report = (label, values) =>
   console.log(
@@ -47,9 +38,7 @@ try {
     await turnEnds();
   }
   const events = await client.query("sessions.lastSeq", { id });
-  console.log(
-    `${events} events in ${turns} turns; ${cpus().length} × ${cpus()[0].model}; Chromium ${browser.version()}\n`,
-  );
+  console.log(`${events} events in ${turns} turns; ${machine()}; Chromium ${browser.version()}\n`);
   console.log(`${"".padEnd(52)}${"median".padStart(10)}${"worst".padStart(10)}`);
 
   const { page } = await openPage(browser, server.url, client.cookie);
@@ -70,6 +59,7 @@ try {
     opened.push(await link.evaluate(clickUntilShown, `That was part ${turns}.`));
   }
   report("From a click on the session to its last message", opened);
+  judge("Opening a session of 10,000 events", percentile(opened, 0.5), { atMost: 500, unit: "ms" });
 
   await sleep(3000);
   const tokens = Array.from({ length: 14 }, (_, i) => proseOf(`${i} again`))
@@ -95,9 +85,8 @@ try {
   if ((await box.inputValue()) !== typed) throw new Error("A key was lost.");
   const tasks = await page.evaluate(() => window.tasks);
   console.log(`Tasks over 50 ms, with ${typed.length} keys and ${tokens.length} tokens: ${tasks.join(", ") || "none"}`);
+  judge("Tasks over 50 ms, typing while it streams", tasks.length, { atMost: 0 });
 } finally {
   await browser.close();
-  await server.close(client);
-  model.close();
-  rmSync(process.env.STOA_TEST_SCRATCH, { recursive: true });
+  await close();
 }

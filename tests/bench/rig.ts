@@ -8,7 +8,6 @@ import { figuresOf } from "./process.ts";
 
 /** A server as a user runs it, with a scripted model and an admin who is signed in. */
 export async function startRig(variables = {}, nodeFlags = []) {
-  delete process.env.STOA_TEST_SCRATCH;
   const scratch = folderWith();
   process.env.STOA_TEST_SCRATCH = scratch;
   const model = await startScriptedModel({ keepRequests: false, isStrict: false });

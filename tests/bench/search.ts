@@ -1,11 +1,13 @@
 import { rmSync, statSync } from "node:fs";
-import { cpus, loadavg } from "node:os";
+import { loadavg } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { openDatabase } from "../../server/store/database.ts";
 import { folderWith } from "../support/files.ts";
 import { startServer } from "../support/stoa.ts";
+import { machine, percentile } from "./process.ts";
+import { judge } from "./targets.ts";
 
 /* Times searches of a million messages. docs/search.md has the method. */
 
@@ -77,13 +79,15 @@ async function addSessions(people) {
   raw.close();
 }
 
+const SLOWEST = "a phrase of three (the top 10)";
 const QUERIES = {
   "a common word (the top 10)": () => word(between(1, 10)),
   "a rare word": () => word(between(WORDS / 2, WORDS)),
   "two words (the top 1,000)": () => `${word(zipf(1000))} ${word(zipf(1000))}`,
   "a phrase (the top 1,000)": () => `"${word(zipf(1000))} ${word(zipf(1000))}"`,
-  "a phrase of three (the top 10)": () => `"${[1, 2, 3].map(() => word(between(1, 10))).join(" ")}"`,
-  "a prefix": () => `${word(zipf(1000)).slice(0, 4)}*`,
+  [SLOWEST]: () => `"${[1, 2, 3].map(() => word(between(1, 10))).join(" ")}"`,
+  "a prefix of four characters": () => `${word(zipf(1000)).slice(0, 4)}*`,
+  "a prefix of three": () => `${word(zipf(1000)).slice(0, 3)}*`,
   "Chinese, one character": () => character(zipf(1000)),
   "Chinese, two": () => chineseWord(zipf(1000)),
   "Chinese, four": () => chineseWord(zipf(100)) + chineseWord(zipf(100)),
@@ -107,6 +111,26 @@ async function measure(title, ids) {
     report(label, times, (hits / RUNS).toFixed(1));
   }
   report("all together", all);
+  judge(`Search, p95 of all kinds. ${title}`, percentile(all, 0.95), { atMost: 50, unit: "ms" });
+}
+
+/** Times a small request, again and again, while the slowest kind of search runs without a pause. */
+async function measureOthers() {
+  let isDone = false;
+  const times = [];
+  const asking = (async () => {
+    while (!isDone) {
+      const start = performance.now();
+      await client.query("account.status");
+      times.push(performance.now() - start);
+      await sleep(10);
+    }
+  })();
+  for (let run = 0; run < RUNS; run++) await client.query("search.find", { query: QUERIES[SLOWEST]() });
+  isDone = true;
+  await asking;
+  report("another request meanwhile", times);
+  judge("Another request during the slowest searches, p95", percentile(times, 0.95), { atMost: 50, unit: "ms" });
 }
 
 function report(label, times, hits = "") {
@@ -122,9 +146,7 @@ let server = await startServer(settings);
 let client = await server.admin();
 const { db } = openDatabase(join(home, "stoa.db"));
 try {
-  console.log(
-    `${MESSAGES} messages in ${SESSIONS} sessions; ${cpus().length} × ${cpus()[0].model}, Node ${process.version}`,
-  );
+  console.log(`${MESSAGES} messages in ${SESSIONS} sessions; ${machine()}`);
   const people = (await db.session.count()) === 0 ? await addPeople() : undefined;
   await server.stop();
   if (people) await addSessions(people);
@@ -143,6 +165,7 @@ try {
   const all = await db.session.findMany({ orderBy: { activeAt: "asc" } });
   const idsOf = (keeps) => all.filter(keeps).map(({ id }) => id);
   await measure("Sees all");
+  await measureOthers();
   await measure(
     "Sees every second session",
     idsOf((_, i) => i % 2 === 0),

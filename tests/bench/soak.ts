@@ -36,7 +36,12 @@ async function changed(socket, id) {
 }
 
 const WORK = {
-  commands: (socket, id) => play(socket, id, Array.from({ length: 20 }, (_, i) => run(`ls -R . | head -${i + 1}`))),
+  commands: (socket, id) =>
+    play(
+      socket,
+      id,
+      Array.from({ length: 20 }, (_, i) => run(`ls -R . | head -${i + 1}`)),
+    ),
   "long output": (socket, id) => play(socket, id, [run("seq 1 1000000"), { text: "A long reply. ".repeat(500) }]),
   "file tools": (socket, id) =>
     play(socket, id, [

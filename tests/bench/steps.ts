@@ -1,39 +1,29 @@
-import { once } from "node:events";
-import { cpSync, rmSync } from "node:fs";
-import { cpus } from "node:os";
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import Docker from "dockerode";
-import { io } from "socket.io-client";
 import { commitAll, folderWith, root } from "../support/files.ts";
-import { startScriptedModel } from "../support/scripted-model.ts";
 import { startGitServer } from "../support/servers.ts";
-import { startServer } from "../support/stoa.ts";
 import { playCommands } from "./echoes.ts";
 import { runPeer } from "./peer.ts";
-import { percentile } from "./process.ts";
+import { machine, percentile } from "./process.ts";
+import { startRig } from "./rig.ts";
+import { judge } from "./targets.ts";
 
 /* Times Stoa's own work, with a scripted model that answers at once. docs/performance.md has the method. */
 
 const STEPS = 500;
 const COLD_STARTS = 10;
+const TIMES = { atMost: 1.5, unit: "×" };
 /** Other agents' command lines, for the rows side by side. */
 const peers = process.argv.slice(2);
 
-process.env.STOA_TEST_SCRATCH = folderWith();
-const runtime = process.env.STOA_SANDBOX ?? "docker";
+const rig = await startRig({ STOA_STEP_BUDGET: String(STEPS + 1) });
+const { model, client, runtime } = rig;
 const docker = runtime === "docker" ? new Docker() : undefined;
-const model = await startScriptedModel({ keepRequests: false, isStrict: false });
-const server = await startServer({
-  STOA_SANDBOX: runtime,
-  STOA_MODEL: "scripted",
-  OPENAI_BASE_URL: model.url,
-  STOA_STEP_BUDGET: String(STEPS + 1),
-});
-const client = await server.admin();
 const sample = folderWith();
 cpSync(join(root, "samples", "split-bill"), sample, { recursive: true });
 const forge = await startGitServer(commitAll(sample), "small");
-const viewer = io(server.url, { path: "/api/socket", extraHeaders: { cookie: client.cookie } });
+const viewer = await rig.connect();
 
 /** One turn in a new session, watched over a socket as a browser would. */
 async function turn(project, commands) {
@@ -74,13 +64,13 @@ const reportSteps = (label, { gaps, firstTokens, extending }) =>
     firstTokens,
     `${extending}/${STEPS}`,
   );
+const ratio = (these, those) => percentile(these, 0.5) / percentile(those, 0.5);
 const echoes = (count) => Array(count).fill("");
 
 try {
-  if (!viewer.connected) await once(viewer, "connect");
   await client.mutate("sandbox.listPrivateAddress", { entry: forge.authority, listed: true });
   const small = await client.mutate("projects.create", { kind: "git", url: forge.repositoryUrl });
-  console.log(`${runtime} runtime, Node ${process.versions.node}, ${cpus().length} × ${cpus()[0].model}\n`);
+  console.log(`${runtime} runtime, ${machine()}\n`);
   // Not counted: it may have to build the image.
   const { image } = await turn(small, echoes(1));
 
@@ -93,18 +83,29 @@ try {
     "tokens",
     "extending",
   );
-  reportSteps("  Stoa", await turn(small, echoes(STEPS)));
+  const own = await turn(small, echoes(STEPS));
+  reportSteps("  Stoa", own);
   for (const line of peers) {
     const outcome = playCommands(model, echoes(STEPS));
     await runPeer(line, sample, model.url);
-    reportSteps(`  ${line}`, outcome());
+    const theirs = outcome();
+    reportSteps(`  ${line}`, theirs);
+    judge(`A step, against ${line}`, ratio(own.gaps, theirs.gaps), {
+      atMost: /opencode/.test(line) ? 0.2 : 1,
+      unit: "×",
+    });
   }
+  judge("The last 50 steps, against the first 50", ratio(own.gaps.slice(-50), own.gaps.slice(0, 50)), TIMES);
+  judge("The default prompt and tools", own.firstTokens, { atMost: 4000, unit: "tokens" });
+  judge("Requests that extend the one before", (100 * own.extending) / STEPS, { atLeast: 100, unit: "%" });
 
   console.log("Stoa, 100 steps");
   report("  each changes a file", (await turn(small, Array(100).fill("echo more >> notes.txt; "))).gaps);
   const files = Array.from({ length: 10_000 }, (_, i) => [`src/${i % 500}/${i}.js`, `export const n = ${i};\n`]);
   const large = await client.mutate("projects.create", { kind: "folder", path: folderWith(Object.fromEntries(files)) });
-  report("  in a workspace of 10,000 files", (await turn(large, echoes(100))).gaps);
+  const { gaps } = await turn(large, echoes(100));
+  report("  in a workspace of 10,000 files", gaps);
+  judge("A step among 10,000 files, against one among 4", ratio(gaps, own.gaps.slice(0, 100)), TIMES);
 
   console.log(`Cold starts, ${COLD_STARTS} of each`);
   const [cold, bare] = [[], []];
@@ -114,11 +115,11 @@ try {
     if (image) bare.push(await bareStart(image));
   }
   report("  from the first message to the first result", cold);
-  if (image) report("  a bare container", bare);
+  if (image) {
+    report("  a bare container", bare);
+    judge("To the first tool result, against a bare container", ratio(cold, bare), { atMost: 3, unit: "×" });
+  }
 } finally {
-  viewer.close();
-  await server.close(client);
+  await rig.close();
   forge.close();
-  model.close();
-  rmSync(process.env.STOA_TEST_SCRATCH, { recursive: true, force: true });
 }
