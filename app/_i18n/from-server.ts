@@ -17,7 +17,10 @@ const MAX_CHARS = 1000;
 function translated(message: string): string | undefined {
   for (const [template, translation] of Object.entries(wording().fromServer)) {
     const values = message.length <= MAX_CHARS && valuesIn(message, template);
-    if (values) return fill(translation, values);
+    if (!values) continue;
+    // A `{phrase}` is a message itself. Without a translation of its own, the sentence would be half in English.
+    const phrase = values.phrase === undefined ? "" : translated(values.phrase);
+    if (phrase !== undefined) return fill(translation, { ...values, phrase });
   }
   return undefined;
 }

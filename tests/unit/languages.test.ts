@@ -148,6 +148,17 @@ describe("translating", () => {
     expect(fromServer("The provider is overloaded: 529 Busy.")).toBe("提供商负载过高：529 Busy.");
   });
 
+  test("a sentence round a phrase is translated only if the phrase is", () => {
+    inBrowser(wordingFor("zh-Hans"));
+    expect(fromServer("It may remove .env, a.db, which no checkpoint holds.")).toBe(
+      "它可能删除 .env, a.db，而检查点不包含这些内容。",
+    );
+    expect(fromServer("It cannot be judged, because it is too long to follow.")).toBe(
+      "无法判断其影响，因为它过长，无法分析。",
+    );
+    expect(fromServer("It does something new.")).toBe("It does something new.");
+  });
+
   test("the server never adopts a language, which its next user would inherit", () => {
     adoptWording(wordingFor("zh-Hans"));
     expect(t("Save")).toBe("Save");

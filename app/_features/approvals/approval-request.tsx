@@ -6,6 +6,7 @@ import { t } from "@/app/_i18n/t.ts";
 import { useStored } from "@/app/_ui/browser-state.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Form, inputClass } from "@/app/_ui/field.tsx";
+import { focusComposer, scrollable } from "@/app/_ui/focus.ts";
 import type { ApprovalAnswer } from "@/server/sessions/events.ts";
 import type { ItemOf } from "../chat/items.ts";
 import { Note } from "../chat/notes.tsx";
@@ -25,6 +26,8 @@ function visible(text: unknown) {
   return String(text ?? "").replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (one) => `\\u{${one.codePointAt(0)?.toString(16)}}`);
 }
 
+const marked = (text: unknown, mark: string) => visible(text).replace(/\n$/, "").replace(/^/gm, mark);
+
 export function ApprovalRequest({ item: { event, call, answer, isOpen } }: { item: ItemOf<"approval"> }) {
   const { callId, action, reasons, grants, review, child, edit } = event;
   const [id, trpc, may, by] = [use(SessionId), useTRPC(), useMay(), useByline(answer?.author)];
@@ -32,6 +35,7 @@ export function ApprovalRequest({ item: { event, call, answer, isOpen } }: { ite
   const reply = useMutation(
     trpc.approvals.answer.mutationOptions({
       meta: { refreshes: [trpc.projects.list.queryFilter()] },
+      onMutate: focusComposer,
       onSuccess: () => setReason(""),
     }),
   );
@@ -66,16 +70,17 @@ export function ApprovalRequest({ item: { event, call, answer, isOpen } }: { ite
           {review && ` ${t("The auxiliary model was unsure: {review}", { review })}`}
         </span>
       </p>
-      <div className="max-h-72 divide-y overflow-y-auto rounded-md border bg-page text-xs *:wrap-anywhere *:whitespace-pre-wrap *:px-2.5 *:py-1.5">
+      <div
+        ref={scrollable}
+        className="max-h-72 divide-y overflow-y-auto rounded-md border bg-page text-xs *:wrap-anywhere *:whitespace-pre-wrap *:px-2.5 *:py-1.5"
+      >
         <pre>{visible(action)}</pre>
-        {before !== undefined && <pre className="bg-bad/8">{visible(before).replace(/^/gm, "- ")}</pre>}
-        {(after ?? content) !== undefined && (
-          <pre className="bg-good/8">{visible(after ?? content).replace(/^/gm, "+ ")}</pre>
-        )}
+        {before !== undefined && <pre className="bg-bad/8">{marked(before, "- ")}</pre>}
+        {(after ?? content) !== undefined && <pre className="bg-good/8">{marked(after ?? content, "+ ")}</pre>}
       </div>
       {may.drive && (
         <>
-          <div className="flex flex-wrap gap-2">
+          <div className="flex flex-wrap gap-2 max-sm:*:h-9 max-sm:*:grow max-sm:*:first:basis-full">
             {offered.map((one) => (
               <Button
                 key={one}
@@ -90,23 +95,28 @@ export function ApprovalRequest({ item: { event, call, answer, isOpen } }: { ite
           </div>
           {grants.length > 0 && (
             <p className="wrap-anywhere -mt-1 line-clamp-4 text-faint text-xs">
-              {t.rich("Beyond once, that allows: {grants}", {
+              {t.rich("The longer choices allow: {grants}", {
                 grants: grants.every((grant) => grant === action) ? (
                   t("exactly this")
+                ) : grants.join() === "edit files in the workspace" ? (
+                  t("editing any file in the workspace")
                 ) : (
                   <code>{grants.map(visible).join(", ")}</code>
                 ),
               })}
             </p>
           )}
-          <Form className="flex gap-2" onSubmit={() => reply.mutate({ id, callId, answer: "deny", reason })}>
+          <Form
+            className="flex gap-2 max-sm:*:h-9!"
+            onSubmit={() => reply.mutate({ id, callId, answer: "deny", reason })}
+          >
             <input
               aria-label={t("Why not")}
               placeholder={t("Why not, or what to do instead")}
               autoComplete="off"
               value={reason}
               onChange={({ target }) => setReason(target.value)}
-              className={`${inputClass} h-7!`}
+              className={`${inputClass} sm:h-7`}
             />
             <Button small type="submit" disabled={reply.isPending}>
               {answers().deny.button}

@@ -1,3 +1,4 @@
+import { approvalMessages } from "./approvals.ts";
 import type { Entries } from "./entries.ts";
 import { evalMessages } from "./eval-messages.ts";
 import { memoryMessages } from "./memory-messages.ts";
@@ -47,6 +48,7 @@ export const serverMessages: Entries = {
     "可壓縮的內容太少：最早和最新的訊息一律保留。",
   ],
   "There is already a profile named {name}.": ["已有名为 {name} 的配置档。", "已有名為 {name} 的設定檔。"],
+  ...approvalMessages,
   ...evalMessages,
   ...memoryMessages,
   ...modelMessages,
