@@ -7,9 +7,11 @@ export function Avatar({ id, name, className }: { id: string; name: string; clas
     <span
       aria-hidden
       style={{ background: `light-dark(oklch(0.88 0.06 ${hue}), oklch(0.4 0.06 ${hue}))` }}
-      className={clsx("grid size-5 shrink-0 place-items-center rounded-full font-semibold text-ink text-xs", className)}
-    >
-      {[...name][0]?.toUpperCase()}
-    </span>
+      data-initial={[...name][0]?.toUpperCase()}
+      className={clsx(
+        "grid size-5 shrink-0 place-items-center rounded-full font-semibold text-ink text-xs before:content-[attr(data-initial)]",
+        className,
+      )}
+    />
   );
 }

@@ -3,10 +3,11 @@ import { LoaderCircle, type LucideIcon } from "lucide-react";
 import type { ComponentProps } from "react";
 
 const LOOKS = {
-  primary: "bg-accent text-on-accent enabled:hover:opacity-90",
+  primary:
+    "bg-accent text-on-accent not-disabled:hover:bg-[color-mix(in_oklab,var(--color-accent)_85%,var(--color-ink))]",
   plain: "border border-edge bg-raised shadow-rest hover:bg-tint",
   quiet: "text-soft hover:bg-tint hover:text-ink",
-  danger: "bg-bad text-page enabled:hover:opacity-90",
+  danger: "bg-bad text-page not-disabled:hover:bg-[color-mix(in_oklab,var(--color-bad)_85%,var(--color-ink))]",
 };
 
 type Look = keyof typeof LOOKS;

@@ -1,4 +1,5 @@
 import { lazy, Suspense } from "react";
+import { scrollable } from "./focus.ts";
 
 /* The highlighter is large, so it loads when the first piece of code is shown. */
 
@@ -11,7 +12,9 @@ export type CodeProps =
 
 export function Code(props: CodeProps) {
   const plain = (
-    <pre className="min-h-12 overflow-x-auto px-3 py-2 text-xs leading-5">{"text" in props && props.text}</pre>
+    <pre ref={scrollable} className="min-h-12 overflow-x-auto px-3 py-2 text-xs leading-5">
+      {"text" in props && props.text}
+    </pre>
   );
   return (
     <Suspense fallback={plain}>

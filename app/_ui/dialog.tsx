@@ -4,21 +4,41 @@ import { Dialog as Primitive } from "radix-ui";
 import { type ReactNode, useRef, useState } from "react";
 import { t } from "../_i18n/t.ts";
 import { Button, IconButton } from "./button.tsx";
+import { focusPage } from "./focus.ts";
 import { Failure } from "./states.tsx";
 
 type Props = { title: string; onClose(): void; children: ReactNode };
 
+const waysOut = new WeakMap<Element, HTMLElement[]>();
+
+/** What has the focus, and then whatever opened the menu or the dialog that holds it, for those may close first. */
+function waysBack(from: HTMLElement | null): HTMLElement[] {
+  if (!from || from === document.body) return [];
+  const layer = from.closest("[role=menu], [role=dialog]");
+  if (!layer) return [from];
+  return [
+    from,
+    ...(waysOut.get(layer) ?? waysBack(document.getElementById(layer.getAttribute("aria-labelledby") ?? ""))),
+  ];
+}
+
 /** Open for as long as it is rendered. Its title is for screen readers, unless the content shows it too. */
 export function Overlay({ title, onClose, children, className }: Props & { className: string }) {
   // Radix returns focus only to a trigger of its own, and these open from menus and shortcuts.
-  const [opener] = useState(() => document.activeElement as HTMLElement | null);
+  const [ways] = useState(() => waysBack(document.activeElement as HTMLElement | null));
+  const giveBack = () => {
+    if (document.activeElement !== document.body) return;
+    ways.find(({ isConnected }) => isConnected)?.focus();
+    if (document.activeElement === document.body) focusPage();
+  };
   const keptEscape = useRef(false);
   return (
     <Primitive.Root open onOpenChange={() => keptEscape.current || onClose()}>
       <Primitive.Portal>
         <Primitive.Overlay className="fixed inset-0 z-30 bg-scrim" />
         <Primitive.Content
-          onCloseAutoFocus={() => document.activeElement === document.body && opener?.focus()}
+          ref={(layer) => void (layer && waysOut.set(layer, ways))}
+          onCloseAutoFocus={giveBack}
           onEscapeKeyDown={(event) => {
             // A field that has its own use for Escape, such as cancelling an edit, gets it instead.
             keptEscape.current = !!(event.target as Element).closest?.("[data-keeps-escape]");
@@ -39,7 +59,7 @@ export function Overlay({ title, onClose, children, className }: Props & { class
 }
 
 export const floatingClass =
-  "inset-x-3 top-[10dvh] mx-auto max-h-[84dvh] max-w-lg overflow-y-auto rounded-xl border bg-page";
+  "inset-x-3 top-3 mx-auto max-h-[calc(100dvh-1.5rem)] max-w-lg overflow-y-auto rounded-xl border bg-page sm:top-[8dvh] sm:max-h-[88dvh]";
 
 export function Dialog({ title, onClose, wide, children }: Props & { wide?: boolean }) {
   return (

@@ -50,7 +50,7 @@ export function Select({ options, className, ...props }: SelectProps) {
   return (
     <select
       className={clsx(
-        "h-8 max-w-full shrink-0 truncate rounded-md border border-edge bg-raised px-1.5 shadow-rest",
+        "h-8 max-w-full shrink-0 chevroned truncate rounded-md border border-edge bg-raised pr-7 pl-2.5 shadow-rest",
         className,
       )}
       {...props}
@@ -117,7 +117,7 @@ export function Segments<Value extends string>({ label, value, options, onChange
       {options.map((option) => (
         <label
           key={option.value}
-          className="relative flex h-7 grow items-center justify-center whitespace-nowrap rounded-md px-1 font-medium text-soft outline-accent sm:px-2.5 hover:text-ink has-checked:bg-[light-dark(var(--color-raised),var(--color-edge))] has-checked:text-ink has-checked:shadow-rest has-focus-visible:outline-2"
+          className="relative flex h-7 grow items-center justify-center whitespace-nowrap rounded-md px-1.5 font-medium text-soft outline-accent sm:px-2.5 hover:text-ink has-checked:bg-[light-dark(var(--color-raised),var(--color-edge))] has-checked:text-ink has-checked:shadow-rest has-focus-visible:outline-2"
         >
           <input
             type="radio"

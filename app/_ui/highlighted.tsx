@@ -2,7 +2,7 @@ import { type DiffFileInput, getFiletypeFromFileName } from "@pierre/diffs";
 import { File, MultiFileDiff, PatchDiff, WorkerPoolContext } from "@pierre/diffs/react";
 import { memo } from "react";
 import type { CodeProps } from "./code.tsx";
-import { CODE_OPTIONS, DIFF_OPTIONS, highlightingPool } from "./highlighting.ts";
+import { CODE_OPTIONS, diffOptions, highlightingPool } from "./highlighting.ts";
 import { useTheme } from "./use-theme.ts";
 
 /** Fences name languages, and the highlighter knows them by their file endings. */
@@ -42,7 +42,7 @@ function Lines(props: CodeProps) {
     return (
       <PatchDiff
         patch={props.text}
-        options={{ ...DIFF_OPTIONS, themeType, diffStyle: "unified", hunkSeparators: "simple" }}
+        options={{ ...diffOptions(), themeType, diffStyle: "unified", hunkSeparators: "simple" }}
       />
     );
   }
@@ -51,7 +51,7 @@ function Lines(props: CodeProps) {
   return (
     <MultiFileDiff
       {...files}
-      options={{ ...DIFF_OPTIONS, themeType, diffStyle: "unified", hunkSeparators: "line-info-basic" }}
+      options={{ ...diffOptions(), themeType, diffStyle: "unified", hunkSeparators: "line-info-basic" }}
     />
   );
 }

@@ -55,12 +55,10 @@ export function Section({
 }) {
   return (
     <section className="grid grid-cols-1 gap-4">
-      <header className="flex items-start justify-between gap-4">
-        <div className="min-w-0">
-          <h2 className="font-semibold text-base">{title}</h2>
-          {lead && <p className="wrap-anywhere text-soft">{lead}</p>}
-        </div>
-        {action}
+      <header className="grid grid-cols-[minmax(0,1fr)_auto] items-center max-sm:gap-y-1 sm:items-start">
+        <h2 className="wrap-anywhere font-semibold text-base">{title}</h2>
+        {lead && <p className="wrap-anywhere col-start-1 text-soft max-sm:col-end-3">{lead}</p>}
+        {action && <div className="col-start-2 row-start-1 ml-4 flex sm:row-end-3">{action}</div>}
       </header>
       {children}
     </section>

@@ -9,7 +9,7 @@ import { FileDiff, type FileDiffOptions, WorkerPoolContext } from "@pierre/diffs
 import { diffLines } from "diff";
 import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
-import { DIFF_OPTIONS, highlightingPool } from "@/app/_ui/highlighting.ts";
+import { diffOptions, highlightingPool, makeAccessible } from "@/app/_ui/highlighting.ts";
 import { useTheme } from "@/app/_ui/use-theme.ts";
 import type { FileDetail } from "@/server/sessions/review/reading.ts";
 import { useMay } from "../sharing/access.ts";
@@ -96,7 +96,7 @@ export function FileLines(props: FileProps & { detail: FileDetail; bodyHeight: n
       if (version) setDraft({ ...lines, path, hash: version.hash, text });
     };
     return {
-      ...DIFF_OPTIONS,
+      ...diffOptions(),
       themeType,
       diffStyle: split ? "split" : "unified",
       hunkSeparators: "line-info-basic",
@@ -105,7 +105,10 @@ export function FileLines(props: FileProps & { detail: FileDetail; bodyHeight: n
       enableGutterUtility: !!actions && mayComment,
       onLineSelectionEnd: (range) => void (range && choose(range)),
       onGutterUtilityClick: mayComment ? comment : undefined,
-      onPostRender: (node) => node.shadowRoot?.querySelector("[data-line]") && setDrawn(true),
+      onPostRender(node) {
+        makeAccessible(node);
+        if (node.shadowRoot?.querySelector("[data-line]")) setDrawn(true);
+      },
     };
   }, [themeType, split, actions, mayComment, path, setCursor, setDraft]);
 

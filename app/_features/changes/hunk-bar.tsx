@@ -108,9 +108,9 @@ function SourceLink({ author, origin }: Source) {
   }
   const how = byPerson(name)[origin.kind];
   return (
-    <span className={clsx("flex shrink-0 items-center gap-1 px-1.5", how && "text-accent")}>
+    <span className={clsx("flex min-w-0 items-center gap-1 px-1.5", how && "text-accent")}>
       {how && <User className="size-3.5!" />}
-      {how ?? byNobody()[origin.kind]}
+      <span className="truncate">{how ?? byNobody()[origin.kind]}</span>
     </span>
   );
 }

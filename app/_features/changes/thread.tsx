@@ -4,6 +4,7 @@ import { t } from "@/app/_i18n/t.ts";
 import { useStored } from "@/app/_ui/browser-state.ts";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { isPlainEnter, textareaClass } from "@/app/_ui/field.tsx";
+import { scrollable } from "@/app/_ui/focus.ts";
 import { Badge } from "@/app/_ui/states.tsx";
 import type { Thread } from "@/server/sessions/review/review-state.ts";
 import { SessionAccess, useAuthorName } from "../sharing/access.ts";
@@ -38,7 +39,9 @@ export function ThreadView({ thread, isOutdated }: { thread: Thread; isOutdated?
           {isOutdated && (
             <div className="text-faint text-xs">
               {t("These lines have changed since. They were:")}
-              <pre className="mt-1 max-h-24 overflow-auto border-l-2 pl-2">{anchor.quote}</pre>
+              <pre ref={scrollable} className="mt-1 max-h-24 overflow-auto border-l-2 pl-2">
+                {anchor.quote}
+              </pre>
             </div>
           )}
           {comments.map(({ id: commentId, author, text, isSent }) =>

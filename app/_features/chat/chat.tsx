@@ -69,7 +69,7 @@ export function Chat({ session, feed, present, focus }: Props) {
     ? t("Answer above, or queue a message")
     : isRunning
       ? t("Queue a message for when this turn ends")
-      : t("Ask for a change. @ for files, / for commands and skills");
+      : t("Ask for a change. @ for files, / for commands");
   return (
     <FocusedStep value={focus}>
       <div className="relative min-h-0 grow">

@@ -5,6 +5,7 @@ import { t } from "@/app/_i18n/t.ts";
 import { appendStored } from "@/app/_ui/browser-state.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Form, inputClass } from "@/app/_ui/field.tsx";
+import { focusComposer } from "@/app/_ui/focus.ts";
 import { Callout } from "@/app/_ui/states.tsx";
 import type { HostAnswer } from "@/server/sessions/events.ts";
 import { useTRPC } from "../connection/trpc.ts";
@@ -57,7 +58,10 @@ export function HostRequest({ item: { host, answer, answeredBy } }: { item: Item
   const id = use(SessionId);
   const trpc = useTRPC();
   const reply = useMutation(
-    trpc.sessions.answerHost.mutationOptions({ meta: { refreshes: [trpc.projects.list.queryFilter()] } }),
+    trpc.sessions.answerHost.mutationOptions({
+      onMutate: focusComposer,
+      meta: { refreshes: [trpc.projects.list.queryFilter()] },
+    }),
   );
   if (answer) {
     return <Note icon={Globe}>{hostOutcome(host, answer, by)}</Note>;
@@ -81,7 +85,7 @@ export function HostRequest({ item: { host, answer, answeredBy } }: { item: Item
 export function PushRequest({ item: { event, answer } }: { item: ItemOf<"push"> }) {
   const [may, by] = [useMay(), useByline(answer?.author)];
   const id = use(SessionId);
-  const reply = useMutation(useTRPC().ship.answerPush.mutationOptions());
+  const reply = useMutation(useTRPC().ship.answerPush.mutationOptions({ onMutate: focusComposer }));
   const what = event.updates
     .map(({ ref, from, to }) => {
       const [name, commits] = [refInWords(ref), { from: from.slice(0, 7), to: to.slice(0, 7) }];
@@ -115,7 +119,7 @@ export function PushRequest({ item: { event, answer } }: { item: ItemOf<"push"> 
 export function Question({ callId, question, choices, answer, answeredBy, isOpen }: ItemOf<"question">) {
   const [may, by] = [useMay(), useByline(answeredBy)];
   const id = use(SessionId);
-  const reply = useMutation(useTRPC().sessions.answerQuestion.mutationOptions());
+  const reply = useMutation(useTRPC().sessions.answerQuestion.mutationOptions({ onMutate: focusComposer }));
   // If someone else answers first, what was being typed moves to the composer.
   const typed = useRef("");
   useEffect(() => {

@@ -6,6 +6,7 @@ import { Avatar } from "@/app/_ui/avatar.tsx";
 import { useStored } from "@/app/_ui/browser-state.ts";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { Choice, isPlainEnter, textareaClass } from "@/app/_ui/field.tsx";
+import { scrollable } from "@/app/_ui/focus.ts";
 import { Failure } from "@/app/_ui/states.tsx";
 import { blobUrl } from "../changes/images.tsx";
 import { AttachmentChip } from "../composer/attachments.tsx";
@@ -40,7 +41,10 @@ export function UserMessage({ item }: { item: ItemOf<"user"> }) {
           ))}
         </div>
       )}
-      <p className="wrap-anywhere max-h-96 max-w-full overflow-y-auto whitespace-pre-wrap rounded-xl bg-tint px-3.5 py-2 text-base">
+      <p
+        ref={scrollable}
+        className="wrap-anywhere max-h-96 max-w-full overflow-y-auto whitespace-pre-wrap rounded-xl bg-tint px-3.5 py-2 text-base"
+      >
         {text}
       </p>
       <div className={`-mt-0.5 flex h-6 *:size-6! *:*:size-3.5! ${onHoverClass}`}>

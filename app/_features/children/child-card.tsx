@@ -6,6 +6,7 @@ import { fromServer } from "@/app/_i18n/from-server.ts";
 import { t } from "@/app/_i18n/t.ts";
 import { Button, buttonClass, Spinner } from "@/app/_ui/button.tsx";
 import { LineCounts } from "@/app/_ui/code.tsx";
+import { scrollable } from "@/app/_ui/focus.ts";
 import { formatCost, formatDuration } from "@/app/_ui/format.ts";
 import type { ItemOf } from "../chat/items.ts";
 import { Markdown } from "../chat/markdown.tsx";
@@ -113,7 +114,7 @@ function Outcome({ item: { started, ended, merge, isForeign } }: Props) {
   return (
     <>
       {summary && (
-        <div className="max-h-40 overflow-y-auto text-soft **:text-sm!">
+        <div ref={scrollable} className="max-h-40 overflow-y-auto text-soft **:text-sm!">
           <Markdown text={summary} />
         </div>
       )}

@@ -77,6 +77,11 @@ export function Composer(props: Props) {
     if (now.startsWith(text)) setText(now.slice(text.length));
     attachments.remove(...files);
   };
+  /** These buttons go, or are disabled, once they have been pressed. */
+  const thenWrite = (action: () => unknown) => () => {
+    if (!isTouch) field.current?.focus();
+    action();
+  };
   const onKeyDown = (event: KeyboardEvent) => {
     if (suggestions.handleKey(event) || isTouch || !isPlainEnter(event)) return;
     event.preventDefault();
@@ -92,7 +97,7 @@ export function Composer(props: Props) {
         event.preventDefault();
         attachments.add([...event.dataTransfer.files]);
       }}
-      className="relative rounded-xl border border-edge bg-raised shadow-rest transition-colors has-[textarea:focus]:border-accent/60"
+      className="relative rounded-xl border border-edge bg-raised shadow-rest transition-colors has-[textarea:focus]:border-accent"
     >
       <Suggestions {...suggestions} below={tall} />
       <div className="flex flex-wrap gap-1.5 px-2.5 pt-2.5 empty:hidden">
@@ -155,7 +160,7 @@ export function Composer(props: Props) {
         {children}
         <span className="grow" />
         {onStop && (
-          <Button small title={keysOf("stop")} onClick={onStop}>
+          <Button small title={keysOf("stop")} onClick={thenWrite(onStop)}>
             <Square className="size-2.5! fill-current" />
             {t("Stop")}
           </Button>
@@ -166,7 +171,7 @@ export function Composer(props: Props) {
           aria-label={t("Send")}
           title={t("Send (Enter)")}
           disabled={!canSend}
-          onClick={() => send(false)}
+          onClick={thenWrite(() => send(false))}
           className="w-7 px-0!"
         >
           {isSending ? <Spinner /> : <ArrowUp />}

@@ -39,6 +39,16 @@ function createQueryClient() {
   return client;
 }
 
+/** As wide as the sidebar has room for, so that a toast covers no work. */
+const TOASTS = {
+  fontFamily: "inherit",
+  pointerEvents: "auto",
+  "--width": "240px",
+  "--normal-bg": "var(--color-raised)",
+  "--normal-border": "var(--color-edge)",
+  "--normal-text": "var(--color-ink)",
+} as CSSProperties;
+
 export function Providers({ children }: { children: ReactNode }) {
   const [queryClient] = useState(createQueryClient);
   const [trpcClient] = useState(createClient);
@@ -53,9 +63,9 @@ export function Providers({ children }: { children: ReactNode }) {
         theme={theme}
         containerAriaLabel={t("Notifications")}
         position={isPhone ? "top-center" : "bottom-left"}
-        offset={{ bottom: 60, left: 12 }}
+        offset={{ bottom: 56, left: 8 }}
         mobileOffset={{ top: 92 }}
-        style={{ fontFamily: "inherit", pointerEvents: "auto", "--width": "270px" } as CSSProperties}
+        style={TOASTS}
       />
     </QueryClientProvider>
   );

@@ -14,7 +14,7 @@ import {
   lineNumbers,
 } from "@codemirror/view";
 import { diffLines } from "diff";
-import { useEffect, useEffectEvent, useRef } from "react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
 import { editorPhrases } from "./editor-phrases.ts";
 import { editorTheme } from "./editor-theme.ts";
@@ -41,6 +41,8 @@ export function Editor({ path, text, readOnly, target, onChange, onSave, onSelec
   const view = useRef<EditorView>(undefined);
   /** Texts that were typed and that React has yet to hand back. Those are no news, however late they come. */
   const typed = useRef<string[]>([]);
+  /** Tab indents here, so whoever meant to move on is told how. */
+  const [hasTabbed, setTabbed] = useState(false);
   const [changed, save, select, firstText] = [
     useEffectEvent(onChange),
     useEffectEvent(onSave),
@@ -79,7 +81,12 @@ export function Editor({ path, text, readOnly, target, onChange, onSave, onSelec
         EditorState.lineSeparator.of("\n"),
         EditorView.clipboardInputFilter.of((pasted) => pasted.replaceAll("\r\n", "\n")),
         EditorState.allowMultipleSelections.of(true),
-        EditorView.contentAttributes.of({ "aria-label": t("Contents of {path}", { path }), "data-keeps-escape": "" }),
+        EditorView.contentAttributes.of({
+          "aria-label": t("Contents of {path}", { path }),
+          "aria-description": t("Esc, then Tab, leaves the editor"),
+          "data-keeps-escape": "",
+          tabindex: "0",
+        }),
         indentUnit.of(/^\t/m.test(doc) ? "\t" : (/^(?: {2}| {4})(?=[^\s*])/m.exec(doc)?.[0] ?? "  ")),
         permission.of([]),
         /\.(md|txt|rst)$/i.test(path) || innerWidth < 640 ? EditorView.lineWrapping : [],
@@ -155,5 +162,14 @@ export function Editor({ path, text, readOnly, target, onChange, onSave, onSelec
     return () => clearTimeout(timer);
   }, [target]);
 
-  return <div ref={parent} className="min-h-0 grow" />;
+  return (
+    <div className="group/editor relative min-h-0 grow">
+      <div ref={parent} className="h-full" onKeyDownCapture={({ key }) => setTabbed(key === "Tab")} />
+      {hasTabbed && (
+        <p className="pointer-events-none absolute right-3 bottom-2 hidden rounded-md border bg-raised px-2 py-0.5 text-faint text-xs group-has-[.cm-content:focus]/editor:block">
+          {t("Esc, then Tab, leaves the editor")}
+        </p>
+      )}
+    </div>
+  );
 }

@@ -188,6 +188,11 @@ export function FileTree({ isShown, reviewSeq, tabs, onOpen }: Props) {
           }}
         />
       </div>
+      {listing.data && listing.error && (
+        <div className="p-1.5">
+          <Failure error={listing.error} />
+        </div>
+      )}
       {!listing.data ? (
         <Pending query={listing} />
       ) : (
@@ -201,7 +206,6 @@ export function FileTree({ isShown, reviewSeq, tabs, onOpen }: Props) {
           onDrop={(event) => onDrop(event, "")}
           className="min-h-0 grow overflow-y-auto p-1.5"
         >
-          <Failure error={listing.error} />
           {rows}
           {visible.length === 0 && !naming && (
             <p className="p-2 text-faint">{t("The workspace is empty. Drop files here.")}</p>

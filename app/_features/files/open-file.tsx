@@ -6,6 +6,7 @@ import { appendStored, parseStored, readStored, useStored } from "@/app/_ui/brow
 import { Button, buttonClass, IconButton } from "@/app/_ui/button.tsx";
 import { Code } from "@/app/_ui/code.tsx";
 import { Dialog } from "@/app/_ui/dialog.tsx";
+import { scrollable } from "@/app/_ui/focus.ts";
 import { formatBytes } from "@/app/_ui/format.ts";
 import { Callout, Empty, Failure, Pending } from "@/app/_ui/states.tsx";
 import { isImage } from "../changes/images.tsx";
@@ -153,7 +154,7 @@ export function OpenFile({ path, isShown, reviewSeq, target }: Props) {
       </footer>
       {isComparing && isOutdated && text && (
         <Dialog wide title={t("What overwriting would change")} onClose={() => setComparing(false)}>
-          <div className="max-h-[55dvh] overflow-y-auto rounded-lg border">
+          <div ref={scrollable} className="max-h-[55dvh] overflow-y-auto rounded-lg border">
             <Code kind="diff" path={path} before={text.text} after={edit.text} />
           </div>
           <div className="mt-4 flex justify-end gap-2">{choices}</div>

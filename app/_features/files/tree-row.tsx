@@ -74,38 +74,40 @@ export function TreeRow({
   );
   return (
     <div
+      role="treeitem"
+      draggable
+      title={path}
+      data-path={path}
+      tabIndex={isTabStop ? 0 : -1}
+      aria-label={name}
+      aria-level={depth + 1}
+      aria-selected={isActive}
+      aria-expanded={isFolder ? isOpen : undefined}
+      // The events of its menu come by here too.
+      onClick={({ target, currentTarget }) => target === currentTarget && onChoose()}
+      onKeyDown={(event) => {
+        if (event.target !== event.currentTarget || !["Enter", " "].includes(event.key)) return;
+        event.preventDefault();
+        onChoose();
+      }}
+      onFocus={onFocus}
+      onContextMenu={openMenu}
+      onDragStart={({ dataTransfer }) => dataTransfer.setData("application/x-stoa-path", path)}
+      onDragEnter={() => setOver(true)}
+      onDragLeave={() => setOver(false)}
+      onDrop={(event) => {
+        setOver(false);
+        onDrop(event);
+      }}
+      style={indent(depth)}
       className={clsx(
-        "group flex h-6.5 items-center rounded-md hover:bg-tint",
+        "group flex h-6.5 cursor-pointer items-center gap-1.5 rounded-md hover:bg-tint",
         isActive && "bg-tint",
         isOver && "bg-accent/15!",
       )}
     >
-      <button
-        type="button"
-        role="treeitem"
-        draggable
-        title={path}
-        data-path={path}
-        tabIndex={isTabStop ? 0 : -1}
-        aria-level={depth + 1}
-        aria-selected={isActive}
-        aria-expanded={isFolder ? isOpen : undefined}
-        onClick={onChoose}
-        onFocus={onFocus}
-        onContextMenu={openMenu}
-        onDragStart={({ dataTransfer }) => dataTransfer.setData("application/x-stoa-path", path)}
-        onDragEnter={() => setOver(true)}
-        onDragLeave={() => setOver(false)}
-        onDrop={(event) => {
-          setOver(false);
-          onDrop(event);
-        }}
-        style={indent(depth)}
-        className="flex h-full min-w-0 grow items-center gap-1.5 rounded-md text-left *:pointer-events-none"
-      >
-        <Icon className={clsx("size-3.5! text-faint", isOpen && "rotate-90")} />
-        <span className="truncate">{name}</span>
-      </button>
+      <Icon className={clsx("pointer-events-none size-3.5! text-faint", isOpen && "rotate-90")} />
+      <span className="pointer-events-none grow truncate">{name}</span>
       {/* A folder can have thousands of rows, so a row gets its menu only when that is opened. */}
       {!isMenuOpen ? (
         trigger
@@ -171,7 +173,7 @@ export function NameInput({ label, depth, initial = "", onDone, onClose }: Input
     return () => clearTimeout(timer);
   }, [initial]);
   return (
-    <div style={indent(depth)}>
+    <div role="treeitem" tabIndex={-1} aria-level={depth + 1} style={indent(depth)}>
       <input
         ref={field}
         aria-label={label}

@@ -4,6 +4,7 @@ import { fromServer } from "@/app/_i18n/from-server.ts";
 import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Choice } from "@/app/_ui/field.tsx";
+import { scrollable } from "@/app/_ui/focus.ts";
 import { Badge, Callout } from "@/app/_ui/states.tsx";
 import type { Filter } from "@/server/extensions/mcp/config.ts";
 import type { Named } from "@/server/extensions/mcp/listing.ts";
@@ -83,7 +84,7 @@ function Names({ title, items }: { title: string; items: Named[] }) {
   return items.length === 0 ? null : (
     <details>
       <summary className="cursor-pointer font-medium">{title}</summary>
-      <ul className="wrap-anywhere mt-2 grid max-h-56 gap-1.5 overflow-y-auto text-xs">
+      <ul ref={scrollable} className="wrap-anywhere mt-2 grid max-h-56 gap-1.5 overflow-y-auto text-xs">
         {items.map(({ name, detail }) => (
           <li key={`${name} ${detail}`}>
             <span className="font-mono">{name}</span> <span className="text-faint">{detail}</span>

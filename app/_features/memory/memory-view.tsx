@@ -40,7 +40,7 @@ export function MemoryView({ place }: { place: Place }) {
   return (
     <div className="grid grid-cols-1 gap-3">
       <div className="flex flex-wrap items-center gap-2">
-        <p className="flex grow items-center gap-2 text-faint text-xs tabular-nums">
+        <p className="flex grow items-center gap-2 text-faint text-xs tabular-nums max-sm:basis-full">
           {limit && (
             <span aria-hidden className="h-1 w-14 overflow-hidden rounded-full bg-edge">
               <span

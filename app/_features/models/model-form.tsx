@@ -100,7 +100,7 @@ function Fields({ existing, onSaved, presets }: Props & { presets: Outputs["mode
           keepsKey ? t("Leave empty to keep the saved key") : needsKey ? "" : t("Only if the server asks for one")
         }
         hint={t(
-          "Stored encrypted, and never shown again. Part several with commas, and each is a spare for the others.",
+          "Stored encrypted, and never shown again. Separate several keys with commas: each is a spare for the others.",
         )}
         onChange={(event) => edit({ apiKey: event.target.value })}
         onBlur={list}

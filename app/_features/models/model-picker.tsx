@@ -38,6 +38,7 @@ export function ModelPicker({ current, onPick, effort, onEffort }: Props) {
   // The connection may have been edited or deleted since a session chose it.
   const listed = isSuccess && !current?.scripted ? models.find(({ id }) => id === current?.id) : current;
   const name = listed?.name ?? t("Choose a model");
+  const shown = effort ? `${name} · ${efforts()[effort].toLowerCase()}` : name;
   useCommand("model", (typed) => {
     const matches = models.filter((model) => model.name.toLowerCase().includes(typed.toLowerCase()));
     if (typed && matches[0] && matches.length === 1) onPick(matches[0].id);
@@ -49,9 +50,8 @@ export function ModelPicker({ current, onPick, effort, onEffort }: Props) {
       open={isOpen}
       onOpenChange={setOpen}
       trigger={
-        <Picker icon={current?.scripted ? ScrollText : Cpu} aria-label={t("Model: {name}", { name })}>
-          {name}
-          {effort && ` · ${efforts()[effort].toLowerCase()}`}
+        <Picker icon={current?.scripted ? ScrollText : Cpu} aria-label={t("Model: {name}", { name: shown })}>
+          {shown}
         </Picker>
       }
     >

@@ -111,7 +111,11 @@ function ModelRow({
     <li className="flex items-center gap-3 px-3 py-2.5">
       <Cpu className="text-faint" />
       <div className="min-w-0 grow">
-        <p className="truncate font-medium">{name}</p>
+        <p className="flex flex-wrap items-center gap-x-2">
+          <span className="truncate font-medium">{name}</span>
+          {isDefault && <Badge>{t("Default")}</Badge>}
+          {fromEnvironment && <Badge title={t("Set by STOA_MODEL")}>{t("From the environment")}</Badge>}
+        </p>
         <p className="wrap-anywhere text-faint text-xs">
           {[
             baseUrl,
@@ -149,10 +153,7 @@ function ModelRow({
           </p>
         )}
       </div>
-      {isDefault && <Badge>{t("Default")}</Badge>}
-      {fromEnvironment ? (
-        <Badge title={t("Set by STOA_MODEL")}>{t("From the environment")}</Badge>
-      ) : (
+      {!fromEnvironment && (
         <Menu align="end" trigger={<IconButton icon={Ellipsis} label={t("Actions for {name}", { name })} />}>
           <MenuItem icon={Pencil} onSelect={() => setOpen("edit")}>
             {t("Edit")}

@@ -3,6 +3,7 @@ import { CircleAlert, CircleCheck, CircleSlash, ShieldX } from "lucide-react";
 import { fromServer } from "@/app/_i18n/from-server.ts";
 import { t } from "@/app/_i18n/t.ts";
 import { Button, Spinner } from "@/app/_ui/button.tsx";
+import { scrollable } from "@/app/_ui/focus.ts";
 import { formatMoment } from "@/app/_ui/format.ts";
 import { Callout } from "@/app/_ui/states.tsx";
 import { Markdown } from "../chat/markdown.tsx";
@@ -24,7 +25,7 @@ export function RunResult({ run: { status, answer, failure, denials, delivery } 
     <>
       {failure && <p className="wrap-anywhere text-bad">{fromServer(failure)}</p>}
       {answer && status !== "silent" && (
-        <div className="max-h-60 overflow-y-auto">
+        <div ref={scrollable} className="max-h-60 overflow-y-auto">
           <Markdown text={answer} />
         </div>
       )}

@@ -6,6 +6,7 @@ import { t } from "@/app/_i18n/t.ts";
 import { changeUrl } from "@/app/_ui/address-bar.ts";
 import { IconButton } from "@/app/_ui/button.tsx";
 import { ConfirmDelete } from "@/app/_ui/dialog.tsx";
+import { scrollable } from "@/app/_ui/focus.ts";
 import { Menu, MenuItem } from "@/app/_ui/menu.tsx";
 import { Badge } from "@/app/_ui/states.tsx";
 import { useTRPC } from "../connection/trpc.ts";
@@ -78,7 +79,9 @@ export function ScheduleRow({ schedule, onEdit, onSecrets }: Props) {
       </div>
       {isOpen && (
         <div className="grid grid-cols-1 gap-3 px-3 pb-3 sm:pl-9.5">
-          <p className="wrap-anywhere max-h-40 overflow-y-auto whitespace-pre-wrap text-soft">{prompt}</p>
+          <p ref={scrollable} className="wrap-anywhere max-h-40 overflow-y-auto whitespace-pre-wrap text-soft">
+            {prompt}
+          </p>
           {when === "webhook" && <TriggerAddress id={id} />}
           <History schedule={schedule} />
         </div>

@@ -62,9 +62,10 @@ export function Panes({
     <Tabs.Root
       value={place.pane}
       onValueChange={(pane) => go({ pane: pane as Pane })}
-      className="flex h-full flex-col bg-page"
+      className="group/panes flex h-full flex-col bg-page"
     >
-      <header className="@container flex h-11 shrink-0 items-center gap-0.5 border-b px-2">
+      {/* Its line says that a whole pane has the keyboard, where a ring would frame half the window. */}
+      <header className="@container flex h-11 shrink-0 items-center gap-0.5 border-b px-2 group-has-[[id^=pane-]:focus-visible]/panes:border-accent group-has-[[id^=pane-]:focus-visible]/panes:shadow-[inset_0_-1px_var(--color-accent)]">
         <Tabs.List aria-label={t("Panes")} className="mr-auto flex gap-0.5">
           {offered.map((pane) => (
             <Tabs.Trigger

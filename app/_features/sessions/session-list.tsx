@@ -29,7 +29,7 @@ export function SessionList() {
   const path = usePathname();
   return (
     <>
-      <div className="flex shrink-0 items-center gap-3 pt-1 pr-2 pl-4">
+      <div className="flex shrink-0 items-center gap-3 pt-2 pr-2 pl-4">
         {[false, true].map((team) => (
           <button
             key={String(team)}

@@ -9,6 +9,7 @@ import { t } from "@/app/_i18n/t.ts";
 import { useMedia, useStored } from "@/app/_ui/browser-state.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Overlay } from "@/app/_ui/dialog.tsx";
+import { focusComposer, focusWhenDrawn } from "@/app/_ui/focus.ts";
 import { Divider } from "@/app/_ui/layout.tsx";
 import { Badge, Empty, Pending } from "@/app/_ui/states.tsx";
 import type { SessionSummary } from "@/server/sessions/directory.ts";
@@ -95,14 +96,17 @@ function Session({ session }: { session: SessionSummary }) {
     }),
     [setPlace, setHidden],
   );
-  const hidePane = () => (isWide ? setHidden("yes") : setDrawerOpen(false));
+  const hidePane = () => {
+    if (!isWide) return setDrawerOpen(false);
+    setHidden("yes");
+    focusComposer();
+  };
   /** A shortcut first brings the keyboard to its pane, and only then hides it. */
   const toggle = (pane: Pane) => {
     const isThere = showsPane && place.pane === pane;
-    const element = () => document.getElementById(`pane-${pane}`);
-    if (isThere && element()?.contains(document.activeElement)) return hidePane();
+    if (isThere && document.getElementById(`pane-${pane}`)?.contains(document.activeElement)) return hidePane();
     navigation.go({ pane });
-    setTimeout(() => element()?.focus());
+    focusWhenDrawn(`pane-${pane}`);
   };
   const fork = useFork(id);
   const lastMessage = items.findLast((item) => item.kind === "user" && !item.isRewound);

@@ -38,7 +38,7 @@ export function FirstAdmin() {
             create.mutate({ token, name: value("name"), email: value("email"), password: value("password") })
           }
         >
-          <Field label={t("Name")} name="name" autoComplete="name" required autoFocus />
+          <Field label={t.as("person", "Name")} name="name" autoComplete="name" required autoFocus />
           <Field
             label={t("Email")}
             name="email"

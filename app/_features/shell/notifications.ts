@@ -44,6 +44,12 @@ export function useNotifications() {
     }
   });
 
+  // A notice has done its job once its session is open.
+  useEffect(() => {
+    const [, id] = /^\/sessions\/(\w+)/.exec(path) ?? [];
+    if (id) toast.dismiss(id);
+  }, [path]);
+
   useEffect(() => {
     if (!sessions) return;
     for (const session of sessions) {

@@ -1,44 +1,53 @@
 "use client";
-import { Lock } from "lucide-react";
-import Link from "next/link";
-import { usePathname } from "next/navigation";
-import type { ReactNode } from "react";
+import { Lock, Settings } from "lucide-react";
+import { usePathname, useRouter } from "next/navigation";
+import { Fragment, type ReactNode } from "react";
 import { t } from "@/app/_i18n/t.ts";
+import { Menu, MenuDivider, MenuItem, Picker } from "@/app/_ui/menu.tsx";
 import { Empty } from "@/app/_ui/states.tsx";
 import { useSettingsPages } from "./settings-pages.ts";
 import { TopBar } from "./shell.tsx";
+import { PlaceLink } from "./sidebar.tsx";
 
-const reveal = (link: HTMLElement | null) => void link?.scrollIntoView({ inline: "center", block: "nearest" });
-
+/** The pages are listed beside the open one, or in a menu where there is no room. */
 export function SettingsLayout({ children }: { children: ReactNode }) {
-  const path = usePathname();
+  const [path, router] = [usePathname(), useRouter()];
   const pages = useSettingsPages();
+  const current = pages.find(({ href }) => path.startsWith(href));
+  const firstForAdmins = pages.find(({ needs }) => needs === "manageSettings");
   return (
     <>
-      <title>{t("Settings · Stoa")}</title>
+      <title>{current ? `${current.label} · ${t("Settings · Stoa")}` : t("Settings · Stoa")}</title>
       <TopBar>
-        <h1 className="mr-2 font-semibold max-sm:sr-only">{t("Settings")}</h1>
-        <nav aria-label={t("Settings")} className="flex min-w-0 gap-0.5 overflow-x-auto [scrollbar-width:none]">
-          {pages.map(({ href, label }) => (
-            <Link
-              key={href}
-              href={href}
-              ref={path.startsWith(href) ? reveal : undefined}
-              aria-current={path.startsWith(href) ? "page" : undefined}
-              className="flex h-7 items-center whitespace-nowrap rounded-md px-2.5 font-medium text-soft hover:text-ink aria-[current]:bg-tint aria-[current]:text-ink"
-            >
-              {label}
-            </Link>
+        <h1 className="font-semibold">{t("Settings")}</h1>
+        <div className="flex min-w-0 lg:hidden">
+          <Menu trigger={<Picker icon={current?.icon ?? Settings}>{current?.label ?? t("Settings")}</Picker>}>
+            {pages.map((page) => (
+              <Fragment key={page.href}>
+                {page === firstForAdmins && <MenuDivider />}
+                <MenuItem icon={page.icon} checked={page === current} onSelect={() => router.push(page.href)}>
+                  {page.label}
+                </MenuItem>
+              </Fragment>
+            ))}
+          </Menu>
+        </div>
+      </TopBar>
+      <div className="flex min-h-0 grow">
+        <nav aria-label={t("Settings")} className="w-48 shrink-0 overflow-y-auto border-r py-2 max-lg:hidden">
+          {pages.map((page) => (
+            <Fragment key={page.href}>
+              {page === firstForAdmins && <p className="px-4 pt-4 pb-1 text-faint text-xs">{t("For admins")}</p>}
+              <PlaceLink href={page.href} icon={page.icon}>
+                {page.label}
+              </PlaceLink>
+            </Fragment>
           ))}
         </nav>
-      </TopBar>
-      <div className="min-h-0 grow overflow-y-auto">
-        <div className="mx-auto grid max-w-2xl grid-cols-1 gap-10 px-4 py-8">
-          {pages.some(({ href }) => path.startsWith(href)) ? (
-            children
-          ) : (
-            <Empty icon={Lock} title={t("Your role has no such settings")} />
-          )}
+        <div className="min-w-0 grow overflow-y-auto sm:[scrollbar-gutter:stable]">
+          <div className="mx-auto grid max-w-2xl grid-cols-1 gap-10 px-4 py-5 sm:py-8">
+            {current ? children : <Empty icon={Lock} title={t("Your role has no such settings")} />}
+          </div>
         </div>
       </div>
     </>

@@ -4,8 +4,9 @@ import { PanelLeft, Unlink, WifiOff } from "lucide-react";
 import { usePathname, useRouter } from "next/navigation";
 import { createContext, type ReactNode, use, useEffect, useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
-import { IconButton } from "@/app/_ui/button.tsx";
+import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { Overlay } from "@/app/_ui/dialog.tsx";
+import { focusPage } from "@/app/_ui/focus.ts";
 import { Logo } from "@/app/_ui/logo.tsx";
 import { Empty, Pending } from "@/app/_ui/states.tsx";
 import { renewSignIn, signInUrl, useAccount } from "../account/sign-in.ts";
@@ -65,6 +66,12 @@ function Frame({ children }: { children: ReactNode }) {
 
   return (
     <OpenSidebar value={() => setDrawerAt(path)}>
+      <Button
+        onClick={focusPage}
+        className="fixed top-1.5 left-2 z-20 hover:bg-raised! not-focus:-translate-y-12 max-md:hidden"
+      >
+        {t("Skip to the page")}
+      </Button>
       <div className="w-64 shrink-0 border-r max-md:hidden">
         <Sidebar />
       </div>
@@ -83,7 +90,7 @@ function Frame({ children }: { children: ReactNode }) {
 function Main({ children }: { children: ReactNode }) {
   const { isOffline } = useConnection();
   return (
-    <main className="flex min-w-0 grow flex-col">
+    <main className="flex min-w-0 grow flex-col -outline-offset-2">
       {isOffline && (
         <p
           role="status"

@@ -5,6 +5,7 @@ import {
   FlaskConical,
   Inbox,
   LogOut,
+  type LucideIcon,
   Monitor,
   Moon,
   Puzzle,
@@ -15,7 +16,8 @@ import {
   UserRound,
 } from "lucide-react";
 import Link from "next/link";
-import { useRouter } from "next/navigation";
+import { usePathname, useRouter } from "next/navigation";
+import type { ReactNode } from "react";
 import { t } from "@/app/_i18n/t.ts";
 import { Avatar } from "@/app/_ui/avatar.tsx";
 import { IconButton } from "@/app/_ui/button.tsx";
@@ -39,7 +41,22 @@ export const themes = () =>
     { theme: "dark", label: t("Dark theme"), icon: Moon },
   ] as const;
 
-const linkClass = "mx-2 flex h-8 shrink-0 items-center gap-2 rounded-md px-2 font-medium hover:bg-tint";
+type PlaceProps = { href: string; icon: LucideIcon; title?: string; children: ReactNode };
+
+/** A link in a list of places, marked while the page is that one or one within it. */
+export function PlaceLink({ icon: Icon, children, ...link }: PlaceProps) {
+  const path = usePathname();
+  return (
+    <Link
+      {...link}
+      aria-current={path === link.href || path.startsWith(`${link.href}/`) ? "page" : undefined}
+      className="mx-2 flex h-8 shrink-0 items-center gap-2 rounded-md px-2 font-medium hover:bg-tint aria-[current]:bg-tint"
+    >
+      <Icon className="text-soft" />
+      {children}
+    </Link>
+  );
+}
 
 export function Sidebar() {
   const router = useRouter();
@@ -77,38 +94,32 @@ export function Sidebar() {
         />
       </div>
       {may?.work && (
-        <Link href="/" title={keysOf("newSession")} className={linkClass}>
-          <SquarePen className="text-soft" />
+        <PlaceLink href="/" icon={SquarePen} title={keysOf("newSession")}>
           {t("New session")}
-        </Link>
+        </PlaceLink>
       )}
-      <Link href="/search" className={linkClass}>
-        <Search className="text-soft" />
+      <PlaceLink href="/search" icon={Search}>
         {t("Search")}
-      </Link>
-      <Link href="/skills" className={linkClass}>
-        <Puzzle className="text-soft" />
+      </PlaceLink>
+      <PlaceLink href="/skills" icon={Puzzle}>
         {t("Skills")}
-      </Link>
-      <Link href="/schedules" className={linkClass}>
-        <CalendarClock className="text-soft" />
+      </PlaceLink>
+      <PlaceLink href="/schedules" icon={CalendarClock}>
         {t("Schedules")}
-      </Link>
+      </PlaceLink>
       {may?.work && (
-        <Link href="/evals" className={linkClass}>
-          <FlaskConical className="text-soft" />
+        <PlaceLink href="/evals" icon={FlaskConical}>
           {t("Evals")}
-        </Link>
+        </PlaceLink>
       )}
-      <Link href="/inbox" className={`${linkClass} mb-1`}>
-        <Inbox className="text-soft" />
+      <PlaceLink href="/inbox" icon={Inbox}>
         {t("Inbox")}
         {waiting > 0 && (
           <span className="ml-auto min-w-4.5 rounded-full bg-accent px-1 text-center text-on-accent text-xs">
             {waiting}
           </span>
         )}
-      </Link>
+      </PlaceLink>
       <SessionList />
       <div className="flex items-center gap-1 border-t p-2">
         <Menu trigger={account}>

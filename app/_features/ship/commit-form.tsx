@@ -6,6 +6,7 @@ import { parseStored, useStored } from "@/app/_ui/browser-state.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { LineCounts } from "@/app/_ui/code.tsx";
 import { Field, TextField } from "@/app/_ui/field.tsx";
+import { scrollable } from "@/app/_ui/focus.ts";
 import { Callout, Failure } from "@/app/_ui/states.tsx";
 import { SessionId } from "../chat/session-id.ts";
 import { useTRPCClient } from "../connection/trpc.ts";
@@ -99,6 +100,7 @@ export function CommitForm({ status, refresh }: { status: ShipStatus; refresh():
       {uncommitted.length > 0 && (
         <ul
           aria-label={t.plural(uncommitted.length, "{count} file to commit", "{count} files to commit")}
+          ref={scrollable}
           className="max-h-32 overflow-y-auto rounded-lg border bg-panel py-1"
         >
           <li aria-hidden className="px-3 py-0.5 font-medium text-xs">
@@ -150,7 +152,7 @@ export function CommitForm({ status, refresh }: { status: ShipStatus; refresh():
         </div>
       )}
       <Failure error={run.error} />
-      <div className="flex flex-wrap justify-end gap-2 empty:hidden">
+      <div className="flex flex-wrap justify-end gap-2 empty:hidden max-sm:*:grow">
         {needsCommit && button("commit", t("Commit"), !repository)}
         {repository && needsPush && button("push", needsCommit ? t("Commit and push") : t("Push"), !canPropose)}
         {repository && canPropose && button("propose", t("Open a pull request"), true)}

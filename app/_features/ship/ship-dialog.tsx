@@ -193,7 +193,7 @@ function OtherWays({ status: { repository, folder, acceptedCount, pendingCount }
 function Way({ label, children }: { label: string; children: ReactNode }) {
   return (
     <div className="flex flex-wrap items-center gap-2">
-      <span className="wrap-anywhere mr-auto text-soft">{label}</span>
+      <span className="wrap-anywhere mr-auto text-soft max-sm:basis-full">{label}</span>
       {children}
     </div>
   );

@@ -105,7 +105,7 @@ function ProposalCard({ proposal, isWanted }: { proposal: Proposal; isWanted: bo
       {data ? <Differences differences={data.differences} /> : <Pending query={read} />}
       <Failure error={accept.error} />
       <footer className="flex flex-wrap items-center justify-end gap-2">
-        <p className="grow text-faint text-xs">
+        <p className="grow text-faint text-xs max-sm:basis-full">
           {data && (kind === "removal" ? t("It moves the skill to the archive.") : landings[data.lands])}
         </p>
         {data && data.report?.verdict !== "dangerous" && (

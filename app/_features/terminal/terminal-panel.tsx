@@ -6,11 +6,13 @@ import { fromServer } from "@/app/_i18n/from-server.ts";
 import { t } from "@/app/_i18n/t.ts";
 import { useStored } from "@/app/_ui/browser-state.ts";
 import { Button, IconButton, Spinner } from "@/app/_ui/button.tsx";
+import { focusComposer } from "@/app/_ui/focus.ts";
 import { Menu, MenuItem, Picker } from "@/app/_ui/menu.tsx";
 import { Badge, Failure, Loading } from "@/app/_ui/states.tsx";
 import type { TerminalInfo, TerminalSharing } from "@/server/sessions/ide/terminals.ts";
 import { useTRPC } from "../connection/trpc.ts";
 import { type Access, SessionAccess } from "../sharing/access.ts";
+import { keysOf } from "../shell/commands.ts";
 
 const Screen = lazy(() => import("./screen.tsx"));
 
@@ -40,7 +42,7 @@ export function useTerminalPanel(id: string, listed: string | undefined, { may, 
   const open = () => opening.isPending || opening.mutate({ id, cols: 100, rows: 24 });
   const hide = () => {
     setChosen("");
-    document.querySelector<HTMLElement>("textarea[data-composer]")?.focus();
+    focusComposer();
   };
   return {
     ...{ id, terminals, focus, choose, open, hide },
@@ -62,7 +64,7 @@ export function TerminalPanel(props: ReturnType<typeof useTerminalPanel> & { sta
   const { id, terminals, active, focus, isOpening, error, stage } = props;
   const { may, me } = use(SessionAccess);
   return (
-    <section aria-label={t("Terminals")} className="flex h-full flex-col">
+    <section aria-label={t("Terminals")} className="group/terminal flex h-full flex-col">
       <header className="flex h-9 shrink-0 items-center gap-0.5 border-b px-2">
         <div className="flex min-w-0 gap-0.5 overflow-x-auto">
           {terminals.map((one) => (
@@ -94,6 +96,9 @@ export function TerminalPanel(props: ReturnType<typeof useTerminalPanel> & { sta
         </div>
         {may.drive && <IconButton icon={Plus} label={t("New terminal")} disabled={isOpening} onClick={props.open} />}
         <span className="grow" />
+        <span className="mr-2 hidden shrink-0 text-faint text-xs sm:group-has-[textarea:focus]/terminal:block">
+          {t("{keys} leaves", { keys: keysOf("terminal") ?? "" })}
+        </span>
         {active &&
           (active.ownerId === me && may.drive ? (
             <Sharing id={id} terminal={active} />

@@ -8,6 +8,7 @@ import { Button } from "@/app/_ui/button.tsx";
 import { Code, LineCounts } from "@/app/_ui/code.tsx";
 import { Dialog } from "@/app/_ui/dialog.tsx";
 import { Choice } from "@/app/_ui/field.tsx";
+import { scrollable } from "@/app/_ui/focus.ts";
 import { formatList, joinParts } from "@/app/_ui/format.ts";
 import { Badge, Callout, Failure, Pending } from "@/app/_ui/states.tsx";
 import type { EventOf, FileVersion } from "@/server/sessions/events.ts";
@@ -87,6 +88,7 @@ export function RewindDialog({ seq, isMessage, onClose }: { seq: number; isMessa
           {files && data.files.length > 0 && (
             <ul
               aria-label={t("Files that would change")}
+              ref={scrollable}
               className="max-h-[44dvh] divide-y overflow-y-auto rounded-lg border"
             >
               {data.files.slice(0, FILES_LISTED).map((file) => (

@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import { use, useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
+import { scrollable } from "@/app/_ui/focus.ts";
 import type { WebView } from "@/server/tools/web/ports.ts";
 import { blobUrl } from "../changes/images.tsx";
 import type { CallItem } from "../chat/items.ts";
@@ -43,7 +44,10 @@ export function WebCall({ view, payload, args }: { view: WebView; payload: strin
       return (
         <>
           <Picture hash={view.hash} />
-          <div className="wrap-anywhere grid max-h-72 gap-1 overflow-y-auto whitespace-pre-wrap px-3 py-2">
+          <div
+            ref={scrollable}
+            className="wrap-anywhere grid max-h-72 gap-1 overflow-y-auto whitespace-pre-wrap px-3 py-2"
+          >
             {typeof args.question === "string" && <p className="font-medium">{args.question}</p>}
             <p className="text-soft">{payload}</p>
           </div>
@@ -90,7 +94,12 @@ function Place({
 
 function Text({ text }: { text: string }) {
   return (
-    <pre className="wrap-anywhere max-h-72 overflow-y-auto whitespace-pre-wrap bg-panel px-3 py-2 text-xs">{text}</pre>
+    <pre
+      ref={scrollable}
+      className="wrap-anywhere max-h-72 overflow-y-auto whitespace-pre-wrap bg-panel px-3 py-2 text-xs"
+    >
+      {text}
+    </pre>
   );
 }
 

@@ -94,4 +94,5 @@ export const account: Entries = {
     "密碼未變更。請使用 8 到 128 個字元。",
   ],
   "Signing out failed.": ["退出登录失败。", "登出失敗。"],
+  "Name|person": ["姓名", "姓名"],
 };

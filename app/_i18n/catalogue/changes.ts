@@ -132,4 +132,9 @@ export const changes: Entries = {
   "Unfold all files": ["展开所有文件", "展開所有檔案"],
   "Download the patch": ["下载补丁", "下載修補檔"],
   "Reject all": ["全部拒绝", "全部拒絕"],
+  "Comment on this line": ["评论此行", "對此行留言"],
+  "Show more lines": ["显示更多行", "顯示更多行"],
+  "{count} unmodified lines": ["{count} 行未更改", "{count} 行未變更"],
+  "Show them all": ["全部显示", "全部顯示"],
+  "No newline at end of file": ["文件末尾没有换行符", "檔案結尾沒有換行字元"],
 };

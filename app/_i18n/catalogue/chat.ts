@@ -9,9 +9,9 @@ export const chat: Entries = {
   Working: ["正在处理", "正在處理"],
   "Answer above, or queue a message": ["在上方回答，或将消息排入队列", "在上方回答，或將訊息排入佇列"],
   "Queue a message for when this turn ends": ["将消息排入队列，本轮次结束后发送", "將訊息排入佇列，此輪次結束後傳送"],
-  "Ask for a change. @ for files, / for commands and skills": [
-    "提出修改要求。@ 选文件，/ 选命令和技能",
-    "提出修改要求。@ 選檔案，/ 選指令和技能",
+  "Ask for a change. @ for files, / for commands": [
+    "提出修改要求。@ 选文件，/ 选命令",
+    "提出修改要求。@ 選檔案，/ 選指令",
   ],
   "Go to the latest": ["转到最新内容", "前往最新內容"],
   "Leave the queue": ["退出队列", "離開佇列"],

@@ -86,4 +86,5 @@ export const files: Entries = {
   "Deleted {path}.": ["已删除 {path}。", "已刪除 {path}。"],
   "Upload here": ["上传到这里", "上傳到這裡"],
   "Mention in the message": ["在消息中提及", "在訊息中提及"],
+  "Esc, then Tab, leaves the editor": ["先按 Esc 再按 Tab 可离开编辑器", "先按 Esc 再按 Tab 可離開編輯器"],
 };

@@ -23,7 +23,7 @@ export const models: Entries = {
   "API key": ["API 密钥", "API 金鑰"],
   "Leave empty to keep the saved key": ["留空则保留已保存的密钥", "留空則保留已儲存的金鑰"],
   "Only if the server asks for one": ["仅在服务器要求时填写", "僅在伺服器要求時填寫"],
-  "Stored encrypted, and never shown again. Part several with commas, and each is a spare for the others.": [
+  "Stored encrypted, and never shown again. Separate several keys with commas: each is a spare for the others.": [
     "加密存储，且不再显示。多个密钥用英文逗号分隔，彼此互为备用。",
     "加密儲存，且不再顯示。多組金鑰請用半形逗號分隔，彼此互為備援。",
   ],

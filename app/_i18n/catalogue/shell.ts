@@ -56,4 +56,6 @@ export const shell: Entries = {
   "Desktop notifications": ["桌面通知", "桌面通知"],
   "Account settings": ["账号设置", "帳號設定"],
   "Sign out": ["退出登录", "登出"],
+  "Skip to the page": ["跳到页面内容", "跳至頁面內容"],
+  "For admins": ["管理员设置", "管理員設定"],
 };

@@ -19,4 +19,5 @@ export const terminal: Entries = {
   "Those who can drive may type too": ["可操控的人还可以输入", "可操控的人還可以輸入"],
   "Terminal sharing: {short}": ["终端共享：{short}", "終端機共用：{short}"],
   "They also see what is already in it": ["他们也能看到其中已有的内容", "他們也能看到其中已有的內容"],
+  "{keys} leaves": ["按 {keys} 离开", "按 {keys} 離開"],
 };

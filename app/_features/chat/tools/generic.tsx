@@ -1,5 +1,6 @@
 import { Fragment, use } from "react";
 import { t } from "@/app/_i18n/t.ts";
+import { scrollable } from "@/app/_ui/focus.ts";
 import type { Image } from "@/server/models/model.ts";
 import { SessionId } from "../session-id.ts";
 import { Output } from "./output.tsx";
@@ -10,7 +11,7 @@ const SHOWN = { fields: 200, depth: 4, chars: 5000 };
 /** The arguments of a tool that has no view of its own. */
 export function Fields({ value }: { value: object }) {
   return Object.keys(value).length === 0 ? null : (
-    <div className="max-h-72 overflow-y-auto px-3 py-2 text-xs">
+    <div ref={scrollable} className="max-h-72 overflow-y-auto px-3 py-2 text-xs">
       <Value value={value} depth={0} />
     </div>
   );
@@ -72,7 +73,7 @@ export function Pictures({ images, payload }: { images: Image[]; payload: string
 /** What a search with more_tools found. The model is given each tool as a line of JSON. */
 export function FoundTools({ payload }: { payload: string }) {
   return (
-    <ul className="wrap-anywhere grid max-h-72 gap-1.5 overflow-y-auto bg-panel px-3 py-2 text-xs">
+    <ul ref={scrollable} className="wrap-anywhere grid max-h-72 gap-1.5 overflow-y-auto bg-panel px-3 py-2 text-xs">
       {payload.split("\n").map((line) => {
         const { name, description } = (structureIn(line) ?? {}) as { name?: string; description?: string };
         return (

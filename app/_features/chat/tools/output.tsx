@@ -1,6 +1,7 @@
 import Anser from "anser";
 import clsx from "clsx";
 import { memo } from "react";
+import { scrollable } from "@/app/_ui/focus.ts";
 
 /** Terminal colours, drawn from the theme so that they can be read on both backgrounds. */
 const COLOURS: Record<string, string> = {
@@ -23,16 +24,15 @@ export const Output = memo(function Output({ text }: { text: string }) {
     .trimEnd();
   const pieces = Anser.ansiToJson(settled, { use_classes: true, remove_empty: true });
   return (
-    <div className="flex max-h-72 flex-col-reverse overflow-y-auto bg-panel">
+    <div ref={scrollable} className="flex max-h-72 flex-col-reverse overflow-y-auto bg-panel">
       <pre className="wrap-anywhere whitespace-pre-wrap px-3 py-2 text-xs">
         {pieces.map(({ content, fg, decorations }, i) => (
           <span
             // biome-ignore lint/suspicious/noArrayIndexKey: the pieces have no identity but their place
             key={i}
             className={clsx(
-              COLOURS[fg?.replace(/^ansi-(bright-)?/, "")],
+              COLOURS[fg?.replace(/^ansi-(bright-)?/, "")] ?? (decorations.includes("dim") && "text-faint"),
               decorations.includes("bold") && "font-bold",
-              decorations.includes("dim") && "opacity-70",
             )}
           >
             {content}

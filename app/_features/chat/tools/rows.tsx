@@ -4,6 +4,7 @@ import { memo, type ReactNode, use, useEffect, useRef, useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
 import { Spinner } from "@/app/_ui/button.tsx";
 import { LineCounts } from "@/app/_ui/code.tsx";
+import { scrollable } from "@/app/_ui/focus.ts";
 import { formatDuration } from "@/app/_ui/format.ts";
 import { StepMenu } from "../../travel/step-menu.tsx";
 import { isScreenshot, webStatus } from "../../web/looks.ts";
@@ -130,7 +131,7 @@ export function Thought({ text, isLive }: { text: string; isLive?: boolean }) {
     <div>
       <Row icon={Brain} verb={t("Reasoning")} isOpen={isOpen} onToggle={() => setChoice(!isOpen)} />
       {isOpen && (
-        <div className="mt-1 mb-2 ml-2 flex max-h-64 flex-col-reverse overflow-y-auto border-l pl-4">
+        <div ref={scrollable} className="mt-1 mb-2 ml-2 flex max-h-64 flex-col-reverse overflow-y-auto border-l pl-4">
           <p className="wrap-anywhere whitespace-pre-wrap text-soft">{text.trim()}</p>
         </div>
       )}

@@ -4,6 +4,7 @@ import Link from "next/link";
 import { Fragment, type ReactNode, use } from "react";
 import { t } from "@/app/_i18n/t.ts";
 import { Code } from "@/app/_ui/code.tsx";
+import { scrollable } from "@/app/_ui/focus.ts";
 import type { ToolView } from "@/server/tools/tool.ts";
 import { CalledSchedules } from "../../schedules/call-view.tsx";
 import { ListedSkills, ProposedChange, ViewedSkill } from "../../skills/session/call-views.tsx";
@@ -22,13 +23,13 @@ export function CallView({ call: { name, args, result }, output }: { call: CallI
   return (
     <>
       {name === "terminal" && typeof args.command === "string" && (
-        <pre className="wrap-anywhere max-h-48 overflow-y-auto whitespace-pre-wrap px-3 py-2 text-xs">
+        <pre ref={scrollable} className="wrap-anywhere max-h-48 overflow-y-auto whitespace-pre-wrap px-3 py-2 text-xs">
           <span className="select-none text-faint">{typeof args.workdir === "string" && `${args.workdir} `}$ </span>
           {args.command}
         </pre>
       )}
       {name === "execute_code" && typeof args.code === "string" && (
-        <div className="max-h-72 overflow-y-auto">
+        <div ref={scrollable} className="max-h-72 overflow-y-auto">
           <Code
             kind="snippet"
             text={args.code}
@@ -41,7 +42,7 @@ export function CallView({ call: { name, args, result }, output }: { call: CallI
       {result?.view ? (
         <View view={result.view} payload={result.payload} args={args} />
       ) : result?.ok && name === "send_message" ? (
-        <p className="wrap-anywhere max-h-72 overflow-y-auto whitespace-pre-wrap px-3 py-2">
+        <p ref={scrollable} className="wrap-anywhere max-h-72 overflow-y-auto whitespace-pre-wrap px-3 py-2">
           {typeof args.message === "string" && args.message ? args.message : result.payload}
         </p>
       ) : result?.ok && name === "skills_list" ? (
@@ -118,7 +119,7 @@ function View({ view, payload, args }: { view: ToolView; payload: string; args: 
     case "edit":
       if (!view.patch || view.added + view.removed === 0) return <Caption>{payload}</Caption>;
       return (
-        <div className="max-h-96 overflow-y-auto">
+        <div ref={scrollable} className="max-h-96 overflow-y-auto">
           <Code kind="patch" text={view.patch} />
         </div>
       );
@@ -170,7 +171,11 @@ function Caption({ children }: { children: ReactNode }) {
 }
 
 function Listing({ children }: { children: ReactNode }) {
-  return <div className="max-h-72 overflow-y-auto bg-panel py-2 font-mono text-xs">{children}</div>;
+  return (
+    <div ref={scrollable} className="max-h-72 overflow-y-auto bg-panel py-2 font-mono text-xs">
+      {children}
+    </div>
+  );
 }
 
 function Line({ number, text, isFaint }: { number?: number; text: string; isFaint?: boolean }) {
@@ -245,7 +250,10 @@ function Arguments({ args }: { args: CallItem["args"] }) {
   const shown = Object.entries(args).filter(([, value]) => typeof value !== "object");
   if (shown.length === 0) return null;
   return (
-    <dl className="grid max-h-72 grid-cols-[auto_1fr] gap-x-3 gap-y-1 overflow-y-auto bg-panel px-3 py-2 text-xs">
+    <dl
+      ref={scrollable}
+      className="grid max-h-72 grid-cols-[auto_1fr] gap-x-3 gap-y-1 overflow-y-auto bg-panel px-3 py-2 text-xs"
+    >
       {shown.map(([name, value]) => (
         <Fragment key={name}>
           <dt className="text-faint">{name}</dt>

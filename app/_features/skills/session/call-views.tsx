@@ -1,4 +1,5 @@
 import { Code } from "@/app/_ui/code.tsx";
+import { scrollable } from "@/app/_ui/focus.ts";
 import type { Proposed } from "@/server/skills/learning/proposed.ts";
 import type { CallItem } from "../../chat/items.ts";
 import { Markdown } from "../../chat/markdown.tsx";
@@ -11,7 +12,7 @@ const textIn = (value: unknown) => (typeof value === "string" ? value : undefine
 /** What `skills_list` found. */
 export function ListedSkills({ payload }: { payload: string }) {
   return (
-    <ul className="grid max-h-72 grid-cols-1 gap-1 overflow-y-auto px-3 py-2 text-xs">
+    <ul ref={scrollable} className="grid max-h-72 grid-cols-1 gap-1 overflow-y-auto px-3 py-2 text-xs">
       {[...new Set(payload.split("\n"))].map((line) => {
         const [, name, rest = line] = /^- ([^\s:]+): (.*)/.exec(line) ?? [];
         return (
@@ -29,7 +30,7 @@ export function ListedSkills({ payload }: { payload: string }) {
 export function ViewedSkill({ args, payload }: { args: Args; payload: string }) {
   const path = textIn(args.file_path);
   return (
-    <div className="max-h-96 overflow-y-auto">
+    <div ref={scrollable} className="max-h-96 overflow-y-auto">
       {path ? (
         <Code kind="snippet" text={payload} language={path.split(".").at(-1) ?? ""} />
       ) : (
@@ -49,7 +50,7 @@ export function ProposedChange({ args, proposed }: { args: Args; proposed: Propo
   return (
     <>
       {after !== undefined && (
-        <div className="max-h-96 overflow-y-auto">
+        <div ref={scrollable} className="max-h-96 overflow-y-auto">
           <Code
             kind="diff"
             path={textIn(args.file_path) ?? "SKILL.md"}
