@@ -4,6 +4,7 @@ import { describe, expect, inject, onTestFinished, test } from "vitest";
 import { capture } from "../support/browser.ts";
 import { commitAll, folderWith, git } from "../support/files.ts";
 import { ideForSuite } from "../support/ide.ts";
+import { openDatabaseOf } from "../support/postgres.ts";
 import { run } from "../support/scripted-model.ts";
 import { startGitServer } from "../support/servers.ts";
 
@@ -34,8 +35,8 @@ describe.skipIf(!docker || !chromium)("skills", { timeout: 120_000 }, () => {
     const forge = await startGitServer(repository, "house-skills");
     onTestFinished(forge.close);
     await ide.client.mutate("projects.create", { kind: "folder", path: folderWith({ "README.md": "Hello\n" }) });
-    const { page, button, turns } = await ide.page();
-    const view = (name) => page.getByRole("radio", { name }).click();
+    const { page, button, menu, say, turns } = await ide.page();
+    const view = (name) => page.getByRole("radio", { name, exact: true }).click();
     const row = (name) => page.getByRole("list", { name: "Skills" }).getByRole("listitem").filter({ hasText: name });
 
     // The test's forge is on loopback, which an admin has to list.
@@ -50,7 +51,22 @@ describe.skipIf(!docker || !chromium)("skills", { timeout: 120_000 }, () => {
     await capture(page, "skills-add-source");
     await button("List it and fetch").click();
     await page.getByRole("dialog").waitFor({ state: "detached" });
+    const source = page
+      .getByRole("list", { name: "Sources" })
+      .getByRole("listitem")
+      .filter({ hasText: "house-skills" });
+    await source.getByRole("button", { name: /^More for/ }).click();
+    await menu("Trust it");
+    await source.getByText("Trusted").waitFor();
     await capture(page, "skills-sources");
+    await button("Switch off", source).click();
+    await source.getByText(/^Off/).waitFor();
+    await view("All");
+    await row("code-review").waitFor();
+    await expect.poll(() => row("greet").count()).toBe(0);
+    await view("Sources");
+    await button("Switch on", source).click();
+    await source.getByText(/^2 skills · Fetched/).waitFor();
     await page.getByRole("link", { name: /house-skills/ }).click();
     await button("Install", row("greet")).click();
     await row("greet").getByRole("link", { name: "Installed" }).waitFor();
@@ -103,9 +119,19 @@ describe.skipIf(!docker || !chromium)("skills", { timeout: 120_000 }, () => {
     await page.goto(`${session}?pane=context`);
     await button("Use the latest", page.getByRole("region", { name: "Skills" })).waitFor();
     await capture(page, "skills-context", { keepsWidth: true });
+    await button("Use the latest").click();
+    await button("Use the latest").waitFor({ state: "detached" });
+    await capture(page, "skills-released", { keepsWidth: true });
+    await say("/greet again", { text: "Greeted and waved." });
+    await turns(2);
+    await page.getByRole("region", { name: "Skills" }).getByText("Version 2").waitFor();
+    expect(JSON.stringify(ide.model.requests.at(-1))).toContain("Then wave goodbye.");
 
     await page.goto(`${skillPage}?tab=versions`);
-    await page.getByText(/1 use, 1 completed/).waitFor();
+    await page
+      .getByText(/1 use, 1 completed/)
+      .nth(1)
+      .waitFor();
     await button("Roll back").click();
     await page.getByText("Version 3").waitFor();
     await button("Changes").first().click();
@@ -114,6 +140,8 @@ describe.skipIf(!docker || !chromium)("skills", { timeout: 120_000 }, () => {
     await view("Overview");
     await page.getByRole("heading", { name: "Greeting" }).waitFor();
     expect(await page.getByText("Then wave goodbye.").count()).toBe(0);
+    await button("Forget").click();
+    await page.getByText("Asked for on first use.").waitFor();
   });
 
   test("a learned one and a written one are in the next session's index", async () => {
@@ -159,5 +187,20 @@ describe.skipIf(!docker || !chromium)("skills", { timeout: 120_000 }, () => {
     const { content } = ide.model.requests.at(-1).messages[0];
     expect(content).toContain("- count-lines: Counts a report's lines.");
     expect(content).toContain("- ship-it: Ships a release.");
+
+    // One that nobody has touched for months is offered for the archive.
+    const { db, close } = await openDatabaseOf(ide.server.settings);
+    await db.skill.updateMany({ where: { name: "ship-it" }, data: { changedAt: new Date(0) } }).finally(close);
+    await page.reload();
+    await page.getByText("Nobody has used or changed it for two months").waitFor();
+    await capture(page, "skill-stale");
+    await page.goto("/skills?view=installed");
+    const stale = page.getByRole("listitem").filter({ hasText: "Stale" });
+    await stale.getByText("ship-it").waitFor();
+    await capture(page, "skills-stale");
+    await button("Move to the archive", stale).click();
+    await stale.waitFor({ state: "detached" });
+    await page.getByRole("radio", { name: "Archive" }).click();
+    await button("Restore", page.getByRole("listitem").filter({ hasText: "ship-it" })).waitFor();
   });
 });

@@ -1,3 +1,5 @@
+import { appendFileSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
 
@@ -42,16 +44,45 @@ export async function openPage(browser, url, cookie = "", locale = "en-US") {
   return { page, problems };
 }
 
-/** With SCREENSHOTS set to a folder, saves the page there in light and dark, at desktop and phone width. A pane loses its state with the width. */
+/** The serious and critical violations that axe finds in the page as it is now, one for each element. */
+export async function violations(page, runOnly) {
+  // A script tag would be refused by the page's content security policy.
+  if (!(await page.evaluate(() => "axe" in window)))
+    await page.evaluate(readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8"));
+  return page.evaluate(async (runOnly) => {
+    // A colour that is on its way from one theme to the other belongs to neither.
+    for (const one of document.getAnimations()) if (one instanceof CSSTransition) one.finish();
+    // The only frame is the preview, which holds the user's own application.
+    const found = await window.axe.run({ runOnly, iframes: false, resultTypes: ["violations"] });
+    return found.violations.flatMap(({ id, nodes }) =>
+      nodes
+        .filter(({ impact }) => impact === "serious" || impact === "critical")
+        .map(({ html, failureSummary }) => ({ rule: id, html: html.slice(0, 300), why: failureSummary })),
+    );
+  }, runOnly);
+}
+
+/** The rules whose outcome depends on the theme. */
+export const COLOUR_RULES = ["color-contrast", "link-in-text-block"];
+
+/**
+ * Shows the page in light and dark, at desktop and phone width. SCREENSHOTS names a folder for a picture of each, and
+ * AXE a file for a line with its violations. A pane loses its state with the width.
+ */
 export async function capture(page, name, { keepsWidth = false } = {}) {
-  if (!process.env.SCREENSHOTS) return;
+  const { SCREENSHOTS, AXE } = process.env;
+  if (!SCREENSHOTS && !AXE) return;
   const original = page.viewportSize();
   for (const viewport of keepsWidth || original.width === PHONE.width ? [original] : [DESKTOP, PHONE]) {
     await page.setViewportSize(viewport);
     for (const colorScheme of ["dark", "light"]) {
+      const view = `${name}-${viewport.width}-${colorScheme}`;
       await page.emulateMedia({ colorScheme });
       await page.waitForTimeout(400);
-      await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${viewport.width}-${colorScheme}.png`) });
+      if (SCREENSHOTS) await page.screenshot({ path: join(SCREENSHOTS, `${view}.png`) });
+      if (!AXE) continue;
+      const found = await violations(page, colorScheme === "dark" ? COLOUR_RULES : undefined);
+      appendFileSync(AXE, `${JSON.stringify({ view, violations: found })}\n`);
     }
   }
   await page.setViewportSize(original);
