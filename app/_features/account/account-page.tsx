@@ -41,7 +41,14 @@ export function AccountPage() {
     <>
       <Section title={t("Account")} lead={`${user?.email} · ${roleInWords(user?.role ?? "")}`}>
         <Form className="flex items-end gap-2" onSubmit={(value) => rename.mutate({ name: value("name") })}>
-          <Field label={t.as("person", "Name")} name="name" required maxLength={100} defaultValue={user?.name} className="grow" />
+          <Field
+            label={t.as("person", "Name")}
+            name="name"
+            required
+            maxLength={100}
+            defaultValue={user?.name}
+            className="grow"
+          />
           <Button type="submit" busy={rename.isPending}>
             {t("Save")}
           </Button>

@@ -67,7 +67,9 @@ export function JoinPage() {
           )}
           {role && <ProviderButton />}
           <Field label={t("Email")} name="email" autoComplete="username" readOnly value={email} />
-          {role && <Field label={t.as("person", "Name")} name="name" autoComplete="name" required maxLength={100} autoFocus />}
+          {role && (
+            <Field label={t.as("person", "Name")} name="name" autoComplete="name" required maxLength={100} autoFocus />
+          )}
           <Field
             label={t("Password")}
             name="password"
