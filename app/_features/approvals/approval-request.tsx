@@ -95,7 +95,7 @@ export function ApprovalRequest({ item: { event, call, answer, isOpen } }: { ite
           </div>
           {grants.length > 0 && (
             <p className="wrap-anywhere -mt-1 line-clamp-4 text-faint text-xs">
-              {t.rich("The longer choices allow: {grants}", {
+              {t.rich("Allowing it for longer covers: {grants}", {
                 grants: grants.every((grant) => grant === action) ? (
                   t("exactly this")
                 ) : grants.join() === "edit files in the workspace" ? (

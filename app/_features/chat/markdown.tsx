@@ -3,6 +3,7 @@ import { type Components, type ExtraProps, Streamdown, useIsCodeFenceIncomplete 
 import { t } from "@/app/_i18n/t.ts";
 import { Code } from "@/app/_ui/code.tsx";
 import { CopyButton } from "@/app/_ui/copy-button.tsx";
+import { scrollable } from "@/app/_ui/focus.ts";
 
 const PLAIN_TAGS = "p ul ol li hr strong blockquote code h1 h2 h3 h4 h5 h6 thead tbody tr th td sup sub section".split(
   " ",
@@ -50,7 +51,7 @@ const COMPONENTS: Components = {
   img: ({ src, alt }) => <SafeLink href={src}>{alt ? t("Image: {alt}", { alt }) : t("Image")}</SafeLink>,
   pre: CodeBlock,
   table: ({ children }) => (
-    <figure className="overflow-x-auto">
+    <figure ref={scrollable} className="overflow-x-auto">
       <table>{children}</table>
     </figure>
   ),

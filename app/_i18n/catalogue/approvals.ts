@@ -13,7 +13,7 @@ export const approvals: Entries = {
   "{verdict}.": ["{verdict}。", "{verdict}。"],
   "The agent asks to go ahead.": ["智能体请求继续执行。", "代理要求繼續執行。"],
   "The auxiliary model was unsure: {review}": ["辅助模型无法确定：{review}", "輔助模型無法確定：{review}"],
-  "The longer choices allow: {grants}": [
+  "Allowing it for longer covers: {grants}": [
     "若不止允许一次，允许的范围是：{grants}",
     "若不只允許一次，允許的範圍是：{grants}",
   ],

@@ -11,7 +11,7 @@ import { formatMoment } from "@/app/_ui/format.ts";
 import { Section } from "@/app/_ui/layout.tsx";
 import { Menu, MenuItem } from "@/app/_ui/menu.tsx";
 import { ListRow, Rows } from "@/app/_ui/rows.tsx";
-import { Badge, Callout, Pending } from "@/app/_ui/states.tsx";
+import { Callout, Pending } from "@/app/_ui/states.tsx";
 import { useTRPC } from "../../connection/trpc.ts";
 import { FetchFailure } from "../fetch-failure.tsx";
 import { type Source, useRefreshes, useRights } from "../queries.ts";
@@ -79,6 +79,7 @@ function SourceRow({ source }: { source: Source }) {
     isOn &&
       (isFetching ? t("Fetching and scanning") : fetchedAt && t("Fetched {time}", { time: formatMoment(fetchedAt) })),
     isSuggested ? t("Suggested") : ownerName && t("Added by {name}", { name: ownerName }),
+    isTrusted && t("Trusted"),
   ];
   const [mayRefresh, mayTrust, mayRemove] = [isMember && isOn, isAdmin && !!ownerName, mayChange && !isSuggested];
   return (
@@ -100,7 +101,6 @@ function SourceRow({ source }: { source: Source }) {
         </>
       }
     >
-      {isTrusted && <Badge>{t("Trusted")}</Badge>}
       {mayChange && (
         <Button small busy={toggle.isPending} onClick={() => toggle.mutate({ id, isOn: !isOn })}>
           {isOn ? t("Switch off") : t("Switch on")}
