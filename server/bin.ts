@@ -5,6 +5,8 @@ import { readEnvironment } from "./environment.ts";
 
 // V8 would optimise Prisma's query compiler during the first queries, at a cost of 80 MB, though each is compiled only once.
 setFlagsFromString("--wasm-tiering-budget=2000000000");
+// On a large machine V8 lets the heap grow to four times what is alive before it collects, which a busy session soon reaches.
+setFlagsFromString("--heap-growing-percent=60");
 
 const code = await runCli(process.argv, async () => {
   const environment = readEnvironment(process.env);

@@ -25,6 +25,8 @@ const create = async (projectId = empty) => (await client.mutate("sessions.creat
 const resultsOf = (events) => events.filter(({ type }) => type === "tool.finished");
 const seconds = (since) => `${((performance.now() - since) / 1000).toFixed(1)} s`;
 
+let sampler;
+
 function insist(holds, what) {
   if (!holds) throw new Error(`It is not so that ${what}.`);
 }
@@ -36,7 +38,8 @@ async function beside(label, neighbour, prepare = async () => {}) {
   const bystander = await create();
   await play(own, bystander, [run("echo warm")]);
   const [times, megabytes] = [[], []];
-  const sampler = setInterval(() => megabytes.push(rig.figures().megabytes), 50);
+  clearInterval(sampler);
+  sampler = setInterval(() => megabytes.push(rig.figures().megabytes), 50);
   let isDone = false;
   const work = neighbour(prepared).finally(() => {
     isDone = true;
@@ -48,7 +51,6 @@ async function beside(label, neighbour, prepare = async () => {}) {
     times.push(performance.now() - sentAt);
     await sleep(250);
   }
-  clearInterval(sampler);
   const cells = [
     ...[0.5, 1].map((share) => `${percentile(times, share).toFixed(0)} ms`),
     `${Math.max(...megabytes)} MB`,
@@ -161,5 +163,6 @@ try {
     return "each was refused with 413";
   });
 } finally {
+  clearInterval(sampler);
   await rig.close();
 }
