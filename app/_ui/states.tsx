@@ -30,7 +30,7 @@ export function Callout({
       role={tone === "bad" ? "alert" : "status"}
       className={clsx("flex flex-wrap items-center gap-x-3 gap-y-2 rounded-lg border px-3 py-2.5", box)}
     >
-      <div className="flex min-w-0 grow basis-56 gap-2.5">
+      <div className="flex min-w-0 grow basis-72 gap-2.5">
         <Icon className={clsx("mt-0.5", mark)} />
         <div className="wrap-anywhere min-w-0 whitespace-pre-line">{children}</div>
       </div>

@@ -158,7 +158,7 @@ describe.skipIf(!chromium || !isolating)("accessibility", () => {
     const { page, project, role } = await visit(team.admin.cookie);
     const check = async (view, rules) => expect.soft(await violations(page, rules), view).toEqual([]);
     team.model.play(
-      { ...EDIT, text: "See [the guide](https://example.com/guide).\n\n```js\nfresh(1); // new\n```" },
+      { ...EDIT, text: "- [x] See [the guide](https://example.com/guide).\n\n```js\nfresh(1); // new\n```" },
       DANGER,
     );
     const { id } = await team.admin.mutate("sessions.start", { projectId: project.id, text: "Refresh two values" });

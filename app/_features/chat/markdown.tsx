@@ -49,6 +49,7 @@ const COMPONENTS: Components = {
   a: ({ href, children }) => <SafeLink href={href}>{children}</SafeLink>,
   // Fetching an image would tell its host whatever the model put in the URL.
   img: ({ src, alt }) => <SafeLink href={src}>{alt ? t("Image: {alt}", { alt }) : t("Image")}</SafeLink>,
+  input: ({ checked }) => <input type="checkbox" disabled checked={!!checked} aria-label={t("Done")} />,
   pre: CodeBlock,
   table: ({ children }) => (
     <figure ref={scrollable} className="overflow-x-auto">

@@ -41,7 +41,7 @@ const frame = EditorView.theme({
   },
   ".cm-selectionMatch, &.cm-focused .cm-matchingBracket": { background: wash("accent", 14) },
   ".cm-searchMatch": { background: wash("warn", 25) },
-  ".cm-searchMatch-selected": { background: wash("warn", 50) },
+  ".cm-searchMatch-selected": { outline: `1px solid ${token("warn")}` },
   ".cm-foldPlaceholder": { ...control, color: token("faint") },
   ".cm-panels, .cm-tooltip": { background: token("panel"), color: token("ink"), borderColor: token("line") },
   ".cm-panels.cm-panels-top": { borderColor: token("line"), zIndex: "5" },

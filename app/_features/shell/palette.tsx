@@ -104,11 +104,11 @@ function OpenPalette(props: { onlyFiles: boolean; typed: string; files?: Files; 
           }
           className="h-11 w-full border-b px-4 text-base outline-none"
         />
-        <Command.List label={t("Suggestions")} className="max-h-96 overflow-y-auto p-1.5">
-          <Command.Empty className="p-6 text-center text-faint">
-            {(paths.error && fromServer(paths.error.message)) ??
-              (paths.isLoading ? t("Listing the files…") : t("Nothing matches."))}
-          </Command.Empty>
+        <Command.Empty className="p-6 text-center text-faint">
+          {(paths.error && fromServer(paths.error.message)) ??
+            (paths.isLoading ? t("Listing the files…") : t("Nothing matches."))}
+        </Command.Empty>
+        <Command.List label={t("Suggestions")} hidden={entries.length === 0} className="max-h-96 overflow-y-auto p-1.5">
           {Object.entries(groups)
             .filter(([, group]) => group.length > 0)
             .map(([heading, group]) => (
