@@ -6,7 +6,7 @@ import Sqlite from "better-sqlite3";
 import fc from "fast-check";
 import { zipSync } from "fflate";
 import { pack } from "tar-stream";
-import { afterAll, beforeAll, describe, expect } from "vitest";
+import { afterAll, beforeAll, describe, expect, vi } from "vitest";
 import { stringify } from "yaml";
 import { unpackInto } from "../../sandbox/daemon/workspace.ts";
 import { importHermes } from "../../server/drivers/import/import-hermes.ts";
@@ -43,7 +43,11 @@ describe("a home folder of Hermes", () => {
     for (const table of ["imported", "schedule", "session", "mcpServer", "memory", "profile"])
       await db[table].deleteMany();
     const folder = folderWith({ "config.yaml": "", ...files });
+    const warn = vi.spyOn(process, "emitWarning");
     const report = await importHermes(stoa.core, folder);
+    const warnings = [...warn.mock.calls];
+    warn.mockRestore();
+    expect(warnings).toEqual([]);
     rmSync(folder, { recursive: true });
     for (const { text } of report.skipped) expect(text).not.toMatch(UNEXPLAINED);
     return report;
@@ -76,6 +80,7 @@ describe("a home folder of Hermes", () => {
       examples: [
         "toolsets: [{toString: null}]",
         "toolsets: *a",
+        "api_key: {{mellow-badger}}",
         "mcp_servers: &a {files: *a}",
         "mcp_servers: {files: {command: npx, timeout: {toString: null}}}",
         `toolsets: ${jsonOf(DEEP)}`,
@@ -104,7 +109,7 @@ describe("a home folder of Hermes", () => {
     {
       runs: 10,
       reaches: ["imported", "skipped"],
-      examples: [[{ ...JOBS[0], deliver: [{ toString: null }] }], [{ ...JOBS[0], skills: [DEEP] }], [null]],
+      examples: [[{ ...JOBS[0], deliver: [{ toString: null }] }], [{ ...JOBS[0], skills: [DEEP] }], [null], JOBS],
     },
     async (jobs) => {
       const { counts } = await imported({ "cron/jobs.json": jsonOf({ jobs: [...jobs, GOOD_JOB] }) });
@@ -216,7 +221,11 @@ describe("an uploaded archive", () => {
   fuzz(
     "that is damaged is refused with a reason, or gives no bytes but those that were packed",
     damaged,
-    { runs: 120, reaches: ["tar", "tgz", "stored", "deflated", "refused"] },
+    {
+      runs: 120,
+      reaches: ["tar", "tgz", "stored", "deflated", "refused"],
+      examples: [["stored", Buffer.from(Buffer.from(zipOf(0)).toString("latin1").replace("Read", "Lead"), "latin1")]],
+    },
     async ([form, bytes]) => {
       if (!(await convert(bytes))) return "refused";
       for await (const entry of tarEntries(createReadStream(CONVERTED))) {

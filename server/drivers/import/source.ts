@@ -64,8 +64,9 @@ export async function readText(folder: string, relative: string) {
 }
 
 export async function readYaml(folder: string, relative: string): Promise<Record<string, unknown>> {
-  const document = parseDocument((await readText(folder, relative)) ?? "", { merge: true, uniqueKeys: false });
-  // The parser's own message quotes the line, which may hold a key.
+  // The parser's own errors and warnings quote the file, which may hold a key.
+  const options = { merge: true, uniqueKeys: false, logLevel: "error" } as const;
+  const document = parseDocument((await readText(folder, relative)) ?? "", options);
   const [error] = document.errors;
   if (error)
     throw new Problem("invalid", `Line ${error.linePos?.[0].line} is not valid YAML. Mend it, and import again.`);
