@@ -38,6 +38,8 @@ const watch = process.argv.includes("--watch");
 if (!watch) rmSync("dist", { recursive: true, force: true });
 for (const options of bundles) {
   const bundle = await context(options);
-  if (watch) await bundle.watch();
+  if (watch) await bundle.rebuild().then(() => bundle.watch());
   else await bundle.rebuild().finally(() => bundle.dispose());
 }
+// From here on, only a change to the source writes to dist/. scripts/dev.js waits for that.
+process.send?.("built");
