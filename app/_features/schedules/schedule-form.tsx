@@ -105,7 +105,7 @@ export function ScheduleForm({ old, onSaved, onClose }: Props) {
           <Field
             name="skills"
             label={t("Skills to load")}
-            hint={t("Their names, parted by commas.")}
+            hint={t("Their names, separated by commas.")}
             autoComplete="off"
             defaultValue={old?.skills.join(", ")}
           />

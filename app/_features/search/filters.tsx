@@ -12,7 +12,7 @@ const kinds = (): Record<Kind | "", string> => ({
   call: t("Tool calls"),
   result: t("Tool results"),
 });
-const owners = () => ({ "": t("Anyone's sessions"), me: t("My sessions") });
+const owners = () => ({ "": t("All sessions"), me: t("My sessions") });
 const days = () => ({
   "": t("Any time"),
   "1d": t("The last day"),

@@ -11,7 +11,7 @@ export function Badges({ card }: { card: Card }) {
   return (
     <>
       {kind !== "offer" && <Badge>{scopes()[kind]}</Badge>}
-      {card.isTrusted && <Badge>{t("Trusted")}</Badge>}
+      {card.isTrusted && verdict !== "dangerous" && <Badge>{t("Trusted")}</Badge>}
       {card.problem !== undefined && <Badge warn>{t("Does not load")}</Badge>}
       {verdict && verdict !== "safe" && (
         <Badge warn={verdict === "caution"} bad={verdict === "dangerous"}>

@@ -49,7 +49,7 @@ export const schedules: Entries = {
   "No laxer than: {mode}": ["不宽于：{mode}", "不寬於：{mode}"],
   "The profile's": ["跟随配置档", "依照設定檔"],
   "Skills to load": ["要加载的技能", "要載入的技能"],
-  "Their names, parted by commas.": ["技能名称，以逗号分隔。", "技能名稱，以逗號分隔。"],
+  "Their names, separated by commas.": ["技能名称，以逗号分隔。", "技能名稱，以逗號分隔。"],
   "Send results to": ["结果发送到", "結果傳送到"],
   "Webhook address": ["Webhook 地址", "Webhook 網址"],
   "No longer there": ["已不存在", "已不存在"],

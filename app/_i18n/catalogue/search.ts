@@ -2,7 +2,7 @@ import type { Entries } from "./entries.ts";
 
 export const search: Entries = {
   "Tool calls": ["工具调用", "工具呼叫"],
-  "Anyone's sessions": ["任何人的会话", "任何人的工作階段"],
+  "All sessions": ["所有会话", "所有工作階段"],
   "My sessions": ["我的会话", "我的工作階段"],
   "Any time": ["任何时间", "不限時間"],
   "The last day": ["最近一天", "最近一天"],
