@@ -1,4 +1,4 @@
-import { mkdirSync, realpathSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { Audit } from "../accounts/audit.ts";
 import { Rights } from "../accounts/rights.ts";
@@ -21,7 +21,7 @@ export function createGround(environment: Environment, now: () => Date, postgres
   const scrubber = new Scrubber(environment);
   const logger = createLogger(environment.STOA_LOG_LEVEL, scrubber);
   const secrets = new Secrets(join(home, "secret.key"), environment);
-  const store = postgres ?? openSqlite(join(home, "stoa.db"));
+  const store = postgres ?? openSqlite(unlessMoved(join(home, "stoa.db")));
   const { db } = store;
   secrets.onSecret = scrubber.remember;
   const peers = new Peers();
@@ -33,6 +33,15 @@ export function createGround(environment: Environment, now: () => Date, postgres
     audit: new Audit(db),
     rights: new Rights(peers),
   };
+}
+
+/** An empty database in its place would look as if all work were lost. */
+function unlessMoved(file: string) {
+  if (existsSync(file) || !existsSync(`${file}.moved`)) return file;
+  throw new Problem(
+    "invalid",
+    `This installation has moved to PostgreSQL, so set DATABASE_URL. To use its data from before the move instead, rename ${file}.moved to stoa.db.`,
+  );
 }
 
 function prepareHome(path: string) {

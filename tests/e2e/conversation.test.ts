@@ -92,6 +92,9 @@ describe.skipIf(!chromium || !nginx)("in the browser, behind nginx on plain HTTP
     );
     await log().getByText("A lone *", { exact: true }).waitFor();
     await log().locator("[style*=token]", { hasText: /^let$/ }).waitFor();
+    await page.setViewportSize({ width: 1440, height: 500 });
+    const end = log().getByText(/^Finished in/);
+    await expect.poll(async () => (await end.boundingBox()).y).toBeLessThan(400);
     await button("Show earlier").click();
     await log().getByText("Go far").waitFor();
     expect(

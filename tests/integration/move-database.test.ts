@@ -55,6 +55,7 @@ describe.runIf(inject("machine").postgresql)("moving a database", () => {
     expect([existsSync(file), readFileSync(`${file}.moved`).equals(before)]).toEqual([false, true]);
     await expect(copyToPostgres(`${file}.moved`, DATABASE_URL)).rejects.toThrow("is not empty");
 
+    await expect(startCore(core.environment)).rejects.toThrow("has moved to PostgreSQL");
     const moved = await startCore({ ...core.environment, DATABASE_URL });
     onTestFinished(() => moved.close());
     expect((await moved.search.find(sightOf(actor), { query: "wombat", limit: 5 }, 60_000)).hits).toHaveLength(1);

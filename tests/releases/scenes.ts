@@ -72,7 +72,7 @@ async function converse({ core, actor, model }, session) {
 
   await contextControls.choose(actor, id, session.of("message.delivered")[0].seq, "pinned");
   await session.sh("seq 3000");
-  await session.turn({ text: "Nothing more." });
+  for (let turns = 0; turns < 10; turns++) await session.turn({ text: "Nothing more." });
   await contextControls.compact(actor, id);
   await contextControls.undoCompaction(actor, id, (await session.seen("context.compacted")).seq);
   await contextControls.compact(actor, id);

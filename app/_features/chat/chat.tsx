@@ -50,6 +50,14 @@ export function Chat({ session, feed, present, focus }: Props) {
   useCommand("compact", (text) => compact.mutate({ id, focus: text }), may.drive);
   useEffect(() => focus && stopScroll(), [focus, stopScroll]);
 
+  // The hook follows the content's size, but not that of its box, which shrinks when the terminal opens.
+  useEffect(() => {
+    if (!isAtBottom || !scrollRef.current) return;
+    const observer = new ResizeObserver(() => scrollToBottom({ animation: "instant", preserveScrollPosition: true }));
+    observer.observe(scrollRef.current);
+    return () => observer.disconnect();
+  }, [isAtBottom, scrollRef, scrollToBottom]);
+
   const sendMessage = useCallback(
     async (text: string, steer = false, attachments: Message["attachments"] = []) => {
       const content = JSON.stringify([text, attachments]);

@@ -3,6 +3,7 @@ import { inParallel } from "../../in-parallel.ts";
 import type { Core } from "../../main.ts";
 import { Problem } from "../../problem.ts";
 import { type Progress, workersSchema } from "../../sessions/evals/runs.ts";
+import { counted } from "../../text/counted.ts";
 import { EXIT } from "../cli/exit-codes.ts";
 import { inert, note } from "../cli/printers.ts";
 import { onStopSignal } from "../cli/signals.ts";
@@ -64,7 +65,7 @@ async function follow(core: Core, actor: Actor, begin: Begin, options: Options, 
   for (const id of ids) {
     const run = await reports.get(actor, id);
     [made, total] = [made + run.done, total + run.total];
-    note(`Run ${id}: ${run.label}, ${run.total - run.done} attempts to make`);
+    note(`Run ${id}: ${run.label}, ${counted(run.total - run.done, "attempt")} to make`);
   }
   onStopSignal(() => void runs.close());
   await done;
@@ -100,7 +101,11 @@ export function listRuns(openCore: Open, options: Options) {
 }
 
 export function remove(openCore: Open, id: string) {
-  return locally(openCore, (core, actor) => core.evals.runs.delete(actor, id).then(() => EXIT.completed));
+  return locally(openCore, async (core, actor) => {
+    await core.evals.runs.delete(actor, id);
+    note(`Deleted the run ${id}.`);
+    return EXIT.completed;
+  });
 }
 
 export async function listTasks(openCore: Open, names: string[], options: Options) {

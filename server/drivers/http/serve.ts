@@ -176,6 +176,9 @@ async function loadPages(dev: boolean, httpServer: Server) {
   }
   process.env.NEXT_TELEMETRY_DISABLED = "1";
   const { default: next } = await import("next");
+  // Next.js prints how long its configuration took to read, quiet or not, unless it has been read before.
+  const { default: config } = await import("next/dist/server/config.js");
+  if (!dev) await config.default("phase-production-server", packagePath(), { silent: true });
   const app = next({ dev, dir: packagePath(), quiet: !dev, httpServer });
   await app.prepare();
   return { handle: app.getRequestHandler() };

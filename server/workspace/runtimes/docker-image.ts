@@ -78,7 +78,7 @@ export class DockerImage {
         : "The build needs the network once; or set STOA_SANDBOX_IMAGE to an image that has Node, git and bash.";
       throw new Problem(
         "unavailable",
-        `The sandbox image could not be ${image ? "pulled" : "built"}: ${messageOf(error).trim()}\n${advice}`,
+        `The sandbox image could not be ${image ? "pulled" : "built"}: ${messageOf(error).trim().replace(/\.?$/, ".")}\n${advice}`,
       );
     }
   }

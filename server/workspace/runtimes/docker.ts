@@ -253,8 +253,9 @@ function unlessGone(error: { statusCode?: number; message: string }) {
 /** Other sessions may be waiting for the same work, so Stop leaves it running. */
 function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
-    signal.addEventListener("abort", () => reject(signal.reason));
-    work.then(resolve, reject);
+    const onAbort = () => reject(signal.reason);
+    signal.addEventListener("abort", onAbort);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", onAbort));
     signal.throwIfAborted();
   });
 }
