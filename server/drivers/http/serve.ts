@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import { createRequire } from "node:module";
 import type { AddressInfo } from "node:net";
 import { createSignIn } from "../../accounts/sign-in.ts";
 import { keepDuty } from "../../cluster/duty.ts";
@@ -177,7 +178,9 @@ async function loadPages(dev: boolean, httpServer: Server) {
   process.env.NEXT_TELEMETRY_DISABLED = "1";
   const { default: next } = await import("next");
   // Next.js prints how long its configuration took to read, quiet or not, unless it has been read before.
-  const { default: config } = await import("next/dist/server/config.js");
+  const config: typeof import("next/dist/server/config.js") = createRequire(import.meta.url)(
+    "next/dist/server/config.js",
+  );
   if (!dev) await config.default("phase-production-server", packagePath(), { silent: true });
   const app = next({ dev, dir: packagePath(), quiet: !dev, httpServer });
   await app.prepare();
