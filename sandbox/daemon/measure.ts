@@ -2,8 +2,8 @@ import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { opendir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Params, Result } from "../protocol.ts";
+import { repositoryGit } from "./git/repository.ts";
 import type { Layout } from "./layout.ts";
-import { repositoryGit } from "./repository.ts";
 
 const BLOCK_BYTES = 512;
 

@@ -7,7 +7,7 @@ import { CallError, type Incoming } from "../channel.ts";
 import { encodeLossless } from "../lossless.ts";
 import type { Params } from "../protocol.ts";
 import { locate } from "./files.ts";
-import { spawnGit, storeEnv } from "./git.ts";
+import { spawnGit, storeEnv } from "./git/git.ts";
 import type { Layout } from "./layout.ts";
 import { tarOf } from "./tar.ts";
 

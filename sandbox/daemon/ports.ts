@@ -3,8 +3,8 @@ import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { connect } from "node:net";
 import { CallError, type Incoming } from "../channel.ts";
 import type { Params, Result } from "../protocol.ts";
+import { startedProcesses } from "./commands/processes.ts";
 import type { Layout } from "./layout.ts";
-import { startedProcesses } from "./processes.ts";
 
 const LISTENING = "0A";
 

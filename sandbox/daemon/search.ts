@@ -6,7 +6,7 @@ import { CallError, type Incoming } from "../channel.ts";
 import { decodeLossless } from "../lossless.ts";
 import type { Params, Result } from "../protocol.ts";
 import { isInside, locate } from "./files.ts";
-import { git, spawnGit, splitNul, storeEnv } from "./git.ts";
+import { git, spawnGit, splitNul, storeEnv } from "./git/git.ts";
 import type { Layout } from "./layout.ts";
 
 /* Both searches use git, which every sandbox has, and which knows what the workspace ignores. */

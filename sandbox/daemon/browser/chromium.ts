@@ -4,8 +4,8 @@ import { delimiter, join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { CallError } from "../../channel.ts";
 import { BROWSER_PROGRAMS } from "../../limits.ts";
+import { endFamily, MARKER, newMarker, track } from "../commands/processes.ts";
 import type { Layout } from "../layout.ts";
-import { endFamily, MARKER, newMarker, track } from "../processes.ts";
 
 export type Send = <Answer = unknown>(method: string, params?: object) => Promise<Answer>;
 /** By the name of an event. Each states the part of the event that it reads. */

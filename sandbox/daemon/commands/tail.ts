@@ -1,4 +1,4 @@
-import { OUTPUT_KEPT_BYTES } from "../limits.ts";
+import { OUTPUT_KEPT_BYTES } from "../../limits.ts";
 
 /** The last `OUTPUT_KEPT_BYTES` of a stream of any length. */
 export class Tail {

@@ -3,8 +3,8 @@ import { closeSync, fstatSync, openSync, readFileSync, readSync, statSync, unlin
 import { constants } from "node:os";
 import { join, resolve } from "node:path";
 import type { Readable } from "node:stream";
-import { CallError } from "../channel.ts";
-import type { Layout } from "./layout.ts";
+import { CallError } from "../../channel.ts";
+import type { Layout } from "../layout.ts";
 import { Pipes } from "./pipes.ts";
 import { type Family, MARKER, newMarker, track } from "./processes.ts";
 import { type Report, readReport, SHELL_SCRIPT } from "./shell-script.ts";

@@ -1,11 +1,11 @@
 import * as fs from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { CallError, type Incoming } from "../channel.ts";
-import { encodeLossless } from "../lossless.ts";
-import type { Params, Result } from "../protocol.ts";
+import { CallError, type Incoming } from "../../channel.ts";
+import { encodeLossless } from "../../lossless.ts";
+import type { Params, Result } from "../../protocol.ts";
+import type { Layout } from "../layout.ts";
+import { createFile, receiveContents } from "../replace.ts";
 import { splitNul } from "./git.ts";
-import type { Layout } from "./layout.ts";
-import { createFile, receiveContents } from "./replace.ts";
 import { commitOf, type Git, isAncestor, joinNul, repositoryGit, withScratchTree } from "./repository.ts";
 
 /** Keeps the latest shipped commit alive, whatever happens to the branches. */

@@ -1,13 +1,13 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { setImmediate as nextLoopTurn } from "node:timers/promises";
-import type { Incoming } from "../channel.ts";
-import { MAX_CHECKPOINT_BYTES, MAX_FILE_BYTES } from "../limits.ts";
-import { encodeLossless } from "../lossless.ts";
-import type { Params, Result } from "../protocol.ts";
+import type { Incoming } from "../../channel.ts";
+import { MAX_CHECKPOINT_BYTES, MAX_FILE_BYTES } from "../../limits.ts";
+import { encodeLossless } from "../../lossless.ts";
+import type { Params, Result } from "../../protocol.ts";
+import type { Layout } from "../layout.ts";
 import { Activity } from "./activity.ts";
 import { git, spawnGit, splitNul, storeEnv } from "./git.ts";
-import type { Layout } from "./layout.ts";
 import { selectPaths } from "./selection.ts";
 
 type Checkpoint = Result<"checkpoint.take">;

@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { buffer, text } from "node:stream/consumers";
-import { CallError } from "../channel.ts";
-import { decodeLossless } from "../lossless.ts";
-import type { Layout } from "./layout.ts";
+import { CallError } from "../../channel.ts";
+import { decodeLossless } from "../../lossless.ts";
+import type { Layout } from "../layout.ts";
 
 type GitOptions = { cwd: string; env: Record<string, string>; input?: Buffer | string; signal?: AbortSignal };
 

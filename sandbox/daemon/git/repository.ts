@@ -1,8 +1,8 @@
 import * as fs from "node:fs/promises";
 import { join } from "node:path";
-import { encodeLossless } from "../lossless.ts";
+import { encodeLossless } from "../../lossless.ts";
+import type { Layout } from "../layout.ts";
 import { git } from "./git.ts";
-import type { Layout } from "./layout.ts";
 
 export type Git = (args: string[], extra?: { env?: Record<string, string>; input?: Buffer }) => Promise<string>;
 

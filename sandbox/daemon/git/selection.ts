@@ -1,8 +1,8 @@
 import { accessSync, constants, lstatSync, type Stats } from "node:fs";
 import { dirname, join } from "node:path";
-import { MAX_CHECKPOINT_BYTES, MAX_CHECKPOINT_FILES, MAX_FILE_BYTES } from "../limits.ts";
-import { encodeLossless } from "../lossless.ts";
-import type { Result } from "../protocol.ts";
+import { MAX_CHECKPOINT_BYTES, MAX_CHECKPOINT_FILES, MAX_FILE_BYTES } from "../../limits.ts";
+import { encodeLossless } from "../../lossless.ts";
+import type { Result } from "../../protocol.ts";
 
 type Selection = { present: string[]; gone: string[]; leftOut: Result<"checkpoint.take">["leftOut"] };
 

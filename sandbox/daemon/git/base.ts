@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { CallError, type Incoming } from "../channel.ts";
-import { MAX_CHECKPOINT_FILES, MAX_FILE_BYTES } from "../limits.ts";
-import type { Params, Result } from "../protocol.ts";
+import { CallError, type Incoming } from "../../channel.ts";
+import { MAX_CHECKPOINT_FILES, MAX_FILE_BYTES } from "../../limits.ts";
+import type { Params, Result } from "../../protocol.ts";
+import type { Layout } from "../layout.ts";
 import { git, splitNul, storeEnv } from "./git.ts";
-import type { Layout } from "./layout.ts";
 import { commitOf, type Git, joinNul, repositoryGit, withScratchTree } from "./repository.ts";
 
 /* The base branch, as versions of files in the checkpoint store. From there they reach the log like any others. */

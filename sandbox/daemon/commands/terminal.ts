@@ -1,8 +1,8 @@
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Incoming } from "../channel.ts";
-import { OUTPUT_KEPT_BYTES } from "../limits.ts";
-import type { Params, Result } from "../protocol.ts";
+import type { Incoming } from "../../channel.ts";
+import { OUTPUT_KEPT_BYTES } from "../../limits.ts";
+import type { Params, Result } from "../../protocol.ts";
 import type { Jobs } from "./jobs.ts";
 import { endFamily, groupIsAlive } from "./processes.ts";
 import type { Shells } from "./shells.ts";

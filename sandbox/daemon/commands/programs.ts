@@ -2,10 +2,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CallError, type Incoming } from "../channel.ts";
-import { PROGRAM_KEPT_BYTES } from "../limits.ts";
-import type { Params, Result } from "../protocol.ts";
-import type { Layout } from "./layout.ts";
+import { CallError, type Incoming } from "../../channel.ts";
+import { PROGRAM_KEPT_BYTES } from "../../limits.ts";
+import type { Params, Result } from "../../protocol.ts";
+import type { Layout } from "../layout.ts";
 import { endFamily, MARKER, newMarker, track } from "./processes.ts";
 
 /** For a program that speaks a protocol on stdin and stdout. All that it started ends with it, or with the call. */

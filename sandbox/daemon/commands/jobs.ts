@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { CallError, type Incoming } from "../channel.ts";
-import { MAX_JOBS } from "../limits.ts";
-import type { Job, Params, Result } from "../protocol.ts";
+import { CallError, type Incoming } from "../../channel.ts";
+import { MAX_JOBS } from "../../limits.ts";
+import type { Job, Params, Result } from "../../protocol.ts";
 import { endFamily, groupIsAlive } from "./processes.ts";
 import type { Shell, Shells } from "./shells.ts";
 import { Tail } from "./tail.ts";

@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { CallError, type Incoming } from "../channel.ts";
-import type { Params, Result } from "../protocol.ts";
-import type { Layout } from "./layout.ts";
+import { CallError, type Incoming } from "../../channel.ts";
+import type { Params, Result } from "../../protocol.ts";
+import type { Layout } from "../layout.ts";
 import { endFamily, MARKER, newMarker, track } from "./processes.ts";
 
 const IS_LINUX = process.platform === "linux";
