@@ -3,7 +3,11 @@ import { scrollable } from "./focus.ts";
 
 /* The highlighter is large, so it loads when the first piece of code is shown. */
 
-const Highlighted = lazy(() => import("./highlighted.tsx"));
+const Highlighted = lazy(async () => {
+  const module = await import("./highlighted.tsx");
+  await module.whenReady();
+  return module;
+});
 
 export type CodeProps =
   | { kind: "snippet"; text: string; language: string }

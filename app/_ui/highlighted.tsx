@@ -19,6 +19,12 @@ const ENDINGS: Record<string, string> = {
   typescript: "ts",
 };
 
+/** Until its threads have started, the highlighter draws nothing at all. If they fail, it works without them. */
+export const whenReady = () =>
+  highlightingPool()
+    .initialize()
+    .catch(() => {});
+
 export default memo(function Highlighted(props: CodeProps) {
   return (
     <WorkerPoolContext value={highlightingPool()}>

@@ -104,6 +104,20 @@ describe.skipIf(!chromium || !nginx)("in the browser, behind nginx on plain HTTP
     ).toEqual(steps.map(({ text }) => text));
   });
 
+  test("code is set apart in a person's message, and a reply's can be read before the highlighter has started", async () => {
+    await page.addInitScript(() => {
+      Worker.prototype.postMessage = () => Object.assign(window, { wasAsked: true });
+    });
+    await open("Show *me* `a<b>`:\n```js\n# one\n\n`two`\n```\nthen\n```", { text: "```js\nlet early;\n```" });
+    await expect.poll(() => page.evaluate(() => window.wasAsked), { timeout: 20_000 }).toBe(true);
+    await finished();
+    expect(await log().getByText("let early;").isVisible()).toBe(true);
+    const typed = log().locator("p", { hasText: "Show *me*" });
+    expect(await typed.locator("code").allTextContents()).toEqual(["a<b>", "# one\n\n`two`"]);
+    expect(await typed.textContent()).toMatch(/`then\n```$/);
+    await capture(page, "typed-code");
+  });
+
   test("the demo is labelled as scripted, and really fixes the sample", async () => {
     await page.goto("/setup");
     expect(await page.evaluate(() => isSecureContext)).toBe(false);
@@ -230,6 +244,7 @@ describe.skipIf(!chromium || !nginx)("in the browser, behind nginx on plain HTTP
     await client.mutate("sandbox.listPrivateAddress", { entry: forge.authority, listed: true });
     const typo = await client.mutate("projects.create", { kind: "git", url: `${forge.url}/typo.git` });
     await page.goto(`/sessions/${(await client.mutate("sessions.start", { projectId: typo.id, text: "Go" })).id}`);
+    await log().getByRole("link", { name: "Git hosts" }).waitFor();
     await log().getByRole("link", { name: "Project settings" }).click();
     await page.getByLabel("Repository URL").fill(forge.repositoryUrl);
     await button("Save").click();

@@ -1,12 +1,11 @@
 import { fromServer } from "@/app/_i18n/from-server.ts";
 import { t } from "@/app/_i18n/t.ts";
 import type { Audit } from "@/server/context/compaction/engine.ts";
-import type { ModelInfo } from "@/server/models/model.ts";
 import type { Attachment, EventOf, HostAnswer, SessionEvent } from "@/server/sessions/events.ts";
 import { type ChildBody, foldDelegated } from "../children/items.ts";
 import { itemForAct } from "../plugins/acts.ts";
 import { closeVariableRequests, newlyUnusable, type SkillBody } from "../skills/session/items.ts";
-import { type NoteText, noteFor } from "./note-for.ts";
+import { type Choices, type NoteText, noteFor } from "./note-for.ts";
 import { standingFor } from "./tools/standing-for.ts";
 
 /** `seq` is the event that brought it, which for all that a reply holds is that step. */
@@ -68,9 +67,9 @@ export type Item = Body & Placed;
 export type ItemOf<Kind extends Item["kind"]> = Extract<Item, { kind: Kind }>;
 export type CallItem = CallBody & Placed;
 
-type Context = { items: Item[]; step?: number; model?: ModelInfo };
+type Context = { items: Item[]; step?: number } & Choices;
 
-export function foldItems({ items, step, model }: Context, event: SessionEvent) {
+export function foldItems({ items, step, model, mode }: Context, event: SessionEvent) {
   const { seq, author } = event;
   const add = (body: Body, key = String(seq)) => items.push({ ...body, key, seq, author });
   const amend = (key: string | undefined, part: Partial<Body>) => {
@@ -228,7 +227,7 @@ export function foldItems({ items, step, model }: Context, event: SessionEvent) 
       return add({ kind: "end", event, lastStep: step });
     default: {
       if (event.type === "session.forked") closeVariableRequests(items);
-      const note = noteFor(event, model);
+      const note = noteFor(event, { model, mode });
       return note && add({ kind: "note", ...note });
     }
   }

@@ -1,13 +1,16 @@
 import { t } from "@/app/_i18n/t.ts";
 import { formatDay, joinParts } from "@/app/_ui/format.ts";
+import type { Mode } from "@/server/approvals/modes.ts";
 import type { ModelInfo } from "@/server/models/model.ts";
 import type { EventOf, SessionEvent } from "@/server/sessions/events.ts";
 import { modes } from "../approvals/modes.ts";
 
+/** As they were before the event. */
+export type Choices = { model?: ModelInfo; mode?: Mode };
 export type NoteText = { text: string; link?: { label: string; href: string } };
 
-/** The one line that the conversation shows for an event which needs no more. `model` is the one in use before it. */
-export function noteFor(event: SessionEvent, model: ModelInfo | undefined): NoteText | undefined {
+/** The one line that the conversation shows for an event which needs no more. */
+export function noteFor(event: SessionEvent, { model, mode }: Choices): NoteText | undefined {
   const leftOut = (refused: { path: string; reason: string }[]) =>
     refused.map(({ path, reason }) => ` ${t("Left out {path}: {reason}.", { path, reason })}`).join("");
   switch (event.type) {
@@ -17,6 +20,7 @@ export function noteFor(event: SessionEvent, model: ModelInfo | undefined): Note
       if (!model || model.name === event.model.name) return undefined;
       return { text: t("From the next step on, the model is {name}.", { name: event.model.name }) };
     case "mode.selected":
+      if (mode === event.mode) return undefined;
       return { text: t("The mode is now {label}.", { label: modes()[event.mode].label }) };
     case "effort.selected":
       return {

@@ -135,6 +135,11 @@ export function TurnEnd({
   const action = onSend && (
     <>
       {reason === "sandbox_error" && <ProjectLink />}
+      {reason === "sandbox_error" && detail?.includes("Settings, Git hosts") && (
+        <Link href="/settings/git-hosts" className={buttonClass("quiet", true)}>
+          {t("Git hosts")}
+        </Link>
+      )}
       <Button small onClick={() => onSend(isFault ? t("Try again.") : t("Continue.")).catch(() => {})}>
         {label}
       </Button>

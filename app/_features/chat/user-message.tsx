@@ -17,6 +17,7 @@ import { tellRefused, useRewindPreview } from "../travel/rewind-dialog.tsx";
 import { onHoverClass, useFork } from "../travel/step-menu.tsx";
 import type { ItemOf } from "./items.ts";
 import { SessionId } from "./session-id.ts";
+import { TypedText } from "./typed-text.tsx";
 
 export function UserMessage({ item }: { item: ItemOf<"user"> }) {
   const id = use(SessionId);
@@ -45,7 +46,7 @@ export function UserMessage({ item }: { item: ItemOf<"user"> }) {
         ref={scrollable}
         className="wrap-anywhere max-h-96 max-w-full overflow-y-auto whitespace-pre-wrap rounded-xl bg-tint px-3.5 py-2 text-base"
       >
-        {text}
+        <TypedText text={text} />
       </p>
       <div className={`-mt-0.5 flex h-6 *:size-6! *:*:size-3.5! ${onHoverClass}`}>
         {may.drive && (

@@ -35,8 +35,11 @@ export function Heading({ session, profile, sandbox = "asleep", onTerminal, chil
           : t("Asleep");
   return (
     <TopBar>
-      <h1 className="truncate font-semibold">{title}</h1>
-      <span className="min-w-0 shrink-[4] truncate text-faint max-sm:hidden">{project.name}</span>
+      {/* Where the project's name has no room it wraps out of sight, since its first letter says nothing. */}
+      <div className="flex h-5 min-w-0 flex-wrap gap-x-2 overflow-hidden leading-5">
+        <h1 className="truncate font-semibold">{title}</h1>
+        <span className="text-faint max-sm:hidden">{project.name}</span>
+      </div>
       {profile && profile.id !== "engineer" && (
         <span className="max-sm:hidden">
           <Badge title={t("Profile")}>{nameOf(profile)}</Badge>
