@@ -16,7 +16,7 @@ export type CodeProps =
 
 export function Code(props: CodeProps) {
   const plain = (
-    <pre ref={scrollable} className="min-h-12 overflow-x-auto px-3 py-2 text-xs leading-5">
+    <pre ref={scrollable} className="min-h-9 overflow-x-auto p-2 text-xs leading-5">
       {"text" in props && props.text}
     </pre>
   );
