@@ -29,9 +29,14 @@ export function sizeGuard() {
 
 /** The tar stream that the daemon's `workspace.unpack` reads. Names are JSON strings, which can hold any name. */
 export function packEntries(entries: AsyncIterable<Entry> | Iterable<Entry>): Readable {
-  // An error can come before anyone reads, and reaches whoever then does.
   const archive = pack().on("error", () => {});
-  const output = Readable.from(gathered(archive as AsyncIterable<Buffer>), { objectMode: false });
+  // It can come before anyone reads, and the archive would then say only that it was destroyed.
+  let failure: Error | undefined;
+  async function* pieces() {
+    if (failure) throw failure;
+    yield* gathered(archive as AsyncIterable<Buffer>);
+  }
+  const output = Readable.from(pieces(), { objectMode: false }).once("close", () => archive.destroy());
   const guard = sizeGuard();
   (async () => {
     for await (const entry of entries) {
@@ -50,7 +55,10 @@ export function packEntries(entries: AsyncIterable<Entry> | Iterable<Entry>): Re
       }
     }
     archive.finalize();
-  })().catch((error) => archive.destroy(error));
+  })().catch((error) => {
+    failure = error;
+    archive.destroy(error);
+  });
   return output;
 }
 

@@ -226,7 +226,8 @@ export class Feed {
         watcher.missed = false;
         for await (const events of readEvents(this.#db, id, { after: watcher.cursor })) {
           if (watcher.isStopped) return;
-          this.#deliver(watcher, { events, live: [] });
+          const gone = new Set(events.flatMap(supersededBy).filter((key) => watcher.unseen.has(key)));
+          this.#deliver(watcher, { events, live: [...gone].map((key) => ({ key, text: "", replace: true })) });
           await watcher.backlog?.();
         }
         // What is still unsent is part of the values below, and must not reach this watcher a second time.

@@ -50,8 +50,9 @@ export function playerOf({ model, client }) {
   return async (socket, id, steps, { expected = "completed", meanwhile } = {}) => {
     const [text, events] = [`Order ${++count}`, []];
     scripts.set(text, [...steps]);
-    let listener;
+    let [listener, onLost] = [];
     const ended = new Promise((resolve) => {
+      onLost = (message) => resolve({ reason: "unknown, since the socket was lost", message });
       listener = (update) => {
         if (update.sessionId !== id) return;
         events.push(...update.events);
@@ -59,11 +60,11 @@ export function playerOf({ model, client }) {
       };
     });
     const after = await client.query("sessions.lastSeq", { id });
-    socket.on("session.update", listener).emit("session.watch", { sessionId: id, after });
+    socket.on("disconnect", onLost).on("session.update", listener).emit("session.watch", { sessionId: id, after });
     await client.mutate("sessions.send", { id, text });
     await meanwhile?.();
     const { reason, message } = await ended;
-    socket.off("session.update", listener).emit("session.unwatch", id);
+    socket.off("disconnect", onLost).off("session.update", listener).emit("session.unwatch", id);
     scripts.delete(text);
     if (reason !== expected) throw new Error(`A turn ended as ${reason}: ${message}`);
     return events;

@@ -115,7 +115,7 @@ async function workAndRest(label, ms) {
   const census = await censusOf(server);
   const cells = [census.megabytes.toFixed(1), descriptors, children, containers];
   console.log(label.padEnd(24) + cells.map((cell) => `${cell}`.padStart(13)).join(""));
-  return { ...census, leftOver: children + containers };
+  return { ...census, descriptors, leftOver: children + containers };
 }
 
 try {
@@ -135,8 +135,11 @@ try {
   console.log(`Grew most: ${listed([...last.counts.keys()].sort((a, b) => growth(b) - growth(a)).slice(0, 12))}`);
   const faults = server.run.stderr.split("\n").filter((line) => line && !/^(Debugger|For help)/.test(line));
   console.log(`The server's warnings and errors: ${faults.join("\n") || "none"}`);
-  if (last.leftOver > 0 || faults.length > 0 || KEPT.some((name) => growth(name) > 2)) process.exitCode = 1;
+  const hasGrown = last.megabytes > first.megabytes * 1.1 || last.descriptors > first.descriptors + 5;
+  if (hasGrown || last.leftOver > 0 || faults.length > 0 || KEPT.some((name) => growth(name) > 2)) process.exitCode = 1;
 } finally {
   await rig.close();
-  console.log(`Volumes, once every session is deleted: ${ours((await docker.listVolumes()).Volumes)}`);
+  const volumes = ours((await docker.listVolumes()).Volumes);
+  console.log(`Volumes, once every session is deleted: ${volumes}`);
+  if (volumes > 0) process.exitCode = 1;
 }

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { eventually, openCore } from "../support/core.ts";
@@ -154,6 +154,20 @@ test("deleting more than one checkpoint may hold is spread over several", async 
   );
   await session.sh("rm data*");
   expect(session.of("checkpoint.taken").map(({ changes }) => changes.length)).toEqual([11, 1]);
+});
+
+test("hundreds of files are recorded whole, and do not each get a pack", async () => {
+  const files = Object.fromEntries(Array.from({ length: 600 }, (_, i) => [`f${i}`, `line ${i}\r\n`]));
+  const session = await stoa.session({ ...files, empty: "" });
+  await session.sh("echo more >> f599; echo some > empty");
+  expect((await session.changes()).files.map(({ path, added }) => [path, added])).toEqual([
+    ["empty", 1],
+    ["f599", 1],
+  ]);
+  await session.decide("reject");
+  expect([session.disk("f599"), session.disk("empty")]).toEqual([files.f599, ""]);
+  const objects = join(stoa.core.home, "sandboxes", session.id, "state", "checkpoints.git", "objects");
+  expect(readdirSync(objects, { recursive: true }).filter((name) => name.endsWith(".pack")).length).toBeLessThan(2);
 });
 
 test("work is in the diff after Stop, even if the sandbox was frozen", async () => {

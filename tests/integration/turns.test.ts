@@ -284,28 +284,35 @@ test("viewers who join at any moment get every event once, and the reply so far"
   }
 });
 
-test("a viewer who is behind is sent nothing, and then all that it missed, once", async () => {
+test("a viewer who is behind is sent nothing, and then all that it missed, with no reply twice", async () => {
   const session = await open();
-  const [release, ending] = [gate(), new AbortController()];
-  const viewer = { seqs: [], text: "", backlog: undefined };
+  const [first, second, backlog, ending] = [gate(), gate(), gate(), new AbortController()];
+  const viewer = { seqs: [], text: "", besideReplies: [], backlog: undefined };
   const onUpdate = ({ events, live }) => {
     viewer.seqs.push(...events.map(({ seq }) => seq));
     for (const { key, text, replace } of live) if (key === "text") viewer.text = (replace ? "" : viewer.text) + text;
+    if (events.some(({ type }) => type === "assistant.replied")) viewer.besideReplies.push(viewer.text);
   };
   const pace = { backlog: () => viewer.backlog?.opened, signal: ending.signal };
   await core.viewing.watch(actor, session.id, 0, onUpdate, pace);
-  const [before, backlog] = [[...viewer.seqs], gate()];
-  viewer.backlog = backlog;
-  model.play({ text: "Gone", ...run("echo one") }, { text: "So far", stallUntil: release.opened });
+  model.play(
+    { text: "Half", stallUntil: first.opened, ...run("echo one") },
+    { text: "So far", stallUntil: second.opened },
+  );
   await session.send();
+  await eventually(() => expect(viewer.text).toBe("Half"));
+  const before = [...viewer.seqs];
+  viewer.backlog = backlog;
+  first.open();
   await eventually(() => expect(session.live.text).toBe("So far"));
-  expect([viewer.seqs, viewer.text]).toEqual([before, ""]);
+  expect([viewer.seqs, viewer.text]).toEqual([before, "Half"]);
 
   viewer.backlog = undefined;
   backlog.open();
   await eventually(() => expect([viewer.seqs, viewer.text]).toEqual([session.events.map(({ seq }) => seq), "So far"]));
+  expect(viewer.besideReplies).toEqual([""]);
   ending.abort();
-  release.open();
+  second.open();
   expect((await session.ended()).seq).toBeGreaterThan(viewer.seqs.at(-1));
 });
 

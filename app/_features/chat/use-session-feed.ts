@@ -22,9 +22,11 @@ export function useSessionFeed(sessionId: string): SessionFeed {
     };
     const watch = () => {
       // The server sends what is live afresh once it has caught up.
-      change({ live: {} });
+      change({ live: {}, error: undefined });
       const after = now.transcript.lastSeq;
-      socket.emit("session.watch", { sessionId, after }, ({ error }) => change({ isLoaded: true, error }));
+      socket.emit("session.watch", { sessionId, after }, ({ error }) =>
+        change({ isLoaded: true, error: error ?? now.error }),
+      );
     };
     const onUpdate = (update: Update & { sessionId: string }) => {
       // Updates of an earlier watch on this socket can still be on their way.

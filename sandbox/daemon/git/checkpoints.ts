@@ -212,9 +212,17 @@ export class Checkpoints {
   async #updateIndex(flags: string[], paths: string[]) {
     for (let at = 0; at < paths.length; at += PACKED.most) {
       const some = paths.slice(at, at + PACKED.most);
-      const settings = some.length < PACKED.least ? [] : ["-c", "core.bigFileThreshold=1", "-c", "pack.compression=1"];
+      const settings = some.length < PACKED.least ? [] : await this.#packSettings();
       await this.#git([...settings, "update-index", ...flags, "-z", "--stdin"], encodeLossless(`${some.join("\0")}\0`));
     }
+  }
+
+  /** Before 2.37, git would write a pack for each file. */
+  async #packSettings() {
+    const [major = 0, minor = 0] = ((await this.#git(["version"])).match(/\d+/g) ?? []).map(Number);
+    return major > 2 || (major === 2 && minor >= 37)
+      ? ["-c", "core.bigFileThreshold=1", "-c", "pack.compression=1"]
+      : [];
   }
 
   #git(args: string[], input?: Buffer) {
