@@ -26,6 +26,11 @@ import type { Receipt } from "./turn/receipt.ts";
 export type FileVersion = { hash: string; mode: "100644" | "100755" | "120000"; size: number; lines?: number };
 /** `wasThere` marks a file that is new only to the checkpoints, having been ignored or too large before. */
 export type FileChange = { path: string; before: FileVersion | null; after: FileVersion | null; wasThere?: true };
+/**
+ * A change as a checkpoint measured it. `wasIgnored` and `isIgnored` say whether git ignored the file before and after,
+ * and a change may consist of that alone. `isBuilt` marks an ignored file that a command left in a build folder.
+ */
+export type RecordedChange = FileChange & { wasIgnored?: true; isIgnored?: true; isBuilt?: true };
 type FileState = { path: string; version: FileVersion | null };
 type Refusal = { path: string; reason: string };
 
@@ -214,7 +219,7 @@ export type EventBody =
   | { type: "workspace.kept" }
   | { type: "workspace.removed"; idleDays: number; wasUnshipped: boolean }
   | { type: "setup.ran"; exitCode: number | null; output: string; ms: number }
-  | ({ type: "checkpoint.taken"; tree: string; origin: Origin; changes: FileChange[] } & LeftOut)
+  | ({ type: "checkpoint.taken"; tree: string; origin: Origin; changes: RecordedChange[] } & LeftOut)
   | { type: "checkpoint.failed"; message: string }
   | {
       type: "changes.accepted";

@@ -25,6 +25,8 @@ export class Timeline {
   leftOut: LeftOut = { leftOut: [], leftOutCount: 0 };
   /** Why the latest checkpoint failed, if it did. */
   failure: string | undefined;
+  readonly #privatePaths = new Set<string>();
+  readonly #privateHashes = new Set<string>();
   readonly #base = new Map<string, Version>();
   #leftOutAtStart: Set<string> | undefined;
 
@@ -69,6 +71,16 @@ export class Timeline {
     return !!this.files.get(path)?.revisions.find((one) => one.position > position)?.wasThere;
   }
 
+  /** Whether git ignored the file at any time. Its content is then only for those who can drive. */
+  isPrivate(path: string) {
+    return this.#privatePaths.has(path);
+  }
+
+  /** Whether such a file has had this content. */
+  isPrivateContent(hash: string) {
+    return this.#privateHashes.has(hash);
+  }
+
   apply(event: SessionEvent) {
     switch (event.type) {
       case "turn.started":
@@ -97,12 +109,17 @@ export class Timeline {
         this.leftOut = { leftOut: event.leftOut, leftOutCount: event.leftOutCount };
         this.#leftOutAtStart ??= new Set(event.leftOut.map(({ path }) => path));
         if (event.type === "workspace.created") break;
-        for (const { path, before, after: version, wasThere } of event.changes) {
+        for (const { path, before, after: version, wasThere, wasIgnored, isIgnored } of event.changes) {
           const { seq, author, origin } = event;
           const file = this.files.get(path) ?? { first: before, revisions: [] };
           const position = origin.kind === "step" ? origin.seq : seq;
           file.revisions.push({ seq, position, author, origin, version, wasThere });
           this.files.set(path, file);
+          const becomesPrivate = (wasIgnored || isIgnored) && !this.#privatePaths.has(path);
+          if (becomesPrivate) this.#privatePaths.add(path);
+          if (!this.#privatePaths.has(path)) continue;
+          const held = becomesPrivate ? [file.first, ...file.revisions.map((one) => one.version)] : [version];
+          for (const one of held) if (one?.size) this.#privateHashes.add(one.hash);
         }
     }
   }
