@@ -1,14 +1,29 @@
 const MB = 1024 * 1024;
 
-/** The largest file that the file tools open and a checkpoint records. Both sides hold such a file in memory. */
+/** The largest file that the file tools open and a diff draws. Both sides hold such a file in memory. */
 export const MAX_FILE_BYTES = 10 * MB;
+
+/** The largest file whose content a checkpoint keeps. A change to a larger one is only named. */
+export const MAX_KEPT_BYTES = 200 * MB;
+
+/** What a workspace's checkpoints keep, in all, of files that are too large to draw. */
+export const LARGE_FILES_BYTES = 2048 * MB;
+
+/** Of the large and the ignored files that a workspace starts with, this much is kept, the smallest first. */
+export const START_EXTRA_BYTES = 256 * MB;
+
+/** An ignored folder with more new files than this is only named. */
+export const MAX_IGNORED_FOLDER_FILES = 1000;
 
 /** Of a command's output, this much of the start and this much of the end are kept. */
 export const OUTPUT_KEPT_BYTES = 2 * MB;
 
-/** What one checkpoint sends to the server. The rest is listed as left out, and goes with later checkpoints. */
+/** What one checkpoint takes at a time. The rest is listed as left out, and follows. */
 export const MAX_CHECKPOINT_FILES = 5000;
 export const MAX_CHECKPOINT_BYTES = 100 * MB;
+
+/** How many changed permissions, and how many empty folders, a survey lists. */
+export const MAX_SURVEYED = 5000;
 
 /** Background jobs that may run at once in one sandbox. */
 export const MAX_JOBS = 16;

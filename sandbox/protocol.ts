@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type BROWSER_KEYS, MAX_REPOSITORY_SKILLS, PROGRAM_KEPT_BYTES } from "./limits.ts";
+import { type BROWSER_KEYS, MAX_REPOSITORY_SKILLS, MAX_SURVEYED, PROGRAM_KEPT_BYTES } from "./limits.ts";
 
 /*
  * The calls that the server makes to the daemon. Results have schemas because the server distrusts them;
@@ -8,8 +8,25 @@ import { type BROWSER_KEYS, MAX_REPOSITORY_SKILLS, PROGRAM_KEPT_BYTES } from "./
  * The daemon makes one call of its own, `proxy`: the bytes of one connection to its loopback HTTP proxy.
  */
 
-/** One file in a call that streams the contents of several, one after another. Without a `mode` it is absent. */
-export type Content = { path: string; mode: string | null; size: number };
+/** One file in a call that streams the contents of several, one after another. */
+export type Content = { path: string; mode: string; size: number };
+
+/**
+ * One file to be written or removed. `before` is what it must be now, and null says that it must not exist. Without it
+ * the file is replaced whatever it holds.
+ */
+export type Replacement = {
+  path: string;
+  before?: { hash: string; mode: string; size: number } | null;
+  after: { hash: string; mode: string; size: number } | null;
+  isBuilt?: boolean;
+};
+
+/** The stream begins with this many bytes of JSON, a list of `Replacement`s, and goes on with the content of each `after`. */
+export type FileStream = { listBytes: number };
+
+/** Where a repository's branches, tags and stashes stood, and which branch or commit was checked out. */
+export type GitStart = { tips: string[]; head: string };
 
 /** `url` may be "back". Without a `ref`, typing goes to whatever has the focus. */
 export type BrowserAction =
@@ -23,7 +40,7 @@ export type BrowserAction =
 export type Params = {
   /**
    * First, for all calls but `volume.*`. `confined` keeps the file calls under `root`, for a runtime that has no walls
-   * of its own. `copy` is the one that the log names. With `heartbeatMs` the server sends something that often, and
+   * of its own. `copy` and `tree` are those that the log names. With `heartbeatMs` the server sends something that often, and
    * the daemon exits when it no longer does.
    */
   hello: {
@@ -33,6 +50,7 @@ export type Params = {
     heartbeatMs?: number;
     variables?: Record<string, string>;
     copy?: string;
+    tree?: string;
   };
   /** Streams all that a sandbox keeps. It writes nothing, so another daemon may be at work on the same files. */
   "volume.pack": { root: string };
@@ -40,15 +58,26 @@ export type Params = {
   "volume.unpack": { root: string; confined: boolean };
   /** Empties the workspace and fills it from the tar archive that the server streams. */
   "workspace.unpack": { initGit: boolean };
-  /** Empties the workspace and clones into it. Streams git's progress. */
+  /** Empties the workspace and clones into it, at `commit` if that can still be had. Streams git's progress. */
   "workspace.clone": { url: string; branch?: string; commit?: string };
   /** Streams the whole workspace, ignored files and .git included, in the form that `workspace.unpack` reads. */
   "workspace.pack": Record<string, never>;
   /** Moves whatever the workspace holds into the home folder. */
   "workspace.setAside": Record<string, never>;
+  /** Empties the workspace, and the home folder of all but workspaces that were set aside. */
+  "workspace.clear": Record<string, never>;
   "workspace.describe": Record<string, never>;
-  /** The size of all the sandbox's files, and whether it has commits, made after `since`, that no remote and no `known` commit has. */
-  "workspace.measure": { withinMs: number; since: string; known: string[] };
+  /** The size of all the sandbox's files. */
+  "workspace.measure": { withinMs: number };
+  /**
+   * Finds what has changed since the start and is in no checkpoint. `shipped` are commits that need no mention, and
+   * `removed` are files whose content may have been moved out of the checkpoints' sight.
+   */
+  "workspace.survey": { shipped: string[]; removed: { path: string; hash: string; size: number }[] };
+  /** What is there now, such as the set-up script's packages, is not news to a survey. */
+  "workspace.markStart": Record<string, never>;
+  /** What could be writing files. */
+  "process.running": Record<string, never>;
   /** AGENTS.md and its like, in these folders of the workspace. */
   "instructions.find": { folders: string[] };
   /** The skills in the workspace. Streams their files, one after another. */
@@ -71,8 +100,12 @@ export type Params = {
   "file.read": { path: string };
   /** Writes the streamed bytes in place. With `expectedHash` (SHA-256), refuses a file that holds anything else. */
   "file.write": { path: string; size: number; expectedHash?: string };
-  /** Puts recorded versions in place, in order. `expected` is the SHA-256 that a file must have now, or null for none. */
-  "files.replace": { files: (Content & { expected?: string | null })[] };
+  /**
+   * Puts recorded versions in place. With `tree`, the present checkpoint, that holds only once `files.settle` has said so
+   * or the log has moved on from that checkpoint. Otherwise the next daemon takes it all back.
+   */
+  "files.replace": FileStream & { tree?: string };
+  "files.settle": { keep: boolean };
   "entry.list": { paths: string[] };
   "entry.createFolder": { path: string };
   "entry.move": { from: string; to: string };
@@ -91,14 +124,17 @@ export type Params = {
   "browser.use": { owner?: string; action: BrowserAction };
   "browser.close": { owner: string };
   /** Makes no commit if it would change nothing. `previous` is the last commit made this way. */
-  "repo.commit": {
+  "repo.commit": FileStream & {
     base?: string;
     previous?: string;
     branch: string;
     message: string;
     author: { name: string; email: string };
-    files: Content[];
   };
+  /** Which of these commits the workspace's repository has. */
+  "repo.find": { commits: string[] };
+  /** The files as a commit has them, as changes from nothing. */
+  "repo.versions": { commit: string; paths: string[] };
   "repo.push": { url: string; commit: string; branch: string };
   /** Moves HEAD forward to a commit, and leaves the files as they are. */
   "repo.follow": { commit: string };
@@ -107,14 +143,34 @@ export type Params = {
   "repo.measureBase": { tree: string; commit?: string };
   "search.content": { pattern: string; path: string; glob?: string; limit: number; context: number };
   "search.files": { glob: string; path: string; limit: number };
-  /** Without `from` this is a baseline and lists no changes. Unless forced, it is skipped when no file was touched. */
-  "checkpoint.take": { from?: string; force: boolean };
+  /**
+   * Without `from` this is a baseline and lists no changes; a fork's is given the `gitStart` of its source. Unless forced,
+   * it is skipped when no file was touched, and passes over build folders.
+   */
+  "checkpoint.take": { from?: string; force: boolean; gitStart?: GitStart };
+  /** The files as a checkpoint has them, as changes from nothing. */
+  "checkpoint.versions": { tree: string; paths: string[] };
   /** Streams the objects as `git cat-file --batch` prints them, cut off at `maxBytes`. */
   "checkpoint.objects": { oids: string[]; maxBytes: number };
-  /** Ignored files and folders, the latter with a final slash, and files that are too large. */
+  /** The files and folders that no checkpoint holds, the latter with a final slash. */
   "checkpoint.unrecorded": Record<string, never>;
+  /** Streams a checkpoint's files, without those that git ignored. */
   "checkpoint.zip": { tree: string };
 };
+
+/** `Unkept`, on the server, says what each means. */
+const SURVEYED_REASONS = [
+  "dependency",
+  "build",
+  "ignored",
+  "commits",
+  "other_commits",
+  "stash",
+  "checkout",
+  "repository",
+  "set_aside",
+  "unsurveyed",
+] as const;
 
 const nothing = z.object({});
 const oid = z.string().regex(/^[0-9a-f]{40}$/);
@@ -132,9 +188,18 @@ const workspacePath = short.refine(
   "Not a path inside the workspace",
 );
 const version = z.object({ oid, mode: z.enum(["100644", "100755", "120000"]) }).nullable();
-/** `wasThere` marks a file that is new only to the checkpoints. */
+const flag = z.literal(true).optional();
+/** `RecordedChange`, among the server's events, says what the flags mean. */
 const changes = z.array(
-  z.object({ path: workspacePath, before: version, after: version, wasThere: z.literal(true).optional() }),
+  z.object({
+    path: workspacePath,
+    before: version,
+    after: version,
+    wasThere: flag,
+    wasIgnored: flag,
+    isIgnored: flag,
+    isBuilt: flag,
+  }),
 );
 const reasons = z.array(z.object({ path: short, reason: short }));
 /** A commit's id is longer in a repository that uses SHA-256. */
@@ -151,7 +216,8 @@ export const results = {
   "volume.unpack": nothing,
   "workspace.unpack": z.object({ commit: commit.optional() }),
   "workspace.clone": z.object({ commit: commit.optional(), branch: short.optional() }),
-  "workspace.pack": nothing,
+  "workspace.pack": z.object({ gitStart: z.object({ tips: z.array(commit), head: short }).optional() }),
+  "workspace.clear": nothing,
   "workspace.setAside": z.object({ movedTo: short.optional() }),
   "workspace.describe": z.object({
     system: short,
@@ -160,7 +226,21 @@ export const results = {
     entries: z.array(short).max(100),
     entryCount: count,
   }),
-  "workspace.measure": z.object({ size: count.max(2 ** 50), isPartial: z.boolean(), hasCommits: z.boolean() }),
+  "workspace.measure": z.object({ size: count.max(2 ** 50), isPartial: z.boolean() }),
+  "workspace.survey": z.object({
+    /** A `path` here may be a folder, with a final slash, or the name of a branch or a stash. */
+    unkept: z.array(z.object({ path: short, reason: z.enum(SURVEYED_REASONS) })).max(1000),
+    /** Files that a stash or a commit on another branch has changed from the commit `base`. */
+    shelved: z.array(z.object({ path: workspacePath, shelf: short, base: commit })),
+    /** Where the content of removed files is now. */
+    moved: z.array(z.object({ path: workspacePath, to: short })),
+    /** Permissions that git has no place for, and folders with nothing in them. */
+    permissions: z.array(z.object({ path: workspacePath, mode: z.int().min(0).max(0o777) })).max(MAX_SURVEYED),
+    emptyFolders: z.array(workspacePath).max(MAX_SURVEYED),
+  }),
+  "workspace.markStart": nothing,
+  /** `jobs` are the commands of the background jobs, and `hasOthers` counts all that a command has left running. */
+  "process.running": z.object({ jobs: z.array(short).max(100), hasOthers: z.boolean(), isTerminalBusy: z.boolean() }),
   "instructions.find": z.object({ paths: z.array(short).max(50) }),
   "skills.find": z.object({
     skills: z
@@ -199,6 +279,7 @@ export const results = {
   "file.read": nothing,
   "file.write": nothing,
   "files.replace": z.object({ refused: reasons }),
+  "files.settle": nothing,
   "entry.list": z.object({
     folders: z.array(
       z.object({
@@ -229,6 +310,8 @@ export const results = {
     origins: z.array(short).max(200),
   }),
   "repo.commit": z.object({ commit: commit.optional(), skipped: reasons }),
+  "repo.find": z.object({ commits: z.array(commit) }),
+  "repo.versions": z.object({ changes }),
   "repo.push": nothing,
   "repo.follow": nothing,
   "repo.fetchBase": z.object({ commit, changes }),
@@ -247,6 +330,7 @@ export const results = {
     leftOut: z.array(z.object({ path: short, reason: z.enum(["too_large", "too_many", "unreadable"]) })).max(100),
     leftOutCount: count,
   }),
+  "checkpoint.versions": z.object({ changes }),
   "checkpoint.objects": nothing,
   "checkpoint.unrecorded": z.object({ paths: z.array(z.string().max(4096)).max(5000) }),
   "checkpoint.zip": nothing,

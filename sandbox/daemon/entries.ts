@@ -51,7 +51,7 @@ export async function restoreEntry(layout: Layout, { path, token }: Params["entr
   await fs.rename(kept, await vacant(layout, path));
 }
 
-/** The file appears whole or not at all. */
+/** The file appears whole or not at all. Returns where. */
 export async function uploadFile(layout: Layout, { path, size, replace }: Params["entry.upload"], call: Incoming) {
   const target = replace ? await entryAt(layout, path) : await vacant(layout, path);
   const draft = join(layout.state, `upload-${randomBytes(6).toString("hex")}`);
@@ -64,6 +64,7 @@ export async function uploadFile(layout: Layout, { path, size, replace }: Params
     if (old) await moveToTrash(layout, target);
     await fs.mkdir(encodeLossless(dirname(decodeLossless(target))), { recursive: true });
     await fs.rename(draft, target);
+    return decodeLossless(target);
   } finally {
     await fs.rm(draft, { force: true });
   }

@@ -2,18 +2,22 @@ import { existsSync, mkdirSync } from "node:fs";
 import { Channel, type Incoming } from "../channel.ts";
 import type { Method, Params, Result } from "../protocol.ts";
 import { Browser } from "./browser/browser.ts";
+import { Checkpoints } from "./checkpoints/checkpoints.ts";
+import { markStart } from "./checkpoints/start.ts";
+import { Store } from "./checkpoints/store.ts";
+import { surveyWorkspace } from "./checkpoints/survey.ts";
 import { Jobs } from "./commands/jobs.ts";
 import { endAllProcesses } from "./commands/processes.ts";
 import { runProgram } from "./commands/programs.ts";
-import { openPty, resizePty } from "./commands/ptys.ts";
+import { openPty, resizePty, runningProcesses } from "./commands/ptys.ts";
 import { Shells } from "./commands/shells.ts";
 import { runCommand } from "./commands/terminal.ts";
 import { identifyCopy } from "./copy.ts";
 import { createFolder, listFolders, moveEntry, restoreEntry, trashEntry, uploadFile } from "./entries.ts";
 import { readFile, writeFile } from "./files.ts";
-import { fetchBase, measureBase } from "./git/base.ts";
-import { Checkpoints } from "./git/checkpoints.ts";
+import { fetchBase, measureBase, versionsInCommit } from "./git/base.ts";
 import { commitFiles, followWithHead, pushCommit } from "./git/commit.ts";
+import { findCommits } from "./git/history.ts";
 import { repositoryGit } from "./git/repository.ts";
 import { findInstructions } from "./instructions.ts";
 import { createLayout, type Layout } from "./layout.ts";
@@ -21,12 +25,12 @@ import { measureWorkspace } from "./measure.ts";
 import { downloadEntry, packWorkspace, zipCheckpoint } from "./pack.ts";
 import { connectToPort, listPorts } from "./ports.ts";
 import { listenAsProxy } from "./proxy.ts";
-import { replaceFiles } from "./replace.ts";
+import { recoverReplacement, replaceFiles, settleReplacement } from "./replace.ts";
 import { searchContent, searchFiles } from "./search.ts";
 import { onSilence } from "./silence.ts";
 import { findSkills, placeSkill } from "./skills.ts";
 import { packVolume, unpackVolume } from "./volume.ts";
-import { cloneWorkspace, describeWorkspace, setWorkspaceAside, unpackWorkspace } from "./workspace.ts";
+import { clearWorkspace, cloneWorkspace, describeWorkspace, setWorkspaceAside, unpackWorkspace } from "./workspace.ts";
 
 /** A call whose result is empty need not return one. */
 type Returned<M extends Method> = Result<M> extends Record<string, never> ? unknown : Result<M> | Promise<Result<M>>;
@@ -44,17 +48,27 @@ async function hello(greeting: Params["hello"]): Promise<Result<"hello">> {
   if (greeting.heartbeatMs) onSilence(process.stdin, greeting.heartbeatMs, () => channel.close("The server is silent"));
   const layout = createLayout(greeting, await listenAsProxy(channel, greeting.proxyPort));
   const copy = identifyCopy(layout, greeting.copy);
-  const checkpoints = new Checkpoints(layout);
+  const store = new Store(layout);
+  recoverReplacement(layout, greeting.tree);
+  const checkpoints = new Checkpoints(layout, store, greeting.tree);
   const shells = new Shells(layout);
   const jobs = new Jobs(shells);
   const browser = new Browser(layout);
   const handlers: Handlers = {
     "workspace.unpack": (params, call) => unpackWorkspace(layout, params, call),
     "workspace.clone": (params, call) => cloneWorkspace(layout, params, call),
-    "workspace.pack": (_, call) => packWorkspace(layout, call),
+    "workspace.pack": (_, call) => packWorkspace(layout, store, call),
+    "workspace.clear": () => clearWorkspace(layout),
     "workspace.setAside": () => setWorkspaceAside(layout),
     "workspace.describe": () => describeWorkspace(layout),
     "workspace.measure": (params) => measureWorkspace(layout, params),
+    "workspace.survey": (params) => surveyWorkspace(layout, store, checkpoints.leftOut, params),
+    "workspace.markStart": () => markStart(store),
+    "process.running": () => {
+      const { hasOthers, isTerminalBusy } = runningProcesses();
+      const running = jobs.list().flatMap(({ status, command }) => (status === "running" ? command : []));
+      return { jobs: running, hasOthers: hasOthers || running.length > 0, isTerminalBusy };
+    },
     "instructions.find": (params) => findInstructions(layout, params),
     "skills.find": (_, call) => findSkills(layout, call),
     "skill.place": (params, call) => placeSkill(layout, params, call),
@@ -72,15 +86,17 @@ async function hello(greeting: Params["hello"]): Promise<Result<"hello">> {
     "file.read": (params, call) => readFile(layout, params, call),
     "file.write": async (params, call) => {
       const { realPath, before } = await writeFile(layout, params, call);
-      checkpoints.noteWrite(realPath, before);
+      checkpoints.noteWrite(realPath, { before });
     },
-    "files.replace": (params, call) => replaceFiles(layout, params, call, (path) => checkpoints.noteWrite(path)),
+    "files.replace": (params, call) =>
+      replaceFiles(layout, params, call, (path, isBuilt) => checkpoints.noteWrite(path, { isBuilt })),
+    "files.settle": ({ keep }) => settleReplacement(layout, keep),
     "entry.list": (params) => listFolders(layout, params),
     "entry.createFolder": (params) => createFolder(layout, params),
     "entry.move": (params) => moveEntry(layout, params),
     "entry.trash": (params) => trashEntry(layout, params),
     "entry.restore": (params) => restoreEntry(layout, params),
-    "entry.upload": (params, call) => uploadFile(layout, params, call),
+    "entry.upload": async (params, call) => checkpoints.noteWrite(await uploadFile(layout, params, call)),
     "entry.download": (params, call) => downloadEntry(layout, params, call),
     "pty.open": (params, call) => openPty(layout, params, call),
     "pty.resize": (params) => resizePty(layout, params),
@@ -89,19 +105,24 @@ async function hello(greeting: Params["hello"]): Promise<Result<"hello">> {
     "browser.close": ({ owner }) => browser.close(owner),
     "browser.use": (params, call) => browser.use(params, call),
     "repo.commit": (params, call) => commitFiles(layout, params, call),
+    "repo.find": (params) => findCommits(layout, params),
+    "repo.versions": (params) => versionsInCommit(layout, params),
     "repo.push": (params, call) => pushCommit(layout, params, call),
     "repo.follow": ({ commit }) => followWithHead(repositoryGit(layout), commit),
     "repo.fetchBase": (params, call) => fetchBase(layout, params, call),
     "repo.measureBase": (params) => measureBase(layout, params),
     "search.content": (params, call) => searchContent(layout, params, call),
-    "search.files": (params, call) => searchFiles(layout, params, call),
+    "search.files": (params, call) => searchFiles(layout, checkpoints.ignored, params, call),
     "checkpoint.take": (params) => checkpoints.take(params),
-    "checkpoint.objects": (params, call) => checkpoints.sendObjects(params, call),
+    "checkpoint.versions": async ({ tree, paths }) => ({
+      changes: await store.versionsOf(store.load(tree).tree, paths),
+    }),
+    "checkpoint.objects": (params, call) => store.sendObjects(params, call),
     "checkpoint.unrecorded": async () => ({ paths: await checkpoints.unrecorded() }),
-    "checkpoint.zip": (params, call) => zipCheckpoint(layout, params, call),
+    "checkpoint.zip": (params, call) => zipCheckpoint(store, params, call),
   };
   started = { layout, handlers };
-  return { workspace: layout.workspace, hasBaseline: checkpoints.hasBaseline(), ...copy };
+  return { workspace: layout.workspace, hasBaseline: store.hasBaseline, ...copy };
 }
 
 const channel: Channel = new Channel("daemon", process.stdin, process.stdout, (method, params, call) => {

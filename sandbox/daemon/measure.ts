@@ -1,25 +1,16 @@
-import { existsSync, lstatSync, readdirSync } from "node:fs";
+import { lstatSync } from "node:fs";
 import { opendir } from "node:fs/promises";
-import { join } from "node:path";
 import type { Params, Result } from "../protocol.ts";
-import { repositoryGit } from "./git/repository.ts";
 import type { Layout } from "./layout.ts";
 
 const BLOCK_BYTES = 512;
 
-export async function measureWorkspace(
-  layout: Layout,
-  { withinMs, ...commits }: Params["workspace.measure"],
-): Promise<Result<"workspace.measure">> {
-  const [hasCommits, size] = await Promise.all([
-    hasOwnCommits(layout, commits, AbortSignal.timeout(withinMs)),
-    sizeOf(layout.root, performance.now() + withinMs),
-  ]);
-  return { ...size, hasCommits };
-}
-
 /** As `du` counts: blocks in use, a file with several names once, and no link followed. */
-async function sizeOf(root: string, deadline: number) {
+export async function measureWorkspace(
+  { root }: Layout,
+  { withinMs }: Params["workspace.measure"],
+): Promise<Result<"workspace.measure">> {
+  const deadline = performance.now() + withinMs;
   // In Latin-1 a name is its bytes, whatever its encoding.
   const raw = (path: string) => Buffer.from(path, "latin1");
   const folders = [Buffer.from(root).toString("latin1")];
@@ -40,17 +31,4 @@ async function sizeOf(root: string, deadline: number) {
     }
   }
   return { size: bytes, isPartial: false };
-}
-
-/** A commit on another branch, or a stash, shows in no checkpoint. In doubt there is one. */
-async function hasOwnCommits(
-  layout: Layout,
-  { since, known }: { since: string; known: string[] },
-  signal: AbortSignal,
-) {
-  // A workspace that was set aside may hold any.
-  if (readdirSync(join(layout.root, "home")).some((name) => /^workspace-\d+$/.test(name))) return true;
-  if (!existsSync(join(layout.workspace, ".git"))) return false;
-  const args = ["rev-list", "--max-count=1", "--ignore-missing", `--since=${since}`, "--all", "--not", "--remotes"];
-  return repositoryGit(layout, signal)([...args, ...known, "--"]).then(Boolean, () => true);
 }

@@ -5,16 +5,23 @@ import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { CallError, type Incoming } from "../channel.ts";
 import { encodeLossless } from "../lossless.ts";
-import type { Params } from "../protocol.ts";
+import type { Params, Result } from "../protocol.ts";
+import { readStart } from "./checkpoints/start.ts";
+import type { Store } from "./checkpoints/store.ts";
 import { locate } from "./files.ts";
-import { spawnGit, storeEnv } from "./git/git.ts";
+import { spawnGit } from "./git/git.ts";
 import type { Layout } from "./layout.ts";
 import { tarOf } from "./tar.ts";
 
 /* The ways in which files leave a sandbox in bulk. Each streams under the channel's back-pressure. */
 
-export function packWorkspace({ workspace }: Layout, { stream, signal }: Incoming) {
-  return pipeline(tarOf(workspace, [""], JSON.stringify), stream, { signal });
+export async function packWorkspace(
+  { workspace }: Layout,
+  store: Store,
+  { stream, signal }: Incoming,
+): Promise<Result<"workspace.pack">> {
+  await pipeline(tarOf(workspace, [""], JSON.stringify), stream, { signal });
+  return { gitStart: readStart(store)?.git };
 }
 
 export async function downloadEntry(layout: Layout, { path, isFolder }: Params["entry.download"], call: Incoming) {
@@ -27,9 +34,9 @@ export async function downloadEntry(layout: Layout, { path, isFolder }: Params["
   else await pipeline(createReadStream(encodeLossless(located)), stream, { signal });
 }
 
-export async function zipCheckpoint(layout: Layout, { tree }: Params["checkpoint.zip"], { stream, signal }: Incoming) {
-  const options = { cwd: layout.workspace, env: storeEnv(layout), signal };
-  const { child, exited } = spawnGit(["archive", "--format=zip", tree], options);
+export async function zipCheckpoint(store: Store, { tree }: Params["checkpoint.zip"], { stream, signal }: Incoming) {
+  const args = ["archive", "--format=zip", await store.treeWithoutIgnored(tree)];
+  const { child, exited } = spawnGit(args, { ...store.options, signal });
   child.stderr.resume();
   await pipeline(child.stdout, stream, { signal });
   if ((await exited) !== 0) throw new CallError("git", "The archive could not be made");

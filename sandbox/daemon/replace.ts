@@ -1,88 +1,85 @@
-import { createHash, randomBytes } from "node:crypto";
-import * as fs from "node:fs/promises";
+import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import { CallError, type Incoming } from "../channel.ts";
-import { removeEmptyFolders } from "../empty-folders.ts";
-import { MAX_FILE_BYTES } from "../limits.ts";
+import type { Incoming } from "../channel.ts";
 import { encodeLossless } from "../lossless.ts";
-import type { Content, Params, Result } from "../protocol.ts";
-import { collect } from "./files.ts";
+import type { Params, Replacement, Result } from "../protocol.ts";
+import { blockerOf, findObstacles, putInPlace, removeEmptyFolders } from "../replacements.ts";
+import { receiveFiles } from "./file-stream.ts";
 import type { Layout } from "./layout.ts";
 
-type Replacement = Params["files.replace"]["files"][number];
-
-/** Pairs each file with its share of the streamed bytes. */
-export async function receiveContents<File extends Content>(files: File[], { stream }: Incoming) {
-  const all = await collect(stream);
-  if (all.length !== files.reduce((sum, { size }) => sum + size, 0))
-    throw new CallError("failed", "The content did not arrive whole");
-  let at = 0;
-  return files.map((file) => {
-    at += file.size;
-    return { ...file, bytes: all.subarray(at - file.size, at) };
-  });
-}
-
-export async function createFile(path: Buffer, mode: string, bytes: Buffer) {
-  if (mode === "120000") await fs.symlink(bytes, path);
-  else await fs.writeFile(path, bytes, { mode: mode === "100755" ? 0o777 : 0o666, flag: "wx" });
-}
-
-/**
- * Puts recorded versions back. It never follows a link, never removes a folder that holds anything, and leaves alone
- * a file that is not what the server expects, so that nothing unrecorded is destroyed.
+/*
+ * Replaces any number of files as one operation. New contents wait under `new/` and old ones go to `old/`, each by its
+ * file's number, and a journal lists the files. Until the journal is removed, all of it can be taken back.
  */
+
+/** `tree` is the checkpoint that the files had before. */
+type Journal = { tree: string; files: { path: string; number: number; isWritten: boolean }[] };
+
+const placeOf = ({ state }: Layout, ...names: (string | number)[]) => join(state, "replacing", ...names.map(String));
+const exists = (path: string | Buffer) => !!fs.lstatSync(path, { throwIfNoEntry: false });
+
 export async function replaceFiles(
-  { workspace }: Layout,
-  { files }: Params["files.replace"],
+  layout: Layout,
+  { listBytes, tree }: Params["files.replace"],
   call: Incoming,
-  onWritten: (path: string) => void,
+  onWritten: (path: string, isBuilt?: boolean) => void,
 ): Promise<Result<"files.replace">> {
-  const refused: Result<"files.replace">["refused"] = [];
-  for (const file of await receiveContents(files, call)) {
-    try {
-      await replaceOne(workspace, file, file.bytes);
-      if (file.mode) onWritten(join(workspace, file.path));
-    } catch (error) {
-      refused.push({ path: file.path, reason: (error as Error).message });
-    }
+  const { workspace } = layout;
+  settleReplacement(layout, true);
+  fs.mkdirSync(placeOf(layout, "old"), { recursive: true });
+  const all = await receiveFiles(listBytes, call, (_, number) => placeOf(layout, "new", number));
+  const numbers = new Map(all.map((file, number) => [file, number]));
+  const numberOf = (file: Replacement) => numbers.get(file) as number;
+  const refused = await findObstacles(workspace, all, "it holds something that no checkpoint has recorded");
+  const isRefused = new Set(refused.map(({ path }) => path));
+  const files = all.filter(({ path }) => !isRefused.has(path));
+
+  const listed = files.map((file) => ({ path: file.path, number: numberOf(file), isWritten: !!file.after }));
+  fs.writeFileSync(placeOf(layout, "draft"), JSON.stringify({ tree: tree ?? "", files: listed } satisfies Journal));
+  fs.renameSync(placeOf(layout, "draft"), placeOf(layout, "journal"));
+  try {
+    putInPlace(workspace, files, {
+      draftOf: (file) => placeOf(layout, "new", numberOf(file)),
+      keepAs: (file) => placeOf(layout, "old", numberOf(file)),
+    });
+  } catch (error) {
+    settleReplacement(layout, false);
+    throw error;
   }
+  for (const { path, after, isBuilt } of files) if (after) onWritten(join(workspace, path), isBuilt);
+  if (!tree) settleReplacement(layout, true);
   return { refused };
 }
 
-async function replaceOne(workspace: string, { path, mode, expected }: Replacement, bytes: Buffer) {
-  const target = join(workspace, path);
-  const lstat = (one: string) => fs.lstat(encodeLossless(one)).catch(() => undefined);
-  for (let parent = dirname(target); parent !== workspace; parent = dirname(parent)) {
-    if ((await lstat(parent))?.isDirectory() !== false) continue;
-    if (!mode) return;
-    throw new Error("a folder on its path is now a link or a file");
-  }
+/** For a new daemon. If the log still names the checkpoint from before a replacement, that never reached the log. */
+export function recoverReplacement(layout: Layout, loggedTree: string | undefined) {
+  settleReplacement(layout, readJournal(layout)?.tree !== loggedTree);
+}
 
-  const file = encodeLossless(target);
-  const stats = await lstat(target);
-  if (stats?.isDirectory()) {
-    if (!mode) return;
-    await fs.rmdir(file).catch(() => Promise.reject(new Error("a folder with files in it is in its place")));
-  } else if (expected !== undefined) {
-    const isReadable = stats && stats.size <= MAX_FILE_BYTES && (stats.isFile() || stats.isSymbolicLink());
-    const held = isReadable && (await (stats.isFile() ? fs.readFile(file) : fs.readlink(file, "buffer")));
-    const hash = held ? createHash("sha256").update(held).digest("hex") : stats ? "unknown" : null;
-    if (hash !== expected) throw new Error("it holds something that no checkpoint has recorded");
-  }
+export function settleReplacement(layout: Layout, keep: boolean) {
+  if (!keep) takeBack(layout, readJournal(layout)?.files ?? []);
+  fs.rmSync(placeOf(layout, "journal"), { force: true });
+  fs.rmSync(placeOf(layout), { recursive: true, force: true });
+}
 
-  if (!mode) {
-    await fs.rm(file, { force: true });
-    return removeEmptyFolders(workspace, dirname(target));
+function readJournal(layout: Layout): Journal | undefined {
+  const file = placeOf(layout, "journal");
+  return exists(file) ? JSON.parse(fs.readFileSync(file, "utf8")) : undefined;
+}
+
+/** Each file goes back where it came from, so this too can be cut short and run again. */
+function takeBack(layout: Layout, files: Journal["files"]) {
+  const { workspace } = layout;
+  for (const { path, number, isWritten } of files) {
+    const [target, draft] = [join(workspace, path), placeOf(layout, "new", number)];
+    if (!isWritten || exists(draft) || blockerOf(workspace, target) || !exists(encodeLossless(target))) continue;
+    fs.renameSync(encodeLossless(target), draft);
+    removeEmptyFolders(workspace, dirname(target));
   }
-  await fs.mkdir(encodeLossless(dirname(target)), { recursive: true });
-  const draft = encodeLossless(join(dirname(target), `.stoa-${randomBytes(6).toString("hex")}`));
-  try {
-    await createFile(draft, mode, bytes);
-    // git records only whether a file is executable. The rest of its mode stays as it is.
-    if (stats?.isFile() && mode === (stats.mode & 0o100 ? "100755" : "100644")) await fs.chmod(draft, stats.mode);
-    await fs.rename(draft, file);
-  } finally {
-    await fs.rm(draft, { force: true });
+  for (const { path, number } of files) {
+    const [target, old] = [join(workspace, path), placeOf(layout, "old", number)];
+    if (!exists(old) || blockerOf(workspace, target)) continue;
+    fs.mkdirSync(encodeLossless(dirname(target)), { recursive: true });
+    fs.renameSync(old, encodeLossless(target));
   }
 }

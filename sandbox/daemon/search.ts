@@ -47,8 +47,10 @@ export async function searchContent(
   return { lines, more: false };
 }
 
+/** The checkpoints' index also lists the ignored files that they have `recorded`. */
 export async function searchFiles(
   layout: Layout,
+  recorded: ReadonlySet<string>,
   { glob, path, limit }: Params["search.files"],
   { signal }: Incoming,
 ): Promise<Result<"search.files">> {
@@ -57,7 +59,9 @@ export async function searchFiles(
     splitNul(await git(["ls-files", "-z", ...flags, "--", ...scope.pathspecs], { ...scope.options, signal }));
   const [known, gone] = await Promise.all([list("--cached", "--others", ...scope.excludes), list("--deleted")]);
   const isGone = new Set(gone);
-  const paths = known.filter((file) => !isGone.has(file)).sort();
+  const paths = known
+    .filter((file) => !isGone.has(file) && !(scope.excludes.length > 0 && recorded.has(scope.display(file))))
+    .sort();
   return { paths: paths.slice(0, limit).map(scope.display), more: paths.length > limit };
 }
 

@@ -1,11 +1,12 @@
 import * as fs from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
+import { ByteReader } from "../byte-reader.ts";
 import type { Incoming } from "../channel.ts";
 import { MAX_REPOSITORY_SKILL_BYTES, MAX_REPOSITORY_SKILLS } from "../limits.ts";
 import type { Params, Result } from "../protocol.ts";
+import { createFile } from "../replacements.ts";
 import { isInside } from "./files.ts";
 import type { Layout } from "./layout.ts";
-import { createFile, receiveContents } from "./replace.ts";
 
 const ROOTS = [".agents/skills", ".claude/skills", ".hermes/skills"];
 const NOT_ITS_OWN = /^(\.git|node_modules|__pycache__|\.venv|\.DS_Store)$/i;
@@ -80,14 +81,12 @@ export async function placeSkill(
   const isThere = isMarked && !!(await fs.lstat(folder).catch(() => undefined))?.isDirectory();
   if (!files) return { folder, isThere };
 
-  const received = await receiveContents(files, call);
+  const reader = new ByteReader(call.stream.iterator({ destroyOnReturn: false }));
   await fs.rm(mark, { force: true });
   if (!isThere) await fs.rm(folder, { recursive: true, force: true });
-  for (const { path, mode, bytes } of received) {
-    const target = join(folder, path);
-    await fs.mkdir(dirname(target), { recursive: true });
-    await fs.rm(target, { recursive: true, force: true });
-    await createFile(Buffer.from(target), mode as string, bytes);
+  for (const { path, mode, size } of files) {
+    await fs.rm(join(folder, path), { recursive: true, force: true });
+    await createFile(join(folder, path), mode, reader.pieces(size));
   }
   await fs.mkdir(dirname(mark), { recursive: true });
   await fs.writeFile(mark, hash);

@@ -92,25 +92,41 @@ function unescaped(name: string): string {
 export async function cloneWorkspace(
   layout: Layout,
   { url, branch, commit }: Params["workspace.clone"],
-  { stream, signal }: Incoming,
+  call: Incoming,
 ): Promise<Result<"workspace.clone">> {
-  const cwd = layout.workspace;
+  const run = repositoryGit(layout, call.signal);
+  await clone(layout, url, branch, call).catch(async (error: Error) => {
+    // A session that is being rebuilt goes on from the default branch if its own has been deleted.
+    if (!commit || !/Remote branch .* not found/.test(error.message)) throw error;
+    await clone(layout, url, undefined, call);
+  });
+  // After a force-push no branch leads to the commit, but many hosts still have it.
+  if (commit && !(await commitOf(run, commit))) await run(["fetch", "--quiet", "origin", commit]).catch(() => {});
+  if (commit && (await commitOf(run, commit))) await run(["reset", "--quiet", "--hard", commit]);
+  const checkedOut = await run(["symbolic-ref", "--short", "HEAD"]).catch(() => "");
+  return { commit: await commitOf(run, "HEAD"), branch: checkedOut.trim() || undefined };
+}
+
+async function clone({ workspace: cwd, env }: Layout, url: string, branch: string | undefined, call: Incoming) {
   await empty(cwd);
-  const { env } = layout;
   const args = ["clone", "--progress", ...(branch ? [`--branch=${branch}`] : []), "--", url, "."];
-  const { child, exited } = spawnGit(args, { cwd, env, signal });
+  const { child, exited } = spawnGit(args, { cwd, env: { ...env, LC_ALL: "C.UTF-8" }, signal: call.signal });
   let lastWords = "";
   child.stderr.on("data", (chunk: Buffer) => {
     lastWords = (lastWords + chunk).slice(-2000);
-    stream.write(chunk);
+    call.stream.write(chunk);
   });
   if ((await exited) !== 0) {
     const errors = lastWords.split(/[\r\n]+/).filter((line) => /^(fatal|error|remote):/.test(line));
     throw new CallError("git", errors.slice(-3).join("\n") || "git clone was interrupted");
   }
-  if (commit) await git(["reset", "--quiet", "--hard", commit], { cwd, env }).catch(() => {});
-  const checkedOut = await git(["symbolic-ref", "--short", "HEAD"], { cwd, env }).catch(() => "");
-  return { commit: await commitOf(repositoryGit(layout), "HEAD"), branch: checkedOut.trim() || undefined };
+}
+
+export const isSetAside = (name: string) => /^workspace-\d+$/.test(name);
+
+export async function clearWorkspace({ root, workspace }: Layout) {
+  await empty(workspace);
+  await empty(join(root, "home"), (name) => name === ".gitconfig" || isSetAside(name));
 }
 
 export async function setWorkspaceAside({ root, workspace }: Layout): Promise<Result<"workspace.setAside">> {
@@ -141,6 +157,7 @@ export async function describeWorkspace({ workspace, env }: Layout): Promise<Res
   };
 }
 
-async function empty(folder: string) {
-  for (const name of await fs.readdir(folder)) await fs.rm(join(folder, name), { recursive: true, force: true });
+async function empty(folder: string, isKept = (_name: string) => false) {
+  for (const name of await fs.readdir(folder))
+    if (!isKept(name)) await fs.rm(join(folder, name), { recursive: true, force: true });
 }

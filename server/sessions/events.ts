@@ -40,7 +40,9 @@ export type Step = { seq: number; turn: number; number: number };
 /** What made a checkpoint's changes. */
 export type Origin =
   | ({ kind: "step" } & Step)
-  | { kind: "background" | "setup" | "editor" | "terminal" | "rejection" | "undo" | "rewind" | "base" };
+  /** `job` is the command of the background job, if just one was running. */
+  | { kind: "background"; job?: string }
+  | { kind: "setup" | "editor" | "terminal" | "rejection" | "undo" | "rewind" | "base" };
 
 /** Lines, from 1, of the version `hash` of a file. */
 export type Anchor = { path: string; hash: string; side: "old" | "new"; line: number; endLine: number; quote: string };
@@ -48,6 +50,12 @@ export type Anchor = { path: string; hash: string; side: "old" | "new"; line: nu
 export type Attachment = { name: string; hash: string; size: number; imageType?: string; isOutside?: true };
 export type Repository = { url: string; branch?: string };
 export type LeftOut = Pick<Result<"checkpoint.take">, "leftOut" | "leftOutCount">;
+
+/** What has changed in a workspace and is in no checkpoint. `changes/unkept.ts` says what each reason means. */
+export type Survey = Omit<Result<"workspace.survey">, "shelved"> & {
+  /** Files that a stash or a commit on another branch has changed from `base`. Without that, it could not be read. */
+  shelved: { path: string; shelf: string; base?: FileVersion | null }[];
+};
 
 export type ApprovalAnswer = "once" | "session" | "project" | "deny";
 /** The first `commonChars` of `system` hold for any model. The rest is guidance for `modelName`. `isOutside` says that it holds a flagged file. */
@@ -214,12 +222,25 @@ export type EventBody =
   | { type: "host.requested"; host: string }
   | { type: "host.answered"; host: string; answer: HostAnswer }
   | { type: "host.refused"; host: string; reason: string }
-  | ({ type: "workspace.created"; tree: string; copy?: string; commit?: string; repository?: Repository } & LeftOut)
+  | ({
+      type: "workspace.created";
+      tree: string;
+      copy?: string;
+      commit?: string;
+      repository?: Repository;
+      /** Its checkpoints hold ignored and large files, and it is surveyed before it sleeps. Absent in release 0.1. */
+      isWhole?: true;
+      /** It is a fork's copy of its source's workspace. */
+      isCopied?: true;
+    } & LeftOut)
+  | ({ type: "workspace.surveyed" } & Survey)
   | { type: "workspace.expiring"; removeAt: string }
   | { type: "workspace.kept" }
   | { type: "workspace.removed"; idleDays: number; wasUnshipped: boolean }
+  | { type: "setup.started"; isFresh: boolean }
   | { type: "setup.ran"; exitCode: number | null; output: string; ms: number }
   | ({ type: "checkpoint.taken"; tree: string; origin: Origin; changes: RecordedChange[] } & LeftOut)
+  | { type: "edit.started"; kind: "editor" | "terminal"; paths?: string[] }
   | { type: "checkpoint.failed"; message: string }
   | {
       type: "changes.accepted";
@@ -256,20 +277,32 @@ export type EventBody =
       versions: FileState[];
       skipped: Refusal[];
     }
+  | { type: "commit.lost"; commits: string[] }
   | { type: "branch.pushed"; branch: string; commit: string }
   | { type: "pull_request.opened"; number: number; url: string; branch: string }
   | { type: "push.requested"; pushId: string; updates: RefUpdate[] }
   | { type: "push.answered"; pushId: string; allowed: boolean }
   | { type: "folder.synced"; versions: FileState[] }
-  | { type: "changes.applied"; folder: string; applied: string[]; refused: Refusal[]; versions: FileState[] };
+  | {
+      type: "changes.applied";
+      folder: string;
+      applied: string[];
+      refused: Refusal[];
+      versions: FileState[];
+      notCarried?: Refusal[];
+    };
 
-/** `changes` is what the rewind did to the files, and `withdrawn` to their accepted versions. `kept` names files that still hold later work. */
+/**
+ * `changes` is what the rewind did to the files, and `withdrawn` to their accepted versions. `kept` names files that still
+ * hold the agent's later work, and `edited` those that still hold a person's.
+ */
 type Rewound = {
   conversation: boolean;
   files: boolean;
   changes: FileChange[];
   withdrawn: FileChange[];
   kept: string[];
+  edited?: string[];
 };
 
 /** `author` is "agent", "system" or a user's id; `at` is an ISO time. */

@@ -1,3 +1,4 @@
+import { isWork } from "./changes/versions.ts";
 import type { SessionEvent } from "./events.ts";
 
 const MAX_NAMED = 30;
@@ -19,7 +20,10 @@ export function foldNews(news: News, event: SessionEvent): News {
       return event.about === "workspace" ? NO_NEWS : news;
     case "checkpoint.taken":
       if (event.origin.kind !== "editor" && event.origin.kind !== "terminal") return news;
-      return { ...news, edited: [...new Set([...news.edited, ...event.changes.map(({ path }) => path)])] };
+      return {
+        ...news,
+        edited: [...new Set([...news.edited, ...event.changes.filter(isWork).map(({ path }) => path)])],
+      };
     case "changes.rejected":
       return add(
         `The user rejected the following, and it has been reverted. Do not redo it unless asked.\n${event.told}`,
@@ -28,13 +32,16 @@ export function foldNews(news: News, event: SessionEvent): News {
       return undo(event.undoes, `The user undid a rejection, so those changes are back in ${named(event.paths)}.`);
     case "session.rewound": {
       const files = named(event.changes.map(({ path }) => path));
+      if (event.conversation && event.edited?.length)
+        return foldNews({ ...news, edited: [...new Set([...news.edited, ...event.edited])] }, { ...event, edited: [] });
       if (event.undoes && !event.conversation) return undo(event.undoes, `The user undid the rewind of ${files}.`);
       if (event.kept.length > 0)
         return add(`These files hold changes from a part of the conversation that was removed: ${named(event.kept)}.`);
       return !event.conversation && files ? add(`The user put these files back to an earlier state: ${files}.`) : news;
     }
     case "base.updated": {
-      const merged = `The user merged the latest ${event.branch} into the workspace, which changed ${named(event.changes.map(({ path }) => path))}.`;
+      const who = event.author === "system" ? "The rebuild" : "The user";
+      const merged = `${who} merged the latest ${event.branch} into the workspace, which changed ${named(event.changes.map(({ path }) => path))}.`;
       if (event.changes.length === 0) return news;
       return add(event.conflicts.length > 0 ? `${merged} These have conflicts: ${named(event.conflicts)}.` : merged);
     }

@@ -6,6 +6,7 @@ import { createGateway, GATEWAY_HOST } from "../workspace/git-gateway/gateway.ts
 import { Mask } from "../workspace/mask.ts";
 import { Sandbox, type SandboxHandle } from "../workspace/sandbox.ts";
 import { Checkpoints } from "./changes/checkpoints.ts";
+import { Surveys } from "./changes/surveys.ts";
 import { Versions } from "./changes/versions.ts";
 import { maskAgentVariables } from "./children/acp/offer.ts";
 import { ChildSandbox } from "./children/child-sandbox.ts";
@@ -20,7 +21,7 @@ import { placePinned, suppliedTo } from "./skills/placing.ts";
 import { Approvals } from "./turn/approvals.ts";
 import { Runner } from "./turn/runner.ts";
 import { unattendedAnswers } from "./unattended.ts";
-import { runSetUpScript, setUpWorkspace } from "./workspace-setup.ts";
+import { fillWorkspace, runSetUpScript } from "./workspace-setup.ts";
 import { Upkeep } from "./workspaces/upkeep.ts";
 
 const DISK_FULL =
@@ -44,6 +45,7 @@ export class OpenSession {
   readonly log: SessionLog;
   readonly sandbox: SandboxHandle;
   readonly checkpoints: Checkpoints;
+  readonly surveys: Surveys;
   readonly approvals: Approvals;
   readonly terminals = new Terminals(this);
   readonly versions: Versions;
@@ -108,17 +110,17 @@ export class OpenSession {
       settings: async () => {
         const settings = await this.#sandboxSettings();
         await confirmLease();
-        return { ...settings, fence, copy: log.state.workspace?.copy };
+        return { ...settings, fence, copy: log.state.workspace?.copy, tree: log.state.workspace?.tree };
       },
       prepare: async (daemon, hello, signal) => {
         await confirmLease();
         const context = { session: this, parts, withSession: hooks.withSession, onStage, signal };
-        if (!hello.hasBaseline || !log.state.workspace) await setUpWorkspace(daemon, hello, context);
+        const isFresh = await fillWorkspace(daemon, hello, context);
         await placePinned(daemon, this, parts);
         const { setupScript } = (await parts.projects.byId(row.projectId)).sandbox;
         // A child's copy has been set up, and the script might undo its parent's work.
         if (!setupScript || log.state.isSetUp || row.parentId) return;
-        await runSetUpScript(daemon, setupScript, context);
+        await runSetUpScript(daemon, setupScript, isFresh, context);
         this.checkpoints.expectChangesBy({ author: "system", origin: { kind: "setup" } });
         // Not awaited: a checkpoint waits for this very start.
         void this.checkpoints.take({ force: true });
@@ -138,6 +140,7 @@ export class OpenSession {
       ? new ChildSandbox(() => (log.state.family.origin?.workspace === "fork" ? own : this.parent?.sandbox), own)
       : own;
     this.checkpoints = new Checkpoints(row.id, log, parts.blobs, this.sandbox);
+    this.surveys = new Surveys({ id: row.id, log, sandbox: this.sandbox, checkpoints: this.checkpoints }, parts);
     this.runner = new Runner(this, parts);
   }
 
@@ -203,14 +206,14 @@ export class OpenSession {
     if (this.sandbox.isAwake) {
       const { jobs } = await this.sandbox.call("job.list", {}, { deadlineMs: 5000 }).catch(() => ({ jobs: [] }));
       const running = jobs.filter(({ status }) => status === "running").map(({ id, command }) => `${id} (${command})`);
-      const mayHaveWritten = jobs.length > 0 || this.terminals.wereUsed;
-      await (this.sandbox.isAwake && mayHaveWritten
-        ? this.checkpoints.take({ force: true })
-        : this.checkpoints.settled);
+      this.checkpoints.mayHaveWritten ||= jobs.length > 0 || this.terminals.wereUsed;
+      if (this.upkeep.isDoomed || this.log.state.family.origin?.workspace === "shared") await this.checkpoints.settled;
+      else await this.surveys.lookLast();
       if (running.length > 0)
         await this.#tell(`The sandbox went to sleep, which ended these background jobs: ${running.join(", ")}.`);
     }
-    await this.upkeep.measure();
+    await this.surveys.close();
+    await this.upkeep.measure({ isSurveyed: !this.checkpoints.mayHaveWritten });
     await this.sandbox.close();
     await this.upkeep.settle();
     await this.#auditor.settled;

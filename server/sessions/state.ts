@@ -71,6 +71,10 @@ export class SessionState extends Requests {
   /** Where the agent's shell stands, once it has left the workspace's top. */
   shellFolder: string | undefined;
   isSetUp = false;
+  /** The set-up script has begun and not ended. */
+  unfinishedSetUp: { isFresh: boolean } | undefined;
+  /** Who was changing files when the log ends, so that a crash does not put those changes down to the agent. */
+  editor: { author: string; kind: "editor" | "terminal" | "setup"; paths?: string[] } | undefined;
   /** `tree` is the latest checkpoint. */
   workspace:
     | { tree: string; copy?: string; commit?: string; repository?: Repository; leftOutCount: number }
@@ -216,6 +220,7 @@ export class SessionState extends Requests {
           isRedactedFork: !!event.isRedacted,
         });
         Object.assign(this, { inTurn: false, archived: false, lastTurnSeq: 0, undoableRewinds: [] });
+        this.unfinishedSetUp = undefined;
         this.queue.clear();
         break;
       case "notice.added": {
@@ -242,21 +247,30 @@ export class SessionState extends Requests {
       case "tool.finished":
       case "nested.finished":
         this.startedCalls.delete(event.callId);
+        this.editor = undefined;
         if (event.view?.kind === "command") this.shellFolder = event.view.movedTo ?? this.shellFolder;
         if (event.view?.kind === "todos") this.todos = event.view.todos;
         break;
       case "workspace.created": {
         const { tree, copy, commit, repository, leftOutCount } = event;
         this.workspace = { tree, copy, commit, repository, leftOutCount };
-        this.forkedFrom = this.shellFolder = undefined;
+        this.forkedFrom = this.shellFolder = this.unfinishedSetUp = this.editor = undefined;
         this.isSetUp = false;
         break;
       }
+      case "edit.started":
+        this.editor = { author: event.author, kind: event.kind, paths: event.paths };
+        break;
+      case "setup.started":
+        this.unfinishedSetUp = { isFresh: event.isFresh };
+        break;
       case "setup.ran":
         this.isSetUp = true;
+        this.unfinishedSetUp = undefined;
+        this.editor = { author: "system", kind: "setup" };
         break;
       case "base.updated":
-        if (this.workspace) this.workspace.commit = event.commit;
+        if (this.workspace) this.workspace.commit = event.commit || undefined;
         this.undoableRewinds = [];
         break;
       case "checkpoint.failed":
@@ -264,6 +278,7 @@ export class SessionState extends Requests {
         break;
       case "checkpoint.taken":
         this.checkpointFailed = false;
+        if (event.author === this.editor?.author) this.editor = undefined;
         this.workspace = { ...this.workspace, tree: event.tree, leftOutCount: event.leftOutCount };
         break;
     }

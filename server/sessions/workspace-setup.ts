@@ -5,6 +5,7 @@ import { explainGitFailure } from "../projects/repository.ts";
 import { readOutput } from "../tools/text/command-output.ts";
 import type { Daemon } from "../workspace/daemon.ts";
 import { gatewayUrl } from "../workspace/git-gateway/gateway.ts";
+import { restoreChanges } from "./changes/rebuilding.ts";
 import { writeChanges } from "./changes/transfer.ts";
 import type { Repository } from "./events.ts";
 import type { Draft } from "./log/session-log.ts";
@@ -13,6 +14,9 @@ import type { Parts } from "./parts.ts";
 
 /** A large repository, or its dependencies, on a slow line. */
 const DEADLINE_MS = 30 * 60_000;
+
+const CUT_SHORT = "The set-up script was cut short, and is not run again on the same files.";
+const REDONE = "The set-up script was cut short, so it runs again on a clean copy of the workspace.";
 
 type Context = {
   session: OpenSession;
@@ -24,39 +28,65 @@ type Context = {
 };
 type Origin = { commit?: string; repository?: Repository };
 
+/** Sees that the sandbox holds the session's workspace, and says whether that had to be made. */
+export async function fillWorkspace(daemon: Daemon, hello: Result<"hello">, context: Context): Promise<boolean> {
+  const { log } = context.session;
+  const { workspace, unfinishedSetUp } = log.state;
+  if (hello.hasBaseline && workspace && !unfinishedSetUp?.isFresh) {
+    // The script is not run twice on the same files, and these hold work that a clean copy would lose.
+    if (unfinishedSetUp) await log.append("system", [{ type: "setup.ran", exitCode: null, output: CUT_SHORT, ms: 0 }]);
+    return false;
+  }
+  const isRedone = hello.hasBaseline && !!unfinishedSetUp;
+  if (isRedone) await daemon.call("workspace.clear", {}, { deadlineMs: DEADLINE_MS });
+  await setUpWorkspace(daemon, hello, isRedone, context);
+  return true;
+}
+
 /**
  * Fills an empty sandbox and takes the first checkpoint. A fork copies its source's workspace. If that is gone, or if
  * the session's own volume is, the changes in the log are laid over a fresh copy of the project.
  */
-export async function setUpWorkspace(daemon: Daemon, { copy, wasOutdated }: Result<"hello">, context: Context) {
-  const { session, onStage, signal } = context;
+async function setUpWorkspace(
+  daemon: Daemon,
+  { copy, wasOutdated }: Result<"hello">,
+  isRedone: boolean,
+  context: Context,
+) {
+  const { session, parts, onStage, signal } = context;
   const { workspace: earlier, forkedFrom, isRedactedFork } = session.log.state;
   const movedTo = earlier && !forkedFrom ? (await daemon.call("workspace.setAside", {})).movedTo : undefined;
-  const isCopied =
-    !!earlier &&
-    !!forkedFrom &&
-    !isRedactedFork &&
-    (await copyWorkspace(daemon, forkedFrom, context).then(
-      () => true,
-      () => false,
-    ));
+  const copied =
+    earlier && forkedFrom && !isRedactedFork
+      ? await copyWorkspace(daemon, forkedFrom, context).catch(() => undefined)
+      : undefined;
   signal.throwIfAborted();
-  const { commit, repository } = isCopied
-    ? earlier
-    : await (session.parent ? copyParent(daemon, session.parent, context) : fetchProject(daemon, context));
+  const { commit, repository } =
+    earlier && copied
+      ? earlier
+      : await (session.parent ? copyParent(daemon, session.parent, context) : fetchProject(daemon, context));
   signal.throwIfAborted();
-  if (earlier && !isCopied) await restoreChanges(daemon, context);
+  if (earlier && !copied) onStage("Restoring this session's changes");
+  const restored =
+    earlier && !copied ? await restoreChanges(daemon, { commit, repository }, session, parts) : undefined;
 
   onStage("Taking the first checkpoint");
-  const options = { signal, deadlineMs: DEADLINE_MS };
-  const { tree, leftOut, leftOutCount } = await daemon.call("checkpoint.take", { force: true }, options);
-  const drafts: Draft[] = [{ type: "workspace.created", tree, copy, commit, repository, leftOut, leftOutCount }];
-  const text = forkedFrom ? forked(session.sandbox.workspace, isCopied) : rebuilt(movedTo, wasOutdated);
+  const params = { force: true, gitStart: copied?.gitStart };
+  const { tree, leftOut, leftOutCount } = await daemon.call("checkpoint.take", params, {
+    signal,
+    deadlineMs: DEADLINE_MS,
+  });
+  const made = { tree, copy, commit, repository, leftOut, leftOutCount, ...(copied && { isCopied: true as const }) };
+  const drafts: Draft[] = [{ type: "workspace.created", ...made, isWhole: true }, ...(restored?.draftsFor(tree) ?? [])];
+  const how = forkedFrom ? forked(session.sandbox.workspace, !!copied) : rebuilt(movedTo, wasOutdated);
+  const text = [isRedone ? REDONE : how, ...(movedTo ? [] : (restored?.losses ?? []))].join(" ");
   await session.log.append("system", earlier ? [...drafts, { type: "notice.added", about: "sandbox", text }] : drafts);
 }
 
 /** Its failure ends nothing: people and the agent are shown the output, and can mend the cause. */
-export async function runSetUpScript(daemon: Daemon, script: string, { session, onStage, signal }: Context) {
+export async function runSetUpScript(daemon: Daemon, script: string, isFresh: boolean, context: Context) {
+  const { session, onStage, signal } = context;
+  await session.log.append("system", [{ type: "setup.started", isFresh }]);
   const title = "Running the set-up script";
   const masked = session.mask.stream();
   const onData = (chunk: Buffer) => onStage(`${title}\n${lastLine(masked.push(chunk.toString()))}`);
@@ -68,6 +98,7 @@ export async function runSetUpScript(daemon: Daemon, script: string, { session, 
     { signal, onData, deadlineMs: DEADLINE_MS + 15_000 },
   );
   signal.throwIfAborted();
+  await daemon.call("workspace.markStart", {});
   const output = readOutput(bytes, omittedBytes, "middle", session.mask).coloured;
   await session.log.append("system", [{ type: "setup.ran", exitCode, output, ms: Date.now() - startedAt }]);
 }
@@ -79,11 +110,11 @@ function rebuilt(movedTo: string | undefined, wasOutdated: boolean) {
     : "The sandbox's checkpoints were lost";
   return movedTo
     ? `${why}, so ${what}. What it held before, ignored files and commits included, is now in ${movedTo}.`
-    : `The sandbox's files were lost, so ${what}. Ignored files, installed packages and commits made here are gone.`;
+    : `The sandbox's files were lost, so ${what}. Installed packages, the home folder and commits made here are gone.`;
 }
 
 function forked(workspace: string, isCopied: boolean) {
-  const lost = isCopied ? "" : " The workspace was rebuilt from the project, without ignored files.";
+  const lost = isCopied ? "" : " The workspace was rebuilt from the project and the recorded changes.";
   return `This session is a fork with a sandbox of its own, and its workspace is ${workspace}. Background jobs and files outside the workspace did not come along.${lost}`;
 }
 
@@ -120,22 +151,29 @@ function copyWorkspace(daemon: Daemon, sourceId: string, context: Context) {
     onStage("Copying the workspace");
     const from = await parts.slots.exempting(sourceId, () => source.sandbox.wake());
     const startedAt = source.log.state.lastSeq;
-    await transfer(from, daemon, context);
+    const packed = await transfer(from, daemon, context);
     await source.checkpoints.exclusively((take) => take({ force: true }));
 
     const [theirs, ours] = [await parts.records.of(sourceId), await parts.records.of(session.row.id)];
     const forkPoint = session.log.state.forkPoint;
+    // The log has only an earlier version of a file that had outgrown the checkpoints by then.
+    const isUnkept = new Set(
+      ours.timeline.unkept.filter(({ reason }) => reason !== "too_many").map(({ path }) => path),
+    );
     const changes = [...theirs.timeline.files]
       .map(([path, { first, revisions }]) => ({
         path,
         after: ours.timeline.files.has(path) ? ours.timeline.now(path) : first,
+        isBuilt: theirs.timeline.isBuilt(path) || undefined,
         // Such a file may have been copied in either state.
         isUnsure: revisions.some(({ seq }) => seq > startedAt),
       }))
       .filter(({ path, after, isUnsure }) => after || isUnsure || theirs.timeline.now(path))
-      .filter(({ path, after }) => after || !theirs.timeline.wasUnrecorded(path, forkPoint));
-    // Also files that are already right: writing an ignored one is what makes the checkpoints record it.
+      .filter(({ path, after }) => after || !theirs.timeline.wasUnrecorded(path, forkPoint))
+      .filter(({ path }) => !isUnkept.has(path));
+    // Also files that are already right: writing one is what makes the checkpoints record it wherever it lies.
     await writeChanges(daemon, source.versions, changes);
+    return packed;
   });
 }
 
@@ -153,14 +191,7 @@ async function transfer(from: Daemon, to: Daemon, { onStage, signal }: Context) 
     cancel();
     throw error;
   });
-  await result;
-}
-
-async function restoreChanges(daemon: Daemon, { session, parts, onStage }: Context) {
-  onStage("Restoring this session's changes");
-  const { timeline } = await parts.records.of(session.row.id);
-  const changes = timeline.paths.map((path) => ({ path, after: timeline.now(path) }));
-  await writeChanges(daemon, session.versions, changes);
+  return result;
 }
 
 function lastLine(text: string) {

@@ -50,7 +50,7 @@ export function createSessions(parts: Parts) {
     forks: new Forks(parts, holder, directory, sessions),
     imports: new Imports(parts, holder, directory),
     shipping: new Shipping(parts, directory, drive),
-    exports: new Exports(parts, directory, drive),
+    exports: new Exports(parts, holder, directory, drive),
     folderSync: new FolderSync(parts, drive),
     inventory: new Inventory(parts, holder),
     retention: new Retention(parts, holder, drive),

@@ -48,6 +48,7 @@ export class Daemon {
     options: Omit<StartOptions, "nodeArgs"> & {
       variables: Record<string, string>;
       copy?: string;
+      tree?: string;
       onProxyConnection(connection: Duplex): void;
     },
   ) {
@@ -59,7 +60,7 @@ export class Daemon {
         daemon,
         hello: await daemon.call(
           "hello",
-          { ...attachment.hello, variables: options.variables, copy: options.copy },
+          { ...attachment.hello, variables: options.variables, copy: options.copy, tree: options.tree },
           { deadlineMs: 30_000, signal: options.signal },
         ),
       };

@@ -18,6 +18,7 @@ type SandboxHooks = {
     hasBrowser?: boolean;
     variables: Record<string, string>;
     copy?: string;
+    tree?: string;
     fence?: number;
   }>;
   /** Runs at each start, before any other call: fills the workspace if it is empty. */

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { eventually, openCore } from "../support/core.ts";
@@ -70,7 +70,7 @@ test("the user's own git neither hides a change nor is touched", async () => {
   await session.sh(
     "echo 2 > kept.gen; echo 2 > ignored.gen; printf 'a\\r\\n' > f; git commit -qam Hidden; touch .git/index.lock untracked",
   );
-  expect(pathsOf(await session.changes())).toEqual(["f", "kept.gen", "untracked"]);
+  expect(pathsOf(await session.changes())).toEqual(["f", "kept.gen", "untracked", "ignored.gen"]);
   expect((await session.sh("git status --short")).payload).toBe("?? untracked\n[exit code 0]");
 });
 
@@ -98,20 +98,35 @@ test.runIf(process.platform === "linux")("a name that is not UTF-8 is captured",
   expect(pathsOf(await session.changes())).toEqual(["caf\udce9"]);
 });
 
-test("a file that is too large is shown as left out", async () => {
-  const session = await stoa.session();
-  await session.sh("head -c 11000000 /dev/zero > large; echo > small");
-  expect(await session.changes()).toMatchObject({
-    files: [{ path: "small" }],
-    leftOut: [{ path: "large", reason: "too_large" }],
-  });
+test("a large file is in the diff, and one that is too large to keep is named beside it once it changes", async () => {
+  const folder = folderWith({ large: Buffer.alloc(11_000_000), huge: "", other: "" });
+  for (const name of ["huge", "other"]) truncateSync(join(folder, name), 210 * 2 ** 20);
+  const session = await stoa.session(folder);
+  await session.sh("echo > small");
+  expect(await session.changes()).toMatchObject({ files: [{ path: "small" }], beside: [] });
+  await session.sh("echo more >> large; echo more >> huge; mv other moved");
+  const { files, beside } = await session.changes();
+  expect(files).toMatchObject([
+    { path: "large", isTooLarge: true, before: { size: 11_000_000 }, after: { size: 11_000_005 } },
+    { path: "small" },
+  ]);
+  expect(beside.map(({ path, reason }) => `${path} ${reason}`).sort()).toEqual([
+    "huge too_large",
+    "moved too_large",
+    "other too_large",
+  ]);
 });
 
-test("more files than one checkpoint takes all arrive by the end of the turn", async () => {
-  const session = await stoa.session();
-  await session.sh("seq 10100 | xargs touch");
+test("more files than one checkpoint takes all arrive by the end of the turn, after the edits that they would bury", async () => {
+  const session = await stoa.session({ "src/edited": "1\n" });
+  await session.sh(
+    "mkdir generated; cd generated; seq 10100 | xargs touch; cd ..; echo 2 > src/edited; echo > src/new",
+  );
   const changes = await session.changes();
-  expect([changes.files.length, changes.leftOutCount]).toEqual([10_100, 0]);
+  expect([changes.files.length, changes.beside]).toEqual([10_102, []]);
+  expect(pathsOf(changes).slice(0, 2)).toEqual(["src/edited", "src/new"]);
+  const first = pathsOf({ files: session.of("checkpoint.taken")[0].changes });
+  expect(first.filter((path) => path.startsWith("src/"))).toEqual(["src/edited", "src/new"]);
 });
 
 test("a failed checkpoint shows as failed, and the next one that works catches up", async () => {
@@ -148,14 +163,6 @@ test("an ignored file that a tool writes is in the diff, with what it held befor
   expect(session.of("checkpoint.failed")).toEqual([]);
 });
 
-test("deleting more than one checkpoint may hold is spread over several", async () => {
-  const session = await stoa.session(
-    Object.fromEntries(Array.from({ length: 12 }, (_, i) => [`data${i}`, Buffer.alloc(9_500_000, Buffer.of(0, i))])),
-  );
-  await session.sh("rm data*");
-  expect(session.of("checkpoint.taken").map(({ changes }) => changes.length)).toEqual([11, 1]);
-});
-
 test("hundreds of files are recorded whole, and do not each get a pack", async () => {
   const files = Object.fromEntries(Array.from({ length: 600 }, (_, i) => [`f${i}`, `line ${i}\r\n`]));
   const session = await stoa.session({ ...files, empty: "" });
@@ -182,9 +189,11 @@ test("work is in the diff after Stop, even if the sandbox was frozen", async () 
 
 test("when the sandbox's own state is removed, the workspace is rebuilt and the old one is kept", async () => {
   const session = await stoa.session({ ".gitignore": "ignored\n" });
-  await session.sh("touch recorded; echo precious > ignored");
+  await session.sh("touch recorded ignored; mkdir node_modules; echo precious > node_modules/f");
   await session.sh("rm -r ../state");
-  expect((await session.sh("ls; cat ~/workspace-*/ignored")).payload).toBe("recorded\nprecious\n[exit code 0]");
+  expect((await session.sh("ls; cat ~/workspace-*/node_modules/f")).payload).toBe(
+    "ignored\nrecorded\nprecious\n[exit code 0]",
+  );
   expect(session.of("notice.added").at(-1).text).toContain("is now in");
 });
 

@@ -40,7 +40,7 @@ const logged = ({ id: sessionId }, type) => core.db.event.count({ where: { sessi
 
 describe("retention", () => {
   test("is off until it is set; then a workspace with nothing unshipped goes, and is rebuilt when used", async () => {
-    const s = await asleep("echo 2 > a; echo x > built");
+    const s = await asleep("echo 2 > a; echo x > built; mkdir node_modules; touch node_modules/f");
     await core.exports.apply(actor, s.id, "all");
     await after(4000);
     expect(isThere(s)).toBe(true);
@@ -54,15 +54,33 @@ describe("retention", () => {
     const { entries } = await core.audit.list(actor, { kind: "workspace", text: s.id });
     expect(entries[0].text).toContain("Removed a workspace without");
     await expect(core.retention.keep(actor, s.id)).rejects.toThrow("no workspace now");
-    expect((await s.changes()).files).toMatchObject([{ path: "a" }]);
-    expect((await s.sh("cat a; ls")).payload).toMatch(/^2\na\n(?!built)/);
+    expect((await s.changes()).files).toMatchObject([{ path: "a" }, { path: "built" }]);
+    expect((await s.sh("cat a; ls")).payload).toMatch(/^2\na\nbuilt\n/);
   });
 
-  test("a workspace that was set aside counts as unshipped, since it may hold commits", async () => {
-    const s = await asleep("mkdir ~/workspace-1700000000000");
+  test.each([
+    ["a workspace that was set aside", "mkdir ~/workspace-1700000000000"],
+    ["a commit on another branch", "git checkout -qb side; echo 2 > a; git commit -qam Side; git checkout -q -"],
+    ["a stash", "echo 2 > a; git stash"],
+    ["a file that is too large to keep", "truncate -s 210M huge"],
+    ["an ignored folder of very many files", "mkdir built; cd built; seq 1100 | xargs touch"],
+  ])("never removes %s, which the log could not bring back", async (_, command) => {
+    const s = await asleep(command, commitAll(folderWith({ a: "1\n", ".gitignore": "built\n" })));
+    expect((await s.changes()).files).toEqual([]);
+    await core.retention.setDays(actor, 2);
+    await after(3);
+    await after(30);
+    expect([isThere(s), await warned()]).toEqual([true, []]);
+  });
+
+  test("an edit of a large file counts as unshipped, and is there again after the removal", async () => {
+    const s = await asleep("sed -i s/old/new/ large", { large: `old\n${"x\n".repeat(6_000_000)}` });
     await core.retention.setDays(actor, 2);
     await after(3);
     expect([isThere(s), await warned()]).toEqual([true, [s.id]]);
+    await after(8);
+    expect(isThere(s)).toBe(false);
+    expect((await s.sh("head -1 large; wc -c < large")).payload).toMatch(/^new\n12000004\n/);
   });
 
   test("unshipped changes go only a week after a warning, which any use or a new setting withdraws", async () => {
@@ -93,14 +111,11 @@ describe("retention", () => {
     expect((await s.sh("cat a")).payload).toMatch(/^2\n/);
   });
 
-  test("a commit on another branch counts as unshipped, and an owner who cannot be warned loses nothing", async () => {
+  test("a commit counts as unshipped, and an owner who cannot be warned loses nothing", async () => {
     const repositories = [folderWith({ a: "1\n" }), folderWith({ a: "1\n" })];
     for (const folder of repositories) commitAll(folder);
     const clean = await asleep("true", repositories[0]);
-    const branched = await asleep(
-      "git checkout -qb side; echo 2 > a; git commit -qam Side; git checkout -q -",
-      repositories[1],
-    );
+    const branched = await asleep("git commit -qm Empty --allow-empty", repositories[1]);
     expect((await branched.changes()).files).toEqual([]);
     await core.retention.setDays(actor, 1);
     await core.db.user.update({ where: { id: actor.id }, data: { isActive: false } });
@@ -171,7 +186,8 @@ test("an admin sees what runs and what takes room, but no private title, and can
     { id: s.id, state: "asleep", isUnshipped: true, isPartial: false },
     { id: small.id, isUnshipped: false },
   ]);
-  expect(Math.floor(largest[0].bytes / 1e6)).toBe(3);
+  // The file is there twice: in the workspace and in its checkpoints.
+  expect(Math.floor(largest[0].bytes / 1e6)).toBe(6);
 
   // As a server that died leaves it, once another has taken the session over.
   await core.db.workspace.update({ where: { sessionId: s.id }, data: { state: "running" } });

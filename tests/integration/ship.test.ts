@@ -193,7 +193,9 @@ describe.skipIf(!inject("machine").gitea)("with a private repository on a real G
     expect((await core.shipping.status(actor, s.id)).conflicts).toEqual(["b"]);
     await expect(commit()).rejects.toThrow("b still has conflict markers");
     const rewind = { seq: s.of("assistant.replied")[0].seq, files: true, conversation: false };
-    await expect(core.rewinds.rewind(actor, s.id, rewind)).rejects.toThrow("Fork from there instead");
+    await core.rewinds.rewind(actor, s.id, rewind);
+    expect([s.disk("a"), s.disk("d")]).toEqual([lines({ 2: "mine", 25: "theirs" }), "d\n"]);
+    await core.rewinds.undo(actor, s.id, s.of("session.rewound")[0].seq);
 
     await s.sh("sed -i '/^[<=>]/d' b");
     expect(s.told().at(-2)).toContain("These have conflicts: b.");

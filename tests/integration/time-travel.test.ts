@@ -93,7 +93,7 @@ test("an edited message is sent from where the first one was, and nothing rewind
   await expect(rewind(s, 1)).rejects.toThrow("neither a message nor a step");
 });
 
-test("a rewind removes only files that it knows to be new, and records first what it is about to replace", async () => {
+test("a rewind puts ignored and large files back, and records first what it is about to replace", async () => {
   const s = await session({
     ".gitignore": "secret/\n",
     "secret/key": "k\n",
@@ -104,32 +104,34 @@ test("a rewind removes only files that it knows to be new, and records first wha
   await s.turn(run("echo data/ > .gitignore; echo fresh > data/new.csv; echo small > big; echo n > new"), {
     text: "Done.",
   });
+  await expect(s.decide("reject", "secret/key")).rejects.toThrow("it is not new");
   const workspace = join(core.home, "sandboxes", s.id, "workspace");
-  writeFileSync(join(workspace, "a"), "typed by hand, in no checkpoint yet\n");
+  writeFileSync(join(workspace, "a"), "in no checkpoint yet\n");
 
-  const { refused } = await rewind(s, s.of("message.delivered")[0].seq);
-  expect(refused.map(({ path }) => path)).toEqual(["big", "secret/key"]);
-  const disk = () => ["a", "new", "big", "secret/key", "data/old.csv", "data/new.csv"].map((path) => s.disk(path));
-  expect(disk()).toEqual(["a\n", undefined, "small\n", "k\n", "old\n", "fresh\n"]);
-  await rewind(s, s.of("message.delivered")[0].seq);
-  await expect(s.decide("reject", "data/new.csv")).rejects.toThrow("it is not new");
-  await undo(s, 2);
+  expect(await rewind(s, s.of("message.delivered")[0].seq)).toEqual({ refused: [] });
+  const disk = () => ["a", "new", "secret/key", "data/old.csv", "data/new.csv"].map((path) => s.disk(path));
+  expect([s.disk("big").length, ...disk()]).toEqual([11 * 2 ** 20, "a\n", undefined, "k\n", "old\n", undefined]);
+  expect((await s.changes()).files).toEqual([]);
   await undo(s, 1);
-  expect(disk()).toEqual(["typed by hand, in no checkpoint yet\n", "n\n", "small\n", "k\n", "old\n", "fresh\n"]);
+  expect([s.disk("big"), ...disk()]).toEqual(["small\n", "in no checkpoint yet\n", "n\n", "k\n", "old\n", "fresh\n"]);
 });
 
-test("a rewind leaves alone what no checkpoint holds: a file grown too large, a folder of ignored files, any .git", async () => {
-  const s = await session({ ".gitignore": "*.log\n", grows: "g\n", place: "p\n" });
+test("a rewind leaves alone what no checkpoint holds: a file grown too large, a folder of dependencies, any .git", async () => {
+  const s = await session({ grows: "g\n", place: "p\n" });
   await s.turn(
     run("echo more >> grows; rm place; git init -q nested; echo n > nested/f; touch nested/.git/index.lock"),
-    run("head -c 11000000 /dev/zero > grows; mkdir place; echo kept > place/a.log"),
+    run("truncate -s 210M grows; mkdir -p place/node_modules; echo kept > place/node_modules/a"),
     { text: "Done." },
   );
   const { refused } = await rewind(s, s.of("message.delivered")[0].seq);
   expect(refused.map(({ path }) => path).sort()).toEqual(["grows", "place"]);
-  expect([s.disk("grows").length, s.disk("place/a.log"), s.disk("nested/f"), s.disk("nested/.git/index.lock")]).toEqual(
-    [11_000_000, "kept\n", undefined, ""],
-  );
+  const { size } = statSync(join(core.home, "sandboxes", s.id, "workspace", "grows"));
+  expect([size, s.disk("place/node_modules/a"), s.disk("nested/f"), s.disk("nested/.git/index.lock")]).toEqual([
+    210 * 2 ** 20,
+    "kept\n",
+    undefined,
+    "",
+  ]);
 });
 
 test("a fork has the conversation and the files of its step, ignored ones too, in a sandbox of its own", async () => {

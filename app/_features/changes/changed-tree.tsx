@@ -10,9 +10,18 @@ const ROW_PX = 26;
 const SPARE_ROWS = 20;
 const MANY_FILES = 4;
 
-type Row = { path: string; name: string; depth: number; added: number; removed: number; file?: ReviewedFile };
+/** A folder has a row for each run of its files, and `firstFile` tells those rows apart. */
+type Row = {
+  path: string;
+  name: string;
+  depth: number;
+  added: number;
+  removed: number;
+  file?: ReviewedFile;
+  firstFile?: string;
+};
 
-/** The files come in tree order. A folder that holds only another folder shares its row. */
+/** The files come in runs of tree order. A folder that holds only another folder shares its row. */
 function rowsOf(files: ReviewedFile[], depth = 0, prefix = ""): Row[] {
   const rows: Row[] = [];
   for (let at = 0; at < files.length; ) {
@@ -30,7 +39,7 @@ function rowsOf(files: ReviewedFile[], depth = 0, prefix = ""): Row[] {
     while (length < parts.length - 1 && inside.every(({ path }) => path.startsWith(folderOf(length + 1)))) length++;
     const total = (key: "added" | "removed") => inside.reduce((sum, one) => sum + one[key], 0);
     const [path, name] = [folderOf(length), parts.slice(0, length).join("/")];
-    rows.push({ path, name, depth, added: total("added"), removed: total("removed") });
+    rows.push({ path, name, depth, added: total("added"), removed: total("removed"), firstFile: file.path });
     for (const row of rowsOf(inside, depth + 1, path)) rows.push(row);
     at = end;
   }
@@ -80,7 +89,7 @@ export const ChangedTree = memo(function ChangedTree({ files, current, isShown }
           const { path, name, depth, file } = row;
           return (
             <button
-              key={path}
+              key={file ? path : `${path} ${row.firstFile}`}
               type="button"
               title={path}
               aria-current={path === current || undefined}

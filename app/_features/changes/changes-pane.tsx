@@ -3,33 +3,37 @@ import { CheckCheck, FileDiff } from "lucide-react";
 import { memo, use, useEffect, useMemo, useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
 import { useMedia, useStored } from "@/app/_ui/browser-state.ts";
-import { Callout, Empty, Failure, Pending } from "@/app/_ui/states.tsx";
+import { Empty, Failure, Pending } from "@/app/_ui/states.tsx";
 import type { Scope } from "@/server/sessions/review/scopes.ts";
 import { SessionId } from "../chat/session-id.ts";
-import { type Outputs, useTRPC } from "../connection/trpc.ts";
+import { useTRPC } from "../connection/trpc.ts";
 import type { Place } from "../sessions/place.ts";
 import { useMay } from "../sharing/access.ts";
+import { BesideDiff } from "./beside.tsx";
 import { ChangedTree } from "./changed-tree.tsx";
 import { CommentsBar } from "./comments-bar.tsx";
 import { useFileLines } from "./file-changes.tsx";
 import { FileList, useFolding } from "./file-list.tsx";
-import { type Cursor, type Draft, type Review, ReviewContext, useReviewActions } from "./review-actions.ts";
+import { RejectDialog } from "./reject-dialog.tsx";
+import {
+  type Cursor,
+  type Draft,
+  type Rejected,
+  type Review,
+  ReviewContext,
+  useReviewActions,
+} from "./review-actions.ts";
 import { ReviewKeys, useReviewKeys } from "./review-keys.tsx";
 import { Toolbar } from "./toolbar.tsx";
 import type { Changes } from "./use-changes.ts";
-
-const whyLeftOut = () => ({
-  too_large: t("too large"),
-  too_many: t("waits for a later checkpoint"),
-  unreadable: t("unreadable"),
-});
 
 type Props = { changes: Changes; scope: Scope; target?: Place["change"] };
 
 export const ChangesPane = memo(function ChangesPane({ changes, scope, target }: Props) {
   const id = use(SessionId);
   const { data } = changes;
-  const actions = useReviewActions(id, scope);
+  const [rejecting, setRejecting] = useState<Rejected[]>();
+  const actions = useReviewActions(id, scope, setRejecting);
   const [cursor, setCursor] = useState<Cursor>();
   const [draft, setDraft] = useState<Draft>();
   const review = useMemo<Review>(
@@ -69,7 +73,7 @@ export const ChangesPane = memo(function ChangesPane({ changes, scope, target }:
           onToggleTree={() => setTree(!document.getElementById("changed-tree")?.offsetParent)}
           onShowKeys={() => setShowsKeys(true)}
         />
-        {data && <Caveats {...data} />}
+        {data && <BesideDiff beside={data.beside} failure={data.failure} />}
         {changes.error && data && <Failure error={changes.error} onRetry={() => changes.refetch()} />}
         <div className="flex min-h-0 grow @max-3xl:flex-col">
           {files.length > 0 && <ChangedTree files={files} current={cursor?.path} isShown={tree} />}
@@ -87,6 +91,7 @@ export const ChangesPane = memo(function ChangesPane({ changes, scope, target }:
           )}
         </div>
         {data && <CommentsBar threads={data.threads} files={files} />}
+        {rejecting && <RejectDialog files={rejecting} onClose={() => setRejecting(undefined)} />}
         {showsKeys && <ReviewKeys onClose={() => setShowsKeys(false)} />}
       </section>
     </ReviewContext>
@@ -109,32 +114,5 @@ function Nothing({ scope }: { scope: Scope }) {
     >
       {t("Whatever changes in the workspace, by a tool or in the terminal, is shown here as a diff.")}
     </Empty>
-  );
-}
-
-function Caveats({ failure, leftOut, leftOutCount }: Outputs["review"]["list"]) {
-  if (!failure && leftOutCount === 0) return null;
-  return (
-    <div className="grid max-h-48 shrink-0 gap-2 overflow-y-auto border-b p-3">
-      {failure && (
-        <Callout tone="bad">
-          {t("The last checkpoint failed, so this may be out of date. {failure}", { failure })}
-        </Callout>
-      )}
-      {leftOutCount > 0 && (
-        <Callout>
-          <details>
-            <summary>
-              {t.plural(leftOutCount, "Checkpoints leave out {count} file.", "Checkpoints leave out {count} files.")}
-            </summary>
-            {leftOut.map(({ path, reason }) => (
-              <p key={path} className="text-faint text-xs">
-                <code className="text-ink">{path}</code> {whyLeftOut()[reason]}
-              </p>
-            ))}
-          </details>
-        </Callout>
-      )}
-    </div>
   );
 }

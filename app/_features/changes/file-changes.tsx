@@ -91,6 +91,7 @@ export function FileChanges(props: Props) {
           </span>
           {status && <Badge>{status}</Badge>}
           {file.hasConflict && <Badge warn>{t("Conflict")}</Badge>}
+          {file.isIgnored && <Badge>{t("Ignored by git")}</Badge>}
           {file.isGenerated && <Badge>{t("Generated")}</Badge>}
           <LineCounts {...file} />
           {file.openThreads > 0 && (
@@ -165,10 +166,14 @@ function toTop(header: HTMLElement) {
 function Body(props: Props) {
   const { file, choice, onFold } = props;
   const { before, after, renamedFrom } = file;
+  const { isTooLarge } = file;
   const notes = [
     renamedFrom && t("Moved from {renamedFrom}.", { renamedFrom }),
     after && after.mode !== (before?.mode ?? "100644") && modeNotes()[after.mode],
+    file.isIgnored && t("No commit or patch takes this file."),
+    isTooLarge && t("It has {size}, too much to draw.", { size: formatBytes((after ?? before)?.size ?? 0) }),
     isBinary(file) &&
+      !isTooLarge &&
       !isImage(file.path) &&
       (before && after
         ? t("A binary file of {before}, now {after}.", {
@@ -181,7 +186,7 @@ function Body(props: Props) {
   return (
     <>
       {notes.length > 0 && <p className="wrap-anywhere px-4 py-2.5 text-faint">{notes.join(" ")}</p>}
-      {isImage(file.path) && before?.hash !== after?.hash && <Images file={file} />}
+      {isImage(file.path) && !isTooLarge && before?.hash !== after?.hash && <Images file={file} />}
       {hasLines(file) &&
         (isLarge(file) && choice === undefined ? (
           <Button small className="m-3" onClick={() => onFold(file, true)}>

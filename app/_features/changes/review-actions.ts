@@ -51,8 +51,13 @@ export function useReview() {
   return use(ReviewContext) as Review;
 }
 
-/** Each resolves to whether it worked, once the list shows its result. A failure is told in a toast. */
-export function useReviewActions(id: string, scope: Scope) {
+export type Rejected = Target & { hasOwnEdits?: boolean };
+
+/**
+ * Each resolves to whether it worked, once the list shows its result. A failure is told in a toast. Rejecting whole files
+ * that people have edited by hand goes to `askFirst`, unless it says what becomes of those edits.
+ */
+export function useReviewActions(id: string, scope: Scope, askFirst: (files: Rejected[]) => void) {
   const { review } = useTRPCClient();
   const refresh = useRefreshChanges(id);
   return useMemo(() => {
@@ -73,8 +78,8 @@ export function useReviewActions(id: string, scope: Scope) {
       toast.dismiss(`rejected-${seq}`);
       return attempt(review.undo.mutate({ id, seq }));
     };
-    const reject = async (files: Target[]) => {
-      const { seq, refused } = await review.reject.mutate({ id, scope, files: targets(files) });
+    const reject = async (files: Target[], keepOwnEdits?: boolean) => {
+      const { seq, refused } = await review.reject.mutate({ id, scope, files: targets(files), keepOwnEdits });
       const first = { path: files[0]?.path ?? "" };
       const title =
         files.length > 1
@@ -91,7 +96,12 @@ export function useReviewActions(id: string, scope: Scope) {
     };
     return {
       undo,
-      reject: (files: Target[]) => attempt(reject(files)),
+      async reject(files: Rejected[], choice?: { keepOwnEdits: boolean }) {
+        if (choice || !files.some(({ hasOwnEdits, hunks }) => hasOwnEdits && !hunks))
+          return attempt(reject(files, choice?.keepOwnEdits));
+        askFirst(files);
+        return false;
+      },
       accept: (files: Target[], accepted = true) =>
         attempt(review.accept.mutate({ id, scope, files: targets(files), accepted })),
       markViewed: ({ path, key }: Target, viewed: boolean) =>
@@ -104,5 +114,5 @@ export function useReviewActions(id: string, scope: Scope) {
       resolve: (threadId: number, resolved: boolean) => attempt(review.resolve.mutate({ id, threadId, resolved })),
       sendComments: () => attempt(review.sendComments.mutate({ id })),
     };
-  }, [review, refresh, id, scope]);
+  }, [review, refresh, id, scope, askFirst]);
 }

@@ -13,7 +13,7 @@ import { MemoryRequest } from "../memory/pending.tsx";
 import { LessonNote, WaitingProposal } from "../skills/session/lessons.tsx";
 import { UnusableSkills } from "../skills/session/repository.tsx";
 import { VariablesRequest } from "../skills/session/variables-request.tsx";
-import { RewindNote } from "../travel/rewind-dialog.tsx";
+import { RejectionNotes, RewindNote } from "../travel/notes.tsx";
 import { Activity } from "./activity.tsx";
 import type { Item } from "./items.ts";
 import { Markdown } from "./markdown.tsx";
@@ -42,11 +42,12 @@ type Send = (text: string) => Promise<void>;
 /** Calls and thoughts with no prose between them form one run, and what a rewind removed is one folded block. */
 function intoBlocks(items: Item[], foldsRewound: boolean): Block[] {
   const blocks: Block[] = [];
-  for (const item of items) {
-    const [last, { key, seq }] = [blocks.at(-1), item];
+  for (const [at, item] of items.entries()) {
+    const [last, next, { key, seq }] = [blocks.at(-1), items[at + 1], item];
+    const wasUndoneAtOnce = next?.kind === "rewind" && next.event.undoes === seq;
     if (foldsRewound && item.isRewound) {
       if (last?.kind === "rewound") last.items.push(item);
-      else if (item.kind !== "rewind") blocks.push({ kind: "rewound", key: `rewound-${key}`, seq, items: [item] });
+      else if (!wasUndoneAtOnce) blocks.push({ kind: "rewound", key: `rewound-${key}`, seq, items: [item] });
     } else if (item.kind !== "call" && item.kind !== "thought") blocks.push(item);
     else if (last?.kind === "run") last.items.push(item);
     else blocks.push({ kind: "run", key: `run-${key}`, seq, items: [item] });
@@ -221,6 +222,8 @@ const Entry = memo(function Entry({ item, isLast, onSend }: { item: Single; isLa
       return <Verdict event={item.event} />;
     case "rewind":
       return <RewindNote event={item.event} canUndo={isLast && !!onSend} />;
+    case "rejections":
+      return <RejectionNotes item={item} />;
     case "retry":
       return isLast ? (
         <Retry text={item.text} until={item.until} />

@@ -50,6 +50,8 @@ type Body =
   | { kind: "setup"; event: EventOf<"setup.ran"> }
   | { kind: "verdict"; event: EventOf<"eval.verified"> }
   | { kind: "rewind"; event: EventOf<"session.rewound"> }
+  /** Those that follow each other. `path` is the first of the `count` files. */
+  | { kind: "rejections"; rejections: { seq: number; author: string; path: string; count: number }[] }
   | {
       kind: "approval";
       event: EventOf<"approval.requested">;
@@ -219,6 +221,13 @@ export function foldItems({ items, step, model, mode }: Context, event: SessionE
       return add({ kind: "setup", event });
     case "eval.verified":
       return add({ kind: "verdict", event });
+    case "changes.rejected": {
+      const rejection = { seq, author, path: event.changes[0]?.path ?? "", count: event.changes.length };
+      const last = items.at(-1);
+      return last?.kind === "rejections"
+        ? amend(last.key, { rejections: [...last.rejections, rejection] })
+        : add({ kind: "rejections", rejections: [rejection] });
+    }
     case "session.rewound":
       add({ kind: "rewind", event });
       return event.conversation && markRewound(items);

@@ -4,6 +4,7 @@ import type { Mode } from "@/server/approvals/modes.ts";
 import type { ModelInfo } from "@/server/models/model.ts";
 import type { EventOf, SessionEvent } from "@/server/sessions/events.ts";
 import { modes } from "../approvals/modes.ts";
+import { leftOutLines } from "../ship/left-out.ts";
 
 /** As they were before the event. */
 export type Choices = { model?: ModelInfo; mode?: Mode };
@@ -12,7 +13,9 @@ export type NoteText = { text: string; link?: { label: string; href: string } };
 /** The one line that the conversation shows for an event which needs no more. */
 export function noteFor(event: SessionEvent, { model, mode }: Choices): NoteText | undefined {
   const leftOut = (refused: { path: string; reason: string }[]) =>
-    refused.map(({ path, reason }) => ` ${t("Left out {path}: {reason}.", { path, reason })}`).join("");
+    leftOutLines(refused)
+      .map((line) => ` ${line}`)
+      .join("");
   switch (event.type) {
     case "host.refused":
       return { text: t("A connection to {host} was refused. {reason}", { host: event.host, reason: event.reason }) };
@@ -95,7 +98,11 @@ export function noteFor(event: SessionEvent, { model, mode }: Choices): NoteText
         text:
           t.plural(event.applied.length, "Applied {count} file to {folder}.", "Applied {count} files to {folder}.", {
             folder: event.folder,
-          }) + leftOut(event.refused),
+          }) + leftOut([...event.refused, ...(event.notCarried ?? [])]),
+      };
+    case "commit.lost":
+      return {
+        text: t("The last commit was lost with the workspace. Its changes are still here, to be committed again."),
       };
     case "session.forked":
       return { text: t("Forked here from"), link: { label: t("another session"), href: `/sessions/${event.from}` } };

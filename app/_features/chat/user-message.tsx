@@ -13,7 +13,7 @@ import { AttachmentChip } from "../composer/attachments.tsx";
 import { useTRPC } from "../connection/trpc.ts";
 import { useNavigation } from "../sessions/place.ts";
 import { useByline, useMay } from "../sharing/access.ts";
-import { tellRefused, useRewindPreview } from "../travel/rewind-dialog.tsx";
+import { OwnEdits, tellRefused, useRewindPreview } from "../travel/rewind-dialog.tsx";
 import { onHoverClass, useFork } from "../travel/step-menu.tsx";
 import type { ItemOf } from "./items.ts";
 import { SessionId } from "./session-id.ts";
@@ -55,7 +55,7 @@ export function UserMessage({ item }: { item: ItemOf<"user"> }) {
             <IconButton
               icon={History}
               label={t("Rewind to before this message")}
-              onClick={() => openDialog({ kind: "rewind", seq, isMessage: true })}
+              onClick={() => openDialog({ kind: "rewind", seq, from: "message" })}
             />
           </>
         )}
@@ -78,9 +78,10 @@ function Editor({
   const [stored, setStored] = useStored(`resend.${id}.${seq}`);
   const [text, setText] = useState(stored || original);
   const [attachments, setAttachments] = useState(attached);
-  const [wantsFiles, setWantsFiles] = useState(true);
-  const preview = useRewindPreview(seq).data;
-  const rewindFiles = wantsFiles && !preview?.obstacle;
+  const [rewindFiles, setRewindFiles] = useState(true);
+  const [wantsOwn, setWantsOwn] = useState(false);
+  const ownEdits = rewindFiles && wantsOwn;
+  const preview = useRewindPreview(seq, ownEdits).data;
   const close = () => {
     setStored("");
     onClose();
@@ -94,7 +95,7 @@ function Editor({
       },
     }),
   );
-  const send = () => resend.isPending || resend.mutate({ id, seq, text, attachments, rewindFiles });
+  const send = () => resend.isPending || resend.mutate({ id, seq, text, attachments, rewindFiles, ownEdits });
   return (
     <div className="my-2 grid grid-cols-1 gap-2 rounded-xl border bg-panel p-2.5">
       <textarea
@@ -125,15 +126,18 @@ function Editor({
           />
         ))}
       </div>
+      {preview && rewindFiles && (
+        <OwnEdits preview={preview} isChosen={wantsOwn} onChange={() => setWantsOwn(!wantsOwn)} />
+      )}
       <Failure error={resend.error} />
       <div className="flex flex-wrap items-center justify-end gap-2">
         <span className="mr-auto text-xs">
-          {!!preview?.files.length && !preview.obstacle && (
+          {preview && preview.files.length + preview.own.length > 0 && (
             <Choice
               type="checkbox"
               label={t.plural(preview.files.length, "Rewind {count} file too", "Rewind {count} files too")}
-              checked={wantsFiles}
-              onChange={() => setWantsFiles(!wantsFiles)}
+              checked={rewindFiles}
+              onChange={() => setRewindFiles(!rewindFiles)}
             />
           )}
         </span>

@@ -15,6 +15,7 @@ import { describeCall } from "../chat/tools/describe.ts";
 import { useSessionFeed } from "../chat/use-session-feed.ts";
 import { useTRPC } from "../connection/trpc.ts";
 import { useMay } from "../sharing/access.ts";
+import { leftOutLines } from "../ship/left-out.ts";
 
 type Props = { item: ItemOf<"child"> };
 
@@ -141,6 +142,7 @@ function Outcome({ item: { started, ended, merge, isForeign } }: Props) {
           <code>{path}</code> {fromServer(reason)}
         </p>
       ))}
+      {merge?.left && <p className="wrap-anywhere text-faint text-xs">{leftOutLines(merge.left).join(" ")}</p>}
     </>
   );
 }

@@ -122,7 +122,7 @@ function Session({ session }: { session: SessionSummary }) {
   useCommand("fork", () => fork(), may.fork);
   useCommand(
     "rewind",
-    () => setDialog({ kind: "rewind", seq: lastMessage?.seq ?? 0, isMessage: true }),
+    () => setDialog({ kind: "rewind", seq: lastMessage?.seq ?? 0, from: "message" }),
     !!lastMessage && may.drive,
   );
   const [search, setSearch] = useState<{ text: string }>();

@@ -5,12 +5,13 @@ import { t } from "@/app/_i18n/t.ts";
 import { parseStored, useStored } from "@/app/_ui/browser-state.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { LineCounts } from "@/app/_ui/code.tsx";
-import { Field, TextField } from "@/app/_ui/field.tsx";
+import { Choice, Field, TextField } from "@/app/_ui/field.tsx";
 import { scrollable } from "@/app/_ui/focus.ts";
 import { Callout, Failure } from "@/app/_ui/states.tsx";
 import { SessionId } from "../chat/session-id.ts";
 import { useTRPCClient } from "../connection/trpc.ts";
 import { TokenForm } from "./git-hosts-page.tsx";
+import { leftOutLines } from "./left-out.ts";
 import type { ShipStatus } from "./ship-dialog.tsx";
 
 const FILES_LISTED = 200;
@@ -29,6 +30,8 @@ export function CommitForm({ status, refresh }: { status: ShipStatus; refresh():
   const title = typed.title ?? (commit ? suggested.title : (message.split("\n")[0] ?? ""));
   const [skipped, setSkipped] = useState<{ path: string; reason: string }[]>([]);
 
+  const [withEarlierEdits, setWithEarlierEdits] = useState(false);
+
   const needsCommit = uncommitted.length > 0 || owesMerge;
   const needsPush = needsCommit || (!!commit && (pushed?.commit !== commit.id || pushed.branch !== branch.trim()));
   const pullRequest = status.pullRequest?.branch === branch.trim() ? status.pullRequest : undefined;
@@ -38,7 +41,8 @@ export function CommitForm({ status, refresh }: { status: ShipStatus; refresh():
     onSettled: refresh,
     async mutationFn(goal: Goal) {
       if (needsCommit) {
-        setSkipped((await ship.commit.mutate({ id, branch, message })).skipped);
+        const { skipped } = await ship.commit.mutate({ id, branch, message, withEarlierEdits });
+        setSkipped(skipped.filter(({ path }) => !status.leftOut.some((one) => one.path === path)));
         type({ message: undefined, title });
       }
       if (goal !== "commit" && needsPush) await ship.push.mutate({ id, branch });
@@ -92,11 +96,7 @@ export function CommitForm({ status, refresh }: { status: ShipStatus; refresh():
           )}
         </ul>
       )}
-      {skipped.length > 0 && (
-        <Callout tone="warn">
-          {skipped.map(({ path, reason }) => t("Left out {path}: {reason}.", { path, reason })).join("\n")}
-        </Callout>
-      )}
+      {skipped.length > 0 && <Callout tone="warn">{leftOutLines(skipped).join("\n")}</Callout>}
       {uncommitted.length > 0 && (
         <ul
           aria-label={t.plural(uncommitted.length, "{count} file to commit", "{count} files to commit")}
@@ -152,6 +152,14 @@ export function CommitForm({ status, refresh }: { status: ShipStatus; refresh():
         </div>
       )}
       <Failure error={run.error} />
+      {needsCommit && /uncommitted edits before this session/.test(run.error?.message ?? "") && (
+        <Choice
+          type="checkbox"
+          label={t("Commit those earlier edits too")}
+          checked={withEarlierEdits}
+          onChange={() => setWithEarlierEdits(!withEarlierEdits)}
+        />
+      )}
       <div className="flex flex-wrap justify-end gap-2 empty:hidden max-sm:*:grow">
         {needsCommit && button("commit", t("Commit"), !repository)}
         {repository && needsPush && button("push", needsCommit ? t("Commit and push") : t("Push"), !canPropose)}

@@ -11,6 +11,7 @@ import { download } from "../connection/download.ts";
 import { type Outputs, useTRPC, useTRPCClient } from "../connection/trpc.ts";
 import { useNavigation } from "../sessions/place.ts";
 import { CommitForm } from "./commit-form.tsx";
+import { leftOutLines } from "./left-out.ts";
 
 export type ShipStatus = Outputs["ship"]["status"];
 
@@ -35,7 +36,7 @@ export function ShipDialog({ reviewSeq, onClose }: { reviewSeq: number; onClose(
 }
 
 function Caveats({
-  status: { pendingCount, acceptedCount, conflicts, check },
+  status: { pendingCount, acceptedCount, conflicts, check, leftOut, lostCommit },
   onClose,
 }: {
   status: ShipStatus;
@@ -110,7 +111,17 @@ function Caveats({
           )}
         </Callout>
       )}
-      {pendingCount + acceptedCount === 0 && <Callout>{t("Nothing has changed in this session yet.")}</Callout>}
+      {lostCommit && (
+        <Callout tone="warn">
+          {t("The last commit was lost with the workspace. Its changes are still here, to be committed again.")}
+        </Callout>
+      )}
+      {leftOut.length > 0 && (
+        <Callout>{[t("A commit or a patch does not take everything."), ...leftOutLines(leftOut)].join("\n")}</Callout>
+      )}
+      {pendingCount + acceptedCount + leftOut.length === 0 && (
+        <Callout>{t("Nothing has changed in this session yet.")}</Callout>
+      )}
       {check && check.state !== "passed" && acceptedCount > 0 && (
         <Callout tone="warn">
           {check.state === "failed"
@@ -158,7 +169,7 @@ function OtherWays({ status: { repository, folder, acceptedCount, pendingCount }
             <FolderInput className="size-3.5!" />
             {t("Apply accepted")}
           </Button>
-          <Button small disabled={!hasChanges || apply.isPending} onClick={() => apply.mutate({ id, which: "all" })}>
+          <Button small disabled={apply.isPending} onClick={() => apply.mutate({ id, which: "all" })}>
             {t("Apply all")}
           </Button>
         </Way>
@@ -167,7 +178,7 @@ function OtherWays({ status: { repository, folder, acceptedCount, pendingCount }
       {apply.data && (
         <Callout tone={apply.data.refused.length > 0 ? "warn" : "good"}>
           {t.plural(apply.data.applied.length, "Applied {count} file.", "Applied {count} files.")}
-          {apply.data.refused.map(({ path, reason }) => `\n${t("Left out {path}: {reason}.", { path, reason })}`)}
+          {leftOutLines([...apply.data.refused, ...apply.data.notCarried]).map((line) => `\n${line}`)}
         </Callout>
       )}
       <Way label={t("Download")}>

@@ -1,5 +1,4 @@
-import { skipToken, useMutation, useQuery } from "@tanstack/react-query";
-import { History } from "lucide-react";
+import { keepPreviousData, skipToken, useMutation, useQuery } from "@tanstack/react-query";
 import { use, useState } from "react";
 import { toast } from "sonner";
 import { fromServer } from "@/app/_i18n/from-server.ts";
@@ -9,36 +8,52 @@ import { Code, LineCounts } from "@/app/_ui/code.tsx";
 import { Dialog } from "@/app/_ui/dialog.tsx";
 import { Choice } from "@/app/_ui/field.tsx";
 import { scrollable } from "@/app/_ui/focus.ts";
-import { formatList, joinParts } from "@/app/_ui/format.ts";
+import { joinParts } from "@/app/_ui/format.ts";
 import { Badge, Callout, Failure, Pending } from "@/app/_ui/states.tsx";
-import type { EventOf, FileVersion } from "@/server/sessions/events.ts";
-import { Note } from "../chat/notes.tsx";
+import type { FileVersion } from "@/server/sessions/events.ts";
 import { SessionId } from "../chat/session-id.ts";
 import { type Outputs, useTRPC } from "../connection/trpc.ts";
+import { useAuthorName } from "../sharing/access.ts";
 
 const FILES_LISTED = 200;
+const NAMED = 10;
 
-export function useRewindPreview(seq: number) {
-  return useQuery(useTRPC().travel.preview.queryOptions({ id: use(SessionId), seq }, { staleTime: 0, gcTime: 0 }));
+type Preview = Outputs["travel"]["preview"];
+
+export function useRewindPreview(seq: number, ownEdits: boolean) {
+  const options = { staleTime: 0, gcTime: 0, placeholderData: keepPreviousData };
+  return useQuery(useTRPC().travel.preview.queryOptions({ id: use(SessionId), seq, ownEdits }, options));
 }
 
 export function tellRefused({ refused }: { refused: { path: string; reason: string }[] }) {
   if (refused.length === 0) return;
   const description = refused
     .slice(0, 5)
-    .map(({ path, reason }) => `${path}: ${reason}.`)
+    .map(({ path, reason }) => `${path}: ${fromServer(reason)}.`)
     .join(" ");
-  toast.warning(t.plural(refused.length, "Left {count} file untouched.", "Left {count} files untouched."), {
-    description,
-    duration: 20_000,
-    closeButton: true,
-  });
+  toast.warning(
+    t.plural(refused.length, "{count} file did not go all the way back.", "{count} files did not go all the way back."),
+    {
+      description,
+      duration: 20_000,
+      closeButton: true,
+    },
+  );
 }
 
-export function RewindDialog({ seq, isMessage, onClose }: { seq: number; isMessage: boolean; onClose(): void }) {
+const titles = () => ({
+  message: t("Rewind to before this message"),
+  step: t("Rewind to after this step"),
+  rewind: t("Return to before this rewind"),
+  rejection: t("Return to before this rejection"),
+});
+
+type Props = { seq: number; from: keyof ReturnType<typeof titles>; onClose(): void };
+
+export function RewindDialog({ seq, from, onClose }: Props) {
   const id = use(SessionId);
-  const preview = useRewindPreview(seq);
-  const [choice, setChoice] = useState({ files: true, conversation: true });
+  const [choice, setChoice] = useState({ files: true, conversation: from !== "rejection", ownEdits: false });
+  const preview = useRewindPreview(seq, choice.ownEdits);
   const rewind = useMutation(
     useTRPC().travel.rewind.mutationOptions({
       meta: { inline: true },
@@ -49,14 +64,10 @@ export function RewindDialog({ seq, isMessage, onClose }: { seq: number; isMessa
     }),
   );
   const { data } = preview;
-  const spared = joinParts(data?.spared.slice(0, 10).map(({ path }) => path) ?? []);
-  const [files, conversation] = [choice.files && !data?.obstacle, choice.conversation];
+  const { files, ownEdits } = choice;
+  const conversation = choice.conversation && !data?.isMidTurn;
   return (
-    <Dialog
-      wide
-      title={isMessage ? t("Rewind to before this message") : t("Rewind to after this step")}
-      onClose={onClose}
-    >
+    <Dialog wide title={titles()[from]} onClose={onClose}>
       {!data ? (
         <Pending query={preview} />
       ) : (
@@ -64,25 +75,28 @@ export function RewindDialog({ seq, isMessage, onClose }: { seq: number; isMessa
           <Choice
             type="checkbox"
             label={t("The conversation")}
-            hint={t("The agent forgets what came after. You can still read it, and return to it.")}
+            hint={
+              data.isMidTurn
+                ? t("The agent was at work then, so only the files can be returned to that point.")
+                : t("The agent forgets what came after. You can still read it, and return to it.")
+            }
             checked={conversation}
+            disabled={data.isMidTurn}
             onChange={() => setChoice({ ...choice, conversation: !conversation })}
           />
           <Choice
             type="checkbox"
             label={t("The files")}
             hint={
-              (data.obstacle && fromServer(data.obstacle)) ??
-              (data.files.length > 0
+              data.files.length > 0
                 ? t.plural(
                     data.files.length,
-                    "{count} file would go back, with any edits of your own. What git ignores stays.",
-                    "{count} files would go back, with any edits of your own. What git ignores stays.",
+                    "{count} file would go back. Dependencies, build output and git's own history stay as they are.",
+                    "{count} files would go back. Dependencies, build output and git's own history stay as they are.",
                   )
-                : t("They are already as they were then."))
+                : t("No file would change.")
             }
             checked={files}
-            disabled={!!data.obstacle}
             onChange={() => setChoice({ ...choice, files: !files })}
           />
           {files && data.files.length > 0 && (
@@ -101,22 +115,22 @@ export function RewindDialog({ seq, isMessage, onClose }: { seq: number; isMessa
               )}
             </ul>
           )}
-          {files && data.spared.length > 0 && (
-            <Callout>
-              {t("These stay, since checkpoints had only left them out: {paths}.", {
-                paths: data.spared.length > 10 ? t("{items} and more", { items: spared }) : spared,
-              })}
-            </Callout>
+          {files && (
+            <OwnEdits
+              preview={data}
+              isChosen={ownEdits}
+              onChange={() => setChoice({ ...choice, ownEdits: !ownEdits })}
+            />
           )}
           <Failure error={rewind.error} />
           <div className="flex items-center justify-end gap-2">
-            <span className="mr-auto text-faint text-xs">{t("A rewind can be undone.")}</span>
+            <span className="mr-auto text-faint text-xs">{t("You can always return to how things are now.")}</span>
             <Button onClick={onClose}>{t("Cancel")}</Button>
             <Button
               look="primary"
               busy={rewind.isPending}
               disabled={!files && !conversation}
-              onClick={() => rewind.mutate({ id, seq, files, conversation })}
+              onClick={() => rewind.mutate({ id, seq, files, conversation, ownEdits })}
             >
               {t("Rewind")}
             </Button>
@@ -127,7 +141,46 @@ export function RewindDialog({ seq, isMessage, onClose }: { seq: number; isMessa
   );
 }
 
-function Change({ file }: { file: Outputs["travel"]["preview"]["files"][number] }) {
+/** What people have edited by hand since the point, which stays unless they say otherwise, and what cannot go back. */
+export function OwnEdits({ preview, isChosen, onChange }: { preview: Preview; isChosen: boolean; onChange(): void }) {
+  const nameOf = useAuthorName();
+  const { own, spared } = preview;
+  const more = (all: unknown[]) =>
+    all.length > NAMED && <li>{t("and {count} more", { count: all.length - NAMED })}</li>;
+  return (
+    <>
+      {own.length > 0 && (
+        <div className="grid grid-cols-1 gap-2 rounded-lg border bg-page p-3">
+          <p className="font-medium">{isChosen ? t("These edits by hand go too") : t("These edits by hand stay")}</p>
+          <ul aria-label={t("Edited by hand")} className="text-faint text-xs">
+            {own.slice(0, NAMED).map(({ path, authors }) => (
+              <li key={path} className="wrap-anywhere">
+                <code className="text-ink">{path}</code> {joinParts(authors.map(nameOf))}
+              </li>
+            ))}
+            {more(own)}
+          </ul>
+          <Choice type="checkbox" label={t("Take out the edits by hand too")} checked={isChosen} onChange={onChange} />
+        </div>
+      )}
+      {spared.length > 0 && (
+        <Callout tone="warn">
+          {t("These cannot go all the way back:")}
+          <ul className="text-xs">
+            {spared.slice(0, NAMED).map(({ path, reason }) => (
+              <li key={path} className="wrap-anywhere">
+                <code>{path}</code>: {fromServer(reason)}
+              </li>
+            ))}
+            {more(spared)}
+          </ul>
+        </Callout>
+      )}
+    </>
+  );
+}
+
+function Change({ file }: { file: Preview["files"][number] }) {
   const { path, before, after } = file;
   const [isOpen, setOpen] = useState(false);
   const hasLines = file.added + file.removed > 0 && [before, after].every((side) => !side || side.lines !== undefined);
@@ -161,28 +214,5 @@ function useText(version: FileVersion | null) {
   const id = use(SessionId);
   return useQuery(
     useTRPC().sessions.text.queryOptions(version ? { id, hash: version.hash } : skipToken, { staleTime: "static" }),
-  );
-}
-
-export function RewindNote({ event, canUndo }: { event: EventOf<"session.rewound">; canUndo: boolean }) {
-  const id = use(SessionId);
-  const undo = useMutation(useTRPC().travel.undo.mutationOptions({ onSuccess: tellRefused }));
-  const parts = [
-    event.conversation && t("the conversation"),
-    event.changes.length > 0 && t.plural(event.changes.length, "{count} file", "{count} files"),
-  ];
-  const text = event.undoes
-    ? t("The latest rewind was undone.")
-    : t("Rewound {parts}.", { parts: formatList(parts) || t("the files, which were already as then") });
-  if (!canUndo) return <Note icon={History}>{text}</Note>;
-  const action = (
-    <Button small busy={undo.isPending} onClick={() => undo.mutate({ id, seq: event.seq })}>
-      {t("Undo the rewind")}
-    </Button>
-  );
-  return (
-    <Callout icon={History} action={action}>
-      {text}
-    </Callout>
   );
 }

@@ -41,7 +41,7 @@ export function StepMenu({ seq }: { seq: number }) {
       trigger={<IconButton icon={Ellipsis} label={t("Step actions")} className={`size-6! ${onHoverClass}`} />}
     >
       {may.drive && (
-        <MenuItem icon={History} onSelect={() => openDialog({ kind: "rewind", seq, isMessage: false })}>
+        <MenuItem icon={History} onSelect={() => openDialog({ kind: "rewind", seq, from: "step" })}>
           {t("Rewind to after this step")}
         </MenuItem>
       )}

@@ -106,14 +106,47 @@ export const sessionMessages: Entries = {
     "第一個輪次仍在執行。請從它的某個步驟分叉。",
   ],
   "That step is still running.": ["该步骤仍在运行。", "該步驟仍在執行。"],
-  "The base branch has been merged in since then, and rewinding the files would take that out unseen. Fork from there instead.":
-    [
-      "此后已合并过基础分支，回退文件会在不知不觉中去掉那次合并。请改为从那里分叉。",
-      "之後已合併過基底分支，回溯檔案會在不知不覺中移除那次合併。請改為從該處分叉。",
-    ],
   "This request is no longer open.": ["此请求已不再等待答复。", "此要求已不再等待回覆。"],
   "The agent is working. Stop the turn first, or wait for it.": [
     "智能体正在工作。请先停止本轮次，或等它结束。",
     "代理正在工作。請先停止此輪次，或等它結束。",
+  ],
+  "it is not new: checkpoints had only left it out": [
+    "它不是新文件，只是检查点此前未包含它",
+    "它不是新檔案，只是檢查點先前未包含它",
+  ],
+  "an edit by hand cannot be told apart from the agent's changes in it": [
+    "其中的手动编辑与智能体的更改无法区分",
+    "其中的手動編輯與代理的變更無法區分",
+  ],
+  "the set-up script or the base branch has changed the same lines since": [
+    "此后初始化脚本或基础分支更改了相同的行",
+    "此後初始化指令碼或基礎分支變更了相同的行",
+  ],
+  "git ignores it": ["被 git 忽略", "被 git 忽略"],
+  "it holds dependencies or a cache": ["其中是依赖项或缓存", "其中是相依套件或快取"],
+  "it is too large for checkpoints": ["它对检查点来说太大", "它對檢查點來說太大"],
+  "it changed in the folder after it was copied": ["复制之后它在文件夹中被更改过", "複製之後它在資料夾中被變更過"],
+  "its content is now in {path}, which is not carried": [
+    "其内容现在位于 {path}，而后者未被带走",
+    "其內容現在位於 {path}，而後者未被帶走",
+  ],
+  "its content may have gone into {path}, which is not carried": [
+    "其内容可能进入了 {path}，而后者未被带走",
+    "其內容可能進入了 {path}，而後者未被帶走",
+  ],
+  "{shelf}, in the sandbox, has taken uncommitted work out of it": [
+    "沙箱中的 {shelf} 从中取走了未提交的工作",
+    "沙箱中的 {shelf} 從中取走了未提交的工作",
+  ],
+  "a stash stays in the sandbox's repository": ["stash 留在沙箱的仓库中", "stash 留在沙箱的儲存庫中"],
+  "its commits stay in the sandbox's repository": ["其提交留在沙箱的仓库中", "其提交留在沙箱的儲存庫中"],
+  "its commits stay in the sandbox's repository, and only their files are carried": [
+    "其提交留在沙箱的仓库中，只带走其文件",
+    "其提交留在沙箱的儲存庫中，只帶走其檔案",
+  ],
+  "The commit was lost with the workspace, but its changes were not. Commit them again, and then push.": [
+    "提交已随工作区丢失，但其更改还在。请重新提交，然后推送。",
+    "提交已隨工作區遺失，但其變更還在。請重新提交，然後推送。",
   ],
 };

@@ -68,4 +68,10 @@ export const ship: Entries = {
   "Patch of accepted": ["已接受部分的补丁", "已接受部分的修補檔"],
   "Patch of all": ["全部变更的补丁", "所有變更的修補檔"],
   "Workspace as zip": ["工作区 zip 包", "工作區 zip 檔"],
+  "The last commit was lost with the workspace. Its changes are still here, to be committed again.": [
+    "最近的提交已随工作区丢失。其更改仍在，可以重新提交。",
+    "最近的提交已隨工作區遺失。其變更仍在，可以重新提交。",
+  ],
+  "Commit those earlier edits too": ["同时提交这些早先的编辑", "同時提交這些早先的編輯"],
+  "A commit or a patch does not take everything.": ["提交或补丁不包含全部内容。", "提交或修補檔不包含全部內容。"],
 };

@@ -42,7 +42,7 @@ export function startedProcesses(): number[] {
   return marked(daemonTag);
 }
 
-function marked(marker: string) {
+export function marked(marker: string) {
   return IS_LINUX ? processes("environ", (environ) => environ.includes(`${MARKER}=${marker}`)) : [];
 }
 

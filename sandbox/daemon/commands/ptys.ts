@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import { CallError, type Incoming } from "../../channel.ts";
 import type { Params, Result } from "../../protocol.ts";
 import type { Layout } from "../layout.ts";
-import { endFamily, MARKER, newMarker, track } from "./processes.ts";
+import { endFamily, MARKER, marked, newMarker, startedProcesses, track } from "./processes.ts";
 
 const IS_LINUX = process.platform === "linux";
 const START = 'tty >"$STOA_TTY"; stty $STOA_SIZE; unset STOA_TTY STOA_SIZE; exec bash --rcfile "$STOA_RC" -i';
@@ -17,6 +17,12 @@ PROMPT_COMMAND='history -a'
 ls --color=auto -d . >/dev/null 2>&1 && alias ls='ls --color=auto'
 [ -f ~/.bashrc ] && . ~/.bashrc
 `;
+
+/** `script` and the shell. */
+const IDLE_PROCESSES = 2;
+
+/** Of the open terminals. */
+const markers = new Set<string>();
 
 /*
  * People's terminals. Node cannot open a pseudo-terminal without a native module, which the daemon could not bring
@@ -43,14 +49,25 @@ export async function openPty(
   const family = { pid: child.pid as number, marker };
   const end = () => void endFamily(family, "SIGHUP");
   track(family.pid);
+  markers.add(marker);
   signal.addEventListener("abort", end);
   if (signal.aborted) end();
   stream.pipe(child.stdin.on("error", () => {}));
   child.stdout.pipe(stream, { end: false });
   child.stderr.pipe(stream, { end: false });
   const [exitCode] = await once(child, "close");
+  markers.delete(marker);
   await rm(ttyFile(layout, id), { force: true });
   return { exitCode };
+}
+
+/** Whether a command runs in any terminal, and whether anything runs outside them. Only Linux tells. */
+export function runningProcesses() {
+  const counts = [...markers].map((marker) => marked(marker).length);
+  return {
+    isTerminalBusy: counts.some((count) => !IS_LINUX || count > IDLE_PROCESSES),
+    hasOthers: startedProcesses().length > counts.reduce((sum, count) => sum + count, 0),
+  };
 }
 
 export async function resizePty(layout: Layout, { id, cols, rows }: Params["pty.resize"]) {

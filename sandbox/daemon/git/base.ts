@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { CallError, type Incoming } from "../../channel.ts";
-import { MAX_CHECKPOINT_FILES, MAX_FILE_BYTES } from "../../limits.ts";
+import { MAX_CHECKPOINT_FILES, MAX_KEPT_BYTES } from "../../limits.ts";
 import type { Params, Result } from "../../protocol.ts";
+import { Store } from "../checkpoints/store.ts";
 import type { Layout } from "../layout.ts";
 import { git, splitNul, storeEnv } from "./git.ts";
 import { commitOf, type Git, joinNul, repositoryGit, withScratchTree } from "./repository.ts";
@@ -41,7 +42,8 @@ export async function measureBase(
     if (!commit) continue;
     const changed = await run(["diff", "--name-only", "-z", "--no-renames", "--ignore-submodules", commit, "--"]);
     const paths = splitNul(changed + (await run(["ls-files", "-z", "--others", "--exclude-standard"])));
-    const recorded = await versionsIn(layout, tree);
+    const store = new Store(layout);
+    const recorded = await store.versionsIn(store.load(tree).tree);
     // A file that is there and that no checkpoint holds would pass for a deleted one.
     const isUnrecorded = (path: string) => !recorded.has(path) && existsSync(join(layout.workspace, path));
     const wanted = [...new Set(paths)].filter((path) => !isUnrecorded(path));
@@ -49,6 +51,14 @@ export async function measureBase(
     return { branch, changes: pair(wanted, await versionsAt(layout, run, commit, wanted), recorded) };
   }
   throw new CallError("invalid", "The workspace is not a git repository with a commit, so it has no base branch");
+}
+
+export async function versionsInCommit(
+  layout: Layout,
+  { commit, paths }: Params["repo.versions"],
+): Promise<Result<"repo.versions">> {
+  const versions = await versionsAt(layout, repositoryGit(layout), commit, paths);
+  return { changes: pair(paths, new Map(), versions) };
 }
 
 /** The files as a checkout would write them, line endings and all. */
@@ -65,25 +75,15 @@ async function versionsAt(layout: Layout, run: Git, commit: string | undefined, 
     const cwd = env.GIT_WORK_TREE;
     const store = { cwd, env: { ...storeEnv(layout, cwd), GIT_INDEX_FILE: `${env.GIT_INDEX_FILE}-store` } };
     await git(["update-index", "--add", "-z", "--stdin"], { ...store, input });
-    return versionsIn(layout, (await git(["write-tree"], store)).trim());
+    return new Store(layout).versionsIn((await git(["write-tree"], store)).trim());
   });
-}
-
-async function versionsIn(layout: Layout, tree: string) {
-  const options = { cwd: layout.workspace, env: storeEnv(layout) };
-  return new Map(
-    splitNul(await git(["ls-tree", "-r", "-l", "-z", tree], options)).map((row) => {
-      const [mode, , oid, size] = row.split(/\s+/);
-      return [pathIn(row), { mode, oid, size: Number(size) } as Version & { size: number }];
-    }),
-  );
 }
 
 /** Files that are too large for a checkpoint are left out here too. */
 function pair(paths: string[], ...[before, after]: Map<string, Version & { size: number }>[]): Changes {
   return paths
     .map((path) => ({ path, before: before?.get(path) ?? null, after: after?.get(path) ?? null }))
-    .filter((change) => [change.before, change.after].every((side) => (side?.size ?? 0) <= MAX_FILE_BYTES))
+    .filter((change) => [change.before, change.after].every((side) => (side?.size ?? 0) <= MAX_KEPT_BYTES))
     .filter((change) => change.before?.oid !== change.after?.oid || change.before?.mode !== change.after?.mode);
 }
 

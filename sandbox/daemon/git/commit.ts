@@ -1,10 +1,8 @@
-import * as fs from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { CallError, type Incoming } from "../../channel.ts";
-import { encodeLossless } from "../../lossless.ts";
-import type { Params, Result } from "../../protocol.ts";
+import type { Params, Replacement, Result } from "../../protocol.ts";
+import { receiveFiles } from "../file-stream.ts";
 import type { Layout } from "../layout.ts";
-import { createFile, receiveContents } from "../replace.ts";
 import { splitNul } from "./git.ts";
 import { commitOf, type Git, isAncestor, joinNul, repositoryGit, withScratchTree } from "./repository.ts";
 
@@ -17,10 +15,9 @@ const SHIPPED = "refs/stoa/shipped";
  */
 export async function commitFiles(
   layout: Layout,
-  { base, previous, branch, message, author, files }: Params["repo.commit"],
+  { base, previous, branch, message, author, listBytes }: Params["repo.commit"],
   call: Incoming,
 ): Promise<Result<"repo.commit">> {
-  const contents = await receiveContents(files, call);
   const run = repositoryGit(layout);
   if (base && !(await commitOf(run, base)))
     throw new CallError("git", "The workspace's repository no longer has the commit that this session started from");
@@ -31,17 +28,14 @@ export async function commitFiles(
 
   const { tree, skipped } = await withScratchTree(layout, async (env) => {
     await run(["read-tree", base ?? "--empty"], { env });
+    const files = await receiveFiles(listBytes, call, ({ path }) => join(env.GIT_WORK_TREE, path));
     const skipped = await uncommittable(run, env.GIT_INDEX_FILE, files);
-    const kept = contents.filter(({ path }) => !skipped.some((one) => one.path === path));
-    for (const { path, mode, bytes } of kept) {
-      if (!mode) continue;
-      await fs.mkdir(encodeLossless(dirname(join(env.GIT_WORK_TREE, path))), { recursive: true });
-      await createFile(encodeLossless(join(env.GIT_WORK_TREE, path)), mode, bytes);
-    }
+    const isSkipped = new Set(skipped.map(({ path }) => path));
+    const kept = files.filter(({ path }) => !isSkipped.has(path));
     const update = (flags: string[], present: boolean) =>
       run(["update-index", ...flags, "-z", "--stdin"], {
         env,
-        input: joinNul(kept.filter(({ mode }) => !!mode === present).map(({ path }) => path)),
+        input: joinNul(kept.filter(({ after }) => !!after === present).map(({ path }) => path)),
       });
     await update(["--force-remove"], false);
     await update(["--add", "--replace"], true);
@@ -88,15 +82,18 @@ export async function followWithHead(run: Git, commit: string, branch?: string) 
   }
 }
 
-/** New files that the repository ignores, such as a .env, and files inside a submodule. */
-async function uncommittable(run: Git, GIT_INDEX_FILE: string, files: Params["repo.commit"]["files"]) {
+/** New files that the repository ignores and nobody has added by force, and files inside a submodule. */
+async function uncommittable(run: Git, GIT_INDEX_FILE: string, files: Replacement[]) {
   const env = { GIT_INDEX_FILE };
   const submodules = splitNul(await run(["ls-files", "-z", "--stage"], { env }))
     .filter((row) => row.startsWith("160000"))
     .map((row) => `${row.slice(row.indexOf("\t") + 1)}/`);
   const inSubmodule = (path: string) => submodules.some((folder) => path.startsWith(folder));
-  const input = joinNul(files.filter(({ path, mode }) => mode && !inSubmodule(path)).map(({ path }) => `./${path}`));
-  const ignored = splitNul(await run(["check-ignore", "-z", "--stdin"], { env, input }).catch(() => ""));
+  const ignoredAmong = async (paths: string[], env?: Record<string, string>) =>
+    splitNul(await run(["check-ignore", "-z", "--stdin"], { env, input: joinNul(paths) }).catch(() => ""));
+  const written = files.filter(({ path, after }) => after && !inSubmodule(path)).map(({ path }) => `./${path}`);
+  // A file that an index has is not reported, so this asks first with the base's and then with the workspace's.
+  const ignored = await ignoredAmong(await ignoredAmong(written, env));
   return [
     ...ignored.map((path) => ({ path: path.slice(2), reason: "git ignores it" })),
     ...files.filter(({ path }) => inSubmodule(path)).map(({ path }) => ({ path, reason: "it is in a submodule" })),

@@ -51,6 +51,8 @@ export class EditorSession {
   readonly #parts: Parts;
   readonly #transcript: Transcript;
   #unusedServers: string[];
+  /** What stays behind does so after every turn, and is said once. */
+  #toldOfFolder = new Set<string>();
   #turn: { stopping: AbortController; over: Promise<unknown> } | undefined;
 
   constructor(parts: Parts) {
@@ -146,11 +148,13 @@ export class EditorSession {
   async #apply() {
     const { connection, id, edits } = this.#parts;
     try {
-      const { refused } = await applyToFolder(connection, id, edits.folder);
-      for (const { path, reason } of refused)
-        this.#transcript.tell(
+      const { refused, notCarried } = await applyToFolder(connection, id, edits.folder);
+      const lines = [...refused, ...notCarried].map(
+        ({ path, reason }) =>
           `${path} was not written to your folder: ${reason}. The agent's version is kept in the session.`,
-        );
+      );
+      for (const line of lines) if (!this.#toldOfFolder.has(line)) this.#transcript.tell(line);
+      this.#toldOfFolder = new Set(lines);
     } catch (error) {
       this.#transcript.tell(`The changes were not written to your folder. ${messageOf(error)}`);
     }

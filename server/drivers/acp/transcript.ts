@@ -3,6 +3,7 @@ import { stripVTControlCharacters } from "node:util";
 import type { SessionUpdate, ToolCallContent } from "@agentclientprotocol/sdk";
 import type { Mode } from "../../approvals/modes.ts";
 import type { ToolCall } from "../../models/model.ts";
+import { isWork } from "../../sessions/changes/versions.ts";
 import type { EventOf, FileChange, FileVersion, LiveUpdate, SessionEvent, Update } from "../../sessions/events.ts";
 import type { Backend } from "../client/backend.ts";
 import { asOutput, describeCall, editorPath, outputOf, type Place } from "./calls.ts";
@@ -162,7 +163,7 @@ export class Transcript {
   /** A diff goes to the call that made it. What commands changed gets a row of its own. */
   #showChanges({ changes, seq }: EventOf<"checkpoint.taken">) {
     const others: FileChange[] = [];
-    for (const change of changes) {
+    for (const change of changes.filter(isWork)) {
       const key = `${change.after?.hash} ${join(this.place.cwd, change.path)}`;
       const toolCallId = this.#edits.get(key);
       this.#edits.delete(key);

@@ -55,24 +55,16 @@ export async function folderOfSession(connection: Connection, id: string, dir?: 
 
 /** Writes the session's changes to its folder, but for any file that has changed there meanwhile. */
 export async function applyToFolder({ backend: { api }, server, home }: Connection, id: string, folder: string) {
-  const { seq, changes, refused } = await api.folder.unapplied.query({ id });
-  if (changes.length === 0) return { applied: [], refused };
-  if (!server) return api.ship.applyToFolder.mutate({ id, which: "all" });
+  if (!server) return api.ship.applyToFolder.mutate({ id, which: "all", isSilent: true });
 
-  const load = async (hash: string) => {
+  const open = async (hash: string) => {
     const response = await server.fetch(`/api/sessions/${encodeURIComponent(id)}/blobs/${encodeURIComponent(hash)}`);
     const bytes = Buffer.from(await response.arrayBuffer());
     if (sha256(bytes) !== hash) throw new Error("the server sent other content, as it does when it hides a secret");
-    return bytes;
+    return [bytes];
   };
-  const isOffLimits = ({ path }: { path: string }) =>
-    path.split(/[\\/]/).some((part) => /^(\.\.?|\.git|)$/i.test(part));
-  const outcome = await applyChanges(
-    changes.filter((change) => !isOffLimits(change)),
-    { folder, home, load },
-  );
-  for (const { path } of changes.filter(isOffLimits)) refused.push({ path, reason: "it lies outside the project" });
-  outcome.refused.push(...refused);
-  await api.folder.recordApplied.mutate({ id, seq, ...outcome });
+  const due = await api.folder.unapplied.query({ id });
+  const outcome = await applyChanges(due, { folder, home, open });
+  if (due.changes.length > 0) await api.folder.recordApplied.mutate({ id, seq: due.seq, ...outcome });
   return outcome;
 }

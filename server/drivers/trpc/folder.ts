@@ -4,6 +4,7 @@ import { router } from "./procedures.ts";
 import { drive, seq } from "./session-procedures.ts";
 
 const path = z.string().max(4096);
+const refusals = z.array(z.object({ path, reason: z.string().max(10_000) }));
 const content = z
   .object({ base64: z.string(), mode: z.enum(["100644", "100755", "120000"]) })
   .transform(({ base64, mode }) => ({ bytes: Buffer.from(base64, "base64"), mode }));
@@ -12,9 +13,7 @@ const content = z
 export const folderRouter = router({
   unapplied: drive.query(({ ctx, input }) => ctx.core.folderSync.unapplied(ctx.actor, input.id)),
   recordApplied: drive
-    .input(
-      z.object({ seq, applied: z.array(path), refused: z.array(z.object({ path, reason: z.string().max(10_000) })) }),
-    )
+    .input(z.object({ seq, applied: z.array(path), refused: refusals, notCarried: refusals.optional() }))
     .mutation(({ ctx, input }) => ctx.core.folderSync.recordApplied(ctx.actor, input.id, input)),
   bringIn: drive
     .input(z.object({ files: z.array(z.object({ path: workspacePathSchema, content: content.optional() })).max(1000) }))

@@ -23,7 +23,9 @@ export const reviewRouter = router({
   accept: drive
     .input(selection.extend({ accepted: z.boolean().default(true) }))
     .mutation(({ ctx, input }) => ctx.core.decisions.accept(ctx.actor, input.id, input, input.accepted)),
-  reject: drive.input(selection).mutation(({ ctx, input }) => ctx.core.decisions.reject(ctx.actor, input.id, input)),
+  reject: drive
+    .input(selection.extend({ keepOwnEdits: z.boolean().optional() }))
+    .mutation(({ ctx, input }) => ctx.core.decisions.reject(ctx.actor, input.id, input)),
   undo: drive
     .input(z.object({ seq }))
     .mutation(({ ctx, input }) => ctx.core.decisions.undo(ctx.actor, input.id, input.seq)),

@@ -15,7 +15,13 @@ export const shipRouter = router({
     .input(z.object({ path: z.string().max(4096).optional(), offset: z.int().nonnegative().default(0) }))
     .query(({ ctx, input }) => ctx.core.exports.diff(ctx.actor, input.id, input)),
   commit: drive
-    .input(z.object({ branch, message: prose("A commit message", 20_000).refine(Boolean, "Write a commit message.") }))
+    .input(
+      z.object({
+        branch,
+        message: prose("A commit message", 20_000).refine(Boolean, "Write a commit message."),
+        withEarlierEdits: z.boolean().optional(),
+      }),
+    )
     .mutation(({ ctx, input }) => ctx.core.shipping.commit(ctx.actor, input.id, input)),
   push: drive
     .input(z.object({ branch }))
@@ -35,6 +41,6 @@ export const shipRouter = router({
     .input(z.object({ pushId: key, allowed: z.boolean() }))
     .mutation(({ ctx, input }) => ctx.core.shipping.answerPush(ctx.actor, input.id, input.pushId, input.allowed)),
   applyToFolder: drive
-    .input(z.object({ which: z.enum(["accepted", "all"]) }))
-    .mutation(({ ctx, input }) => ctx.core.exports.apply(ctx.actor, input.id, input.which)),
+    .input(z.object({ which: z.enum(["accepted", "all"]), isSilent: z.boolean().optional() }))
+    .mutation(({ ctx, input }) => ctx.core.exports.apply(ctx.actor, input.id, input.which, input.isSilent)),
 });

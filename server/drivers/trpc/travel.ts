@@ -4,20 +4,22 @@ import { MAX_COMPARED } from "../../sessions/travel/forks.ts";
 import { procedure, router } from "./procedures.ts";
 import { drive, fork, key, message, seq } from "./session-procedures.ts";
 
+/** Whether what people have edited by hand goes back too. */
+const ownEdits = z.boolean().optional();
 const howMany = `Choose two to ${MAX_COMPARED} models.`;
 const comparison = message.extend({ modelIds: z.array(key).min(2, howMany).max(MAX_COMPARED, howMany) });
 
 export const travelRouter = router({
   preview: drive
-    .input(z.object({ seq }))
-    .query(({ ctx, input }) => ctx.core.rewinds.preview(ctx.actor, input.id, input.seq)),
+    .input(z.object({ seq, ownEdits }))
+    .query(({ ctx, input }) => ctx.core.rewinds.preview(ctx.actor, input.id, input.seq, input.ownEdits)),
   rewind: drive
-    .input(z.object({ seq, files: z.boolean(), conversation: z.boolean() }))
+    .input(z.object({ seq, files: z.boolean(), conversation: z.boolean(), ownEdits }))
     .mutation(({ ctx, input }) => ctx.core.rewinds.rewind(ctx.actor, input.id, input)),
   resend: drive
-    .input(message.extend({ seq, rewindFiles: z.boolean() }))
-    .mutation(({ ctx, input: { id, seq, rewindFiles: files, ...resend } }) =>
-      ctx.core.rewinds.rewind(ctx.actor, id, { seq, files, conversation: true, resend }),
+    .input(message.extend({ seq, rewindFiles: z.boolean(), ownEdits }))
+    .mutation(({ ctx, input: { id, seq, rewindFiles: files, ownEdits, ...resend } }) =>
+      ctx.core.rewinds.rewind(ctx.actor, id, { seq, files, conversation: true, ownEdits, resend }),
     ),
   undo: drive
     .input(z.object({ seq }))

@@ -1,17 +1,30 @@
 import { messageOf, Problem } from "../../problem.ts";
+import type { Daemon } from "../../workspace/daemon.ts";
 import type { SandboxHandle } from "../../workspace/sandbox.ts";
-import type { Origin, Step } from "../events.ts";
+import type { LeftOut, RecordedChange, Step } from "../events.ts";
 import type { Blobs } from "../log/blobs.ts";
 import type { Draft, SessionLog } from "../log/session-log.ts";
-import { storeChanges } from "./transfer.ts";
+import type { SessionState } from "../state.ts";
+import { type Attribution, Authorship, type Claim } from "./authorship.ts";
+import { BULK_DEADLINE_MS, storeChanges } from "./transfer.ts";
 
-const MAX_ROUNDS = 10;
+/** Enough for the largest project. It only ends the chase of a program that goes on making files. */
+const MAX_ROUNDS = 60;
 
-export type Attribution = { author: string; origin: Origin };
-/** These files, and all under these folders, were changed by this person. */
-export type Claim = Attribution & { paths: string[] };
+type Options = {
+  /** Scans even if no file was touched, looks into build folders, and goes on until no file is waiting. */
+  force: boolean;
+  claim?: Claim;
+  /** Ends the going on. */
+  signal?: AbortSignal;
+  daemon?: Daemon;
+  /** Events for the same append. `seq` is the number that the first of them gets. */
+  along?(state: SessionState, seq: number): Draft[];
+};
 /** Takes a checkpoint now. It rejects if that fails, once the failure is in the log. */
-export type Take = (options: { force: boolean; claim?: Claim }) => Promise<void>;
+export type Take = (options: Options) => Promise<void>;
+
+type Round = LeftOut & { tree: string; changes: RecordedChange[] };
 
 /**
  * Measures what changed in the workspace and puts it in the log, with both sides of each file and who changed it. Any
@@ -20,22 +33,22 @@ export type Take = (options: { force: boolean; claim?: Claim }) => Promise<void>
 export class Checkpoints {
   /** The sandbox ended without a last checkpoint, so it has to be woken for one. */
   isOwed = false;
+  /** Something that could write has run since the last survey. */
+  mayHaveWritten = false;
   readonly #id: string;
   readonly #log: SessionLog;
   readonly #blobs: Blobs;
   readonly #sandbox: SandboxHandle;
+  readonly #authorship: Authorship;
   #hasBacklog = false;
   #last: Promise<unknown> = Promise.resolve();
-  /** The step whose calls have written since its checkpoint. */
-  #step: Step | undefined;
-  /** Who answers for changes that no step made. */
-  #otherwise: Attribution | undefined;
 
   constructor(id: string, log: SessionLog, blobs: Blobs, sandbox: SandboxHandle) {
     this.#id = id;
     this.#log = log;
     this.#blobs = blobs;
     this.#sandbox = sandbox;
+    this.#authorship = new Authorship(log);
   }
 
   /** Resolves when no checkpoint is under way. */
@@ -45,7 +58,7 @@ export class Checkpoints {
 
   /** Runs `work` with no other checkpoint under way. The agent's next call that writes waits for it. */
   exclusively<T>(work: (take: Take) => Promise<T>): Promise<T> {
-    const done = this.#last.then(() => work((options) => this.#takeOrLog(options)));
+    const done = this.#last.then(() => work((options) => this.#take(options)));
     this.#last = done.catch(() => {});
     return done;
   }
@@ -55,77 +68,112 @@ export class Checkpoints {
     return this.exclusively((take) => take({ force })).catch(() => {});
   }
 
-  /** Someone is typing in a terminal, or the set-up script has run. */
-  expectChangesBy(attribution: Attribution) {
-    this.#otherwise = attribution;
+  /** The same for changes that no step is making. It leaves a sleeping sandbox asleep. */
+  catchUp({ force }: { force: boolean }): Promise<void> {
+    return this.exclusively(async (take) => {
+      if (this.#sandbox.isAwake && !this.#authorship.step) await take({ force });
+    }).catch(() => {});
   }
 
-  /** Resolves when a call of this step may write. What a person has changed up to here is recorded as theirs. */
+  /** Someone has typed in a terminal, or the set-up script has run. */
+  expectChangesBy(attribution: Attribution) {
+    this.mayHaveWritten = true;
+    this.#authorship.expect(attribution);
+  }
+
+  noteJobs(commands: string[]) {
+    this.#authorship.noteJobs(commands);
+  }
+
+  /** Resolves when a call of this step may write. What others have changed up to here is recorded as theirs. */
   beginWriting(step: Step): Promise<void> {
+    this.mayHaveWritten = true;
     return this.exclusively(async (take) => {
-      if (this.#otherwise && this.#step === undefined && this.#sandbox.isAwake)
+      const { isExpecting, isFromLastProcess } = this.#authorship;
+      if (!this.#authorship.step && isExpecting && (this.#sandbox.isAwake || isFromLastProcess))
         await take({ force: false }).catch(() => {});
-      this.#otherwise = undefined;
-      this.#step = step;
+      this.#authorship.beginStep(step);
     });
+  }
+
+  /** After a crash: whatever the workspace holds that the log does not is the work of this step. */
+  resumeWriting(step: Step) {
+    this.mayHaveWritten = true;
+    this.#authorship.beginStep(step);
   }
 
   /** Records what the step's calls wrote, if any could have. */
   endStep() {
-    if (this.#step === undefined || this.#sandbox.isAsleep) return;
+    if (!this.#authorship.step || this.#sandbox.isAsleep) return;
     void this.exclusively(async (take) => {
       await take({ force: false }).catch(() => {});
-      if (!this.#hasBacklog) this.#step = undefined;
+      if (!this.#hasBacklog) this.#authorship.step = undefined;
     });
   }
 
-  /** A turn's last checkpoint. It goes on, within a bound, while files are waiting that did not fit into one. */
+  /** A turn's last checkpoint. */
   endTurn(signal: AbortSignal): Promise<void> {
     return this.exclusively(async (take) => {
-      for (let round = 0; round < MAX_ROUNDS && (this.#sandbox.isAwake || this.isOwed); round++) {
-        await take({ force: true }).catch(() => {});
-        if (!this.#hasBacklog || signal.aborted) break;
-      }
-      this.#step = undefined;
+      if (this.#sandbox.isAwake || this.isOwed) await take({ force: true, signal }).catch(() => {});
+      this.#authorship.step = undefined;
     });
   }
 
-  async #takeOrLog({ force, claim }: Parameters<Take>[0]) {
-    try {
-      await this.#take(force, claim);
-    } catch (error) {
+  async #take(options: Options): Promise<void> {
+    const { claim, along } = options;
+    const drafts = await this.#measure(options).catch(async (error) => {
       const message = messageOf(error).slice(0, 1000);
       await this.#log.append("system", [{ type: "checkpoint.failed", message }]);
       throw new Problem("unavailable", `A checkpoint failed: ${message}`);
-    }
+    });
+    await this.#log.append(along && claim ? claim.author : "system", (state) => [
+      ...drafts,
+      ...(along?.(state, state.lastSeq + drafts.length + 1) ?? []),
+    ]);
   }
 
-  async #take(force: boolean, claim: Claim | undefined): Promise<void> {
+  async #measure({ force, claim, signal, daemon: given }: Options): Promise<Draft[]> {
     this.#hasBacklog = false;
-    if (!this.#log.state.workspace) return;
+    if (!this.#log.state.workspace) return [];
     // Waking may rebuild the workspace, and with it the last checkpoint.
-    const daemon = await this.#sandbox.wake();
-    const last = this.#log.state.workspace;
-    const { tree, changes, leftOut, leftOutCount } = await daemon.call("checkpoint.take", { from: last.tree, force });
-    const unclaimed: Attribution =
-      this.#step === undefined
-        ? (this.#otherwise ?? { author: "agent", origin: { kind: "background" } })
-        : { author: "agent", origin: { kind: "step", ...this.#step } };
+    const daemon = given ?? (await this.#sandbox.wake());
+    let last: { tree: string; leftOutCount: number } = this.#log.state.workspace;
+    let mustLog = this.#log.state.checkpointFailed;
+    const rounds: Round[] = [];
+    for (let count = 0; count < MAX_ROUNDS; count++) {
+      const params = { from: last.tree, force };
+      const { tree, changes, leftOut, leftOutCount } = await daemon.call("checkpoint.take", params, {
+        deadlineMs: force ? BULK_DEADLINE_MS / 6 : undefined,
+      });
+      if (tree !== last.tree || leftOutCount !== last.leftOutCount || mustLog)
+        rounds.push({
+          tree,
+          leftOut,
+          leftOutCount,
+          changes: await storeChanges(daemon, changes, this.#blobs, this.#id),
+        });
+      last = { tree, leftOutCount };
+      mustLog = false;
+      this.#hasBacklog = leftOut.some(({ reason }) => reason === "too_many");
+      if (!force || !this.#hasBacklog || signal?.aborted) break;
+    }
     this.isOwed = false;
-    if (unclaimed.origin.kind === "setup") this.#otherwise = undefined;
-    if (tree === last.tree && leftOutCount === last.leftOutCount && !this.#log.state.checkpointFailed) return;
 
-    const files = await storeChanges(daemon, changes, (contents) => this.#blobs.save(this.#id, contents));
-    const paths = new Set(claim?.paths);
-    const isClaimed = ({ path }: { path: string }) =>
-      path.split("/").some((_, i, parts) => paths.has(parts.slice(0, i + 1).join("/")));
-    const [claimed, others] = [files.filter(isClaimed), files.filter((file) => !isClaimed(file))];
-    const shared = { type: "checkpoint.taken", tree, leftOut, leftOutCount } as const;
-    const drafts: Draft[] = [];
-    if (others.length > 0 || claimed.length === 0) drafts.push({ ...shared, ...unclaimed, changes: others });
-    if (claim && claimed.length > 0)
-      drafts.push({ ...shared, author: claim.author, origin: claim.origin, changes: claimed });
-    await this.#log.append("system", drafts);
-    this.#hasBacklog = leftOut.some(({ reason }) => reason === "too_many");
+    const changes = rounds.flatMap((round) => round.changes);
+    const authorOf = await this.#authorship.judge(changes, claim, daemon);
+    return rounds.flatMap(({ changes, ...round }) => {
+      const groups = new Map<Attribution, RecordedChange[]>(changes.length > 0 ? [] : [[authorOf(""), []]]);
+      // A claimed change comes last, next to the events that say why it was made.
+      const isClaimed = (change: RecordedChange) => Number(authorOf(change.path) === claim);
+      for (const change of changes.toSorted((a, b) => isClaimed(a) - isClaimed(b))) {
+        const by = authorOf(change.path);
+        const group = groups.get(by) ?? [];
+        group.push(change);
+        groups.set(by, group);
+      }
+      return [...groups].map(
+        ([{ author, origin }, changes]): Draft => ({ type: "checkpoint.taken", ...round, author, origin, changes }),
+      );
+    });
   }
 }

@@ -48,9 +48,13 @@ export class Diffs {
       sources.set(to, from);
     };
     const byHash = new Map<string | undefined, FileChange[]>();
-    for (const one of gone) byHash.set(one.before?.hash, [...(byHash.get(one.before?.hash) ?? []), one]);
+    for (const one of [...gone].reverse()) {
+      const alike = byHash.get(one.before?.hash) ?? [];
+      alike.push(one);
+      byHash.set(one.before?.hash, alike);
+    }
     for (const to of fresh) {
-      const from = byHash.get(to.after?.hash)?.shift();
+      const from = byHash.get(to.after?.hash)?.pop();
       if (from) pair(from, to);
     }
     for (const { from, to } of await this.#alike(sessionId, [...gone], [...fresh])) pair(from, to);

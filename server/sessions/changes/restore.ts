@@ -1,8 +1,12 @@
+import type { Refusal } from "../../../sandbox/replacements.ts";
 import { Problem } from "../../problem.ts";
-import type { FileChange } from "../events.ts";
+import type { FileChange, RecordedChange } from "../events.ts";
+import type { Draft } from "../log/session-log.ts";
 import type { OpenSession } from "../open-session.ts";
+import type { SessionState } from "../state.ts";
+import type { Attribution } from "./authorship.ts";
 import { applyBlocks, type Block, blocksBetween } from "./blocks.ts";
-import type { Attribution, Take } from "./checkpoints.ts";
+import type { Take } from "./checkpoints.ts";
 import { CONTEXT } from "./hunks.ts";
 import type { SessionRecord } from "./records.ts";
 import { writeChanges } from "./transfer.ts";
@@ -10,16 +14,45 @@ import { isSame, isText, type Version, type Versions } from "./versions.ts";
 
 /* What rejecting, rewinding and undoing share. All of it runs inside `Checkpoints.exclusively`, after a checkpoint. */
 
-/** Writes the changes and records them as this person's. */
-export async function restore(session: OpenSession, take: Take, by: Attribution, changes: FileChange[]) {
-  const claim = { ...by, paths: changes.map(({ path }) => path) };
-  try {
-    const refused = await writeChanges(session.sandbox, session.versions, changes);
-    return { refused, written: changes.filter(({ path }) => !refused.some((one) => one.path === path)) };
-  } finally {
-    // The files are written by now, so the action must still reach the log. A later checkpoint catches up.
-    await take({ force: true, claim }).catch(() => {});
+export const NOT_NEW = "it is not new: checkpoints had only left it out";
+export const HOLDS_OWN_EDITS = "an edit by hand cannot be told apart from the agent's changes in it";
+
+export type Restored = { written: FileChange[]; refused: Refusal[] };
+
+/** Gives the events that say what was done. `seq` is the number that the first of them gets. */
+type Conclude = (outcome: Restored, state: SessionState, seq: number) => Draft[];
+
+/**
+ * Writes the changes, and logs them as this person's in one append with the events of `conclude`. If that append does not
+ * happen, because of an error here or a crash, the files go back to what they were.
+ */
+export async function restore(
+  { sandbox, versions, log }: OpenSession,
+  take: Take,
+  by: Attribution,
+  changes: RecordedChange[],
+  conclude: Conclude,
+): Promise<Restored> {
+  if (changes.length === 0) {
+    const nothing = { written: [], refused: [] };
+    await log.append(by.author, (state) => conclude(nothing, state, state.lastSeq + 1));
+    return nothing;
   }
+  // One daemon does it all. A new one would have taken the files back.
+  const daemon = await sandbox.wake();
+  const refused = await writeChanges(daemon, versions, changes, log.state.workspace?.tree);
+  const isRefused = new Set(refused.map(({ path }) => path));
+  const outcome = { written: changes.filter(({ path }) => !isRefused.has(path)), refused };
+  const claim = { ...by, paths: outcome.written.map(({ path }) => path) };
+  const treeBefore = log.state.workspace?.tree;
+  try {
+    await take({ force: true, claim, daemon, along: (state, seq) => conclude(outcome, state, seq) });
+  } finally {
+    // A daemon that cannot be told is ended, and the next one asks the log.
+    const keep = log.state.workspace?.tree !== treeBefore;
+    await daemon.call("files.settle", { keep }).catch(() => daemon.stop());
+  }
+  return outcome;
 }
 
 /** The changes that take these back, keeping any made since in other lines. Throws if one is in the way. */
@@ -64,4 +97,8 @@ export async function reacceptance(withdrawn: FileChange[], { review }: SessionR
     changes.push({ path, before: now, after: (await versions.merge(after, now, before)).version });
   }
   return changes;
+}
+
+export function acceptanceDrafts(changes: FileChange[]): Draft[] {
+  return changes.length > 0 ? [{ type: "changes.accepted", cause: "restore", changes }] : [];
 }

@@ -1,4 +1,5 @@
-import type { FileChange, LeftOut, Origin, SessionEvent } from "../events.ts";
+import type { EventOf, FileChange, LeftOut, Origin, SessionEvent, Survey } from "../events.ts";
+import { kindOf, type Unkept } from "./unkept.ts";
 import { isSame, type Version } from "./versions.ts";
 
 /** One change to one file. */
@@ -12,32 +13,74 @@ export type Revision = {
   wasThere?: boolean;
 };
 
-/** Every version that a session's files have had, folded from its checkpoints. */
+type File = {
+  /** What the file was when the session began. */
+  first: Version;
+  revisions: Revision[];
+  wasIgnoredAtFirst: boolean;
+  isIgnored: boolean;
+  isBuilt: boolean;
+  /** It was written on purpose while git ignored it, so it is no build's output. */
+  isAuthored: boolean;
+};
+
+export const EMPTY_SURVEY: Survey = { unkept: [], shelved: [], moved: [], permissions: [], emptyFolders: [] };
+
+/**
+ * All that has changed in a session's workspace, folded from its log: every version of the files that checkpoints keep,
+ * and the names of whatever they do not. Review, rewinds, merges, retention and every way out take their answer from here.
+ */
 export class Timeline {
-  /** `first` is what the file was when the session began. */
-  readonly files = new Map<string, { first: Version; revisions: Revision[] }>();
+  readonly files = new Map<string, File>();
   readonly turns: { start: number; end?: number }[] = [];
   /** What the project's folder is expected to hold, for the files that have been applied to it or brought in from it. */
   readonly applied = new Map<string, Version>();
+  /** For each rewind and rejection, by its number: that of the last event before it began. */
+  readonly pointsBefore = new Map<number, number>();
   /** For a copied folder: how it differed from its repository's base branch, once someone has asked. */
   measured: { branch: string; changes: Map<string, FileChange> } | undefined;
   lastBaseUpdate = 0;
-  leftOut: LeftOut = { leftOut: [], leftOutCount: 0 };
   /** Why the latest checkpoint failed, if it did. */
   failure: string | undefined;
+  /** False for a workspace from release 0.1, which may never have been surveyed. */
+  isWhole = false;
+  /** The latest survey of this workspace. */
+  lastSurvey = EMPTY_SURVEY;
+  /** What still holds of the surveys of a workspace that this one was copied or rebuilt from. */
+  #inherited: Omit<Survey, "unkept"> & { unkept: Unkept[] } = EMPTY_SURVEY;
+  #leftOut: LeftOut = { leftOut: [], leftOutCount: 0 };
+  /** Release 0.1 listed the large files that a workspace began with, changed or not. */
+  #leftOutAtStart: Set<string> | undefined;
+  #restoreBegan: number | undefined;
   readonly #privatePaths = new Set<string>();
   readonly #privateHashes = new Set<string>();
   readonly #base = new Map<string, Version>();
-  #leftOutAtStart: Set<string> | undefined;
 
   /** Every file that was ever touched, even if it is now as it began. */
   get paths(): string[] {
     return [...this.files.keys()].sort();
   }
 
-  /** What is left out now and was not at the start. */
-  get unrecorded() {
-    return this.leftOut.leftOut.filter(({ path }) => !this.#leftOutAtStart?.has(path));
+  /** The changes that no checkpoint holds. Of files that checkpoints leave out, it lists up to 100. */
+  get unkept(): Unkept[] {
+    const { leftOut, leftOutCount } = this.#leftOut;
+    const files = leftOut.filter(({ path }) => !this.#leftOutAtStart?.has(path));
+    const more = leftOutCount - leftOut.length;
+    const last = files.at(-1);
+    if (last && more > 0) files.push({ path: `${more} more files`, reason: last.reason });
+    const all = [...files, ...this.#inherited.unkept, ...this.lastSurvey.unkept];
+    return [...new Map(all.map((one) => [one.path, one])).values()];
+  }
+
+  /** The rest of what surveys have found. */
+  get survey(): Omit<Survey, "unkept"> {
+    const [old, now] = [this.#inherited, this.lastSurvey];
+    return {
+      shelved: [...old.shelved, ...now.shelved],
+      moved: [...old.moved, ...now.moved],
+      permissions: [...old.permissions, ...now.permissions],
+      emptyFolders: [...old.emptyFolders, ...now.emptyFolders],
+    };
   }
 
   at(path: string, position: number): Version {
@@ -53,7 +96,8 @@ export class Timeline {
 
   /** What the session's work is laid over: the file as it began, or as the base branch had it when last merged. */
   base(path: string): Version {
-    return this.#base.has(path) ? (this.#base.get(path) as Version) : this.at(path, 0);
+    if (this.#base.has(path)) return this.#base.get(path) as Version;
+    return this.isUnignored(path) ? null : this.at(path, 0);
   }
 
   /** What the project's folder was last known to hold. */
@@ -69,6 +113,24 @@ export class Timeline {
   /** Whether a file that checkpoints did not have at that position was on disk all the same. */
   wasUnrecorded(path: string, position: number) {
     return !!this.files.get(path)?.revisions.find((one) => one.position > position)?.wasThere;
+  }
+
+  /** Whether git ignores the file and the base does not have it. No commit or patch takes such a file. */
+  isIgnored(path: string) {
+    const file = this.files.get(path);
+    return !!file?.isIgnored && (file.wasIgnoredAtFirst || !file.first) && !this.#base.get(path);
+  }
+
+  /** Whether the session began with the file ignored, and it no longer is. To the repository it is then a new one. */
+  isUnignored(path: string) {
+    const file = this.files.get(path);
+    return !!file?.wasIgnoredAtFirst && !file.isIgnored;
+  }
+
+  /** Whether it is a build's output, which is carried and kept, but neither drawn nor rewound. */
+  isBuilt(path: string) {
+    const file = this.files.get(path);
+    return !!file?.isBuilt && !file.isAuthored && this.isIgnored(path);
   }
 
   /** Whether git ignored the file at any time. Its content is then only for those who can drive. */
@@ -103,24 +165,66 @@ export class Timeline {
         this.lastBaseUpdate = event.seq;
         for (const { path, after } of event.changes) this.#base.set(path, after);
         break;
+      case "session.rewound":
+      case "changes.rejected":
+        this.pointsBefore.set(event.seq, (this.#restoreBegan ?? event.seq) - 1);
+        this.#restoreBegan = undefined;
+        break;
+      case "workspace.surveyed": {
+        const { unkept, shelved, moved, permissions, emptyFolders } = event;
+        this.lastSurvey = { unkept, shelved, moved, permissions, emptyFolders };
+        break;
+      }
       case "workspace.created":
-      case "checkpoint.taken":
-        this.failure = undefined;
-        this.leftOut = { leftOut: event.leftOut, leftOutCount: event.leftOutCount };
+        this.#inherit(event);
+        this.isWhole = !!event.isWhole;
         this.#leftOutAtStart ??= new Set(event.leftOut.map(({ path }) => path));
-        if (event.type === "workspace.created") break;
-        for (const { path, before, after: version, wasThere, wasIgnored, isIgnored } of event.changes) {
-          const { seq, author, origin } = event;
-          const file = this.files.get(path) ?? { first: before, revisions: [] };
-          const position = origin.kind === "step" ? origin.seq : seq;
-          file.revisions.push({ seq, position, author, origin, version, wasThere });
-          this.files.set(path, file);
-          const becomesPrivate = (wasIgnored || isIgnored) && !this.#privatePaths.has(path);
-          if (becomesPrivate) this.#privatePaths.add(path);
-          if (!this.#privatePaths.has(path)) continue;
-          const held = becomesPrivate ? [file.first, ...file.revisions.map((one) => one.version)] : [version];
-          for (const one of held) if (one?.size) this.#privateHashes.add(one.hash);
-        }
+        this.#noteLeftOut(event);
+        break;
+      case "checkpoint.taken":
+        this.#noteLeftOut(event);
+        this.#addChanges(event);
+    }
+  }
+
+  #noteLeftOut({ leftOut, leftOutCount }: LeftOut) {
+    this.failure = undefined;
+    this.#leftOut = { leftOut, leftOutCount };
+  }
+
+  /** A copy has all that its source had. A rebuilt workspace has lost it, and what went there is still not to be removed. */
+  #inherit({ isCopied }: EventOf<"workspace.created">) {
+    const { shelved, moved } = this.survey;
+    const unkept = this.unkept.filter((one) => kindOf(one) === "files" || kindOf(one) === "rebuilt");
+    this.#inherited = isCopied ? { ...this.survey, unkept } : { ...EMPTY_SURVEY, shelved, moved };
+    this.lastSurvey = EMPTY_SURVEY;
+    if (!isCopied) this.measured = undefined;
+  }
+
+  #addChanges({ seq, author, origin, changes }: EventOf<"checkpoint.taken">) {
+    const isRestore = origin.kind === "rewind" || origin.kind === "rejection";
+    this.#restoreBegan = isRestore ? (this.#restoreBegan ?? seq) : undefined;
+    const position = origin.kind === "step" ? origin.seq : seq;
+    for (const { path, before, after: version, wasThere, wasIgnored, isIgnored, isBuilt } of changes) {
+      const file = this.files.get(path) ?? {
+        first: before,
+        revisions: [],
+        wasIgnoredAtFirst: !!wasIgnored,
+        isIgnored: false,
+        isBuilt: false,
+        isAuthored: false,
+      };
+      file.revisions.push({ seq, position, author, origin, version, wasThere });
+      file.isIgnored = !!(version ? isIgnored : wasIgnored);
+      file.isBuilt = !!isBuilt;
+      file.isAuthored ||= file.isIgnored && !isBuilt;
+      this.files.set(path, file);
+
+      const becomesPrivate = (wasIgnored || isIgnored) && !this.#privatePaths.has(path);
+      if (becomesPrivate) this.#privatePaths.add(path);
+      if (!this.#privatePaths.has(path)) continue;
+      const held = becomesPrivate ? [file.first, ...file.revisions.map((one) => one.version)] : [version];
+      for (const one of held) if (one?.size) this.#privateHashes.add(one.hash);
     }
   }
 }

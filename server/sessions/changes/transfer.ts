@@ -1,87 +1,106 @@
 import { Readable } from "node:stream";
-import { MAX_FILE_BYTES } from "../../../sandbox/limits.ts";
-import type { Content, Result } from "../../../sandbox/protocol.ts";
-import type { Calls } from "../../workspace/sandbox.ts";
-import type { FileChange, FileVersion } from "../events.ts";
+import { ByteReader } from "../../../sandbox/byte-reader.ts";
+import { MAX_FILE_BYTES, MAX_KEPT_BYTES } from "../../../sandbox/limits.ts";
+import type { Replacement, Result } from "../../../sandbox/protocol.ts";
+import type { Daemon } from "../../workspace/daemon.ts";
+import type { FileVersion, RecordedChange } from "../events.ts";
+import type { Blobs } from "../log/blobs.ts";
 import { describeContent, type Version, type Versions } from "./versions.ts";
 
 /* Versions of files on their way between a sandbox and the log. */
 
-/** One call. It always has room for the largest file, and bounds the memory and the time that the call takes. */
+/** One call. It always has room for the largest file that is drawn, and bounds the memory and the time that it takes. */
 const CALL_BYTES = MAX_FILE_BYTES + 1024;
 const CALL_FILES = 1000;
+/** For a call that reads or writes any number of files. */
+export const BULK_DEADLINE_MS = 30 * 60_000;
 
 type Stored = Omit<FileVersion, "mode">;
 
-/** Fetches both sides of each change from the sandbox's checkpoint store, and saves them as blobs. */
+/** `git cat-file --batch` prints, for each object, this line, the content and a newline. */
+const HEADER = /^(\w+) blob (\d+)$/;
+
+/** Fetches both sides of each change from the sandbox's checkpoint store, and saves them as the session's blobs. */
 export async function storeChanges(
-  sandbox: Calls,
+  daemon: Daemon,
   changes: Result<"checkpoint.take">["changes"],
-  save: (contents: Buffer[]) => Promise<string[]>,
-): Promise<FileChange[]> {
+  blobs: Blobs,
+  sessionId: string,
+): Promise<RecordedChange[]> {
   const oids = [...new Set(changes.flatMap(({ before, after }) => [before?.oid ?? [], after?.oid ?? []].flat()))];
   const stored = new Map<string, Stored>();
   while (stored.size < oids.length) {
     const batch = oids.slice(stored.size, stored.size + CALL_FILES);
     const params = { oids: batch, maxBytes: CALL_BYTES };
-    const contents = wholeObjects((await sandbox.call("checkpoint.objects", params, params)).bytes, batch);
-    if (contents.length === 0) throw new Error("The sandbox's checkpoint store is damaged");
-    const hashes = await save(contents);
+    const contents = smallObjects((await daemon.call("checkpoint.objects", params, params)).bytes, batch);
+    const hashes = await blobs.save(sessionId, contents);
     contents.forEach((bytes, i) => {
       stored.set(batch[i] as string, describeContent(hashes[i] as string, bytes));
     });
+    const first = batch[0] as string;
+    if (contents.length === 0) stored.set(first, await storeLarge(daemon, first, blobs, sessionId));
   }
   const version = (side: (typeof changes)[number]["after"]) =>
     side && { ...(stored.get(side.oid) as Stored), mode: side.mode };
   return changes.map((change) => ({ ...change, before: version(change.before), after: version(change.after) }));
 }
 
-/** `git cat-file --batch` prints, for each object, `OID blob SIZE`, a newline, the content and a newline. */
-function wholeObjects(bytes: Buffer, oids: string[]): Buffer[] {
+/** Up to the first that is large or cut off. */
+function smallObjects(bytes: Buffer, oids: string[]): Buffer[] {
   const contents: Buffer[] = [];
   let at = 0;
   for (const oid of oids) {
     const start = bytes.indexOf(10, at) + 1;
-    const [, found, size] = /^(\w+) blob (\d+)\n$/.exec(bytes.toString("latin1", at, Math.min(start, at + 100))) ?? [];
+    const [, found, size] = HEADER.exec(bytes.toString("latin1", at, Math.min(start - 1, at + 100))) ?? [];
     at = start + Number(size) + 1;
-    if (found !== oid || at > bytes.length) break;
+    if (found !== oid || at > bytes.length || Number(size) > MAX_FILE_BYTES) break;
     contents.push(bytes.subarray(start, at - 1));
   }
   return contents;
 }
 
-/** The files of a call, and the stream of their contents. */
-export function contentsOf(versions: Versions, files: { path: string; after: Version }[]) {
-  async function* contents() {
-    for (const { after } of files) if (after?.size) yield await versions.bytes(after);
+async function storeLarge(daemon: Daemon, oid: string, blobs: Blobs, sessionId: string): Promise<Stored> {
+  const { stream, cancel } = daemon.open("checkpoint.objects", { oids: [oid], maxBytes: MAX_KEPT_BYTES + 1024 });
+  const timer = setTimeout(() => stream.destroy(new Error("The sandbox stopped sending a file")), BULK_DEADLINE_MS);
+  try {
+    const reader = new ByteReader(stream);
+    const [, found, length] = HEADER.exec(await reader.line(100)) ?? [];
+    const size = Number(length);
+    if (found !== oid || size <= MAX_FILE_BYTES) throw new Error("The sandbox's checkpoint store is damaged");
+    if (size > MAX_KEPT_BYTES) throw new Error("A file grew past the limit while it was being recorded");
+    return { hash: await blobs.saveLarge(sessionId, reader.pieces(size), size), size };
+  } finally {
+    clearTimeout(timer);
+    cancel();
+    stream.destroy();
   }
-  return {
-    files: files.map(({ path, after }): Content => ({ path, mode: after?.mode ?? null, size: after?.size ?? 0 })),
-    input: Readable.from(contents(), { objectMode: false }),
-  };
 }
 
-/** Makes each file its `after`. One that is given a `before` and is anything else now is refused. */
-export async function writeChanges(
-  sandbox: Calls,
-  versions: Versions,
-  changes: { path: string; before?: Version; after: Version }[],
-): Promise<Result<"files.replace">["refused"]> {
-  // Removals go first, so that a file can take the place of a folder.
-  const waiting = changes.toSorted((a, b) => Number(!!b.after) - Number(!!a.after));
-  const refused: Result<"files.replace">["refused"] = [];
-  while (waiting.length > 0) {
-    const batch: typeof changes = [];
-    for (let bytes = 0; waiting.length > 0 && bytes < CALL_BYTES && batch.length < CALL_FILES; ) {
-      batch.push(waiting.pop() as (typeof changes)[number]);
-      bytes += batch.at(-1)?.after?.size ?? 0;
-    }
-    const { files, input } = contentsOf(versions, batch);
-    const expecting = files.map((file, i) => ({
-      ...file,
-      expected: batch[i]?.before === null ? null : batch[i]?.before?.hash,
-    }));
-    refused.push(...(await sandbox.call("files.replace", { files: expecting }, { input })).refused);
+/** The files as a checkpoint has them. The log knows only those that have changed. */
+export async function versionsAt(daemon: Daemon, tree: string, paths: string[], blobs: Blobs, sessionId: string) {
+  const { changes } = paths.length > 0 ? await daemon.call("checkpoint.versions", { tree, paths }) : { changes: [] };
+  const stored = await storeChanges(daemon, changes, blobs, sessionId);
+  return new Map(stored.map(({ path, after }) => [path, after]));
+}
+
+type Wanted = { path: string; before?: Version; after: Version; isBuilt?: true };
+
+/** The parameter and the input of a call that takes a `FileStream`. */
+export function fileStreamOf(versions: Versions, files: Wanted[]) {
+  const replacements = files.map(({ path, before, after, isBuilt }): Replacement => ({ path, before, after, isBuilt }));
+  const list = Buffer.from(JSON.stringify(replacements));
+  async function* pieces() {
+    yield list;
+    yield* versions.contents(files.flatMap(({ after }) => (after?.size ? after : [])));
   }
-  return refused;
+  return { listBytes: list.length, input: Readable.from(pieces(), { objectMode: false }) };
+}
+
+/**
+ * Makes each file its `after`. One that is given a `before` and is anything else now is refused. With `tree`, the
+ * present checkpoint, it can be taken back until `files.settle`.
+ */
+export async function writeChanges(daemon: Daemon, versions: Versions, changes: Wanted[], tree?: string) {
+  const { listBytes, input } = fileStreamOf(versions, changes);
+  return (await daemon.call("files.replace", { listBytes, tree }, { input, deadlineMs: BULK_DEADLINE_MS })).refused;
 }

@@ -1,16 +1,30 @@
+import { MAX_FILE_BYTES } from "../../../sandbox/limits.ts";
 import { Problem } from "../../problem.ts";
 import { decodeText } from "../../tools/text/encoding.ts";
 import { countLines } from "../../tools/text/line-diff.ts";
 import type { Mask } from "../../workspace/mask.ts";
-import type { FileVersion } from "../events.ts";
+import type { FileVersion, RecordedChange } from "../events.ts";
 import type { Blobs } from "../log/blobs.ts";
 import { byteLines, joinLines } from "./blocks.ts";
 import { mergeLines } from "./merge.ts";
+
+const READ_FILES = 200;
+const READ_BYTES = 4 * 2 ** 20;
 
 export type Version = FileVersion | null;
 
 export function isSame(a: Version, b: Version) {
   return a?.hash === b?.hash && a?.mode === b?.mode;
+}
+
+/** Whether a change is to a file's content or mode, and is not a build's output. */
+export function isWork({ before, after, isBuilt }: RecordedChange) {
+  return !isBuilt && !isSame(before, after);
+}
+
+/** Such a file is kept and carried, and never drawn. */
+export function isLarge(version: { size?: number } | null) {
+  return (version?.size ?? 0) > MAX_FILE_BYTES;
 }
 
 /** Whether it can be taken apart by lines. */
@@ -19,7 +33,7 @@ export function isText(version: Version): version is FileVersion {
 }
 
 export function describeContent(hash: string, bytes: Buffer): Omit<FileVersion, "mode"> {
-  const text = decodeText(bytes)?.text;
+  const text = bytes.length > MAX_FILE_BYTES ? undefined : decodeText(bytes)?.text;
   return { hash, size: bytes.length, lines: text === undefined ? undefined : countLines(text) };
 }
 
@@ -41,8 +55,26 @@ export class Versions {
     return this.#mask?.bytes(bytes) ?? bytes;
   }
 
-  async lines(version: { hash: string } | null): Promise<string[]> {
-    return byteLines(await this.bytes(version));
+  /** The contents of these versions, one after another and unmasked. Small ones are read many at a time. */
+  async *contents(versions: FileVersion[]): AsyncGenerator<Buffer> {
+    for (let start = 0, end = 0; start < versions.length; start = end) {
+      for (let bytes = 0; end < versions.length && end - start < READ_FILES && bytes < READ_BYTES; end++)
+        bytes += versions[end]?.size ?? 0;
+      const batch = versions.slice(start, end);
+      const hashes = batch.filter((version) => !isLarge(version)).map(({ hash }) => hash);
+      const small = await this.#blobs.loadMany(this.#sessionId, hashes);
+      for (const { hash } of batch) {
+        const bytes = small.get(hash);
+        const content = bytes ? [bytes] : await this.#blobs.open(this.#sessionId, hash);
+        if (!content) throw new Problem("not_found", "This session holds no such content.");
+        yield* content;
+      }
+    }
+  }
+
+  /** A large file has none. */
+  async lines(version: { hash: string; size?: number } | null): Promise<string[]> {
+    return isLarge(version) ? [] : byteLines(await this.bytes(version));
   }
 
   async save(lines: string[], mode: FileVersion["mode"]): Promise<FileVersion> {

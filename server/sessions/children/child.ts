@@ -1,3 +1,4 @@
+import type { Refusal } from "../../../sandbox/replacements.ts";
 import type { ExitReason } from "../../agent/exit.ts";
 import type { Receipt } from "../turn/receipt.ts";
 
@@ -6,8 +7,11 @@ export const MAX_DEPTH = 1;
 
 export type ChildExit = "completed" | "budget" | "timeout" | "crashed" | "interrupted";
 
-/** A conflict in a text file is left between markers. In any other, the parent's version stays. */
-export type Merge = { merged: string[]; conflicts: { path: string; reason: string }[] };
+/**
+ * A conflict in a text file is left between markers. In any other, the parent's version stays. `left` names all else that
+ * the child changed and the parent did not get.
+ */
+export type Merge = { merged: string[]; conflicts: Refusal[]; left?: Refusal[] };
 
 /** All that comes back from a child. `merge` is absent for one that shared the workspace, or whose changes were not taken. */
 export type ChildResult = {

@@ -31,9 +31,8 @@ export class ChildControls {
         const { started, ended, isMerged } = childOf(parent, childId);
         if (!ended || isMerged || started.workspace !== "fork")
           throw new Problem("conflict", "This subagent has no changes that are waiting to be merged.");
-        const merge = await mergeChild(started, parent, this.#parts, { author: actor.id, origin: { kind: "editor" } });
-        await parent.log.append(actor.id, [{ type: "child.merged", childId, merge }]);
-        return merge;
+        const by = { author: actor.id, origin: { kind: "editor" } } as const;
+        return mergeChild(started, parent, this.#parts, by, (merge) => ({ type: "child.merged", childId, merge }));
       }),
     );
   }

@@ -80,6 +80,9 @@ function forParent({ goal, workspace }: EventOf<"child.started">, ended: EventOf
     },
     ...(merge && { files_merged: merge.merged.length }),
     ...(merge?.conflicts.length && { conflicts: merge.conflicts.slice(0, LISTED) }),
+    ...(merge?.left && {
+      left_in_its_sandbox: merge.left.slice(0, LISTED).map(({ path, reason }) => `${path}: ${reason}`),
+    }),
     ...(isLeft && { not_merged: "Its changes are not in your workspace. The user can still merge them." }),
     ...(withheld.length > 0 && { toolsets_not_given: withheld }),
   };

@@ -3,6 +3,8 @@ import { isOutside } from "../../context/outside.ts";
 import { messageOf } from "../../problem.ts";
 import { newId } from "../../store/ids.ts";
 import type { RuntimeName } from "../../workspace/runtimes/runtime.ts";
+import type { Timeline } from "../changes/timeline.ts";
+import { kindOf } from "../changes/unkept.ts";
 import type { EventOf } from "../events.ts";
 import type { Draft } from "../log/session-log.ts";
 import type { OpenSession } from "../open-session.ts";
@@ -10,7 +12,7 @@ import type { Parts } from "../parts.ts";
 import { titleFrom } from "../title.ts";
 import { workingClock } from "../tools/clock.ts";
 import { forgetWorkspace } from "../workspaces/upkeep.ts";
-import { type ChildResult, outcomeOf } from "./child.ts";
+import { type ChildResult, type Merge, outcomeOf } from "./child.ts";
 import { mergeChild } from "./merge.ts";
 import type { Plan } from "./plan.ts";
 
@@ -32,26 +34,35 @@ export async function runChild(
     parent.isClosing && plan ? undefined : { ...outcomeOf("internal_error"), summary: "", detail: messageOf(error) },
   );
   if (!result) return;
-  const { failure, unrecorded } = (await parts.records.of(childId)).timeline;
-  // Otherwise its sandbox's files stay until the parent is deleted.
-  const isRecorded = !failure && unrecorded.length === 0;
-  if (workspace === "fork" && failure)
-    result.detail = `Its last checkpoint failed, so its latest changes are missing. ${failure}`;
-  if (workspace === "fork" && result.status !== "failed")
-    result.merge = await mergeChild(started, parent, parts, {
-      author: "agent",
-      origin: { kind: "step", ...parent.log.state.step },
-    }).catch((error) => {
+  const { timeline } = await parts.records.of(childId);
+  if (workspace === "fork" && timeline.failure)
+    result.detail = `Its last checkpoint failed, so its latest changes are missing. ${timeline.failure}`;
+  const ended = (merge?: Merge): Draft =>
+    parent.mask.deep({ type: "child.ended", author: "system", childId, ...result, merge });
+  const by = { author: "agent", origin: { kind: "step", ...parent.log.state.step } } as const;
+  const merge =
+    workspace === "fork" &&
+    result.status !== "failed" &&
+    (await mergeChild(started, parent, parts, by, ended).catch((error) => {
       result.detail = `Its changes could not be merged. ${messageOf(error)}`;
-      return undefined;
-    });
-  await parent.log.append("system", [parent.mask.deep({ type: "child.ended", childId, ...result })]);
+    }));
+  if (!merge) await parent.log.append("system", [ended()]);
   if (workspace === "shared" && parent.sandbox.isAwake)
     await parent.sandbox.call("browser.close", { owner: childId }).catch(() => {});
   await parent.others.close(childId);
-  if (workspace !== "fork" || !isRecorded) return;
+  if (workspace !== "fork" || holdsMoreThanLog(timeline, merge || undefined)) return;
   await parts.runtimes.remove(parent.row.runtime, childId);
   await forgetWorkspace(parts.db, childId);
+}
+
+/** Such a child's files stay until its parent is deleted. Its diff does not show a build's output that was not merged. */
+function holdsMoreThanLog(timeline: Timeline, merge: Merge | undefined) {
+  const unmerged = merge ? merge.conflicts.map(({ path }) => path) : timeline.paths;
+  return (
+    !!timeline.failure ||
+    timeline.unkept.some((one) => kindOf(one) !== "rebuilt") ||
+    unmerged.some((path) => timeline.isBuilt(path))
+  );
 }
 
 /** For a turn that ends while children of it have not, as after too many crashes. */

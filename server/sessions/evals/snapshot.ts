@@ -10,6 +10,7 @@ import { tidy, zipEntries } from "../../projects/archive.ts";
 import { newId } from "../../store/ids.ts";
 import type { Daemon } from "../../workspace/daemon.ts";
 import type { Timeline } from "../changes/timeline.ts";
+import { kindOf } from "../changes/unkept.ts";
 import { isSame, type Version } from "../changes/versions.ts";
 import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
@@ -17,7 +18,7 @@ import type { Parts } from "../parts.ts";
 /** Room for a zip's own records, with as many files as a task can hold. */
 const MAX_ZIP_BYTES = MAX_TASK_BYTES + MAX_TASK_FILES * 1024;
 
-/** `changed` are the paths at which the two differ. `leftOut` are links, and files that checkpoints do not record. */
+/** `changed` are the paths at which the two differ. `leftOut` are links, ignored files that the session changed, and files that checkpoints do not keep. */
 export type Snapshot = { start: TaskFile[]; end: TaskFile[]; changed: string[]; leftOut: string[] };
 
 /** The result throws once the files that it has been told of are more than a task can hold. */
@@ -40,13 +41,15 @@ function tooLarge() {
 /** Each touched file as it was before the first turn. What the set-up script made is not counted, since it runs again. */
 export function beginningsIn(timeline: Timeline) {
   const turnStart = timeline.turns[0]?.start ?? Number.POSITIVE_INFINITY;
-  return [...timeline.files].map(([path, { first, revisions }]) => {
-    const made = revisions.filter(({ origin }) => origin.kind !== "setup");
-    const earlier = made.findLast(({ position }) => position < turnStart);
-    const version = earlier ? earlier.version : first;
-    const isChanged = made.some(({ position }) => position > turnStart) && !isSame(version, timeline.now(path));
-    return { path, version, isChanged };
-  });
+  return [...timeline.files]
+    .filter(([path]) => !timeline.isIgnored(path))
+    .map(([path, { first, revisions }]) => {
+      const made = revisions.filter(({ origin }) => origin.kind !== "setup");
+      const earlier = made.findLast(({ position }) => position < turnStart);
+      const version = earlier ? earlier.version : first;
+      const isChanged = made.some(({ position }) => position > turnStart) && !isSame(version, timeline.now(path));
+      return { path, version, isChanged };
+    });
 }
 
 /** The log has only the files that were touched, so the start is the latest checkpoint with those put back. */
@@ -56,7 +59,10 @@ export async function snapshotOf(session: OpenSession, { records, home }: Parts)
   const { tree, beginnings, unrecorded } = await checkpoints.exclusively(async (take) => {
     await take({ force: true });
     const { timeline } = await records.of(row.id);
-    const unrecorded = timeline.leftOut.leftOut.map(({ path }) => path);
+    const unrecorded = [
+      ...timeline.unkept.filter((one) => kindOf(one) === "files").map(({ path }) => path),
+      ...timeline.paths.filter((path) => timeline.isIgnored(path) && !timeline.isBuilt(path) && timeline.now(path)),
+    ];
     return { tree: log.state.workspace?.tree ?? "", beginnings: beginningsIn(timeline), unrecorded };
   });
   const { files: end, links } = await filesAt(daemon, tree, join(home, "incoming", newId()));

@@ -127,11 +127,12 @@ export class Files {
     file: { path: string; size: number; replace: boolean },
     body: AsyncIterable<Buffer>,
   ) {
-    return this.#drive(actor, id, async ({ sandbox, checkpoints }) => {
+    return this.#drive(actor, id, async ({ sandbox, checkpoints, log }) => {
       if (file.size > MAX_UPLOADED_FILE_BYTES)
         throw new Problem("too_large", `An uploaded file can be up to ${MAX_UPLOADED_FILE_BYTES / 2 ** 20} MB.`);
       await sandbox.wake();
-      await checkpoints.take({ force: false });
+      await checkpoints.take({ force: true });
+      await log.append(actor.id, [{ type: "edit.started", kind: "editor", paths: [file.path] }]);
       // Not under the checkpoints' lock: a slow line must not hold up the agent.
       const input = Readable.from(body, { objectMode: false });
       await sandbox.call("entry.upload", file, { input, deadlineMs: 65 * 60_000 });
@@ -148,10 +149,12 @@ export class Files {
 
   /** A failed checkpoint shows in the conversation, and is no reason to refuse a person's work. */
   #change<T>(actor: Actor, id: string, paths: string[], work: (sandbox: Calls) => Promise<T>) {
-    return this.#drive(actor, id, async ({ sandbox, checkpoints }) => {
+    return this.#drive(actor, id, async ({ sandbox, checkpoints, log }) => {
       await sandbox.wake();
       return checkpoints.exclusively(async (take) => {
-        await take({ force: false }).catch(() => {});
+        // Forced, so that what the person is about to replace is on record even in a build folder.
+        await take({ force: true }).catch(() => {});
+        await log.append(actor.id, [{ type: "edit.started", kind: "editor", paths }]);
         const result = await work(sandbox);
         await take({ force: true, claim: { author: actor.id, origin: { kind: "editor" }, paths } }).catch(() => {});
         return result;

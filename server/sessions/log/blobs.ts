@@ -1,5 +1,9 @@
+import { createHash } from "node:crypto";
+import { Readable } from "node:stream";
 import { promisify } from "node:util";
 import { deflate, inflate, inflateSync } from "node:zlib";
+import { ByteReader } from "../../../sandbox/byte-reader.ts";
+import { MAX_FILE_BYTES } from "../../../sandbox/limits.ts";
 import type { Database } from "../../store/database.ts";
 import { sha256 } from "../../text/sha256.ts";
 
@@ -7,6 +11,14 @@ import { sha256 } from "../../text/sha256.ts";
 const BATCH = 100;
 /** Handing less than this to another thread costs more than inflating it here. */
 const SMALL_BYTES = 8192;
+
+/**
+ * One large row would hold up the server, so a content over `MAX_FILE_BYTES` is stored in parts of this size, each a blob.
+ * Its own row holds their hashes as a JSON list, which no deflated content can be taken for.
+ */
+const PART_BYTES = 2 * 2 ** 20;
+const partsIn = (row: Uint8Array): string[] | undefined =>
+  row[0] === "[".charCodeAt(0) ? JSON.parse(Buffer.from(row).toString()) : undefined;
 
 /** Long outputs and the contents of changed files, stored once each and readable only through a session that has them. */
 export class Blobs {
@@ -20,30 +32,70 @@ export class Blobs {
   async save(sessionId: string, contents: Buffer[]): Promise<string[]> {
     const hashes = contents.map(sha256);
     const unique = [...new Map(hashes.map((hash, i) => [hash, contents[i] as Buffer]))];
-    for (let start = 0; start < unique.length; start += BATCH) {
-      const batch = await Promise.all(
-        unique
-          .slice(start, start + BATCH)
-          .map(async ([hash, bytes]) => ({ hash, deflated: await promisify(deflate)(bytes) })),
-      );
-      await this.#db.$transaction(async (tx) => {
-        const where = { hash: { in: batch.map(({ hash }) => hash) } };
-        const known = await tx.blob.findMany({ where, select: { hash: true, sessions: { where: { sessionId } } } });
-        const sessionsOf = new Map(known.map(({ hash, sessions }) => [hash, sessions]));
-        await tx.blob.createMany({ data: batch.filter(({ hash }) => !sessionsOf.has(hash)) });
-        const unlinked = batch.filter(({ hash }) => !sessionsOf.get(hash)?.length);
-        await tx.sessionBlob.createMany({ data: unlinked.map(({ hash }) => ({ sessionId, hash })) });
-      });
+    const isLarge = ([, bytes]: [string, Buffer]) => bytes.length > MAX_FILE_BYTES;
+    for (const [, bytes] of unique.filter(isLarge))
+      await this.saveLarge(sessionId, Readable.from([bytes]), bytes.length);
+    const small = unique.filter((one) => !isLarge(one));
+    for (let start = 0; start < small.length; start += BATCH) {
+      const batch = small.slice(start, start + BATCH);
+      const rows = batch.map(async ([hash, bytes]) => ({ hash, deflated: await promisify(deflate)(bytes) }));
+      await this.#insert(sessionId, await Promise.all(rows));
     }
     return hashes;
   }
 
+  /** For a content over `MAX_FILE_BYTES`, of which one part is in memory at a time. Returns its hash. */
+  async saveLarge(sessionId: string, content: AsyncIterable<Buffer>, size: number): Promise<string> {
+    const [reader, whole, parts] = [new ByteReader(content), createHash("sha256"), [] as string[]];
+    for (let at = 0; at < size; at += PART_BYTES) {
+      const bytes = await reader.bytes(Math.min(PART_BYTES, size - at));
+      const hash = sha256(bytes);
+      whole.update(bytes);
+      parts.push(hash);
+      if (await this.#db.sessionBlob.count({ where: { sessionId, hash } })) continue;
+      await this.#insert(sessionId, [{ hash, deflated: await promisify(deflate)(bytes, { level: 1 }) }]);
+    }
+    const hash = whole.digest("hex");
+    await this.#insert(sessionId, [{ hash, deflated: Buffer.from(JSON.stringify(parts)) }]);
+    return hash;
+  }
+
+  #insert(sessionId: string, rows: { hash: string; deflated: Uint8Array<ArrayBuffer> }[]) {
+    return this.#db.$transaction(async (tx) => {
+      const where = { hash: { in: rows.map(({ hash }) => hash) } };
+      const known = await tx.blob.findMany({ where, select: { hash: true, sessions: { where: { sessionId } } } });
+      const sessionsOf = new Map(known.map(({ hash, sessions }) => [hash, sessions]));
+      await tx.blob.createMany({ data: rows.filter(({ hash }) => !sessionsOf.has(hash)) });
+      const unlinked = rows.filter(({ hash }) => !sessionsOf.get(hash)?.length);
+      await tx.sessionBlob.createMany({ data: unlinked.map(({ hash }) => ({ sessionId, hash })) });
+    });
+  }
+
   /** `hash` may be shortened to its first twelve characters or more. */
   async load(sessionId: string, hash: string): Promise<Buffer | undefined> {
+    const content = await this.open(sessionId, hash);
+    if (!content) return undefined;
+    const pieces: Buffer[] = [];
+    for await (const piece of content) pieces.push(piece);
+    return pieces.length === 1 ? pieces[0] : Buffer.concat(pieces);
+  }
+
+  /** The same, in pieces. */
+  async open(sessionId: string, hash: string): Promise<AsyncIterable<Buffer> | Buffer[] | undefined> {
     if (!/^[0-9a-f]{12,64}$/.test(hash)) return undefined;
     const where = { sessionId, hash: { gte: hash, lt: `${hash}g` } };
     const row = await this.#db.sessionBlob.findFirst({ where, include: { blob: true } });
-    return row ? promisify(inflate)(row.blob.deflated) : undefined;
+    if (!row) return undefined;
+    const parts = partsIn(row.blob.deflated);
+    return parts ? this.#read(sessionId, parts) : [await promisify(inflate)(row.blob.deflated)];
+  }
+
+  async *#read(sessionId: string, parts: string[]) {
+    for (const hash of parts) {
+      const bytes = await this.load(sessionId, hash);
+      if (!bytes) throw new Error("A part of a stored file is missing");
+      yield bytes;
+    }
   }
 
   async makePrivate(sessionId: string, hash: string) {
@@ -59,7 +111,7 @@ export class Blobs {
     );
   }
 
-  /** By whole hash. One that the session does not have is absent from the result. */
+  /** By whole hash, for contents up to `MAX_FILE_BYTES`. One that the session does not have is absent from the result. */
   async loadMany(sessionId: string, hashes: string[]): Promise<Map<string, Buffer>> {
     const rows = await this.#db.blob.findMany({ where: { hash: { in: hashes }, sessions: { some: { sessionId } } } });
     const unpack = (bytes: Uint8Array) => (bytes.length < SMALL_BYTES ? inflateSync(bytes) : promisify(inflate)(bytes));

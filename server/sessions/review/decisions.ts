@@ -1,14 +1,13 @@
 import type { Actor } from "../../accounts/access.ts";
 import { Problem } from "../../problem.ts";
-import { reacceptance, restore, reversalOf } from "../changes/restore.ts";
+import { acceptanceDrafts, reacceptance, restore, reversalOf } from "../changes/restore.ts";
 import { storeChanges } from "../changes/transfer.ts";
 import type { Version } from "../changes/versions.ts";
 import type { Drive } from "../drive.ts";
-import type { Draft } from "../log/session-log.ts";
 import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
-import { acceptance, adding, describe, reverting, shorten, type Target, withdrawing } from "./plans.ts";
-import { rangeOf, requireUnmoved, type Scope } from "./scopes.ts";
+import { acceptance, adding, rejectionOf, reverting, shorten, type Target, withdrawing } from "./plans.ts";
+import { requireUnmoved, type Scope } from "./scopes.ts";
 
 type Selection = { scope: Scope; files: Target[] };
 
@@ -43,47 +42,31 @@ export class Decisions {
     );
   }
 
-  /** Returns the number by which it can be undone. */
-  reject(actor: Actor, id: string, selection: Selection) {
+  /** With `keepOwnEdits`, what people wrote by hand stays in the files. Returns the number by which it can be undone. */
+  reject(actor: Actor, id: string, selection: Selection & { keepOwnEdits?: boolean }) {
     return this.#drive(actor, id, async (session) => {
-      const { checkpoints, sandbox, log, versions } = session;
+      const { checkpoints, sandbox, versions } = session;
       await sandbox.wake();
       return checkpoints.exclusively(async (take) => {
         await take({ force: true });
         const { record, files } = await this.#choose(actor, id, selection);
-        const { from } = rangeOf(selection.scope, record);
-        const plans = [];
-        for (const file of files) {
-          const next = new Map<string, Version>();
-          const changes = await reverting(file, record, versions);
-          await withdrawing(file, changes, record, versions, next);
-          const withdrawn = acceptance(next, record);
-          const isKept = !file.before && record.timeline.wasUnrecorded(file.path, from);
-          plans.push({ file, changes, withdrawn, isKept, told: await describe(file, record, versions) });
-        }
+        const plans: Awaited<ReturnType<typeof rejectionOf>>[] = [];
+        for (const file of files) plans.push(await rejectionOf(file, selection, record, versions));
+        const spared = plans.flatMap(({ path, obstacle }) => (obstacle ? { path, reason: obstacle } : []));
 
-        const by = { author: actor.id, origin: { kind: "rejection" } } as const;
-        const wanted = plans.flatMap(({ changes, isKept }) => (isKept ? [] : changes));
-        const { written, refused } = await restore(session, take, by, wanted);
-        for (const { file } of plans.filter(({ isKept }) => isKept)) refused.push({ path: file.path, reason: NOT_NEW });
-        const done = plans.filter(({ changes }) => changes.some((change) => written.includes(change)));
-        if (done.length === 0) throw new Problem("conflict", explain(refused));
-        const told = done.map((plan) => plan.told).join("\n");
-        const withdrawn = done.flatMap((plan) => plan.withdrawn);
         let seq = 0;
-        await log.append(actor.id, ({ lastSeq }) => {
-          seq = lastSeq + 1;
-          const rejected: Draft = {
-            type: "changes.rejected",
-            changes: written,
-            withdrawn,
-            told: shorten(session.mask.text(told)),
-          };
-          return withdrawn.length > 0
-            ? [rejected, { type: "changes.accepted", cause: "restore", changes: withdrawn }]
-            : [rejected];
+        const by = { author: actor.id, origin: { kind: "rejection" } } as const;
+        const wanted = plans.flatMap(({ changes }) => changes);
+        const { refused } = await restore(session, take, by, wanted, ({ written, refused }, _state, first) => {
+          const isWritten = new Set(written);
+          const done = plans.filter(({ changes }) => changes.some((change) => isWritten.has(change)));
+          if (done.length === 0) throw new Problem("conflict", explain([...refused, ...spared]));
+          const told = shorten(session.mask.text(done.map((plan) => plan.told).join("\n")));
+          const withdrawn = done.flatMap((plan) => plan.withdrawn);
+          seq = first;
+          return [{ type: "changes.rejected", changes: written, withdrawn, told }, ...acceptanceDrafts(withdrawn)];
         });
-        return { seq, refused };
+        return { seq, refused: [...refused, ...spared] };
       });
     });
   }
@@ -105,12 +88,13 @@ export class Decisions {
         const changes = await reversalOf(decision.changes, (path) => record.timeline.now(path), versions);
         const accepted = await reacceptance(decision.withdrawn, record, versions);
         const by = { author: actor.id, origin: { kind: "undo" } } as const;
-        const { written, refused } = await restore(session, take, by, changes);
-        if (refused.length > 0) throw new Problem("conflict", explain(refused));
-        await log.append(actor.id, [
-          { type: "changes.restored", undoes: seq, paths: written.map(({ path }) => path) },
-          { type: "changes.accepted", cause: "restore", changes: accepted },
-        ]);
+        await restore(session, take, by, changes, ({ written, refused }) => {
+          if (refused.length > 0) throw new Problem("conflict", explain(refused));
+          return [
+            { type: "changes.restored", undoes: seq, paths: written.map(({ path }) => path) },
+            { type: "changes.accepted", cause: "restore", changes: accepted },
+          ];
+        });
       }),
     );
   }
@@ -137,11 +121,11 @@ export class Decisions {
       const { checkpoints, sandbox, log } = session;
       const { timeline, ship } = await this.#parts.records.of(id);
       if (ship.repository || timeline.measured) return;
-      await sandbox.wake();
+      const daemon = await sandbox.wake();
       await checkpoints.exclusively(async (take) => {
         await take({ force: true });
         const { branch, changes } = await sandbox.call("repo.measureBase", { tree: log.state.workspace?.tree ?? "" });
-        const stored = await storeChanges(sandbox, changes, (contents) => this.#parts.blobs.save(id, contents));
+        const stored = await storeChanges(daemon, changes, this.#parts.blobs, id);
         await log.append("system", [{ type: "base.measured", branch, changes: stored }]);
       });
     });
@@ -153,8 +137,6 @@ export class Decisions {
     return { record, files: await requireUnmoved(scope, files, { sessionId: id, userId: actor.id, record, diffs }) };
   }
 }
-
-export const NOT_NEW = "it is not new: checkpoints had only left it out";
 
 function explain(refused: { path: string; reason: string }[]) {
   const reasons = refused.slice(0, 5).map(({ path, reason }) => `${path} was left as it is: ${reason}.`);

@@ -2,11 +2,12 @@ import { Problem } from "../../problem.ts";
 import { splitLines } from "../../text/lines.ts";
 import type { Hunk } from "../changes/hunks.ts";
 import type { SessionRecord } from "../changes/records.ts";
-import { acceptedAfter } from "../changes/restore.ts";
+import { replay } from "../changes/replay.ts";
+import { acceptedAfter, HOLDS_OWN_EDITS, NOT_NEW } from "../changes/restore.ts";
 import { isSame, isText, type Version, type Versions } from "../changes/versions.ts";
 import type { FileChange, FileVersion } from "../events.ts";
 import { hunksOf, underEitherName } from "./reading.ts";
-import type { ScopedFile } from "./scopes.ts";
+import { ownEditsOf, rangeOf, type Scope, type ScopedFile } from "./scopes.ts";
 import { textOf } from "./threads.ts";
 
 /* What a decision would do to the workspace, to the accepted versions, and what the agent is told of it. */
@@ -18,6 +19,8 @@ type Chosen = ScopedFile & Target;
 
 /** Of the rejected lines, this much is quoted to the agent. */
 const QUOTED_CHARS = 4000;
+
+const ONLY_OWN_EDITS = "all its changes were made by hand";
 
 function isByHunk(file: Chosen): file is Chosen & { hunks: number[]; before: FileVersion; after: FileVersion } {
   return !!file.hunks && isText(file.before) && isText(file.after);
@@ -61,6 +64,36 @@ export async function reverting(file: Chosen, record: SessionRecord, versions: V
   ];
 }
 
+/** All that rejecting one file would do, or the `obstacle` that leaves it as it is. */
+export async function rejectionOf(
+  file: Chosen,
+  { scope, keepOwnEdits }: { scope: Scope; keepOwnEdits?: boolean },
+  record: SessionRecord,
+  versions: Versions,
+) {
+  const { path, renamedFrom } = file;
+  const { timeline } = record;
+  const none = (obstacle?: string) => ({ path, changes: [], withdrawn: [], told: "", obstacle });
+  if (!file.before && timeline.wasUnrecorded(path, rangeOf(scope, record).from)) return none(NOT_NEW);
+  // Such a file is new to the repository, and not to the workspace.
+  let changes = (await reverting(file, record, versions)).map((change) =>
+    !change.after && timeline.isUnignored(change.path) ? { ...change, after: timeline.at(change.path, 0) } : change,
+  );
+  const own = keepOwnEdits && !file.hunks ? ownEditsOf(file, scope, record) : [];
+  if (own.length > 0) {
+    const { version, isMixed } = await replay(changes[0]?.after ?? null, own, versions);
+    if (renamedFrom || (isMixed && isSame(version, file.after))) return none(HOLDS_OWN_EDITS);
+    if (isSame(version, file.after)) return none(ONLY_OWN_EDITS);
+    changes = [{ path, before: file.after, after: version }];
+  }
+  if (changes.every(({ before, after }) => isSame(before, after))) return none(NOT_NEW);
+
+  const next = new Map<string, Version>();
+  await withdrawing(file, changes, record, versions, next);
+  const told = await describe(file, record, versions);
+  return { path, changes, withdrawn: acceptance(next, record), told, obstacle: undefined };
+}
+
 export async function withdrawing(
   file: Chosen,
   changes: FileChange[],
@@ -81,7 +114,7 @@ export function acceptance(next: Map<string, Version>, { review }: SessionRecord
     .filter(({ before, after }) => !isSame(before, after));
 }
 
-export async function describe(file: Chosen, record: SessionRecord, versions: Versions) {
+async function describe(file: Chosen, record: SessionRecord, versions: Versions) {
   const { path, before, after, renamedFrom } = file;
   if (!isByHunk(file)) {
     if (renamedFrom) return `- the move of ${renamedFrom} to ${path}`;

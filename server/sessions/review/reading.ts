@@ -1,14 +1,15 @@
 import type { Actor } from "../../accounts/access.ts";
 import { Problem } from "../../problem.ts";
+import { unresolved } from "../changes/base-merge.ts";
 import { FileHunks } from "../changes/hunks.ts";
 import type { SessionRecord } from "../changes/records.ts";
-import { isSame, isText, type Version, Versions } from "../changes/versions.ts";
+import { isLarge, isSame, isText, type Version, Versions } from "../changes/versions.ts";
 import type { Directory } from "../directory.ts";
 import type { Parts } from "../parts.ts";
-import { unresolved } from "../ship/status.ts";
+import { besideDiff } from "./beside.ts";
 import { sourcesOf } from "./blame.ts";
 import { hasGeneratedHeader, isGeneratedPath } from "./generated.ts";
-import { type Asker, filesIn, isCurrent, rangeOf, type Scope, type ScopedFile } from "./scopes.ts";
+import { type Asker, filesIn, isCurrent, ownEditsOf, rangeOf, type Scope, type ScopedFile } from "./scopes.ts";
 import { isAbout, placeIn, textOf } from "./threads.ts";
 
 export type ReviewedFile = Awaited<ReturnType<ReviewReading["list"]>>["files"][number];
@@ -41,6 +42,9 @@ export class ReviewReading {
         isViewed: review.isViewed(actor.id, file.path, file.after),
         hasConflict: conflicts.includes(file.path),
         isGenerated: isGeneratedPath(file.path),
+        isTooLarge: isLarge(file.before) || isLarge(file.after),
+        isIgnored: timeline.isIgnored(file.path),
+        hasOwnEdits: ownEditsOf(file, scope, record).length > 0,
         openThreads: own.filter(({ isResolved }) => !isResolved).length,
         /** Changes whenever `file` would give another answer. */
         stamp: [file.key, review.accepted(file.path)?.hash, ...own.map(({ id }) => id)].join(),
@@ -48,7 +52,7 @@ export class ReviewReading {
     }
     const lastDecision = [...review.decisions.values()].findLast(({ author }) => author === actor.id);
     return mask.deep({
-      ...timeline.leftOut,
+      beside: besideDiff(timeline),
       seq,
       files,
       threads,

@@ -1,8 +1,10 @@
 import { z } from "zod";
+import { countByFolder, folderOf } from "../../../sandbox/by-products.ts";
 import { Problem } from "../../problem.ts";
 import { sha256 } from "../../text/sha256.ts";
 import type { Diffs, Moved } from "../changes/diffs.ts";
 import type { SessionRecord } from "../changes/records.ts";
+import { type Edit, editsSince, isByPerson } from "../changes/replay.ts";
 import { isSame, type Version } from "../changes/versions.ts";
 
 /** A number is the `turn.started` of one turn, and "turn" is the latest. */
@@ -14,6 +16,8 @@ export type ScopedFile = Moved & { key: string };
 
 export type Asker = { sessionId: string; userId: string; record: SessionRecord; diffs: Diffs };
 
+const LONG_LIST = 500;
+const CROWD = 20;
 const NOW = Number.POSITIVE_INFINITY;
 
 /** The positions in the log that a scope lies between. */
@@ -40,10 +44,26 @@ export async function filesIn(scope: Scope, { sessionId, userId, record, diffs }
     return scope === "base" || scope === "session" ? timeline.base(path) : timeline.at(path, from);
   };
   const changes = [...new Set([...timeline.files.keys(), ...(measured?.keys() ?? [])])]
-    .sort(inTreeOrder)
+    .filter((path) => !timeline.isBuilt(path))
     .map((path) => ({ path, before: before(path), after: timeline.at(path, to) }))
-    .filter((change) => !isSame(change.before, change.after));
-  return (await diffs.withMoves(sessionId, changes)).map((file) => ({ ...file, key: keyOf(file) }));
+    .filter((change) => !isSame(change.before, change.after))
+    .sort((a, b) => inTreeOrder(a.path, b.path));
+  // To a commit, a move into an ignored place is a deletion, so it is shown as one.
+  const [unignored, ignored] = [false, true].map((is) => changes.filter(({ path }) => timeline.isIgnored(path) === is));
+  const files = [
+    ...crowdsLast(await diffs.withMoves(sessionId, unignored ?? [])),
+    ...(await diffs.withMoves(sessionId, ignored ?? [])),
+  ];
+  return files.map((file) => ({ ...file, key: keyOf(file) }));
+}
+
+/** In a long list, files that came or went by the folderful follow the others, so that they do not bury an edit. */
+function crowdsLast(files: Moved[]): Moved[] {
+  if (files.length < LONG_LIST) return files;
+  const isEdited = ({ before, after, renamedFrom }: Moved) => before && after && !renamedFrom;
+  const counts = countByFolder(files.filter((file) => !isEdited(file)).map(({ path }) => path));
+  const isInCrowd = (file: Moved) => !isEdited(file) && (counts.get(folderOf(file.path)) ?? 0) >= CROWD;
+  return [...files.filter((file) => !isInCrowd(file)), ...files.filter(isInCrowd)];
 }
 
 /** The named files as the person saw them. */
@@ -57,6 +77,17 @@ export async function requireUnmoved<Target extends { path: string; key: string 
     const file = files.get(target.path);
     if (file?.key === target.key && isCurrent(file, asker.record)) return { ...file, ...target };
     throw new Problem("conflict", `${target.path} has changed since this diff was drawn, so nothing was done.`);
+  });
+}
+
+/** What people have done to a file by hand within a scope, as far as it is still there. */
+export function ownEditsOf({ path, renamedFrom }: Moved, scope: Scope, record: SessionRecord): Edit[] {
+  const { from } = rangeOf(scope, record);
+  return (renamedFrom ? [renamedFrom, path] : [path]).flatMap((one) => {
+    const revisions = record.timeline.files.get(one)?.revisions ?? [];
+    if (!revisions.some(isByPerson)) return [];
+    const count = revisions.findLastIndex(({ position }) => position <= from) + 1;
+    return editsSince(record.timeline, one, count).filter(({ revision }) => isByPerson(revision));
   });
 }
 

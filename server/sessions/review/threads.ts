@@ -3,7 +3,7 @@ import { splitLines } from "../../text/lines.ts";
 import { decodeText } from "../../tools/text/encoding.ts";
 import { blocksBetween, followLine } from "../changes/blocks.ts";
 import type { Moved } from "../changes/diffs.ts";
-import { isText, type Version, type Versions } from "../changes/versions.ts";
+import { isLarge, isText, type Version, type Versions } from "../changes/versions.ts";
 import type { Anchor } from "../events.ts";
 import type { Thread } from "./review-state.ts";
 
@@ -13,7 +13,8 @@ const QUOTED_CHARS = 300;
 /** Lines count from 1. `isOutdated` says that they have changed since the first comment. */
 type Place = { line: number; endLine: number; isOutdated: boolean };
 
-export async function textOf(versions: Versions, version: { hash: string } | null): Promise<string> {
+export async function textOf(versions: Versions, version: { hash: string; size?: number } | null): Promise<string> {
+  if (isLarge(version)) return "";
   const bytes = await versions.bytes(version);
   return wellFormed(decodeText(bytes)?.text ?? bytes.toString());
 }

@@ -1,79 +1,99 @@
-import { randomBytes } from "node:crypto";
 import * as fs from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { removeEmptyFolders } from "../../../sandbox/empty-folders.ts";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { encodeLossless } from "../../../sandbox/lossless.ts";
+import type { Replacement } from "../../../sandbox/protocol.ts";
+import { blockerOf, createFile, findObstacles, putInPlace, type Refusal } from "../../../sandbox/replacements.ts";
 import { messageOf } from "../../problem.ts";
 import { isWithin } from "../../projects/folder.ts";
-import { sha256 } from "../../text/sha256.ts";
-import type { EventOf, FileChange, FileVersion } from "../events.ts";
+import { refusalsOf, withDependents } from "../changes/carrying.ts";
+import type { Unapplied } from "./folder-sync.ts";
 
-const LINK = "120000";
+const DRAFTS = "stoa-apply-";
+const ABANDONED_MS = 3600_000;
 
-type Options = { folder: string; home: string; load(hash: string): Promise<Buffer | undefined> };
-type Outcome = Pick<EventOf<"changes.applied">, "applied" | "refused">;
+type Options = {
+  folder: string;
+  home: string;
+  open(hash: string): Promise<AsyncIterable<Buffer> | Iterable<Buffer> | undefined>;
+};
+export type Applied = { applied: string[]; refused: Refusal[]; notCarried: Refusal[] };
 
 /**
- * Writes a session's changes into the folder that it was copied from. A file that is no longer as the session knew
- * it is refused and the rest go ahead. Paths came from the sandbox, so none is followed through a link.
+ * Writes a session's changes into the folder that it was copied from. A file that is no longer as the session knew it is
+ * refused, with any change that depends on it, and the rest go ahead. Paths came from the sandbox, so none is trusted.
  */
-export async function applyChanges(changes: FileChange[], options: Options): Promise<Outcome> {
-  const outcome: Outcome = { applied: [], refused: [] };
-  // Removals go first, so that a file can take the place of a folder.
-  const due = changes.toSorted((a, b) => Number(!!a.after) - Number(!!b.after));
-  for (const change of due) {
-    try {
-      await applyOne(change, options);
-      outcome.applied.push(change.path);
-    } catch (error) {
-      outcome.refused.push({ path: change.path, reason: messageOf(error) });
-    }
-  }
-  return outcome;
-}
+export async function applyChanges(due: Unapplied, { folder, home, open }: Options): Promise<Applied> {
+  const isOffLimits = (path: string) =>
+    path.split(/[\\/]/).some((part) => /^(\.\.?|\.git|)$/i.test(part)) || isWithin(home, join(folder, path));
+  const held = new Map<string, string>();
+  for (const { path } of due.changes) if (isOffLimits(path)) held.set(path, "it lies outside the project");
+  const changes = due.changes.filter(({ path }) => !held.has(path));
 
-async function applyOne({ path, before: expected, after }: FileChange, { folder, home, load }: Options) {
-  const target = join(folder, path);
-  if (!isWithin(folder, target) || isWithin(home, target)) throw new Error("it lies outside the project");
-  for (let parent = dirname(target); parent !== folder; parent = dirname(parent)) {
-    const stats = await fs.lstat(encodeLossless(parent)).catch(() => undefined);
-    if (stats && !stats.isDirectory()) throw new Error("a folder on its path is now a link or a file");
-  }
-
-  const file = encodeLossless(target);
-  const stats = await fs.lstat(file).catch(() => undefined);
-  if (stats && !stats.isFile() && !stats.isSymbolicLink())
-    throw new Error("something other than a file is in its place");
-  const hash = stats && sha256(await (stats.isFile() ? fs.readFile(file) : fs.readlink(file, "buffer")));
-  const holds = (version: FileVersion | null) =>
-    hash === version?.hash && !!stats?.isSymbolicLink() === (version?.mode === LINK);
-  if (!holds(expected) && !holds(after)) throw new Error("it changed in the folder after it was copied");
-
-  if (!after) {
-    await fs.rm(file, { force: true });
-    return removeEmptyFolders(folder, dirname(target));
-  }
-  const bytes = await load(after.hash);
-  if (!bytes) throw new Error("its content is missing from the session");
-  await fs.mkdir(encodeLossless(dirname(target)), { recursive: true });
-  // Written beside it and renamed, so that the user's file is never half there.
-  const draft = encodeLossless(join(dirname(target), `.stoa-${randomBytes(6).toString("hex")}`));
+  const drafts = changes.length > 0 ? await folderForDrafts(folder, home) : "";
+  const draftsByPath = new Map(changes.map(({ path }, i) => [path, join(drafts, String(i))]));
+  const draftOf = ({ path }: Replacement) => draftsByPath.get(path) as string;
+  const applied: string[] = [];
   try {
-    if (after.mode === LINK) await fs.symlink(bytes, draft);
-    else await fs.writeFile(draft, bytes, { mode: after.mode === "100755" ? 0o777 : 0o666, flag: "wx" });
-    if (after.mode !== LINK && stats?.isFile()) {
-      await fs.chown(draft, stats.uid, stats.gid).catch(() => {});
-      await fs.chmod(
-        draft,
-        after.mode === expected?.mode ? stats.mode : withExecutable(stats.mode, after.mode === "100755"),
-      );
+    for (const change of changes) {
+      if (!change.after) continue;
+      try {
+        const content = await open(change.after.hash);
+        if (!content) throw new Error("its content is missing from the session");
+        await createFile(draftOf(change), change.after.mode, content);
+      } catch (error) {
+        held.set(change.path, messageOf(error));
+      }
     }
-    await fs.rename(draft, file);
+    // Asked last, so that little time is left for the folder to change in. What is withheld may be in another's way.
+    let ready = changes;
+    for (let count = -1; count !== held.size; ) {
+      count = held.size;
+      for (const { path, reason } of await findObstacles(folder, ready, "it changed in the folder after it was copied"))
+        held.set(path, reason);
+      for (const [path, reason] of withDependents(due.changes, held)) held.set(path, reason);
+      ready = ready.filter(({ path }) => !held.has(path));
+    }
+    try {
+      putInPlace(folder, ready, { draftOf }, ({ path }) => applied.push(path));
+    } catch (error) {
+      const isDone = new Set(applied);
+      for (const { path } of ready) if (!isDone.has(path)) held.set(path, `writing stopped: ${messageOf(error)}`);
+    }
   } finally {
-    await fs.rm(draft, { force: true });
+    if (drafts) await fs.rm(drafts, { recursive: true, force: true });
   }
+
+  const isRefused = new Set([...held.keys(), ...due.refused.map(({ path }) => path)]);
+  const attempt = async (path: string, work: (place: Buffer) => Promise<unknown>) => {
+    const target = join(folder, path);
+    if (isOffLimits(path) || isRefused.has(path) || blockerOf(folder, target)) return;
+    await work(encodeLossless(target)).catch((error) => held.set(path, messageOf(error)));
+  };
+  for (const { path, mode } of due.permissions)
+    await attempt(path, async (file) => (await fs.lstat(file).catch(() => {}))?.isFile() && fs.chmod(file, mode));
+  for (const path of due.emptyFolders) await attempt(path, (place) => fs.mkdir(place, { recursive: true }));
+  return { applied, refused: [...refusalsOf(held), ...due.refused], notCarried: due.notCarried };
 }
 
-function withExecutable(mode: number, executable: boolean) {
-  return executable ? mode | ((mode & 0o444) >> 2) : mode & ~0o111;
+/**
+ * A new folder for contents on their way, out of the person's sight. It is on their folder's disk if that can be had, so
+ * that each file is replaced in one step. What a killed process left there goes an hour later.
+ */
+async function folderForDrafts(folder: string, home: string) {
+  const diskOf = async (path: string) => {
+    const stats = await fs.stat(path).catch(() => undefined);
+    return stats?.isDirectory() ? stats.dev : undefined;
+  };
+  const disk = await diskOf(folder);
+  for (const place of [home, tmpdir(), join(folder, ".git")]) {
+    const drafts = (await diskOf(place)) === disk && (await fs.mkdtemp(join(place, DRAFTS)).catch(() => ""));
+    if (!drafts) continue;
+    for (const name of (await fs.readdir(place)).filter((one) => one.startsWith(DRAFTS))) {
+      const madeAt = (await fs.lstat(join(place, name)).catch(() => undefined))?.mtimeMs ?? Date.now();
+      if (Date.now() - madeAt > ABANDONED_MS) await fs.rm(join(place, name), { recursive: true }).catch(() => {});
+    }
+    return drafts;
+  }
+  return fs.mkdtemp(join(tmpdir(), DRAFTS));
 }

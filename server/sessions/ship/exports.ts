@@ -6,11 +6,12 @@ import { relay } from "../../workspace/relay.ts";
 import { Versions } from "../changes/versions.ts";
 import type { Directory } from "../directory.ts";
 import type { Drive } from "../drive.ts";
+import type { Holder } from "../holder.ts";
 import type { Parts } from "../parts.ts";
 import { applyChanges } from "./apply.ts";
-import { unapplied } from "./folder-sync.ts";
+import { withUnapplied } from "./folder-sync.ts";
 import { patchOf } from "./patch.ts";
-import { workOf } from "./status.ts";
+import { shippable, workOf } from "./status.ts";
 
 const DIFF_PAGE_CHARS = 30_000;
 const MAX_DIFF_FILES = 200;
@@ -20,10 +21,12 @@ type Which = "accepted" | "all";
 /** The ways out that need no repository. `open` is called once there is something to write, with the session's title. */
 export class Exports {
   readonly #parts: Parts;
+  readonly #holder: Holder;
   readonly #directory: Directory;
   readonly #drive: Drive;
 
-  constructor(parts: Parts, directory: Directory, drive: Drive) {
+  constructor(parts: Parts, holder: Holder, directory: Directory, drive: Drive) {
+    this.#holder = holder;
     this.#parts = parts;
     this.#directory = directory;
     this.#drive = drive;
@@ -32,7 +35,12 @@ export class Exports {
   async patch(actor: Actor, id: string, which: Which, open: (title: string) => Writable) {
     const { records, diffs, blobs, redaction } = this.#parts;
     const row = await this.#directory.find(actor, "session.read", id);
-    const files = await diffs.withMoves(id, workOf(await records.of(id), which));
+    await (await this.#holder.peek(id))?.checkpoints.catchUp({ force: false });
+    const { work, leftOut } = shippable(await records.of(id), which);
+    const files = await diffs.withMoves(id, work);
+    const notes = leftOut.map(({ path, reason }) => `${JSON.stringify(path)} is left out: ${reason}.`);
+    if (files.length === 0 && notes.length > 0)
+      throw new Problem("conflict", `There is nothing for a patch. ${notes.slice(0, 20).join(" ")}`);
     if (files.length === 0)
       throw new Problem("conflict", which === "all" ? "Nothing has changed." : "No changes have been accepted.");
     const mask = await redaction.maskFor(actor, row);
@@ -41,6 +49,8 @@ export class Exports {
     files.sort((a, b) => Number(!!a.after) - Number(!!b.after));
     await pipeline(
       async function* () {
+        // git passes over whatever comes before the first file.
+        if (notes.length > 0) yield `${mask.text(notes.join("\n"))}\n\n`;
         for (const file of files) yield await patchOf(file, versions, { binary: true });
       },
       open(mask.text(row.title)),
@@ -72,7 +82,7 @@ export class Exports {
     };
   }
 
-  /** All the files that checkpoints record, as they are now. */
+  /** All the files that git does not ignore, as they are now. */
   archive(actor: Actor, id: string, open: (title: string) => Writable) {
     return this.#drive(actor, id, async ({ sandbox, checkpoints, log }) => {
       const daemon = await sandbox.wake();
@@ -83,27 +93,22 @@ export class Exports {
     });
   }
 
-  /** Writes the changes back to the folder that the project was copied from. */
-  apply(actor: Actor, id: string, which: Which = "all") {
-    return this.#drive(actor, id, async ({ log, row, checkpoints }) => {
-      const { records, blobs, projects, home } = this.#parts;
+  /** Writes the changes back to the folder that the project was copied from. With `isSilent`, writing no file is not logged. */
+  apply(actor: Actor, id: string, which: Which = "all", isSilent = false) {
+    return this.#drive(actor, id, async (session) => {
+      const { blobs, projects, home } = this.#parts;
       demand(actor, "project.copyFolder");
-      const { source } = await projects.byId(row.projectId);
+      const { source } = await projects.byId(session.row.projectId);
       if (source.kind !== "folder")
         throw new Problem("invalid", "This session did not start from a folder, so there is none to write to.");
-      return checkpoints.exclusively(async () => {
-        const { changes, refused } = unapplied(await records.of(id), which);
-        const outcome = await applyChanges(changes, {
-          folder: source.path,
-          home,
-          load: (hash) => blobs.load(id, hash),
-        });
-        outcome.refused.push(...refused);
+      return withUnapplied(session, this.#parts, which, async (due) => {
+        const outcome = await applyChanges(due, { folder: source.path, home, open: (hash) => blobs.open(id, hash) });
         const applied = new Set(outcome.applied);
-        const versions = changes
+        const versions = due.changes
           .filter(({ path }) => applied.has(path))
           .map(({ path, after }) => ({ path, version: after }));
-        await log.append(actor.id, [{ type: "changes.applied", folder: source.path, ...outcome, versions }]);
+        if (!isSilent || applied.size > 0)
+          await session.log.append(actor.id, [{ type: "changes.applied", folder: source.path, ...outcome, versions }]);
         return outcome;
       });
     });

@@ -1,32 +1,64 @@
 import type { Actor } from "../../accounts/access.ts";
 import { Problem } from "../../problem.ts";
-import type { SessionRecord } from "../changes/records.ts";
+import { unresolved } from "../changes/base-merge.ts";
+import { type Cargo, planCarrying } from "../changes/carrying.ts";
 import { restore } from "../changes/restore.ts";
+import { versionsAt } from "../changes/transfer.ts";
 import { describeContent, isSame, type Version } from "../changes/versions.ts";
 import type { Drive } from "../drive.ts";
-import type { EventOf, FileChange, FileVersion } from "../events.ts";
+import type { EventOf, FileChange, FileVersion, Survey } from "../events.ts";
+import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
 import { changesBetween } from "./status.ts";
 
-type Outcome = Pick<EventOf<"changes.applied">, "applied" | "refused">;
+type Outcome = Pick<EventOf<"changes.applied">, "applied" | "refused" | "notCarried">;
 /** Without `content` it was deleted. */
 type Edited = { path: string; content?: { bytes: Buffer; mode: FileVersion["mode"] } };
 
-/** What the session has that its folder has not been given, and the files that cannot be given. */
-export function unapplied(record: SessionRecord, which: "accepted" | "all") {
-  const { timeline, review } = record;
-  if (timeline.failure)
-    throw new Problem("unavailable", `Nothing was applied, because the last checkpoint failed: ${timeline.failure}`);
-  const changes = changesBetween(
-    record,
-    (path) => timeline.inFolder(path),
-    (path) => (which === "all" ? timeline.now(path) : review.accepted(path)),
-  );
-  const refused = timeline.unrecorded.map(({ path, reason }) => ({
-    path,
-    reason: `no checkpoint holds it (${reason.replace("_", " ")})`,
-  }));
-  return { changes, refused };
+/** What a folder has not been given, and what it cannot be given. */
+export type Unapplied = Cargo & Pick<Survey, "permissions" | "emptyFolders"> & { seq: number };
+
+/** Looks at the workspace once more, and runs `work` while no checkpoint is taken. */
+export async function withUnapplied<T>(
+  { sandbox, checkpoints, surveys, upkeep, versions, row }: OpenSession,
+  { records }: Parts,
+  which: "accepted" | "all",
+  work: (due: Unapplied) => Promise<T> | T,
+) {
+  const isOnRecord = await upkeep.isOnRecord();
+  // A sandbox that cannot start is no reason to keep back what the log holds.
+  const isAwake = !isOnRecord && (await sandbox.wake().then(Boolean, () => false));
+  return checkpoints.exclusively(async (take) => {
+    if (isAwake) await take({ force: true }).catch(() => {});
+    const isSurveyed =
+      isOnRecord ||
+      (isAwake &&
+        (await surveys.take().then(
+          () => true,
+          () => false,
+        )));
+    const record = await records.of(row.id);
+    const { timeline, review } = record;
+    if (timeline.failure)
+      throw new Problem("unavailable", `Nothing was applied, because the last checkpoint failed: ${timeline.failure}`);
+    // A build's output cannot be accepted, and goes along in either case.
+    const wanted = (path: string) =>
+      which === "all" || timeline.isBuilt(path) ? timeline.now(path) : acceptedForFolder(path);
+    const acceptedForFolder = (path: string) =>
+      review.accepted(path) ?? (timeline.isUnignored(path) && timeline.now(path) ? timeline.inFolder(path) : null);
+    const changes = changesBetween(record, (path) => timeline.inFolder(path), wanted);
+    const marked = (await unresolved(record, versions)).filter(({ hasMarkers }) => hasMarkers && which === "all");
+    const held = new Map(marked.map(({ path }) => [path, "it has conflict markers"]));
+    const cargo = await planCarrying(changes, timeline, versions, { held, isSurveyed });
+
+    const { permissions, emptyFolders } = timeline.survey;
+    return work({
+      ...cargo,
+      seq: record.lastSeq,
+      permissions: permissions.filter(({ path }) => isSame(wanted(path), timeline.now(path))),
+      emptyFolders: which === "all" ? emptyFolders : [],
+    });
+  });
 }
 
 /** Keeps a session in step with a folder that the caller reads and writes, since it may be on another machine. */
@@ -41,16 +73,11 @@ export class FolderSync {
 
   /** `seq` is for `recordApplied`. */
   unapplied(actor: Actor, id: string) {
-    return this.#drive(actor, id, ({ checkpoints }) =>
-      checkpoints.exclusively(async () => {
-        const record = await this.#parts.records.of(id);
-        return { seq: record.lastSeq, ...unapplied(record, "all") };
-      }),
-    );
+    return this.#drive(actor, id, (session) => withUnapplied(session, this.#parts, "all", (due) => due));
   }
 
   /** The caller has written these files to an uploaded folder, as they were at the event `seq`. */
-  recordApplied(actor: Actor, id: string, { seq, applied, refused }: Outcome & { seq: number }) {
+  recordApplied(actor: Actor, id: string, { seq, applied, refused, notCarried }: Outcome & { seq: number }) {
     return this.#drive(actor, id, async ({ log, row }) => {
       const { source } = await this.#parts.projects.byId(row.projectId);
       if (source.kind !== "archive" || !source.isFolder)
@@ -60,7 +87,9 @@ export class FolderSync {
         const revision = timeline.files.get(path)?.revisions.findLast((one) => one.seq <= seq);
         return revision ? { path, version: revision.version } : [];
       });
-      await log.append(actor.id, [{ type: "changes.applied", folder: source.fileName, applied, refused, versions }]);
+      await log.append(actor.id, [
+        { type: "changes.applied", folder: source.fileName, applied, refused, notCarried, versions },
+      ]);
     });
   }
 
@@ -72,10 +101,13 @@ export class FolderSync {
     return this.#drive(actor, id, async (session) => {
       const { sandbox, checkpoints, versions, log } = session;
       if (files.length === 0) return { refused: [], overruled: [] };
-      await sandbox.wake();
+      const daemon = await sandbox.wake();
       return checkpoints.exclusively(async (take) => {
         await take({ force: true });
         const { timeline } = await this.#parts.records.of(id);
+        const untouched = files.map(({ path }) => path).filter((path) => !timeline.files.has(path));
+        const firsts = await versionsAt(daemon, log.state.workspace?.tree ?? "", untouched, this.#parts.blobs, id);
+        const isUnkept = new Set(timeline.unkept.map(({ path }) => path));
         const held: { path: string; version: Version }[] = [];
         const changes: FileChange[] = [];
         const overruled: string[] = [];
@@ -85,11 +117,11 @@ export class FolderSync {
           const isTouched = timeline.files.has(path);
           if (isTouched && isSame(version, timeline.inFolder(path))) continue;
           // Such a file was made in the sandbox and never reached the folder, and no checkpoint could bring it back.
-          if (!version && timeline.unrecorded.some((one) => one.path === path)) continue;
+          if (!version && isUnkept.has(path)) continue;
           held.push({ path, version });
           if (!isTouched) {
-            // The log has no version of such a file to check against.
-            changes.push({ path, after: version } as FileChange);
+            const before = firsts.get(path) ?? null;
+            if (!isSame(before, version)) changes.push({ path, before, after: version });
             continue;
           }
           const before = timeline.now(path);
@@ -98,9 +130,11 @@ export class FolderSync {
           const after = merged.isClean ? merged.version : version;
           if (!isSame(before, after)) changes.push({ path, before, after });
         }
-        const { refused } = await restore(session, take, { author: actor.id, origin: { kind: "editor" } }, changes);
-        const synced = held.filter(({ path }) => !refused.some((one) => one.path === path));
-        if (synced.length > 0) await log.append(actor.id, [{ type: "folder.synced", versions: synced }]);
+        const by = { author: actor.id, origin: { kind: "editor" } } as const;
+        const { refused } = await restore(session, take, by, changes, ({ refused }) => {
+          const synced = held.filter(({ path }) => !refused.some((one) => one.path === path));
+          return synced.length > 0 ? [{ type: "folder.synced", versions: synced }] : [];
+        });
         return { refused, overruled };
       });
     });

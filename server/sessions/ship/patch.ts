@@ -1,11 +1,12 @@
 import { createHash } from "node:crypto";
+import { setImmediate as nextLoopTurn } from "node:timers/promises";
 import { promisify } from "node:util";
 import { deflate } from "node:zlib";
 import { encodeLossless } from "../../../sandbox/lossless.ts";
 import { splitLines } from "../../text/lines.ts";
 import type { Moved } from "../changes/diffs.ts";
 import { CONTEXT, hunksBetween } from "../changes/hunks.ts";
-import type { Versions } from "../changes/versions.ts";
+import { isLarge, type Versions } from "../changes/versions.ts";
 
 const BASE85 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
 
@@ -31,12 +32,13 @@ export async function patchOf(change: Moved, versions: Versions, { binary }: { b
     lines.push(`index ${objectId(before && old)}..${objectId(after && now)}${mode}`);
   }
 
-  let body = "";
-  if (old.equals(now)) body = "";
-  else if (old.includes(0) || now.includes(0))
-    body = binary ? `GIT binary patch\n${await literal(now)}${await literal(old)}` : "Binary files differ\n";
-  else body = `--- ${before ? from : "/dev/null"}\n+++ ${after ? to : "/dev/null"}\n${hunkText(old, now)}`;
-  return Buffer.from(`${lines.join("\n")}\n${body}`, "latin1");
+  // In parts, since two large files are more than one string can hold.
+  let body: string[];
+  if (old.equals(now)) body = [];
+  else if (isLarge(before) || isLarge(after) || old.includes(0) || now.includes(0))
+    body = binary ? ["GIT binary patch\n", await literal(now), await literal(old)] : ["Binary files differ\n"];
+  else body = [`--- ${before ? from : "/dev/null"}\n+++ ${after ? to : "/dev/null"}\n`, hunkText(old, now)];
+  return Buffer.concat([`${lines.join("\n")}\n`, ...body].map((text) => Buffer.from(text, "latin1")));
 }
 
 function hunkText(oldBytes: Buffer, newBytes: Buffer) {
@@ -61,18 +63,21 @@ function hunkText(oldBytes: Buffer, newBytes: Buffer) {
 /** Deflated, then 52 bytes to a line in base 85, each line led by a letter that gives its length. */
 async function literal(bytes: Buffer) {
   const packed = await promisify(deflate)(bytes);
-  let text = `literal ${bytes.length}\n`;
+  const text = Buffer.alloc(Math.ceil(packed.length / 52) * 67);
+  let end = 0;
   for (let at = 0; at < packed.length; at += 52) {
     const piece = packed.subarray(at, at + 52);
-    const padded = Buffer.concat([piece], Math.ceil(piece.length / 4) * 4);
-    text += String.fromCharCode(piece.length <= 26 ? 64 + piece.length : 70 + piece.length);
-    for (let i = 0; i < padded.length; i += 4) {
-      const word = padded.readUInt32BE(i);
-      for (const power of [4, 3, 2, 1, 0]) text += BASE85[Math.floor(word / 85 ** power) % 85];
+    const padded = piece.length === 52 ? piece : Buffer.concat([piece], Math.ceil(piece.length / 4) * 4);
+    text[end++] = piece.length <= 26 ? 64 + piece.length : 70 + piece.length;
+    for (let i = 0; i < padded.length; i += 4, end += 5) {
+      for (let digit = 4, word = padded.readUInt32BE(i); digit >= 0; digit--, word = Math.floor(word / 85))
+        text[end + digit] = BASE85.charCodeAt(word % 85);
     }
-    text += "\n";
+    text[end++] = 10;
+    // A large file must not hold up the server.
+    if (at % (52 * 20_000) === 0) await nextLoopTurn();
   }
-  return `${text}\n`;
+  return `literal ${bytes.length}\n${text.toString("latin1", 0, end)}\n`;
 }
 
 function objectId(bytes: Buffer | null) {

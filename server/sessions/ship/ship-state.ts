@@ -1,8 +1,12 @@
 import type { PullRequest } from "../../projects/forges.ts";
+import type { Daemon } from "../../workspace/daemon.ts";
 import type { Timeline } from "../changes/timeline.ts";
 import type { Version } from "../changes/versions.ts";
-import type { Repository, SessionEvent } from "../events.ts";
+import type { RecordedChange, Repository, SessionEvent } from "../events.ts";
+import type { Draft } from "../log/session-log.ts";
 import type { Receipt } from "../turn/receipt.ts";
+
+const isUnignored = ({ isIgnored, wasIgnored }: RecordedChange) => !isIgnored && !wasIgnored;
 
 /** How far a session's work has got on its way out, folded from the log. */
 export class ShipState {
@@ -10,6 +14,10 @@ export class ShipState {
   /** The commit that the work is laid over. */
   baseCommit: string | undefined;
   commit: { id: string; branch: string; message: string } | undefined;
+  /** The last commit, if it went with the workspace before it was pushed. Its changes are to be committed again. */
+  lost: ShipState["commit"];
+  /** Every commit that the session has made or been laid over. */
+  readonly commitsMade: string[] = [];
   /** The base has moved since `commit`, so the next one is a merge. */
   owesMerge = false;
   pushed: { branch: string; commit: string } | undefined;
@@ -44,16 +52,19 @@ export class ShipState {
         this.check = event.receipt.check;
         break;
       case "checkpoint.taken":
-        if (this.check && this.check.state !== "not_run" && event.changes.length > 0)
+        if (this.check && this.check.state !== "not_run" && event.changes.some(isUnignored))
           this.check = { ...this.check, state: "stale" };
         break;
       case "base.updated":
-        this.baseCommit = event.commit;
-        this.owesMerge = !!this.commit;
+        this.baseCommit = event.commit || undefined;
+        if (event.commit) this.commitsMade.push(event.commit);
+        this.owesMerge = !!event.commit && !!this.commit;
         this.conflicts = event.conflicts;
         break;
       case "changes.committed":
         this.commit = { id: event.commit, branch: event.branch, message: event.message };
+        this.commitsMade.push(event.commit);
+        this.lost = undefined;
         this.owesMerge = false;
         this.conflicts = [];
         this.request = undefined;
@@ -65,20 +76,37 @@ export class ShipState {
         if (event.commit === this.commit?.id)
           this.#asPushed = { commit: this.commit, versions: new Map(this.#committed) };
         break;
+      case "commit.lost":
+        if (event.commits.includes(this.#asPushed?.commit?.id ?? "")) this.#asPushed = undefined;
+        if (event.commits.includes(this.commit?.id ?? "")) this.#returnToPushed();
+        break;
       case "workspace.removed":
-        // A commit that was never pushed went with it, so its changes are to be committed again.
-        this.commit = this.#asPushed?.commit;
-        this.#committed = new Map(this.#asPushed?.versions);
-        this.owesMerge &&= !!this.commit;
+        this.#returnToPushed();
         break;
       case "pull_request.opened":
         this.pullRequest = { number: event.number, url: event.url, branch: event.branch };
         break;
       case "session.forked":
-        this.commit = this.pushed = this.pullRequest = this.#asPushed = undefined;
+        this.commit = this.lost = this.pushed = this.pullRequest = this.#asPushed = undefined;
         this.owesMerge = false;
         this.#committed.clear();
         this.#timeline.applied.clear();
     }
   }
+
+  #returnToPushed() {
+    if (this.commit !== this.#asPushed?.commit) this.lost = this.commit;
+    this.commit = this.#asPushed?.commit;
+    this.#committed = new Map(this.#asPushed?.versions);
+    this.owesMerge &&= !!this.commit;
+  }
+}
+
+/** The event to log if the workspace's repository lacks the session's last commit or its last pushed one. */
+export async function lostCommits(daemon: Daemon, { commit, pushed }: ShipState): Promise<Draft[]> {
+  if (!commit) return [];
+  const wanted = [commit.id, pushed?.commit ?? commit.id];
+  const found = (await daemon.call("repo.find", { commits: wanted })).commits;
+  const commits = [...new Set(wanted.filter((one) => !found.includes(one)))];
+  return commits.includes(commit.id) ? [{ type: "commit.lost", commits }] : [];
 }

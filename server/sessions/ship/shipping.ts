@@ -1,22 +1,31 @@
 import { z } from "zod";
 import { CallError } from "../../../sandbox/channel.ts";
+import { MAX_CHECKPOINT_FILES } from "../../../sandbox/limits.ts";
 import { type Actor, may } from "../../accounts/access.ts";
 import { Problem } from "../../problem.ts";
 import { openPullRequest } from "../../projects/forges.ts";
 import { explainGitFailure } from "../../projects/repository.ts";
+import type { Daemon } from "../../workspace/daemon.ts";
 import { gatewayUrl } from "../../workspace/git-gateway/gateway.ts";
+import { mergeBase, unresolved } from "../changes/base-merge.ts";
 import type { SessionRecord } from "../changes/records.ts";
 import { restore } from "../changes/restore.ts";
-import { contentsOf, storeChanges } from "../changes/transfer.ts";
-import { isSame, Versions } from "../changes/versions.ts";
+import { BULK_DEADLINE_MS, fileStreamOf, storeChanges } from "../changes/transfer.ts";
+import { type Version, Versions } from "../changes/versions.ts";
 import type { Directory } from "../directory.ts";
 import type { Drive } from "../drive.ts";
 import type { FileChange } from "../events.ts";
 import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
-import { shipStatus, unresolved, workOf } from "./status.ts";
+import { lostCommits } from "./ship-state.ts";
+import { shippable, shipStatus } from "./status.ts";
 
 const NETWORK_DEADLINE_MS = 15 * 60_000;
+
+const EARLIER_EDITS =
+  "The folder had uncommitted edits before this session, which Changes does not show and the commit would have to include. They are in:";
+const COMMIT_LOST =
+  "The commit was lost with the workspace, but its changes were not. Commit them again, and then push.";
 
 /** The rules of `git check-ref-format`. */
 const BAD_BRANCH = /^[-/.]|[/.]$|\.lock(\/|$)|\/[/.]|\.\.|@\{|^(@|HEAD)$|[\s\p{Cc}~^:?*[\\]/u;
@@ -53,10 +62,12 @@ export class Shipping {
     };
   }
 
-  commit(actor: Actor, id: string, { branch, message }: { branch: string; message: string }) {
+  /** `withEarlierEdits` lets in edits that a copied folder had not committed, where they are mixed with the session's. */
+  commit(actor: Actor, id: string, wanted: { branch: string; message: string; withEarlierEdits?: boolean }) {
+    const { branch, message, withEarlierEdits } = wanted;
     return this.#drive(actor, id, async (session) => {
       const { sandbox, checkpoints, versions, log } = session;
-      await sandbox.wake();
+      const daemon = await sandbox.wake();
       return checkpoints.exclusively(async (take) => {
         await take({ force: false });
         const record = await this.#parts.records.of(id);
@@ -64,17 +75,23 @@ export class Shipping {
         if (!base && !repository)
           throw new Problem("invalid", "This workspace is no git repository. Download a patch or an archive instead.");
         await requireResolved(record, versions);
-        const work = workOf(record, "accepted");
-        const { files, input } = contentsOf(
-          versions,
-          base && !repository ? await overHead(work, base, session, this.#parts) : work,
-        );
+        const { work, leftOut } = shippable(record, "accepted");
+        const { files, mixed } =
+          base && !repository ? await overHead(work, base, daemon, session, this.#parts) : { files: work, mixed: [] };
+        if (mixed.length > 0 && !withEarlierEdits)
+          throw new Problem(
+            "conflict",
+            `${EARLIER_EDITS} ${mixed.slice(0, 20).join(", ")}${mixed.length > 20 ? ", …" : ""}`,
+          );
+
+        const { listBytes, input } = fileStreamOf(versions, files);
         const author = { name: actor.name, email: actor.email };
-        const params = { base, previous: previous?.id, branch, message, author, files };
-        const { commit, skipped } = await sandbox.call("repo.commit", params, { input });
+        const params = { base, previous: previous?.id, branch, message, author, listBytes };
+        const made = await daemon.call("repo.commit", params, { input, deadlineMs: BULK_DEADLINE_MS });
+        const [commit, skipped] = [made.commit, [...leftOut, ...made.skipped]];
         if (!commit) {
-          const why = skipped.map(({ path, reason }) => ` ${path} is left out: ${reason}.`).join("");
-          throw new Problem("conflict", `There is nothing to commit.${why || " Accept some changes first."}`);
+          const why = skipped.slice(0, 20).map(({ path, reason }) => ` ${path} is left out: ${reason}.`);
+          throw new Problem("conflict", `There is nothing to commit.${why.join("") || " Accept some changes first."}`);
         }
         const committed = work.map(({ path, after }) => ({ path, version: after }));
         await log.append(actor.id, [
@@ -88,11 +105,12 @@ export class Shipping {
   /** Pushes the last commit made here, and never by force. */
   push(actor: Actor, id: string, branch: string) {
     return this.#drive(actor, id, async ({ sandbox, pushes, log }) => {
+      const url = gatewayUrl(repositoryOf((await this.#parts.records.of(id)).ship).url);
+      await log.append("system", await lostCommits(await sandbox.wake(), (await this.#parts.records.of(id)).ship));
       const { ship } = await this.#parts.records.of(id);
-      const url = gatewayUrl(repositoryOf(ship).url);
       const commit = ship.commit?.id;
+      if (ship.lost) throw new Problem("conflict", COMMIT_LOST);
       if (!commit) throw new Problem("conflict", "Commit first: there is nothing to push.");
-      await sandbox.wake();
       await pushes.actingAs(actor, { branch, commit }, () =>
         sandbox.call("repo.push", { url, commit, branch }, { deadlineMs: NETWORK_DEADLINE_MS }).catch((error) => {
           if (!(error instanceof CallError)) throw error;
@@ -125,9 +143,9 @@ export class Shipping {
   /** Merges what is new on the base branch into the files, and into what has been accepted of them. */
   update(actor: Actor, id: string) {
     return this.#drive(actor, id, async (session) => {
-      const { sandbox, pushes, checkpoints, runner, versions, log } = session;
+      const { sandbox, pushes, checkpoints, runner, versions } = session;
       const { records, blobs } = this.#parts;
-      await sandbox.wake();
+      const daemon = await sandbox.wake();
       return runner.between(async () => {
         const { ship } = await records.of(id);
         const { url, branch } = repositoryOf(ship);
@@ -140,15 +158,15 @@ export class Shipping {
         );
         const { commit } = fetched;
         if (commit === ship.baseCommit) return { branch, changed: 0, conflicts: [], refused: [] };
-        const changes = await storeChanges(sandbox, fetched.changes, (contents) => blobs.save(id, contents));
+        const changes = await storeChanges(daemon, fetched.changes, blobs, id);
 
         return checkpoints.exclusively(async (take) => {
           await take({ force: true });
           const record = await records.of(id);
           await requireResolved(record, versions);
           const { files, accepted, conflicts } = await mergeBase(changes, branch, record, versions);
-          const { refused } = await restore(session, take, { author: actor.id, origin: { kind: "base" } }, files);
-          await log.append(actor.id, [
+          const by = { author: actor.id, origin: { kind: "base" } } as const;
+          const { refused } = await restore(session, take, by, files, ({ refused }) => [
             { type: "base.updated", branch, commit, changes, conflicts, refused },
             { type: "changes.accepted", cause: "restore", changes: accepted },
           ]);
@@ -169,23 +187,6 @@ function repositoryOf({ repository }: SessionRecord["ship"]) {
   return repository;
 }
 
-/** Where the accepted version conflicts, the base's takes its place, and the session's change is pending again. */
-async function mergeBase(changes: FileChange[], branch: string, record: SessionRecord, versions: Versions) {
-  const { timeline, review } = record;
-  const outcome = { files: [] as FileChange[], accepted: [] as FileChange[], conflicts: [] as string[] };
-  for (const { path, before, after } of changes) {
-    const isTouched = timeline.files.has(path);
-    const [ours, accepted] = isTouched ? [timeline.now(path), review.accepted(path)] : [before, before];
-    const inFiles = await versions.merge(before, ours, after, ["this session", branch]);
-    const inAccepted = await versions.merge(before, accepted, after);
-    if (!isSame(inFiles.version, ours)) outcome.files.push({ path, before: ours, after: inFiles.version });
-    if (!inFiles.isClean || !inAccepted.isClean) outcome.conflicts.push(path);
-    const isKept = inFiles.isClean && inAccepted.isClean;
-    outcome.accepted.push({ path, before: accepted, after: isKept ? inAccepted.version : after });
-  }
-  return outcome;
-}
-
 /** Otherwise a commit would silently drop the session's side of a conflict, or hold its markers. */
 async function requireResolved(record: SessionRecord, versions: Versions) {
   const [first] = await unresolved(record, versions);
@@ -200,23 +201,26 @@ async function requireResolved(record: SessionRecord, versions: Versions) {
 
 /**
  * A copied folder may have had edits that were never committed. They are not the session's, and stay out wherever they
- * can be told apart from it.
+ * can be told apart from it. The files where they cannot are `mixed`.
  */
 async function overHead(
   work: FileChange[],
   commit: string,
-  { sandbox, log, versions, row }: OpenSession,
-  { blobs, records }: Parts,
+  daemon: Daemon,
+  { versions, row }: OpenSession,
+  { blobs }: Parts,
 ) {
-  const measured = await sandbox.call("repo.measureBase", { tree: log.state.workspace?.tree ?? "", commit });
-  const own = measured.changes.filter(({ path }) => work.some((one) => one.path === path));
-  const stored = await storeChanges(sandbox, own, (contents) => blobs.save(row.id, contents));
-  const { timeline } = await records.of(row.id);
-  const files: FileChange[] = [];
-  for (const { path, before, after } of work) {
-    const differing = stored.find((one) => one.path === path);
-    const { version, isClean } = await versions.merge(before, after, differing ? differing.before : timeline.now(path));
-    files.push({ path, before, after: isClean ? version : after });
+  const committed = new Map<string, Version>();
+  for (let at = 0; at < work.length; at += MAX_CHECKPOINT_FILES) {
+    const paths = work.slice(at, at + MAX_CHECKPOINT_FILES).map(({ path }) => path);
+    const { changes } = await daemon.call("repo.versions", { commit, paths });
+    for (const { path, after } of await storeChanges(daemon, changes, blobs, row.id)) committed.set(path, after);
   }
-  return files;
+  const outcome = { files: [] as FileChange[], mixed: [] as string[] };
+  for (const { path, before, after } of work) {
+    const { version, isClean } = await versions.merge(before, after, committed.get(path) ?? null);
+    outcome.files.push({ path, before, after: isClean ? version : after });
+    if (!isClean) outcome.mixed.push(path);
+  }
+  return outcome;
 }

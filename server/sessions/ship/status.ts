@@ -1,11 +1,14 @@
 import type { Mask } from "../../workspace/mask.ts";
+import { unresolved } from "../changes/base-merge.ts";
 import type { Diffs } from "../changes/diffs.ts";
 import type { SessionRecord } from "../changes/records.ts";
-import { isSame, isText, type Version, type Versions } from "../changes/versions.ts";
+import { inWords, kindOf } from "../changes/unkept.ts";
+import { isSame, type Version, type Versions } from "../changes/versions.ts";
 import type { FileChange } from "../events.ts";
 import { titleFrom } from "../title.ts";
 
 const LISTED_FILES = 20;
+const LISTED_LEFT_OUT = 100;
 
 export function changesBetween(
   { timeline }: SessionRecord,
@@ -21,19 +24,20 @@ export function changesBetween(
 export function workOf(record: SessionRecord, which: "accepted" | "all") {
   const { timeline, review } = record;
   const after = (path: string) => (which === "all" ? timeline.now(path) : review.accepted(path));
-  return changesBetween(record, (path) => timeline.base(path), after);
+  return changesBetween(record, (path) => timeline.base(path), after).filter(({ path }) => !timeline.isBuilt(path));
 }
 
-/** The last update's conflicts that still have their markers, or have not been accepted since. */
-export async function unresolved({ ship, timeline, review }: SessionRecord, versions: Versions) {
-  const found = [];
-  for (const path of ship.conflicts) {
-    const now = timeline.now(path);
-    const hasMarkers =
-      isText(now) && (await versions.lines(now)).some((line) => line.startsWith("<<<<<<< this session"));
-    if (hasMarkers || !isSame(now, review.accepted(path))) found.push({ path, hasMarkers });
-  }
-  return found;
+/** The part of that work which a commit or a patch takes, and the names of the rest. */
+export function shippable(record: SessionRecord, which: "accepted" | "all") {
+  const { timeline } = record;
+  const work = workOf(record, which);
+  return {
+    work: work.filter(({ path }) => !timeline.isIgnored(path)),
+    leftOut: [
+      ...work.filter(({ path }) => timeline.isIgnored(path)).map(({ path }) => ({ path, reason: "git ignores it" })),
+      ...timeline.unkept.filter((one) => kindOf(one) === "files" && one.reason !== "ignored").map(inWords),
+    ],
+  };
 }
 
 /** What can be shipped now, with suggestions that are made from the log and cost no call to a model. */
@@ -46,9 +50,14 @@ export async function shipStatus(
 ) {
   const { timeline, review, ship } = record;
   const accepted = (path: string) => review.accepted(path);
-  const uncommitted = changesBetween(record, (path) => ship.committed(path), accepted);
-  const pending = changesBetween(record, accepted, (path) => timeline.now(path)).map(({ path }) => path);
-  const work = await diffs.withMoves(session.id, workOf(record, "accepted"));
+  // A file that was committed and has since come to be ignored leaves with the next commit.
+  const toCommit = (path: string) => (timeline.isIgnored(path) ? timeline.base(path) : accepted(path));
+  const uncommitted = changesBetween(record, (path) => ship.committed(path), toCommit);
+  const pending = changesBetween(record, accepted, (path) => timeline.now(path)).filter(
+    ({ path }) => !timeline.isBuilt(path),
+  );
+  const taken = shippable(record, "accepted");
+  const work = await diffs.withMoves(session.id, taken.work);
 
   // Forks and compared sessions have a mark in their titles, which means nothing in a repository.
   const title = mask.text(session.title).replace(session.comparisonId ? /^\S+: / : / \(fork\)$/, "");
@@ -75,12 +84,14 @@ export async function shipStatus(
     check: ship.check,
     canCommit: !!(ship.baseCommit || repository),
     uncommitted: await diffs.withCounts(session.id, files),
-    acceptedCount: work.length,
+    leftOut: taken.leftOut.slice(0, LISTED_LEFT_OUT),
+    lostCommit: ship.lost?.id,
+    acceptedCount: work.length + workOf(record, "accepted").length - taken.work.length,
     pendingCount: pending.length,
     conflicts: (await unresolved(record, versions)).map(({ path }) => path),
     suggested: {
-      branch: commit?.branch ?? `stoa/${[slug, session.id.slice(0, 4)].filter(Boolean).join("-")}`,
-      message: isOnlyMerge ? subject : `${subject}\n\n${listOf(files)}`,
+      branch: (ship.lost ?? commit)?.branch ?? `stoa/${[slug, session.id.slice(0, 4)].filter(Boolean).join("-")}`,
+      message: ship.lost?.message ?? (isOnlyMerge ? subject : `${subject}\n\n${listOf(files)}`),
       title,
       body: [listOf(work), ...check].join("\n\n"),
     },

@@ -11,7 +11,7 @@ import type { Parts } from "../parts.ts";
 import type { NewMessage, Sessions } from "../sessions.ts";
 import { projectForFork, shareRedacted } from "../sharing/foreign-forks.ts";
 import { titleFrom } from "../title.ts";
-import { cutAt } from "./points.ts";
+import { MID_TURN, pointAt } from "./points.ts";
 
 export const MAX_COMPARED = 4;
 
@@ -39,7 +39,9 @@ export class Forks {
     const isOwn = may(actor, "session.inspect", source);
     const mask = await redaction.maskFor(actor, source);
     const end = source.status === "idle" ? await feed.lastSeq(id) : source.lastTurnSeq;
-    const cut = seq === undefined ? end : await cutAt(db, id, seq);
+    const point = seq === undefined ? undefined : await pointAt(db, await this.#parts.records.of(id), id, seq);
+    if (point?.isMidTurn) throw new Problem("conflict", MID_TURN);
+    const cut = point?.to ?? end;
     if (cut === 0) throw new Problem("conflict", "The first turn is still running. Fork from one of its steps.");
 
     // A step's checkpoint is logged after the step, and belongs to it all the same.

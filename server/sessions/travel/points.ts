@@ -1,15 +1,36 @@
 import { Problem } from "../../problem.ts";
 import type { Database } from "../../store/database.ts";
+import type { SessionRecord } from "../changes/records.ts";
 import { readEvents } from "../log/read-events.ts";
 
 /** A turn's first append holds its start, any news for the agent, and up to a queueful of messages. */
 const LOOK_BACK = 60;
 
 /**
+ * A state that can be returned to: that after the event `to`. A step's checkpoint is logged later than that, and counts
+ * unless the point `isExact`. In the middle of a turn only the files can be returned to.
+ */
+export type Point = { to: number; isExact: boolean; isMidTurn: boolean };
+
+export const MID_TURN = "The agent was at work then, so only the files can be returned to that point.";
+
+/** Just before a message, a rewind or a rejection, or just after a step. */
+export async function pointAt(
+  db: Database,
+  { timeline }: SessionRecord,
+  sessionId: string,
+  seq: number,
+): Promise<Point> {
+  const to = timeline.pointsBefore.get(seq);
+  if (to === undefined) return { to: await cutAt(db, sessionId, seq), isExact: false, isMidTurn: false };
+  return { to, isExact: true, isMidTurn: timeline.turns.some(({ start, end = seq }) => start <= to && to < end) };
+}
+
+/**
  * The number of the last event that is kept on going back to `seq`: to just before it if it is a person's message,
  * and to just after its calls if it is a reply. The model's history is whole at either.
  */
-export async function cutAt(db: Database, sessionId: string, seq: number): Promise<number> {
+async function cutAt(db: Database, sessionId: string, seq: number): Promise<number> {
   let turnStart: number | undefined;
   let step: { open: Set<string>; cut: number } | undefined;
   reading: for await (const events of readEvents(db, sessionId, { after: Math.max(0, seq - LOOK_BACK) })) {

@@ -3,30 +3,27 @@ import { Problem } from "../../problem.ts";
 import { newId } from "../../store/ids.ts";
 import type { Take } from "../changes/checkpoints.ts";
 import type { SessionRecord } from "../changes/records.ts";
-import { acceptedAfter, reacceptance, restore, reversalOf } from "../changes/restore.ts";
-import { isSame, type Versions } from "../changes/versions.ts";
+import { acceptanceDrafts, acceptedAfter, reacceptance, restore, reversalOf } from "../changes/restore.ts";
+import { isSame, Versions } from "../changes/versions.ts";
 import type { Directory } from "../directory.ts";
 import type { Drive } from "../drive.ts";
 import type { FileChange } from "../events.ts";
 import { readEvents } from "../log/read-events.ts";
-import type { Draft } from "../log/session-log.ts";
 import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
 import { enqueue } from "../queue.ts";
-import { NOT_NEW } from "../review/decisions.ts";
 import type { Attached } from "../uploads.ts";
-import { cutAt } from "./points.ts";
+import { planRewind } from "./plan.ts";
+import { MID_TURN, pointAt } from "./points.ts";
 
-/** `seq` is a message or a step. `resend` is the message to send from there. */
+/** `seq` names a point, as `pointAt` reads it. With `ownEdits`, people's edits by hand go too. `resend` is sent from there. */
 type Rewind = {
   seq: number;
   files: boolean;
   conversation: boolean;
+  ownEdits?: boolean;
   resend?: { text: string; attachments?: Attached };
 };
-
-const PAST_A_MERGE =
-  "The base branch has been merged in since then, and rewinding the files would take that out unseen. Fork from there instead.";
 
 /** Going back in a session. It only ever appends, so all that came after stays in the log and can be returned to. */
 export class Rewinds {
@@ -41,51 +38,51 @@ export class Rewinds {
   }
 
   /** What a rewind would do to the files, as far as the last checkpoint knows them. */
-  async preview(actor: Actor, id: string, seq: number) {
-    const { db, records, diffs } = this.#parts;
+  async preview(actor: Actor, id: string, seq: number, ownEdits = false) {
+    const { db, records, diffs, blobs } = this.#parts;
     await this.#directory.find(actor, "session.drive", id);
-    const to = await cutAt(db, id, seq);
     const record = await records.of(id);
-    const { changes, spared } = plan(record, to);
-    const obstacle = record.timeline.lastBaseUpdate > to ? PAST_A_MERGE : undefined;
-    return { to, files: await diffs.withCounts(id, changes), spared, obstacle };
+    const point = await pointAt(db, record, id, seq);
+    const { changes, spared, own } = await planRewind(record.timeline, point, ownEdits, new Versions(blobs, id));
+    return { to: point.to, isMidTurn: point.isMidTurn, files: await diffs.withCounts(id, changes), spared, own };
   }
 
-  rewind(actor: Actor, id: string, { seq, files, conversation, resend }: Rewind) {
+  rewind(actor: Actor, id: string, { seq, files, conversation, ownEdits = false, resend }: Rewind) {
     const { db, records, uploads } = this.#parts;
     if (!files && !conversation) throw new Problem("invalid", "Choose the files, the conversation or both.");
     return this.#whileIdle(actor, id, async (session, take) => {
-      const to = await cutAt(db, id, seq);
+      const point = await pointAt(db, await records.of(id), id, seq);
+      if (conversation && point.isMidTurn) throw new Problem("conflict", MID_TURN);
       const attachments = await uploads.copyInto(actor, id, resend?.attachments ?? []);
       if (files) await take({ force: true });
       const record = await records.of(id);
-      if (files && record.timeline.lastBaseUpdate > to) throw new Problem("conflict", PAST_A_MERGE);
-      const { changes, spared } = plan(record, to);
+      const { changes, spared, own } = await planRewind(record.timeline, point, files && ownEdits, session.versions);
       const due = files ? changes : [];
       const accepted = await withdrawalFor(due, record, session.versions);
-      const { written, refused, withdrawn } = await this.#restore(actor, session, take, due, accepted);
-      const kept = conversation ? changes.filter((one) => !written.includes(one)).map(({ path }) => path) : [];
-      await session.log.append(actor.id, (state) => [
-        { type: "session.rewound", to, conversation, files, changes: written, withdrawn, kept },
-        ...acceptanceDrafts(withdrawn),
-        ...(resend
-          ? enqueue(state, { messageId: newId(), authorName: actor.name, text: resend.text, attachments, steer: true })
-          : []),
-      ]);
+      const { refused } = await restore(session, take, byRewind(actor), due, ({ written, refused }, state) => {
+        const isWritten = new Set(written);
+        const left = [...changes.filter((change) => !isWritten.has(change)), ...spared].map(({ path }) => path);
+        const withdrawn = without(refused, accepted);
+        const edited = files && ownEdits ? [] : own.map(({ path }) => path);
+        const outcome = { changes: written, withdrawn, kept: conversation ? [...new Set(left)] : [], edited };
+        const message = resend && { messageId: newId(), authorName: actor.name, text: resend.text, attachments };
+        return [
+          { type: "session.rewound", to: point.to, conversation, files, ...outcome },
+          ...acceptanceDrafts(withdrawn),
+          ...(message ? enqueue(state, { ...message, steer: true }) : []),
+        ];
+      });
       if (resend) session.runner.start();
       return { refused: files ? [...refused, ...spared] : [] };
     });
   }
 
-  /** Possible until the next turn starts. After that, the rewound steps can still be rewound to. */
+  /** Possible until the next turn starts. After that, the point just before the rewind can still be rewound to. */
   undo(actor: Actor, id: string, seq: number) {
     const { db, records } = this.#parts;
     return this.#whileIdle(actor, id, async (session, take) => {
       if (!session.log.state.undoableRewinds.includes(seq))
-        throw new Problem(
-          "conflict",
-          "This rewind can no longer be undone. Show what it removed, and rewind to there.",
-        );
+        throw new Problem("conflict", "This rewind can no longer be undone. Return to the point before it instead.");
       if (session.log.state.undoableRewinds.at(-1) !== seq)
         throw new Problem("conflict", "Undo the later rewind first.");
       const [rewound] = (await readEvents(db, id, { after: seq - 1, types: ["session.rewound"] }).next()).value ?? [];
@@ -94,8 +91,7 @@ export class Rewinds {
       const record = await records.of(id);
       const reversal = await reversalOf(changes, (path) => record.timeline.now(path), session.versions);
       const accepted = await reacceptance(rewound.withdrawn, record, session.versions);
-      const { written, refused, withdrawn } = await this.#restore(actor, session, take, reversal, accepted);
-      await session.log.append(actor.id, [
+      const { refused } = await restore(session, take, byRewind(actor), reversal, ({ written, refused }) => [
         {
           type: "session.rewound",
           to: seq - 1,
@@ -106,7 +102,7 @@ export class Rewinds {
           kept: [],
           undoes: seq,
         },
-        ...acceptanceDrafts(withdrawn),
+        ...acceptanceDrafts(without(refused, accepted)),
       ]);
       return { refused };
     });
@@ -117,18 +113,13 @@ export class Rewinds {
       session.runner.between(() => session.checkpoints.exclusively((take) => work(session, take))),
     );
   }
+}
 
-  /** `accepted` is what goes with the changes for the files' accepted versions. */
-  async #restore(actor: Actor, session: OpenSession, take: Take, changes: FileChange[], accepted: FileChange[]) {
-    if (changes.length === 0) return { written: [], refused: [], withdrawn: [] };
-    const { written, refused } = await restore(
-      session,
-      take,
-      { author: actor.id, origin: { kind: "rewind" } },
-      changes,
-    );
-    return { written, refused, withdrawn: accepted.filter(({ path }) => !refused.some((one) => one.path === path)) };
-  }
+const byRewind = (actor: Actor) => ({ author: actor.id, origin: { kind: "rewind" } }) as const;
+
+function without(refused: { path: string }[], changes: FileChange[]) {
+  const isRefused = new Set(refused.map(({ path }) => path));
+  return changes.filter(({ path }) => !isRefused.has(path));
 }
 
 async function withdrawalFor(changes: FileChange[], record: SessionRecord, versions: Versions) {
@@ -138,20 +129,4 @@ async function withdrawalFor(changes: FileChange[], record: SessionRecord, versi
     if (!isSame(before, after)) accepted.push({ path: change.path, before, after });
   }
   return accepted;
-}
-
-function acceptanceDrafts(changes: FileChange[]): Draft[] {
-  return changes.length > 0 ? [{ type: "changes.accepted", cause: "restore", changes }] : [];
-}
-
-/** Only files that are known to be new since `to` are removed. */
-function plan({ timeline }: SessionRecord, to: number) {
-  const all = timeline.paths
-    .map((path) => ({ path, before: timeline.now(path), after: timeline.at(path, to) }))
-    .filter(({ before, after }) => !isSame(before, after));
-  const isSpared = ({ path, after }: FileChange) => !after && timeline.wasUnrecorded(path, to);
-  return {
-    changes: all.filter((change) => !isSpared(change)),
-    spared: all.filter(isSpared).map(({ path }) => ({ path, reason: NOT_NEW })),
-  };
 }

@@ -1,6 +1,6 @@
 import type { ToolCall } from "../../models/model.ts";
 import type { Counts } from "../changes/diffs.ts";
-import { isSame } from "../changes/versions.ts";
+import { isSame, isWork } from "../changes/versions.ts";
 import type { FileChange, SessionEvent } from "../events.ts";
 
 const MAX_LISTED = 100;
@@ -56,7 +56,8 @@ export class TurnFacts {
     } else if (event.type === "child.ended" && event.receipt?.steps) turn.childUsages.push(event.receipt.usage);
     else if (event.type === "nested.started") this.#calls.set(event.call.id, event.call);
     else if (event.type === "tool.finished" || event.type === "nested.finished") this.#addResult(event);
-    else if (event.type === "checkpoint.taken" && event.changes.length > 0) this.#addChanges(event);
+    else if (event.type === "checkpoint.taken" && event.changes.some(isWork))
+      this.#addChanges({ ...event, changes: event.changes.filter(isWork) });
   }
 
   receipt(counted: (FileChange & Counts)[], checkCommand: string, now: Date): Receipt {
@@ -130,6 +131,18 @@ export class TurnFacts {
   #addChanges({ origin, author, changes }: Extract<SessionEvent, { type: "checkpoint.taken" }>) {
     const turn = this.#turn;
     const step = origin.kind === "step" ? origin.seq : Number.POSITIVE_INFINITY;
+    // A running program's database or log does not make the check stale.
+    if (origin.kind !== "background" || changes.some((change) => !change.isIgnored && !change.wasIgnored))
+      this.#noteChangeAt(step, changes);
+    if (author !== "agent") return;
+    for (const { path, before, after } of changes)
+      turn.changes.set(path, { ...(turn.changes.get(path) ?? { path, before }), after });
+    turn.failedEdits = turn.failedEdits.filter(
+      (edit) => origin.kind !== "step" || edit.step >= step || !changes.some(({ path }) => isSameFile(edit.path, path)),
+    );
+  }
+
+  #noteChangeAt(step: number, changes: FileChange[]) {
     this.#changedAt = step;
     // A checkpoint covers a whole step. If edit tools do not explain it, the step's last command made the change.
     const own = this.#sinceChange.filter((action) => action.step === step);
@@ -141,13 +154,6 @@ export class TurnFacts {
     this.#sinceChange = lastChange
       ? this.#sinceChange.slice(this.#sinceChange.indexOf(lastChange))
       : this.#sinceChange.filter((action) => action.step > step);
-
-    if (author !== "agent") return;
-    for (const change of changes)
-      turn.changes.set(change.path, { ...(turn.changes.get(change.path) ?? change), after: change.after });
-    turn.failedEdits = turn.failedEdits.filter(
-      (edit) => origin.kind !== "step" || edit.step >= step || !changes.some(({ path }) => isSameFile(edit.path, path)),
-    );
   }
 }
 

@@ -107,7 +107,7 @@ export class Runner {
     const { inTurn, progress, step, queue, status, isUnattended } = log.state;
     if (inTurn) {
       checkpoints.isOwed = !!log.state.workspace;
-      if (progress.step > 0) await checkpoints.beginWriting(step);
+      if (progress.step > 0) checkpoints.resumeWriting(step);
       const keepsCrashing = !progress.isPaused && status !== "waiting" && progress.crashes >= MAX_CRASHES;
       // An attempt's clock and verifier went with its process.
       const isOrphan = row.via === "eval" && isUnattended;
@@ -214,18 +214,22 @@ export class Runner {
 
   /** Leaves a valid history and a true diff behind, however the turn went. */
   async #end(outcome: Exit, author: string) {
-    const { log, row, checkpoints } = this.#session;
+    const { log, row, checkpoints, surveys } = this.#session;
     const { diffs, projects, slots } = this.#parts;
     await endChildren(this.#session, this.#parts);
     await log.append("system", (state) => closeOpenCalls(state));
     // A last checkpoint takes moments, and the turn cannot end without it, so it does not queue for a sandbox.
     await slots.exempting(row.id, () => checkpoints.endTurn(this.#stop.signal));
+    // A shared workspace is surveyed by the parent. On a server nobody waits for the result, which takes a walk of all files.
+    const mayHaveWritten = checkpoints.mayHaveWritten && log.state.family.origin?.workspace !== "shared";
+    if (mayHaveWritten && (row.parentId || !this.#parts.reviews.areOn)) await surveys.takeIfDue();
     const { facts } = log.state;
     const { checkCommand } = (await projects.byId(row.projectId)).sandbox;
     const receipt = facts.receipt(await diffs.withCounts(row.id, facts.changes), checkCommand, new Date());
     this.#hasFailed = outcome.reason !== "completed";
     await log.append(author, [{ type: "turn.ended", ...outcome, receipt }]);
     this.#hasRun = true;
+    if (mayHaveWritten && !row.parentId) void Promise.all([surveys.takeIfDue(), surveys.followJobs()]);
     await new SessionMemory(this.#session, this.#parts).afterTurn();
     const warn = (err: unknown) => this.#parts.logger.warn({ err, session: row.id }, "Looking back on a turn failed");
     await recordOutcome(this.#session, this.#parts, outcome, receipt).catch(warn);

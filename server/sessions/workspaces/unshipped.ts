@@ -1,13 +1,23 @@
 import type { SessionRecord } from "../changes/records.ts";
+import { isOfEnvironment } from "../changes/replay.ts";
+import { isIrreplaceable, kindOf } from "../changes/unkept.ts";
 import { isSame } from "../changes/versions.ts";
 
-/** Whether any file differs from its base, and has been neither pushed nor applied to the project's folder as it is. */
-export function hasUnshippedFiles({ timeline, ship }: SessionRecord) {
-  if (timeline.failure || timeline.unrecorded.length > 0) return true;
+/** Whether anything differs from the base, and has been neither pushed nor applied to the project's folder as it is. */
+export function hasUnshippedWork({ timeline, ship }: SessionRecord) {
+  if (timeline.failure || timeline.unkept.some((one) => kindOf(one) !== "rebuilt")) return true;
   const isPushed = !!ship.commit && ship.pushed?.commit === ship.commit.id;
+  if (ship.commit && !isPushed) return true;
   return timeline.paths.some((path) => {
     const now = timeline.now(path);
     const isApplied = timeline.applied.has(path) && isSame(now, timeline.inFolder(path));
-    return !isApplied && !isSame(now, isPushed ? ship.committed(path) : timeline.base(path));
+    const isOfSetUp = timeline.isIgnored(path) && timeline.files.get(path)?.revisions.every(isOfEnvironment);
+    if (isApplied || isOfSetUp || timeline.isBuilt(path)) return false;
+    return !isSame(now, isPushed ? ship.committed(path) : timeline.base(path));
   });
+}
+
+/** Whether removing the workspace would destroy work that the log cannot bring back. */
+export function holdsIrreplaceable({ timeline }: SessionRecord) {
+  return !!timeline.failure || timeline.unkept.some(isIrreplaceable);
 }

@@ -1,10 +1,11 @@
 import type { Database } from "../../store/database.ts";
 import type { Prisma, Workspace } from "../../store/generated/client.ts";
 import type { Sandbox, SandboxState } from "../../workspace/sandbox.ts";
+import { kindOf } from "../changes/unkept.ts";
 import type { SessionLog } from "../log/session-log.ts";
 import type { Parts, SessionRow } from "../parts.ts";
 import { DAY_MS, dueFor, GRACE_DAYS } from "./expiry.ts";
-import { hasUnshippedFiles } from "./unshipped.ts";
+import { hasUnshippedWork, holdsIrreplaceable } from "./unshipped.ts";
 
 /** Someone may be waiting for the sandbox's place, or for the server to stop. */
 const MEASURE_MS = 2000;
@@ -44,21 +45,31 @@ export class Upkeep {
   }
 
   /** Last thing before the sandbox sleeps. A child's is about to be deleted. */
-  measure() {
+  measure({ isSurveyed }: { isSurveyed: boolean }) {
     const { row, sandbox } = this.#held;
     return this.#quietly(async () => {
       if (!sandbox.isAwake || this.isDoomed || row.parentId) return;
       // Taken at once: a later call might start the sandbox again, and that start would wait for this step.
       const daemon = await sandbox.wake();
-      const { db, records } = this.#parts;
-      const { createdAt } = await db.session.findUniqueOrThrow({ where: { id: row.id } });
-      const { baseCommit, pushed } = (await records.of(row.id)).ship;
-      const known = [baseCommit, pushed?.commit].flatMap((commit) => commit ?? []);
-      const params = { withinMs: MEASURE_MS, since: createdAt.toISOString(), known };
+      const params = { withinMs: MEASURE_MS };
       const answer = await daemon.call("workspace.measure", params, { deadlineMs: 3 * MEASURE_MS }).catch(() => {});
-      if (answer)
-        await this.#update({ bytes: answer.size, isPartial: answer.isPartial, hasCommits: answer.hasCommits });
+      const { timeline } = await this.#parts.records.of(row.id);
+      const hasCommits = isSurveyed
+        ? timeline.unkept.some((one) => kindOf(one) === "git" || one.reason === "commits")
+        : null;
+      if (answer) await this.#update({ bytes: answer.size, isPartial: answer.isPartial, hasCommits });
     });
+  }
+
+  /** Whether the log holds all that is known of the workspace, since that was surveyed as it went to sleep or is gone. */
+  async isOnRecord() {
+    const { sandbox, row, log } = this.#held;
+    if (!sandbox.isAsleep) return false;
+    const stored = await this.#inTurn(() => this.#stored());
+    if (!stored || !log.state.workspace) return true;
+    return (
+      stored.state === "asleep" && stored.hasCommits !== null && (await this.#parts.records.of(row.id)).timeline.isWhole
+    );
   }
 
   /** As the session closes: counts a start of its sandbox, or any new event, as a use. */
@@ -75,6 +86,8 @@ export class Upkeep {
       if (stored?.state === "removing") return this.#remove(stored);
       if (!stored || !sandbox.isAsleep || log.state.inTurn || this.#wasUsed(stored)) return;
       const due = dueFor(stored, days, now());
+      // It is left for its owner to ship or delete.
+      if (due && holdsIrreplaceable(await this.#parts.records.of(row.id))) return;
       if (due === "remove") return this.#remove(stored);
       if (due !== "warn") return;
       const removeAt = new Date(now().getTime() + GRACE_DAYS * DAY_MS);
@@ -108,7 +121,7 @@ export class Upkeep {
     const { row, log } = this.#held;
     const { records, now, feed } = this.#parts;
     const isUnshipped =
-      !!log.state.workspace && (stored.hasCommits !== false || hasUnshippedFiles(await records.of(row.id)));
+      !!log.state.workspace && (stored.hasCommits !== false || hasUnshippedWork(await records.of(row.id)));
     await this.#update({ state: "asleep", usedAt: now(), seq: log.state.lastSeq, removeAt: null, isUnshipped });
     if (stored.removeAt) feed.listChanged(row);
   }

@@ -24,8 +24,12 @@ export class Activity {
     return this.#touched || !this.#reliable;
   }
 
-  /** Call before a scan: whatever happens from here on is noticed. */
-  reset() {
+  /**
+   * Call before a scan: whatever happens from here on is noticed. Returns the paths that were created, moved or removed
+   * since the last call, if they are known.
+   */
+  reset(): string[] | undefined {
+    const moved = [...this.#moved];
     this.#touched = false;
     try {
       for (const path of this.#moved) if (this.#watchers.has(path)) this.#unwatch(path);
@@ -35,6 +39,7 @@ export class Activity {
       this.#unwatch("");
     }
     this.#moved.clear();
+    return this.#reliable ? moved : undefined;
   }
 
   #watch(folder: string) {

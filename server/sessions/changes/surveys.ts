@@ -1,0 +1,128 @@
+import { MAX_CHECKPOINT_FILES } from "../../../sandbox/limits.ts";
+import type { Result } from "../../../sandbox/protocol.ts";
+import type { Daemon } from "../../workspace/daemon.ts";
+import type { SandboxHandle } from "../../workspace/sandbox.ts";
+import type { Survey } from "../events.ts";
+import type { Blobs } from "../log/blobs.ts";
+import type { SessionLog } from "../log/session-log.ts";
+import type { Checkpoints } from "./checkpoints.ts";
+import type { Records } from "./records.ts";
+import type { Timeline } from "./timeline.ts";
+import { storeChanges } from "./transfer.ts";
+
+/** How often the files are looked at while a job runs. The wait doubles for as long as each look finds a change. */
+const POLL_MS = { least: 1000, most: 30_000 };
+const MAX_SOUGHT = 20_000;
+
+type Session = { id: string; log: SessionLog; sandbox: SandboxHandle; checkpoints: Checkpoints };
+
+/** Keeps the log told of what changes out of the steps' sight: in places that checkpoints pass over, and between turns. */
+export class Surveys {
+  readonly #session: Session;
+  readonly #blobs: Blobs;
+  readonly #records: Records;
+  #last: Promise<unknown> = Promise.resolve();
+  #timer: NodeJS.Timeout | undefined;
+  #isClosed = false;
+
+  constructor(session: Session, { blobs, records }: { blobs: Blobs; records: Records }) {
+    this.#session = session;
+    this.#blobs = blobs;
+    this.#records = records;
+  }
+
+  /** Surveys the workspace as its latest checkpoint left it, and logs the result if that is new. It wakes the sandbox. */
+  take(): Promise<void> {
+    const done = this.#last.then(() => this.#take());
+    this.#last = done.catch(() => {});
+    return done;
+  }
+
+  /** The same, if anything that could write has run since the last. Never rejects, and never wakes the sandbox. */
+  async takeIfDue() {
+    const { checkpoints, sandbox } = this.#session;
+    await this.#last;
+    if (checkpoints.mayHaveWritten && sandbox.isAwake && !this.#isClosed) await this.take().catch(() => {});
+  }
+
+  /** For as long as a command has left something running, records what that writes. Says whether one has. */
+  async followJobs(waitMs = POLL_MS.least) {
+    const { checkpoints, sandbox, log } = this.#session;
+    const running = sandbox.isAwake && (await sandbox.call("process.running", {}).catch(() => undefined));
+    clearTimeout(this.#timer);
+    if (!running || this.#isClosed) return false;
+    checkpoints.noteJobs(running.jobs);
+    if (!running.hasOthers) return false;
+    const look = async () => {
+      const before = log.state.workspace?.tree;
+      await checkpoints.catchUp({ force: false });
+      checkpoints.mayHaveWritten = true;
+      const hasChanged = log.state.workspace?.tree !== before;
+      if (await this.followJobs(hasChanged ? Math.min(waitMs * 2, POLL_MS.most) : POLL_MS.least)) return;
+      if (this.#isClosed) return;
+      await checkpoints.catchUp({ force: true });
+      await this.takeIfDue();
+    };
+    this.#timer = setTimeout(look, waitMs).unref();
+    return true;
+  }
+
+  /** Before the sandbox sleeps. */
+  async lookLast() {
+    const { checkpoints } = this.#session;
+    if (await this.followJobs()) checkpoints.mayHaveWritten = true;
+    await (checkpoints.mayHaveWritten ? checkpoints.catchUp({ force: true }) : checkpoints.settled);
+    await this.takeIfDue();
+  }
+
+  async close() {
+    this.#isClosed = true;
+    clearTimeout(this.#timer);
+    await this.#last;
+  }
+
+  async #take() {
+    const { id, log, sandbox, checkpoints } = this.#session;
+    const daemon = await sandbox.wake();
+    checkpoints.mayHaveWritten = false;
+    try {
+      const { timeline, ship } = await this.#records.of(id);
+      const params = { shipped: ship.commitsMade, removed: removedIn(timeline) };
+      const found = await daemon.call("workspace.survey", params);
+      const survey: Survey = { ...found, shelved: await this.#withBases(found.shelved, timeline, daemon) };
+      const { unkept, shelved, moved, permissions, emptyFolders } = survey;
+      if (JSON.stringify({ unkept, shelved, moved, permissions, emptyFolders }) === JSON.stringify(timeline.lastSurvey))
+        return;
+      await log.append("system", [{ type: "workspace.surveyed", unkept, shelved, moved, permissions, emptyFolders }]);
+    } catch (error) {
+      checkpoints.mayHaveWritten = true;
+      throw error;
+    }
+  }
+
+  /** Of the shelved files, only those that the session has touched matter. */
+  async #withBases(all: Result<"workspace.survey">["shelved"], timeline: Timeline, daemon: Daemon) {
+    const shelved: Survey["shelved"] = [];
+    const touched = all.filter(({ path }) => timeline.files.has(path));
+    for (const commit of new Set(touched.map(({ base }) => base))) {
+      const own = touched.filter(({ base }) => base === commit);
+      const paths = own.slice(0, MAX_CHECKPOINT_FILES).map(({ path }) => path);
+      const { changes } = await daemon.call("repo.versions", { commit, paths });
+      const stored = await storeChanges(daemon, changes, this.#blobs, this.#session.id);
+      const bases = new Map(stored.map(({ path, after }) => [path, after]));
+      for (const [i, { path, shelf }] of own.entries())
+        shelved.push({ path, shelf, base: i < paths.length ? (bases.get(path) ?? null) : undefined });
+    }
+    return shelved;
+  }
+}
+
+/** Each file that is gone, as it last was. An empty one is like any other, so it cannot be looked for. */
+function removedIn(timeline: Timeline) {
+  const removed = [...timeline.files].flatMap(([path, { first, revisions }]) => {
+    if (revisions.at(-1)?.version || timeline.isBuilt(path)) return [];
+    const last = revisions.findLast(({ version }) => version)?.version ?? first;
+    return last?.size ? { path, hash: last.hash, size: last.size } : [];
+  });
+  return removed.slice(0, MAX_SOUGHT);
+}
