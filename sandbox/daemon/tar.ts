@@ -4,8 +4,7 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { pack } from "tar-stream";
 import { decodeLossless, encodeLossless } from "../lossless.ts";
-
-const PIECE = 2 ** 18;
+import { piecesOf } from "../pieces.ts";
 
 /** An unreadable file or folder is left out. A file that shrank while it was read is filled up with zeros. */
 type OnFlaw = (path: string, flaw: "unreadable" | "shrank") => void;
@@ -68,17 +67,4 @@ export function tarOf(root: string, tops: string[], spell: (name: string) => str
     (error) => output.destroy(error),
   );
   return output;
-}
-
-/** Exactly `size` bytes, since the header has already promised them. */
-async function* piecesOf(file: fs.FileHandle, size: number, onShrunk: () => void) {
-  let hasShrunk = false;
-  for (let at = 0; at < size; ) {
-    const piece = Buffer.alloc(Math.min(PIECE, size - at));
-    const bytesRead: number = hasShrunk ? 0 : (await file.read(piece, 0, piece.length, at)).bytesRead;
-    if (bytesRead === 0 && !hasShrunk) onShrunk();
-    hasShrunk = bytesRead === 0;
-    at += bytesRead || piece.length;
-    yield piece.subarray(0, bytesRead || piece.length);
-  }
 }

@@ -76,13 +76,9 @@ async function* gathered(pieces: AsyncIterable<Buffer>) {
 }
 
 export function packFiles(files: { path: string; bytes: Buffer; isExecutable: boolean }[]) {
-  return packEntries(
-    files.map(({ path, bytes, isExecutable }) => ({
-      kind: "file",
-      path,
-      size: bytes.length,
-      mode: isExecutable ? 0o755 : 0o644,
-      open: async () => bytes,
-    })),
-  );
+  return packEntries(files.map(({ path, bytes, isExecutable }) => fileEntry(path, bytes, isExecutable ? 0o755 : 0o644)));
+}
+
+export function fileEntry(path: string, bytes: Buffer, mode = 0o644, mtime?: Date): Entry {
+  return { kind: "file", path, size: bytes.length, mode, mtime, open: async () => bytes };
 }

@@ -20,6 +20,7 @@ import { vet } from "../workspace/egress/request.ts";
 import { DEFAULT_NETWORK } from "../workspace/egress/rules.ts";
 import { convertArchive, type Snapshot } from "./archive.ts";
 import { describeChange } from "./audited.ts";
+import { copyOfFolder } from "./copy/copy.ts";
 import { packEntries, packFiles } from "./entries.ts";
 import { checkFolder, folderEntries } from "./folder.ts";
 import type { Project } from "./project.ts";
@@ -249,7 +250,7 @@ export class Projects {
     }
     if (source.kind === "demo")
       return packEntries(folderEntries(packagePath("samples", "split-bill"), this.#parts.home));
-    return packEntries(source.kind === "folder" ? folderEntries(source.path, this.#parts.home) : []);
+    return packEntries(source.kind === "folder" ? copyOfFolder(source.path, this.#parts.home) : []);
   }
 
   /** Adding the same source again gives the same project, with the hosts that it has been allowed. */

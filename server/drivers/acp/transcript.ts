@@ -135,6 +135,8 @@ export class Transcript {
       case "model.warned":
       case "compaction.stalled":
         return this.tell(event.text);
+      case "notice.added":
+        return event.about === "sandbox" ? this.tell(event.text) : undefined;
       case "host.refused":
         return this.tell(event.reason);
       case "project_file.withheld":

@@ -1,7 +1,8 @@
 import { hostname } from "node:os";
 import { basename, dirname, resolve } from "node:path";
 import { Problem } from "../../problem.ts";
-import { checkFolder, folderEntries } from "../../projects/folder.ts";
+import { copyOfFolder } from "../../projects/copy/copy.ts";
+import { checkFolder } from "../../projects/folder.ts";
 import type { Source } from "../../projects/source.ts";
 import { applyChanges } from "../../sessions/ship/apply.ts";
 import { sha256 } from "../../text/sha256.ts";
@@ -20,7 +21,7 @@ export async function projectForFolder({ backend, server, home }: Connection, fo
   const wanted = new Set<string>();
   for (const file of (await unignoredIn(folder, home)).keys())
     for (let path = file; path !== "." && !wanted.has(path); path = dirname(path)) wanted.add(path);
-  const entries = folderEntries(folder, home, "", (path) => wanted.has(path) || /^\.git(\/|$)/.test(path));
+  const entries = copyOfFolder(folder, home, wanted);
   const { archiveOf } = await import("./upload.ts");
   const query = new URLSearchParams({ name: basename(folder), folder: placeOf(folder) });
   return server.upload(`/api/archives?${query}`, archiveOf("folder", entries));

@@ -47,7 +47,7 @@ export async function uploadPath<Reply>(server: RemoteServer, route: "skills" | 
         `${name}.tar.gz`,
         archiveOf(
           name,
-          folderEntries(path, "", "", (one) => basename(one) !== ".git"),
+          folderEntries(path, "", { isWanted: (one) => basename(one) !== ".git" }),
         ),
       ];
   return server.upload<Reply>(`/api/${route}?name=${encodeURIComponent(fileName)}`, body);
