@@ -3,7 +3,7 @@ ARG BASE=node:24-bookworm-slim
 
 FROM ${BASE} AS system
 USER root
-# The server runs git itself only to fetch skills. A base that has it is left as it is.
+# The server runs git itself only to fetch skills and to copy a server folder. A base that has it is left as it is.
 RUN command -v git >/dev/null || { apt-get update \
     && apt-get install -y --no-install-recommends git ca-certificates && rm -rf /var/lib/apt/lists/*; }
 

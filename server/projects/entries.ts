@@ -76,7 +76,9 @@ async function* gathered(pieces: AsyncIterable<Buffer>) {
 }
 
 export function packFiles(files: { path: string; bytes: Buffer; isExecutable: boolean }[]) {
-  return packEntries(files.map(({ path, bytes, isExecutable }) => fileEntry(path, bytes, isExecutable ? 0o755 : 0o644)));
+  return packEntries(
+    files.map(({ path, bytes, isExecutable }) => fileEntry(path, bytes, isExecutable ? 0o755 : 0o644)),
+  );
 }
 
 export function fileEntry(path: string, bytes: Buffer, mode = 0o644, mtime?: Date): Entry {

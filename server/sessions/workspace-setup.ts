@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import { CallError } from "../../sandbox/channel.ts";
 import type { Result } from "../../sandbox/protocol.ts";
+import { takeLeftOut } from "../projects/copy/left-out.ts";
 import { explainGitFailure } from "../projects/repository.ts";
 import { readOutput } from "../tools/text/command-output.ts";
 import type { Daemon } from "../workspace/daemon.ts";
@@ -66,6 +67,7 @@ async function setUpWorkspace(
       ? earlier
       : await (session.parent ? copyParent(daemon, session.parent, context) : fetchProject(daemon, context));
   signal.throwIfAborted();
+  const lacking = repository ? undefined : await takeLeftOut(daemon);
   if (earlier && !copied) onStage("Restoring this session's changes");
   const restored =
     earlier && !copied ? await restoreChanges(daemon, { commit, repository }, session, parts) : undefined;
@@ -80,6 +82,7 @@ async function setUpWorkspace(
   const drafts: Draft[] = [{ type: "workspace.created", ...made, isWhole: true }, ...(restored?.draftsFor(tree) ?? [])];
   const how = forkedFrom ? forked(session.sandbox.workspace, !!copied) : rebuilt(movedTo, wasOutdated);
   const text = [isRedone ? REDONE : how, ...(movedTo ? [] : (restored?.losses ?? []))].join(" ");
+  if (lacking && !earlier) drafts.push({ type: "notice.added", about: "sandbox", text: lacking });
   await session.log.append("system", earlier ? [...drafts, { type: "notice.added", about: "sandbox", text }] : drafts);
 }
 

@@ -1,5 +1,14 @@
 import { once } from "node:events";
-import { chmodSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
@@ -129,6 +138,59 @@ test("the person's edits reach the sandbox as theirs, and are never written over
   model.play(done);
   await later.prompt(id);
   expect(["a", "b", "d"].map((path) => session.disk(path))).toEqual([merged, "while closed\n", undefined]);
+});
+
+test("a person's move arrives whole or not at all, and deleting the agent's new file arrives too", async () => {
+  const files = { "notes.md": "notes\n", big: "x".repeat(3 * 2 ** 20), ".gitignore": "archive/\n" };
+  const { editor, model, cwd, read, follow } = await acp(files);
+  const id = await editor.start(cwd);
+  const session = await follow(id);
+  model.play(run("echo new > new.txt"), done);
+  await editor.prompt(id);
+
+  rmSync(join(cwd, "new.txt"));
+  mkdirSync(join(cwd, "archive"));
+  renameSync(join(cwd, "notes.md"), join(cwd, "archive/notes.md"));
+  renameSync(join(cwd, "big"), join(cwd, "bigger"));
+  model.play(done);
+  await editor.prompt(id);
+  const paths = ["new.txt", "notes.md", "archive/notes.md", "big", "bigger"];
+  expect(paths.map((path) => session.disk(path)?.length)).toEqual([undefined, undefined, 6, 3 * 2 ** 20, undefined]);
+  expect(editor.text()).toContain("you moved it to bigger, so the agent keeps it under its old name");
+  expect([read("archive/notes.md"), existsSync(join(cwd, "big"))]).toEqual(["notes\n", false]);
+});
+
+test("a file whose name is not UTF-8 is edited like any other, and is not taken for a deleted one", async () => {
+  const { editor, another, model, cwd } = await acp();
+  const file = Buffer.concat([Buffer.from(join(cwd, "caf")), Buffer.of(0xe9)]);
+  writeFileSync(file, "first\n");
+  const id = await editor.start(cwd);
+  model.play(done);
+  await editor.prompt(id);
+  writeFileSync(file, "second\n");
+  const later = await another();
+  await later.request("session/load", { sessionId: id, cwd, mcpServers: [] });
+  model.play(run("cat caf* > seen"), done);
+  await later.prompt(id);
+  expect(readFileSync(join(cwd, "seen"), "utf8")).toBe("second\n");
+});
+
+test("the editor is told what the copy lacks, and an edit that was refused is sent again", async () => {
+  const { editor, model, cwd, save, follow } = await acp({ ".gitignore": "*.tmp\n" });
+  symlinkSync("../shared", join(cwd, "shared"));
+  const id = await editor.start(cwd);
+  const session = await follow(id);
+  model.play(run("mkdir out; touch out/x.tmp"), done);
+  await editor.prompt(id);
+  expect(editor.text()).toMatch(/These links lead out of the folder.*"shared"/);
+
+  rmSync(join(cwd, "out"), { recursive: true, force: true });
+  save("out", "mine\n");
+  model.play(run("rm -r out"), done, done);
+  await editor.prompt(id);
+  expect(editor.text()).toContain("Your change to out did not reach the agent");
+  await editor.prompt(id);
+  expect(session.disk("out")).toBe("mine\n");
 });
 
 test("approvals and questions are put to the editor, and withdrawn when answered elsewhere", async () => {

@@ -7,7 +7,7 @@ import { connect } from "../../server/drivers/client/connect.ts";
 import { converse } from "../../server/drivers/client/converse.ts";
 import { eventually } from "../support/core.ts";
 import { openEditor } from "../support/editor.ts";
-import { folderWith } from "../support/files.ts";
+import { commitAll, folderWith, git } from "../support/files.ts";
 import { FOREVER, run, startScriptedModel } from "../support/scripted-model.ts";
 import { startHttp } from "../support/servers.ts";
 import { spawnStoa, startServer } from "../support/stoa.ts";
@@ -97,6 +97,22 @@ test("stoa run uploads a folder as one project, and applies to it what has not c
   );
   expect(shown.stdout).toMatch(/> Admin: Change both\n\n {2}· terminal ls -A.*\nDone\./);
   expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("Pass --yes") });
+});
+
+test("an upload has a worktree's repository and the person's git settings, and names what a package lacks", async () => {
+  const main = commitAll(folderWith({ "AGENTS.md": "Indent with tabs.\n", "app/a": "" }));
+  const tree = join(folderWith(), "tree");
+  git(main, "worktree", "add", "--quiet", "-b", "topic", tree);
+  const HOME = folderWith({ ".gitconfig": "[core]\nautocrlf = input\n" });
+  const runIn = (cwd) => {
+    model.play(run("git fsck && git status -sb && git config core.autocrlf && git log --format=%s"), done);
+    return spawnStoa(["run", "--dir", ".", "Look"], { ...variables, HOME }, { cwd }).exited;
+  };
+  expect((await runIn(tree)).stderr).not.toContain("lacks");
+  expect(model.results().at(-1)).toBe("## topic\ninput\nStart\n[exit code 0]");
+  expect((await runIn(join(tree, "app"))).stderr).toContain('the folder "app" of a larger repository');
+  expect(model.results().at(-1)).toBe("## topic\ninput\nThe last committed state of app\n[exit code 0]");
+  expect(JSON.stringify(model.requests.at(-1))).toContain("Indent with tabs.");
 });
 
 test("an export comes from the server, with its options and its refusals", async () => {

@@ -44,7 +44,9 @@ export function allFilesIn(root: string, home: string) {
 async function filesIn(root: string, home: string, list: string[]) {
   const found = new Map<string, BigIntStats>();
   async function visit(prefix: string) {
-    const names = [...new Set((await namesIn(join(root, prefix), list)).split("\0").map((name) => name.replace(/\/$/, "")))];
+    const names = [
+      ...new Set((await namesIn(join(root, prefix), list)).split("\0").map((name) => name.replace(/\/$/, ""))),
+    ];
     const paths = names.filter((name) => name && name !== ".").map((name) => prefix + name);
     if (found.size + paths.length > MAX_FILES)
       throw new Problem(

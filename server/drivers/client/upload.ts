@@ -43,12 +43,6 @@ export async function uploadPath<Reply>(server: RemoteServer, route: "skills" | 
   const name = basename(path);
   const [fileName, body] = stats.isFile()
     ? [name, createReadStream(path)]
-    : [
-        `${name}.tar.gz`,
-        archiveOf(
-          name,
-          folderEntries(path, "", { isWanted: (one) => basename(one) !== ".git" }),
-        ),
-      ];
+    : [`${name}.tar.gz`, archiveOf(name, folderEntries(path, "", { isWanted: (one) => basename(one) !== ".git" }))];
   return server.upload<Reply>(`/api/${route}?name=${encodeURIComponent(fileName)}`, body);
 }

@@ -41,7 +41,9 @@ export function aboutRepository(settings: Setting[]) {
 function withoutCredentials(value: string) {
   if (!value.includes("://")) return value;
   return value
-    .replace(/^(\w[\w+.-]*:\/\/)([^/:]*)[^/]*@/, (_, scheme, user) => (scheme === "ssh://" ? `${scheme}${user}@` : scheme))
+    .replace(/^(\w[\w+.-]*:\/\/)([^/:]*)[^/]*@/, (_, scheme, user) =>
+      scheme === "ssh://" ? `${scheme}${user}@` : scheme,
+    )
     .replace(/[?#].*/s, "");
 }
 

@@ -60,5 +60,7 @@ export async function takeLeftOut(workspace: Calls) {
     const quoted = names.map((name) => JSON.stringify(wellFormed(name))).join(", ");
     return SENTENCES[kind as Kind](count > names.length ? `${quoted} and ${count - names.length} more` : quoted);
   });
-  return ["The workspace is a copy of a folder, and lacks some of what that folder depends on.", ...sentences].join("\n");
+  return ["The workspace is a copy of a folder, and lacks some of what that folder depends on.", ...sentences].join(
+    "\n",
+  );
 }

@@ -63,5 +63,8 @@ async function* packs(store: string, home: string): AsyncGenerator<Entry> {
       await Promise.all([...opened.values()].map((handle) => handle.close()));
     }
   }
-  throw new Problem("unavailable", `The packs in ${folder} could not be opened. If git is busy there, try again later.`);
+  throw new Problem(
+    "unavailable",
+    `The packs in ${folder} could not be opened. If git is busy there, try again later.`,
+  );
 }

@@ -66,7 +66,8 @@ export async function* stateEntries(repository: Repository, home: string): Async
 }
 
 async function configOf({ gitDir, settings, isInPlace }: Repository, home: string) {
-  if (!isInPlace) return configText([{ key: "core.bare", value: "false" }, ...aboutFiles(settings), ...aboutRepository(settings)]);
+  if (!isInPlace)
+    return configText([{ key: "core.bare", value: "false" }, ...aboutFiles(settings), ...aboutRepository(settings)]);
   const own = await readText(join(gitDir, "config"), home);
   const added = configText(aboutFiles(settings).filter(({ origin }) => dirname(origin) !== gitDir));
   return added ? `${own}\n${added}` : own;

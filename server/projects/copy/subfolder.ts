@@ -75,7 +75,10 @@ async function fill(gitDir: string, { top, prefix, objects }: Repository, config
   try {
     const commit = await git(["commit-tree", "--no-gpg-sign", tree], `The last committed state of ${prefix}\n`);
     await git(["update-index", "-z", "--index-info"], await ask("ls-files", "-z", "--stage"));
-    await git(["pack-objects", "--quiet", "--revs", "--indexed-objects", "--window=0", "objects/pack/pack"], `${commit}\n`);
+    await git(
+      ["pack-objects", "--quiet", "--revs", "--indexed-objects", "--window=0", "objects/pack/pack"],
+      `${commit}\n`,
+    );
     await write(branch, `${commit}\n`);
   } catch {
     // A partial clone may lack some of the objects. The repository then starts with no commit.
