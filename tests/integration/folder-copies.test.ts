@@ -267,7 +267,7 @@ describe("a repository that lies elsewhere", () => {
     git(main, "clone", "--quiet", "--shared", ".", join(parent, "clone"));
     fs.rmSync(main, { recursive: true });
     const copy = await copyOf(parent);
-    expect(leftOutOf(copy)).toEqual({ repositories: ["tree"], objects: ["clone"] });
+    expect(leftOutOf(copy)).toEqual({ repositories: ["tree/.git"], objects: ["clone/.git"] });
     expect(fs.readdirSync(join(copy, "tree"))).toEqual(["a"]);
   });
 
@@ -275,7 +275,7 @@ describe("a repository that lies elsewhere", () => {
     const folder = folderWith({ "one/a": "" });
     commitAll(join(folder, "one"));
     const copy = await copyOf(folder, undefined, new Set(["one", "one/a"]));
-    expect([fs.readdirSync(join(copy, "one")), leftOutOf(copy)]).toEqual([["a"], { repositories: ["one"] }]);
+    expect([fs.readdirSync(join(copy, "one")), leftOutOf(copy)]).toEqual([["a"], { repositories: ["one/.git"] }]);
   });
 });
 

@@ -46,7 +46,7 @@ export async function* copyOfFolder(root: string, home: string, only?: Set<strin
     const isSkipped = !!only && folder !== "." && !pointsElsewhere;
     const repository = !isSkipped && (await findRepository(join(root, folder), home));
     if (repository) repositories.set(path, repository);
-    else if (isSkipped || pointsElsewhere) copy.leftOut.add("repositories", folder);
+    else if (isSkipped || pointsElsewhere) copy.leftOut.add("repositories", path);
     else yield* under(folder, folderEntries(join(root, folder), home, { isWanted: (one) => /^\.git(\/|$)/.test(one) }));
   }
   yield* repositoryEntries(repositories, copy);
@@ -78,7 +78,7 @@ async function* repositoryEntries(repositories: Map<string, Repository>, copy: C
         isPartial = true;
       }),
     );
-    if (isPartial) copy.leftOut.add("objects", posix.dirname(path));
+    if (isPartial) copy.leftOut.add("objects", path);
   }
 }
 

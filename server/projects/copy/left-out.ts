@@ -15,9 +15,9 @@ const MAX_NAME_CHARS = 200;
 const SENTENCES = {
   package: (names: string) =>
     `It is the folder ${names} of a larger repository. That repository's history and its other files, such as sibling packages and dependencies installed above, did not come along, and git here has a repository of its own for this folder alone. The ignore rules and project files of the folders above still apply.`,
-  repositories: (names: string) => `The git repository of ${names} did not come along.`,
+  repositories: (names: string) => `The git repository ${names} did not come along.`,
   objects: (names: string) =>
-    `The git repository of ${names} lacks part of its history, as a partial clone does or one whose alternates are gone.`,
+    `The git repository ${names} lacks part of its history, as a partial clone does or one whose alternates are gone.`,
   filters: (names: string) =>
     `The git filter ${names} runs a program and did not come along, so git may see its files as changed.`,
   links: (names: string) => `These links lead out of the folder, and what they lead to did not come along: ${names}.`,
