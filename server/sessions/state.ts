@@ -91,8 +91,9 @@ export class SessionState extends Requests {
   readonly warnedModels = new Set<string>();
   readonly progress = new Progress();
   readonly facts = new TurnFacts();
-  /** It says where a fork's workspace is, which a rewind to before it must not take away. */
-  #forkNotice: { seq: number; text: string } | undefined;
+  /** It says where a fork's workspace is, or what a folder's copy lacks. A rewind to before it must not take it away. */
+  #workspaceNotice: { seq: number; text: string } | undefined;
+  #firstCreated = -1;
   readonly #marks: Mark[] = [];
 
   get status(): Status {
@@ -128,8 +129,8 @@ export class SessionState extends Requests {
     const { history, todos, news, speakers, toldMode } = this.#marks.findLast((mark) => mark.seq <= to) as Mark;
     this.history.returnTo(history);
     this.context.afterRewind();
-    if (this.#forkNotice && this.#forkNotice.seq > to)
-      this.history.addNotice(this.#forkNotice.seq, this.#forkNotice.text, "fork");
+    if (this.#workspaceNotice && this.#workspaceNotice.seq > to)
+      this.history.addNotice(this.#workspaceNotice.seq, this.#workspaceNotice.text, "fork");
     // An undo takes back only the rewind, not what people have done since.
     const since = this.news.items.filter(({ seq }) => undoes && seq > undoes);
     const edited = undoes ? [...new Set([...news.edited, ...this.news.edited])] : news.edited;
@@ -224,10 +225,12 @@ export class SessionState extends Requests {
         this.queue.clear();
         break;
       case "notice.added": {
-        const isOfFork = event.about === "sandbox" && this.forkPoint > (this.#forkNotice?.seq ?? 0);
-        this.history.addNotice(event.seq, event.text, isOfFork ? "fork" : event.about === "mode" ? "mode" : undefined);
+        const isLasting =
+          event.about === "sandbox" &&
+          (this.forkPoint > (this.#workspaceNotice?.seq ?? 0) || event.seq === this.#firstCreated + 1);
+        this.history.addNotice(event.seq, event.text, isLasting ? "fork" : event.about === "mode" ? "mode" : undefined);
         if (event.about === "mode") this.toldMode = this.toldMode === "plan" ? undefined : "plan";
-        if (isOfFork) this.#forkNotice = event;
+        if (isLasting) this.#workspaceNotice = event;
         break;
       }
       case "turn.started":
@@ -253,6 +256,7 @@ export class SessionState extends Requests {
         break;
       case "workspace.created": {
         const { tree, copy, commit, repository, leftOutCount } = event;
+        if (!this.workspace) this.#firstCreated = event.seq;
         this.workspace = { tree, copy, commit, repository, leftOutCount };
         this.forkedFrom = this.shellFolder = this.unfinishedSetUp = this.editor = undefined;
         this.isSetUp = false;

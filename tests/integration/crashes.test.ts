@@ -1,5 +1,17 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  existsSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  watch,
+  writeFileSync,
+} from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { expect, inject, onTestFinished, test, vi } from "vitest";
@@ -13,7 +25,7 @@ import { startServer } from "../support/stoa.ts";
 const done = { text: "Done." };
 
 /** A real server with one session that has begun to play these steps. */
-async function working(steps, variables = {}) {
+async function working(steps, variables = {}, setupScript = "") {
   const model = await startScriptedModel();
   let server = await startServer({
     STOA_SANDBOX: "host",
@@ -28,10 +40,10 @@ async function working(steps, variables = {}) {
     expect([stderr, model.rejections]).toEqual(["", []]);
   });
   model.play(...steps);
-  const { id } = await client.mutate("sessions.start", {
-    projectId: (await client.mutate("projects.create", { kind: "empty", name: "A" })).id,
-    text: "Go",
-  });
+  const { id: projectId } = await client.mutate("projects.create", { kind: "empty", name: "A" });
+  const sandbox = { image: "", setupScript, checkCommand: "", variables: [] };
+  await client.mutate("projects.update", { id: projectId, sandbox });
+  const { id } = await client.mutate("sessions.start", { projectId, text: "Go" });
   const of = async (type) =>
     (await (await client.fetch(`/api/sessions/${id}/export.json`)).json()).events.filter(
       (event) => event.type === type,
@@ -48,6 +60,46 @@ async function working(steps, variables = {}) {
     },
   };
 }
+
+test("a rewind of many files that a kill cuts off is undone whole, and none of it is put down to the agent", async () => {
+  const many = "mkdir many; for i in $(seq 3000); do echo $i > many/$i; done";
+  const { client, id, of, file, seen, restart } = await working([run(many), done]);
+  await seen("turn.ended");
+  // The checkpoint that follows the rewind's writes waits for ever on this pipe, so the kill comes between the two.
+  const [index, journal] = ["checkpoints.git/index", "replacing/journal"].map((name) => file(`../state/${name}`));
+  const watcher = watch(file("many"), () => {
+    watcher.close();
+    renameSync(index, `${index}.kept`);
+    execFileSync("mkfifo", [index]);
+  });
+  const rewind = { id, seq: (await seen("message.delivered")).seq, files: true, conversation: true };
+  const rewinding = client.mutate("travel.rewind", rewind).catch(() => "cut off");
+  await eventually(() => expect([existsSync(file("many")), existsSync(journal)]).toEqual([false, true]));
+  await restart("SIGKILL");
+  expect(await rewinding).toBe("cut off");
+  closeSync(openSync(index, constants.O_RDWR));
+  renameSync(`${index}.kept`, index);
+
+  await client.mutate("files.create", { id, path: "after", isFolder: false });
+  expect([readdirSync(file("many")).length, await of("session.rewound")]).toEqual([3000, []]);
+  expect((await of("checkpoint.taken")).map(({ changes }) => changes.length)).toEqual([3000, 1]);
+});
+
+test("a set-up script that a kill cuts off runs again on a clean copy", async () => {
+  const waits = join(folderWith(), "waits");
+  writeFileSync(waits, "");
+  const setupScript = `echo ran >> count; echo ran >> ~/count; while [ -e ${waits} ]; do sleep 0.1; done`;
+  const { of, file, made, seen, restart } = await working([run("cat count ~/count"), done], {}, setupScript);
+  await made("../home/count");
+  await restart("SIGKILL");
+  rmSync(waits);
+  await seen("turn.ended");
+  expect([readFileSync(file("count"), "utf8"), readFileSync(file("../home/count"), "utf8")]).toEqual([
+    "ran\n",
+    "ran\n",
+  ]);
+  expect(await of("setup.ran")).toMatchObject([{ exitCode: 0 }]);
+});
 
 test("a few kills at random points lose no message, double no command, and leave every history valid", async () => {
   const report = await killAtRandom({ kills: 5, seed: Number(process.env.TEST_SEED ?? 1) });

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { createWriteStream, readFileSync, readlinkSync, statSync } from "node:fs";
+import { createWriteStream, readFileSync, readlinkSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { finished } from "node:stream/promises";
@@ -62,6 +62,57 @@ describe.skipIf(!inject("machine").gitea)("with a private repository on a real G
     await push();
     expect(repository.git("log", "--format=%s", "origin/work")).toBe("again\ntwo\nStart\n");
     expect(repository.git("show", "origin/work:a")).toBe("three\n");
+  });
+
+  async function loseVolume(s) {
+    await core.inventory.putToSleep(actor, s.id);
+    rmSync(join(core.home, "sandboxes", s.id), { recursive: true });
+  }
+
+  test("a workspace that is rebuilt after a force-push takes the new base in, so a commit reverts nothing unseen", async () => {
+    const { repository, s, commit, push } = await cloned("forced", { a: lines(), b: "b\n" });
+    await s.sh("sed -i 2s/.*/mine/ a; echo mine > b");
+    await s.decide("accept");
+    await loseVolume(s);
+    repository.rewrite({ a: lines({ 25: "theirs" }), b: "theirs\n" });
+
+    await s.sh("true");
+    expect(s.of("base.updated")).toMatchObject([{ author: "system", conflicts: ["b"] }]);
+    expect(s.disk("a")).toBe(lines({ 2: "mine", 25: "theirs" }));
+    await expect(commit()).rejects.toThrow("b still has conflict markers");
+    await s.decide("reject", "b");
+    expect((await s.changes()).files).toMatchObject([{ path: "a", added: 1, removed: 1, accepted: "all" }]);
+    await commit();
+    await push();
+    expect(repository.git("diff", "--numstat", "origin/main", "origin/work")).toBe("1\t1\ta\n");
+  });
+
+  test("a commit that is lost with the volume can be made again, also once the cloned branch has been deleted", async () => {
+    await saveToken(gitea.token);
+    const repository = await gitea.repository("lost", { a: "1\n" });
+    repository.git("push", "--quiet", "origin", "main:topic");
+    const s = await session(
+      {},
+      await core.projects.create(actor, { kind: "git", url: repository.url, branch: "topic" }),
+    );
+    await s.sh("echo 2 > a");
+    await s.decide("accept");
+    await core.shipping.commit(actor, s.id, { branch: "work", message: "Two" });
+    await loseVolume(s);
+    repository.git("push", "--quiet", "origin", ":topic");
+
+    await expect(core.shipping.push(actor, s.id, "work")).rejects.toThrow("Commit them again");
+    const { uncommitted, suggested, repository: origin } = await core.shipping.status(actor, s.id);
+    expect([uncommitted.length, suggested.message, suggested.branch, origin.branch]).toEqual([
+      1,
+      "Two",
+      "work",
+      "main",
+    ]);
+    await core.shipping.commit(actor, s.id, suggested);
+    await core.shipping.push(actor, s.id, "work");
+    expect(repository.git("show", "origin/work:a")).toBe("2\n");
+    expect((await s.sh("cat a")).payload).toMatch(/^2\n/);
   });
 
   test("only accepted changes are committed, pushed and proposed, and the token never enters the sandbox", async () => {

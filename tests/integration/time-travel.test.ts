@@ -134,6 +134,92 @@ test("a rewind leaves alone what no checkpoint holds: a file grown too large, a 
   ]);
 });
 
+const lines = (changes = {}) => Array.from({ length: 12 }, (_, i) => `${changes[i + 1] ?? i + 1}\n`).join("");
+
+async function save(s, path, text) {
+  const { hash = null } = await core.files.read(actor, s.id, path);
+  await core.files.save(actor, s.id, path, { text, hash });
+  return s.of("checkpoint.taken").at(-1).seq;
+}
+
+test("a resend leaves what a person saved, ignored or not, and the set-up script's output", async () => {
+  const s = await session({ ".gitignore": ".env\n", "README.md": lines(), tight: "t\n" });
+  const sandbox = { image: "", setupScript: "echo made > by-set-up", checkCommand: "", variables: [] };
+  await core.projects.update(actor, s.projectId, { sandbox });
+  await s.sh("sed -i 2s/.*/agent/ README.md; echo agent > tight; echo agent > new");
+  await save(s, "README.md", lines({ 2: "agent", 10: "person" }));
+  await save(s, "tight", "agent\nperson\n");
+  await save(s, ".env", "A=1\n");
+  const { seq } = s.of("message.delivered")[0];
+  const { files, own, spared } = await core.rewinds.preview(actor, s.id, seq);
+  const pathsOf = (all) => all.map(({ path }) => path);
+  expect([files, own, spared].map(pathsOf)).toEqual([["README.md", "new"], [".env", "README.md", "tight"], ["tight"]]);
+
+  model.play({ text: "Again." });
+  await rewind(s, seq, { resend: { text: "Otherwise" } });
+  await s.ended();
+  const disk = () => ["README.md", "tight", ".env", "by-set-up", "new"].map((path) => s.disk(path));
+  expect(disk()).toEqual([lines({ 10: "person" }), "agent\nperson\n", "A=1\n", "made\n", undefined]);
+  expect(s.told().join()).toContain("The user changed .env, README.md, tight");
+
+  await rewind(s, seq, { ownEdits: true });
+  expect(disk()).toEqual([lines(), "t\n", undefined, "made\n", undefined]);
+  await rewind(s, seq);
+  expect(disk()).toEqual([lines(), "t\n", undefined, "made\n", undefined]);
+});
+
+test("the state before a resend or a rejection, and each saved version, can be returned to turns later", async () => {
+  const s = await worked();
+  const firstSave = await save(s, "notes", "first\n");
+  await save(s, "notes", "second\n");
+  const { seq: rejection } = await s.decide("reject", "b");
+  model.play(run("echo other > a"), { text: "Again." });
+  await rewind(s, s.of("message.delivered")[0].seq, { ownEdits: true, resend: { text: "Otherwise" } });
+  await s.ended();
+  await s.sh("echo later > a");
+  const disk = () => ["a", "b", "d/c", "notes"].map((path) => s.disk(path));
+
+  await rewind(s, s.of("session.rewound")[0].seq);
+  expect(disk()).toEqual(["3\n", undefined, "c\n", "second\n"]);
+  await s.turn({ text: "Back." });
+  expect(said()).toEqual(["one", "two", "end", "three", "last"]);
+  await rewind(s, rejection, { conversation: false });
+  expect(disk()).toEqual(["3\n", "new\n", "c\n", "second\n"]);
+  await rewind(s, firstSave, { conversation: false, ownEdits: true });
+  expect(disk()).toEqual(["3\n", "new\n", "c\n", "first\n"]);
+});
+
+test("rejecting all can leave a person's own lines and files", async () => {
+  const s = await session({ a: lines() });
+  await s.sh("sed -i 2s/.*/agent/ a; echo agent > b");
+  await save(s, "a", lines({ 2: "agent", 10: "person" }));
+  await save(s, "mine", "mine\n");
+  const { files } = await s.changes();
+  expect(files.map(({ hasOwnEdits }) => hasOwnEdits)).toEqual([true, false, true]);
+  const { refused } = await core.decisions.reject(actor, s.id, { scope: "session", files, keepOwnEdits: true });
+  expect([refused.map(({ path }) => path), s.disk("a"), s.disk("b"), s.disk("mine")]).toEqual([
+    ["mine"],
+    lines({ 10: "person" }),
+    undefined,
+    "mine\n",
+  ]);
+});
+
+test("a rejection and a rewind of more files than one checkpoint takes are exact, and so is undoing them", async () => {
+  const s = await session();
+  await s.sh("mkdir many; cd many; seq 5200 | xargs touch");
+  const count = async () => [(await s.changes()).files.length, s.disk("many/5200") === ""];
+  const { seq } = await s.decide("reject");
+  expect(await count()).toEqual([0, false]);
+  await core.decisions.undo(actor, s.id, seq);
+  await rewind(s, s.of("message.delivered")[0].seq);
+  expect(await count()).toEqual([0, false]);
+  await undo(s);
+  expect(await count()).toEqual([5200, true]);
+  const byAgent = s.of("checkpoint.taken").filter(({ author }) => author === "agent");
+  expect(byAgent.flatMap(({ changes }) => changes)).toHaveLength(5200);
+});
+
 test("a fork has the conversation and the files of its step, ignored ones too, in a sandbox of its own", async () => {
   const folder = commitAll(folderWith({ a: "0\n", ".gitignore": "cache/\n", "cache/x": "cached\n", untouched: "u\n" }));
   const s = await worked(folder);

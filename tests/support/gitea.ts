@@ -68,6 +68,15 @@ export async function startGitea(program) {
         git: inClone,
         pulls: () => api(`/repos/${OWNER}/${name}/pulls`),
         branches: () => git(clone, "ls-remote", "--heads", "origin").match(/(?<=refs\/heads\/).*/g),
+        /** Replaces the history of main, and has the server forget the old one. */
+        rewrite(changed) {
+          for (const [path, content] of Object.entries(changed)) writeFileSync(join(clone, path), content);
+          git(clone, "commit", "--quiet", "--all", "--amend", "--message=Rewritten");
+          git(clone, "push", "--quiet", "--force");
+          const bare = join(home, "data", "gitea-repositories", OWNER, `${name}.git`);
+          git(bare, "reflog", "expire", "--expire=now", "--all");
+          git(bare, "gc", "--quiet", "--prune=now");
+        },
         pushToMain(changed) {
           for (const [path, content] of Object.entries(changed)) writeFileSync(join(clone, path), content);
           git(clone, "add", "--all");

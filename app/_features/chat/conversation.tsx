@@ -13,7 +13,7 @@ import { MemoryRequest } from "../memory/pending.tsx";
 import { LessonNote, WaitingProposal } from "../skills/session/lessons.tsx";
 import { UnusableSkills } from "../skills/session/repository.tsx";
 import { VariablesRequest } from "../skills/session/variables-request.tsx";
-import { RejectionNotes, RewindNote } from "../travel/notes.tsx";
+import { ActNotes, RewindNote } from "../travel/notes.tsx";
 import { Activity } from "./activity.tsx";
 import type { Item } from "./items.ts";
 import { Markdown } from "./markdown.tsx";
@@ -222,8 +222,8 @@ const Entry = memo(function Entry({ item, isLast, onSend }: { item: Single; isLa
       return <Verdict event={item.event} />;
     case "rewind":
       return <RewindNote event={item.event} canUndo={isLast && !!onSend} />;
-    case "rejections":
-      return <RejectionNotes item={item} />;
+    case "acts":
+      return <ActNotes acts={item.acts} />;
     case "retry":
       return isLast ? (
         <Retry text={item.text} until={item.until} />

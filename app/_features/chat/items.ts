@@ -23,6 +23,9 @@ type CallBody = {
   nested?: CallItem[];
 };
 
+/** Something that a person did to `count` files, of which `path` is the first. */
+export type Act = { kind: "rejection" | "edit"; seq: number; author: string; path: string; count: number };
+
 type Body =
   | CallBody
   | SkillBody
@@ -50,8 +53,8 @@ type Body =
   | { kind: "setup"; event: EventOf<"setup.ran"> }
   | { kind: "verdict"; event: EventOf<"eval.verified"> }
   | { kind: "rewind"; event: EventOf<"session.rewound"> }
-  /** Those that follow each other. `path` is the first of the `count` files. */
-  | { kind: "rejections"; rejections: { seq: number; author: string; path: string; count: number }[] }
+  /** Rejections and edits by hand that follow each other. */
+  | { kind: "acts"; acts: Act[] }
   | {
       kind: "approval";
       event: EventOf<"approval.requested">;
@@ -77,6 +80,12 @@ export function foldItems({ items, step, model, mode }: Context, event: SessionE
   const amend = (key: string | undefined, part: Partial<Body>) => {
     const at = items.findLastIndex((item) => item.key === key);
     if (at >= 0) items[at] = { ...items[at], ...part } as Item;
+  };
+  const addAct = (kind: Act["kind"], [first, ...others]: { path: string }[]) => {
+    if (!first) return;
+    const [act, last] = [{ kind, seq, author, path: first.path, count: others.length + 1 }, items.at(-1)];
+    if (last?.kind === "acts") amend(last.key, { acts: [...last.acts, act] });
+    else add({ kind: "acts", acts: [act] });
   };
   foldDelegated(items, event, argumentsOf);
   switch (event.type) {
@@ -221,13 +230,14 @@ export function foldItems({ items, step, model, mode }: Context, event: SessionE
       return add({ kind: "setup", event });
     case "eval.verified":
       return add({ kind: "verdict", event });
-    case "changes.rejected": {
-      const rejection = { seq, author, path: event.changes[0]?.path ?? "", count: event.changes.length };
-      const last = items.at(-1);
-      return last?.kind === "rejections"
-        ? amend(last.key, { rejections: [...last.rejections, rejection] })
-        : add({ kind: "rejections", rejections: [rejection] });
-    }
+    case "changes.rejected":
+      return addAct("rejection", event.changes);
+    case "checkpoint.taken":
+      if (event.origin.kind !== "editor" && event.origin.kind !== "terminal") return;
+      return addAct(
+        "edit",
+        event.changes.filter(({ isBuilt }) => !isBuilt),
+      );
     case "session.rewound":
       add({ kind: "rewind", event });
       return event.conversation && markRewound(items);

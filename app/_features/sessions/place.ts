@@ -22,7 +22,7 @@ export type Place = {
 export type Dialogs =
   | { kind: "ship" }
   | { kind: "share"; spot?: Spot }
-  | { kind: "rewind"; seq: number; from: "message" | "step" | "rewind" | "rejection" }
+  | { kind: "rewind"; seq: number; from: "message" | "step" | "rewind" | "rejection" | "edit" }
   | { kind: "compare"; text: string };
 
 /** What a part of a session's page can ask of the rest. Its identity never changes. */

@@ -1,12 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
-import { History, X } from "lucide-react";
+import { History, Pencil, X } from "lucide-react";
 import { use } from "react";
 import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { formatList } from "@/app/_ui/format.ts";
 import { Callout } from "@/app/_ui/states.tsx";
 import type { EventOf } from "@/server/sessions/events.ts";
-import type { ItemOf } from "../chat/items.ts";
+import type { Act } from "../chat/items.ts";
 import { Note } from "../chat/notes.tsx";
 import { SessionId } from "../chat/session-id.ts";
 import { useTRPC } from "../connection/trpc.ts";
@@ -14,7 +14,9 @@ import { useNavigation } from "../sessions/place.ts";
 import { useByline, useMay } from "../sharing/access.ts";
 import { tellRefused } from "./rewind-dialog.tsx";
 
-/* The conversation's record of rewinds and rejections. The state just before each can be returned to from there. */
+/* The conversation's record of rewinds, rejections and edits by hand. Each is a point that can be returned to. */
+
+const UNFOLDED = 2;
 
 export function RewindNote({ event, canUndo }: { event: EventOf<"session.rewound">; canUndo: boolean }) {
   const id = use(SessionId);
@@ -45,29 +47,33 @@ export function RewindNote({ event, canUndo }: { event: EventOf<"session.rewound
   );
 }
 
-export function RejectionNotes({ item: { rejections } }: { item: ItemOf<"rejections"> }) {
-  const notes = rejections.map((one) => <RejectionNote key={one.seq} {...one} />);
-  if (notes.length === 1) return notes;
+export function ActNotes({ acts }: { acts: Act[] }) {
+  const notes = acts.map((act) => <ActNote key={act.seq} {...act} />);
+  if (notes.length <= UNFOLDED) return notes;
   return (
     <details className="text-faint text-xs">
-      <summary>{t("{count} rejections", { count: notes.length })}</summary>
+      <summary>{t("{count} edits by hand and rejections", { count: notes.length })}</summary>
       <div className="mt-1.5 grid grid-cols-1 gap-1.5">{notes}</div>
     </details>
   );
 }
 
-function RejectionNote({ seq, author, path, count }: ItemOf<"rejections">["rejections"][number]) {
+function ActNote({ kind, seq, author, path, count }: Act) {
   const by = useByline(author);
+  const texts = {
+    rejection:
+      count === 1 ? t("Rejected changes in {path}.", { path }) : t("Rejected changes in {count} files.", { count }),
+    edit: count === 1 ? t("Edited {path} by hand.", { path }) : t("Edited {count} files by hand.", { count }),
+  };
   return (
-    <Note icon={X}>
+    <Note icon={kind === "edit" ? Pencil : X}>
       {by && `${by}: `}
-      {count === 1 ? t("Rejected changes in {path}.", { path }) : t("Rejected changes in {count} files.", { count })}{" "}
-      <ReturnLink seq={seq} from="rejection" />
+      {texts[kind]} <ReturnLink seq={seq} from={kind} />
     </Note>
   );
 }
 
-function ReturnLink(point: { seq: number; from: "rewind" | "rejection" }) {
+function ReturnLink(point: { seq: number; from: "rewind" | Act["kind"] }) {
   const { openDialog } = useNavigation();
   if (!useMay().drive) return null;
   return (
@@ -76,7 +82,7 @@ function ReturnLink(point: { seq: number; from: "rewind" | "rejection" }) {
       onClick={() => openDialog({ kind: "rewind", ...point })}
       className="text-accent underline underline-offset-2"
     >
-      {t("Return to before this")}
+      {point.from === "edit" ? t("Return to this") : t("Return to before this")}
     </button>
   );
 }

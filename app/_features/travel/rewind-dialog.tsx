@@ -46,13 +46,18 @@ const titles = () => ({
   step: t("Rewind to after this step"),
   rewind: t("Return to before this rewind"),
   rejection: t("Return to before this rejection"),
+  edit: t("Return to just after this edit"),
 });
 
 type Props = { seq: number; from: keyof ReturnType<typeof titles>; onClose(): void };
 
 export function RewindDialog({ seq, from, onClose }: Props) {
   const id = use(SessionId);
-  const [choice, setChoice] = useState({ files: true, conversation: from !== "rejection", ownEdits: false });
+  const [choice, setChoice] = useState({
+    files: true,
+    conversation: from !== "rejection" && from !== "edit",
+    ownEdits: false,
+  });
   const preview = useRewindPreview(seq, choice.ownEdits);
   const rewind = useMutation(
     useTRPC().travel.rewind.mutationOptions({

@@ -43,7 +43,6 @@ export const travel: Entries = {
   "Fork from this step": ["从此步骤分叉", "從此步驟分叉"],
   "this step": ["此步骤", "此步驟"],
   "Link to this step": ["链接到此步骤", "連結到此步驟"],
-  "{count} rejections": ["{count} 次拒绝", "{count} 次拒絕"],
   "Rejected changes in {path}.": ["已拒绝 {path} 中的更改。", "已拒絕 {path} 中的變更。"],
   "Rejected changes in {count} files.": ["已拒绝 {count} 个文件中的更改。", "已拒絕 {count} 個檔案中的變更。"],
   "Return to before this": ["回到此前", "回到此前"],
@@ -63,4 +62,9 @@ export const travel: Entries = {
   "These edits by hand go too": ["这些手动编辑也会撤除", "這些手動編輯也會撤除"],
   "These edits by hand stay": ["这些手动编辑会保留", "這些手動編輯會保留"],
   "These cannot go all the way back:": ["以下文件无法完全回退：", "以下檔案無法完全回溯："],
+  "{count} edits by hand and rejections": ["{count} 次手动编辑和拒绝", "{count} 次手動編輯和拒絕"],
+  "Edited {path} by hand.": ["手动编辑了 {path}。", "手動編輯了 {path}。"],
+  "Edited {count} files by hand.": ["手动编辑了 {count} 个文件。", "手動編輯了 {count} 個檔案。"],
+  "Return to this": ["回到此时", "回到此時"],
+  "Return to just after this edit": ["回到这次编辑之后", "回到這次編輯之後"],
 };

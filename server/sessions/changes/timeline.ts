@@ -35,8 +35,8 @@ export class Timeline {
   readonly turns: { start: number; end?: number }[] = [];
   /** What the project's folder is expected to hold, for the files that have been applied to it or brought in from it. */
   readonly applied = new Map<string, Version>();
-  /** For each rewind and rejection, by its number: that of the last event before it began. */
-  readonly pointsBefore = new Map<number, number>();
+  /** By an event's number, where going back to it leads: to just before a rewind or a rejection, or just after an edit by hand. */
+  readonly points = new Map<number, number>();
   /** For a copied folder: how it differed from its repository's base branch, once someone has asked. */
   measured: { branch: string; changes: Map<string, FileChange> } | undefined;
   lastBaseUpdate = 0;
@@ -167,7 +167,7 @@ export class Timeline {
         break;
       case "session.rewound":
       case "changes.rejected":
-        this.pointsBefore.set(event.seq, (this.#restoreBegan ?? event.seq) - 1);
+        this.points.set(event.seq, (this.#restoreBegan ?? event.seq) - 1);
         this.#restoreBegan = undefined;
         break;
       case "workspace.surveyed": {
@@ -204,6 +204,7 @@ export class Timeline {
   #addChanges({ seq, author, origin, changes }: EventOf<"checkpoint.taken">) {
     const isRestore = origin.kind === "rewind" || origin.kind === "rejection";
     this.#restoreBegan = isRestore ? (this.#restoreBegan ?? seq) : undefined;
+    if (origin.kind === "editor" || origin.kind === "terminal") this.points.set(seq, seq);
     const position = origin.kind === "step" ? origin.seq : seq;
     for (const { path, before, after: version, wasThere, wasIgnored, isIgnored, isBuilt } of changes) {
       const file = this.files.get(path) ?? {

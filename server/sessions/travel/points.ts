@@ -14,14 +14,14 @@ export type Point = { to: number; isExact: boolean; isMidTurn: boolean };
 
 export const MID_TURN = "The agent was at work then, so only the files can be returned to that point.";
 
-/** Just before a message, a rewind or a rejection, or just after a step. */
+/** Just before a message, a rewind or a rejection, or just after a step or an edit by hand. */
 export async function pointAt(
   db: Database,
   { timeline }: SessionRecord,
   sessionId: string,
   seq: number,
 ): Promise<Point> {
-  const to = timeline.pointsBefore.get(seq);
+  const to = timeline.points.get(seq);
   if (to === undefined) return { to: await cutAt(db, sessionId, seq), isExact: false, isMidTurn: false };
   return { to, isExact: true, isMidTurn: timeline.turns.some(({ start, end = seq }) => start <= to && to < end) };
 }

@@ -1,0 +1,265 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { PassThrough } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import { gunzipSync } from "node:zlib";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { openCore } from "../support/core.ts";
+import { commitAll, folderWith, git } from "../support/files.ts";
+import { run } from "../support/scripted-model.ts";
+
+let core, actor, model, session, follow, close;
+beforeAll(async () => ({ core, actor, model, session, follow, close } = await openCore()));
+afterAll(() => close());
+
+const LARGE = `old\n${"x\n".repeat(6_000_000)}`;
+const FILES = { ".gitignore": "archive/\n*.gz\n.env\ndist/\n", "notes.md": "notes\n", "app.js": "1\n2\n3\n4\n5\n" };
+const pathsOf = (all) => all.map(({ path }) => path);
+
+/** A session on a committed folder, which then has these uncommitted files too. */
+async function onFolder(uncommitted = {}, committed = FILES) {
+  const folder = commitAll(folderWith(committed));
+  for (const [path, content] of Object.entries(uncommitted)) {
+    execFileSync("mkdir", ["-p", join(folder, path, "..")]);
+    writeFileSync(join(folder, path), content);
+  }
+  const s = await session(folder);
+  const there = (path, encoding = "utf8") =>
+    existsSync(join(folder, path)) ? readFileSync(join(folder, path), encoding) : undefined;
+  return { ...s, there, apply: (which = "all") => core.exports.apply(actor, s.id, which) };
+}
+
+async function patchOf(s, which) {
+  const output = new PassThrough();
+  return (await Promise.all([buffer(output), core.exports.patch(actor, s.id, which, () => output)]))[0];
+}
+
+describe("applying to a folder", () => {
+  test.each([
+    ["mkdir archive; mv notes.md archive/", "archive/notes.md"],
+    ["mv notes.md .env", ".env"],
+    ["mkdir dist; mv notes.md dist/", "dist/notes.md"],
+    ["mkdir own; echo '*' > own/.gitignore; mv notes.md own/", "own/notes.md"],
+    ["gzip notes.md", "notes.md.gz"],
+  ])("carries a move into an ignored place whole: %s", async (command, destination) => {
+    const s = await onFolder();
+    await s.sh(command);
+    expect((await s.apply()).refused).toEqual([]);
+    const bytes = s.there(destination, null);
+    expect([s.there("notes.md"), String(destination.endsWith(".gz") ? gunzipSync(bytes) : bytes)]).toEqual([
+      undefined,
+      "notes\n",
+    ]);
+  });
+
+  test.each([
+    ["mkdir node_modules; mv notes.md node_modules/", "is now in node_modules/notes.md"],
+    ["mkdir -p docs .venv; mv notes.md docs/; sleep 0.05; mv docs .venv/", "is now in .venv/docs/notes.md"],
+    ["mv notes.md ~/", "is now in ~/notes.md"],
+    ["cat notes.md > huge; truncate -s 210M huge; rm notes.md", "may have gone into huge"],
+    ["mkdir archive; cd archive; seq 1100 | xargs touch; cd ..; gzip -c notes.md > archive/n; rm notes.md", "may have"],
+  ])("removes nothing whose content went where it cannot follow: %s", async (command, reason) => {
+    const s = await onFolder();
+    await s.sh(`${command}; echo 6 >> app.js`);
+    const { applied, refused } = await s.apply();
+    expect([applied, s.there("notes.md")]).toEqual([["app.js"], "notes\n"]);
+    expect(refused).toContainEqual({ path: "notes.md", reason: expect.stringContaining(reason) });
+  });
+
+  test("keeps the source of a move whose destination is refused", async () => {
+    const s = await onFolder();
+    await s.sh("mv notes.md docs.md; mv app.js main.js; echo new > app.js");
+    for (const path of ["docs.md", "main.js"]) writeFileSync(join(s.folder, path), "theirs\n");
+    expect(pathsOf((await s.apply()).refused).sort()).toEqual(["app.js", "docs.md", "main.js", "notes.md"]);
+    expect([s.there("notes.md"), s.there("app.js")]).toEqual([FILES["notes.md"], FILES["app.js"]]);
+  });
+
+  const WORK = { "app.js": "mine\n2\n3\n4\n5\n", "draft.md": "draft\n" };
+
+  test.each([
+    ["git stash -u", "stash@{0}"],
+    ["git stash -u; echo 6 >> app.js", "stash@{0}"],
+    ["git checkout -qb wip; git add -A; git commit -qm Wip; git checkout -q main", "wip"],
+  ])("leaves uncommitted work that the agent has shelved: %s", async (command, shelf) => {
+    const s = await onFolder(WORK);
+    await s.sh(`${command}; echo more >> notes.md`);
+    const { applied, refused } = await s.apply();
+    expect([applied, pathsOf(refused)]).toEqual([["notes.md"], ["app.js", "draft.md", shelf]]);
+    expect([s.there("app.js"), s.there("draft.md")]).toEqual(Object.values(WORK));
+  });
+
+  test("still leaves it in a fork, and once the volume is lost with the stash", async () => {
+    const s = await onFolder(WORK);
+    await s.sh("git stash -u");
+    const fork = await core.forks.fork(actor, s.id, { seq: s.of("assistant.replied")[0].seq });
+    await (await follow(fork)).sh("true");
+    expect((await core.exports.apply(actor, fork)).applied).toEqual([]);
+    await core.inventory.putToSleep(actor, s.id);
+    rmSync(join(core.home, "sandboxes", s.id), { recursive: true });
+    await s.sh("true");
+    expect(pathsOf((await s.apply()).refused)).toEqual(["app.js", "draft.md"]);
+    expect([s.there("app.js"), s.there("draft.md")]).toEqual(Object.values(WORK));
+  });
+
+  test("goes ahead once the stash is popped, and is not held up by one from before", async () => {
+    const folder = commitAll(folderWith(FILES));
+    writeFileSync(join(folder, "app.js"), "stashed earlier\n");
+    git(folder, "stash");
+    writeFileSync(join(folder, "app.js"), WORK["app.js"]);
+    const s = await session(folder);
+    await s.sh("git stash");
+    await s.sh("git stash pop; echo 6 >> app.js");
+    expect(await core.exports.apply(actor, s.id)).toEqual({ applied: ["app.js"], refused: [], notCarried: [] });
+  });
+
+  test("carries large and ignored files, permissions and empty folders, and names dependencies and commits", async () => {
+    const s = await onFolder({ large: LARGE, ".env": "PORT=1\n", "dist/app.js": "old\n" });
+    await s.sh(
+      "sed -i s/old/new/ large dist/app.js; sed -i s/1/2/ .env; chmod 600 notes.md; mkdir empty node_modules; touch node_modules/a",
+    );
+    expect(await s.apply()).toMatchObject({ refused: [], notCarried: [{ path: "node_modules/" }] });
+    expect([s.there("large") === LARGE.replace("old", "new"), s.there(".env"), s.there("dist/app.js")]).toEqual([
+      true,
+      "PORT=2\n",
+      "new\n",
+    ]);
+    expect([statSync(join(s.folder, "notes.md")).mode & 0o777, readdirSync(join(s.folder, "empty"))]).toEqual([
+      0o600,
+      [],
+    ]);
+
+    await s.sh("echo 6 >> app.js; git commit -qm Six app.js");
+    expect(await s.apply()).toMatchObject({ applied: ["app.js"], refused: [{ path: "main" }] });
+  });
+
+  test("merges with a folder that has changed while the volume was lost, and reverts nothing there", async () => {
+    const s = await onFolder();
+    await s.sh("sed -i s/1/agent/ app.js");
+    await core.inventory.putToSleep(actor, s.id);
+    rmSync(join(core.home, "sandboxes", s.id), { recursive: true });
+    writeFileSync(join(s.folder, "app.js"), "1\n2\n3\n4\nperson\n");
+    await s.sh("true");
+    expect((await s.changes()).files).toMatchObject([{ path: "app.js", added: 1, removed: 1 }]);
+    expect((await s.apply()).refused).toEqual([]);
+    expect(s.there("app.js")).toBe("agent\n2\n3\n4\nperson\n");
+  });
+});
+
+describe("Changes", () => {
+  test("shows ignored files, names build output and dependencies beside the diff, and shows what is added by force", async () => {
+    const s = await onFolder();
+    await s.sh(
+      "mkdir own dist node_modules; echo '*' > own/.gitignore; touch own/a node_modules/a; echo a | tee dist/{a,b}",
+    );
+    expect(await s.changes()).toMatchObject({
+      files: [
+        { path: "own/.gitignore", isIgnored: true },
+        { path: "own/a", isIgnored: true },
+      ],
+      beside: [
+        { path: "node_modules/", reason: "dependency" },
+        { path: "dist/", reason: "built" },
+      ],
+    });
+    await s.sh("git add -f dist/a node_modules/a && git commit -qm Forced");
+    const { files, beside } = await s.changes();
+    expect(files.filter(({ isIgnored }) => !isIgnored)).toMatchObject([
+      { path: "dist/a", before: null },
+      { path: "node_modules/a", before: null },
+    ]);
+    expect(beside).toContainEqual({ path: "main", reason: "commits" });
+    await s.decide("accept");
+    const { commit, skipped } = await core.shipping.commit(actor, s.id, { branch: "work", message: "Ship" });
+    expect(pathsOf(skipped)).toEqual(["own/.gitignore", "own/a"]);
+    expect((await s.sh(`git show --format= --name-only ${commit}`)).payload).toMatch(/^dist\/a\nnode_modules\/a\n\[/);
+  });
+
+  test("records no build output at a step, and only once at the turn's end", async () => {
+    const s = await onFolder();
+    await s.turn(run("mkdir dist; echo 1 > dist/a"), run("echo 2 > dist/a; echo 6 >> app.js"), { text: "Done." });
+    expect(s.of("checkpoint.taken").map(({ changes }) => pathsOf(changes))).toEqual([["app.js"], ["dist/a"]]);
+    expect(pathsOf(s.of("turn.ended")[0].receipt.files)).toEqual(["app.js"]);
+  });
+
+  test("shows what a background job writes after the turn as the job's, also after a person has used a terminal", async () => {
+    const s = await onFolder();
+    const command = "until [ -e ~/go ]; do sleep 0.05; done; echo late > late.txt";
+    await s.sh(command, { background: true });
+    const terminal = await core.workbench.openTerminal(actor, s.id, { cols: 80, rows: 20 });
+    const keyboard = await new Promise((resolve) => {
+      const viewer = { onAttached: (_, keys) => resolve(keys), onOutput() {}, onEnd() {} };
+      void core.workbench.attach(actor, s.id, terminal.id, viewer);
+    });
+    keyboard.type("echo typed > typed.txt\r");
+    expect(await s.seen("checkpoint.taken")).toMatchObject({ author: actor.id, changes: [{ path: "typed.txt" }] });
+    // The first checkpoint may come before the shell is back at its prompt.
+    await new Promise((resolve) => setTimeout(resolve, 1000));
+    await patchOf(s, "all");
+    writeFileSync(join(core.home, "sandboxes", s.id, "home", "go"), "");
+    expect(await s.seen("checkpoint.taken", 2)).toMatchObject({
+      author: "agent",
+      origin: { kind: "background", job: command },
+      changes: [{ path: "late.txt" }],
+    });
+    keyboard.detach();
+    expect(String(await patchOf(s, "all"))).toContain("+late");
+  });
+
+  test("gives a patch that applies to a fresh clone although an ignored file and a large one are accepted", async () => {
+    const s = await onFolder({ ".env": "PORT=1\n" }, { ...FILES, large: LARGE });
+    await s.sh("sed -i s/1/2/ .env app.js; sed -i s/old/new/ large");
+    await s.decide("accept");
+    const [patch, clone] = [await patchOf(s, "accepted"), folderWith()];
+    expect(patch.toString("utf8", 0, 40)).toMatch(/^".env" is left out: git ignores it/);
+    git(clone, "clone", "--quiet", s.folder, ".");
+    execFileSync("git", ["apply"], { cwd: clone, input: patch });
+    expect(git(clone, "status", "--short", "--ignored")).toBe(" M app.js\n M large\n");
+    expect(readFileSync(join(clone, "large"), "utf8") === LARGE.replace("old", "new")).toBe(true);
+  });
+
+  test("lets no earlier edit of the folder's into a commit unasked", async () => {
+    const s = await onFolder({ "app.js": "mine\n2\n3\n4\n5\n", "draft.md": "draft\n" });
+    await s.sh("sed -i s/5/agent/ app.js; echo agent >> draft.md");
+    await s.decide("accept");
+    const wanted = { branch: "work", message: "Ship" };
+    await expect(core.shipping.commit(actor, s.id, wanted)).rejects.toThrow(/They are in: draft.md$/);
+    const { commit } = await core.shipping.commit(actor, s.id, { ...wanted, withEarlierEdits: true });
+    expect((await s.sh(`git show ${commit}:app.js ${commit}:draft.md`)).payload).toMatch(
+      /^1\n2\n3\n4\nagent\ndraft\nagent\n/,
+    );
+  });
+});
+
+describe("a subagent's merge", () => {
+  async function delegate(s, commands) {
+    model.children = Object.fromEntries(commands.map((command, i) => [`task${i}`, [run(command), { text: "Done." }]]));
+    const tasks = commands.map((_, i) => ({ goal: `task${i}`, workspace: "fork" }));
+    const results = JSON.parse((await s.call("delegate_task", { tasks })).payload);
+    const isKept = ({ childId }) => existsSync(join(core.home, "sandboxes", childId));
+    return { results, kept: s.of("child.started").map(isKept) };
+  }
+
+  test("carries ignored files, build output and large files", async () => {
+    const s = await onFolder({ large: LARGE });
+    const { kept } = await delegate(s, [
+      "mkdir dist; echo one > dist/report1.md; sed -i s/old/new/ large",
+      "mkdir dist archive; echo two > dist/report2.md; mv notes.md archive/",
+    ]);
+    const paths = ["dist/report1.md", "dist/report2.md", "archive/notes.md", "notes.md"];
+    expect(paths.map((path) => s.disk(path))).toEqual(["one\n", "two\n", "notes\n", undefined]);
+    expect([s.disk("large").slice(0, 4), kept]).toEqual(["new\n", [false, false]]);
+    expect(pathsOf((await s.changes()).files)).toEqual(["large", "notes.md", "archive/notes.md"]);
+  });
+
+  test("names what it cannot carry, reverts none of the parent's work, and keeps that child's files", async () => {
+    const s = await onFolder();
+    await s.sh("echo parent >> app.js");
+    const { results, kept } = await delegate(s, ["git stash", "truncate -s 210M huge; echo new > new.txt"]);
+    expect(results.map((one) => one.left_in_its_sandbox.map((line) => line.split(":")[0]))).toEqual([
+      ["app.js", "stash@{0}"],
+      ["huge"],
+    ]);
+    expect([s.disk("app.js"), s.disk("new.txt"), kept]).toEqual([`${FILES["app.js"]}parent\n`, "new\n", [true, true]]);
+  });
+});
