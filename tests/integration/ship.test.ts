@@ -246,7 +246,7 @@ describe.skipIf(!inject("machine").gitea)("with a private repository on a real G
     const rewind = { seq: s.of("assistant.replied")[0].seq, files: true, conversation: false };
     await core.rewinds.rewind(actor, s.id, rewind);
     expect([s.disk("a"), s.disk("d")]).toEqual([lines({ 2: "mine", 25: "theirs" }), "d\n"]);
-    await core.rewinds.undo(actor, s.id, s.of("session.rewound")[0].seq);
+    await core.rewinds.undo(actor, s.id, (await s.seen("session.rewound")).seq);
 
     await s.sh("sed -i '/^[<=>]/d' b");
     expect(s.told().at(-2)).toContain("These have conflicts: b.");

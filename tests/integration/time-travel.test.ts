@@ -139,7 +139,7 @@ const lines = (changes = {}) => Array.from({ length: 12 }, (_, i) => `${changes[
 async function save(s, path, text) {
   const { hash = null } = await core.files.read(actor, s.id, path);
   await core.files.save(actor, s.id, path, { text, hash });
-  return s.of("checkpoint.taken").at(-1).seq;
+  return core.viewing.lastSeq(actor, s.id);
 }
 
 test("a resend leaves what a person saved, ignored or not, and the set-up script's output", async () => {

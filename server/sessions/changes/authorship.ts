@@ -54,7 +54,7 @@ export class Authorship {
 
   beginStep(step: Step) {
     this.step = step;
-    this.#expected = this.#typedAt = undefined;
+    this.#expected = this.#typedAt = this.#job = undefined;
     this.#jobFiles.clear();
   }
 
@@ -94,7 +94,6 @@ export class Authorship {
     if (isOver) this.#typedAt = undefined;
     const typist = typedAt !== undefined || running?.isTerminalBusy ? expected : undefined;
     const background: Attribution = { author: "agent", origin: { kind: "background", job: this.#job } };
-    if (!running?.hasOthers) this.#job = undefined;
     if (!typist) for (const path of paths) this.#jobFiles.add(path);
     return (path) => (typist && !(running?.hasOthers && this.#jobFiles.has(path)) ? typist : background);
   }
