@@ -67,6 +67,13 @@ describe("applying to a folder", () => {
     expect(refused).toContainEqual({ path: "notes.md", reason: expect.stringContaining(reason) });
   });
 
+  test("names a removal among dependencies, and keeps a build's file that was moved out of the workspace", async () => {
+    const s = await onFolder({ "node_modules/a/index.js": "a\n", ".venv/b": "b\n", "dist/app.js": "built\n" });
+    await s.sh("rm -r node_modules/a/index.js .venv; mv dist/app.js ~/");
+    const { refused, notCarried } = await s.apply();
+    expect([pathsOf(refused), pathsOf(notCarried).sort()]).toEqual([["dist/app.js"], [".venv/", "node_modules/"]]);
+  });
+
   test("keeps the source of a move whose destination is refused", async () => {
     const s = await onFolder();
     await s.sh("mv notes.md docs.md; mv app.js main.js; echo new > app.js");

@@ -9,7 +9,7 @@ import type { Layout } from "../layout.ts";
 import { Activity } from "./activity.ts";
 import { filesUnder, listChanged, listIgnoredRoots, listTrackedYetIgnored } from "./listing.ts";
 import { type Candidate, examine, isLarge, type LeftOut, type Selection, select } from "./selection.ts";
-import { markStart, readStart, type Start, stampOf, startOf } from "./start.ts";
+import { markStart, readStart, type Start, stampOf, startOf, type Unwatched } from "./start.ts";
 import type { Change, Snapshot, Store } from "./store.ts";
 
 type Checkpoint = Result<"checkpoint.take">;
@@ -85,7 +85,7 @@ export class Checkpoints {
       gitStart ?? gitStartOf(this.#layout),
       this.#readTracked(true),
     ]);
-    const { files, crowded } = filesUnder(workspace, await listIgnoredRoots(store), []);
+    const { files, ...unwatched } = filesUnder(workspace, await listIgnoredRoots(store), []);
     const written = new Set(this.#written.keys());
     const ignored = new Set(files.filter((path) => !this.#tracked.paths.has(path)));
     this.#written.clear();
@@ -94,7 +94,7 @@ export class Checkpoints {
       budget: START_EXTRA_BYTES,
       isBaseline: true,
     });
-    const snapshot = await this.#recordStart(selection, crowded, git);
+    const snapshot = await this.#recordStart(selection, unwatched, git);
     const id = store.save(snapshot);
     writeFileSync(store.pathOf("baseline"), id);
     this.#last = { ...snapshot, id, leftOut: [] };
@@ -112,19 +112,19 @@ export class Checkpoints {
     markStart(store, since);
     await store.git(["read-tree", "--reset", latest]);
     const { added } = await listChanged(store);
-    const { files, crowded } = filesUnder(workspace, await listIgnoredRoots(store), []);
+    const { files, ...unwatched } = filesUnder(workspace, await listIgnoredRoots(store), []);
     const all = [...examine(workspace, added).filter(isLarge), ...examine(workspace, files)];
     const isOld = ({ stats }: Candidate) => !!stats && stats.ctimeMs <= since;
     const rules = { isOnBudget: () => true, budget: START_EXTRA_BYTES, isBaseline: true };
     const selection = select(workspace, all.filter(isOld), rules);
     for (const file of all) if (!isOld(file)) selection.leftOut.push({ ...file, reason: "too_large" });
-    store.save(await this.#recordStart(selection, crowded, await gitStartOf(this.#layout, since)), latest);
+    store.save(await this.#recordStart(selection, unwatched, await gitStartOf(this.#layout, since)), latest);
   }
 
-  async #recordStart(selection: Selection, crowded: string[], git: GitStart): Promise<Snapshot> {
+  async #recordStart(selection: Selection, unwatched: Unwatched, git: GitStart): Promise<Snapshot> {
     await this.#record(selection.taken);
     const [tree, ignored] = await Promise.all([this.#writeTree(), this.#readIgnored()]);
-    this.#saveStart(startOf(selection, crowded, git));
+    this.#saveStart(startOf(selection, unwatched, git));
     return { tree, ignored };
   }
 

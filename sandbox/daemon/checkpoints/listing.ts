@@ -35,13 +35,17 @@ export function listIgnoredRoots(store: Store) {
 }
 
 /**
- * The files among and under `roots`, but for dependencies. A folder with too many is given as `crowded` in their place,
- * and one that is among the `skipped` is not looked at.
+ * The files among and under `roots`. Dependencies are given apart, by their topmost paths, and so is a folder that is
+ * `crowded` with too many files. One that is among the `skipped` is not looked at.
  */
 export function filesUnder(workspace: string, roots: string[], skipped: string[]) {
-  const isWanted = (path: string) =>
-    byProductAt(path)?.kind !== "dependency" && !skipped.some((folder) => isIn(folder, path));
-  const wanted = roots.filter(isWanted);
+  const dependencies: string[] = [];
+  const isWanted = (path: string, isCache = false) => {
+    if (!isCache && byProductAt(path)?.kind !== "dependency") return !skipped.some((folder) => isIn(folder, path));
+    dependencies.push(path);
+    return false;
+  };
+  const wanted = roots.filter((path) => isWanted(path));
   const loose = wanted.filter((path) => !path.endsWith("/"));
   const counts = countByFolder(loose);
   const crowded = [...counts].flatMap(([folder, count]) => (count > MAX_IGNORED_FOLDER_FILES ? folder : []));
@@ -51,22 +55,23 @@ export function filesUnder(workspace: string, roots: string[], skipped: string[]
     if (!found) crowded.push(root);
     for (const path of found ?? []) files.add(path);
   }
-  return { files: [...files], crowded };
+  return { files: [...files], crowded, dependencies };
 }
 
 /** The top of the workspace is given as "", and stands only for the files that lie directly in it. */
-export function isIn(folder: string, path: string) {
+function isIn(folder: string, path: string) {
   return folder ? path.startsWith(folder) : !path.includes("/");
 }
 
 /** Gives nothing once it has found too many. */
-function walk(workspace: string, root: string, isWanted: (path: string) => boolean) {
+function walk(workspace: string, root: string, isWanted: (path: string, isCache?: boolean) => boolean) {
   const files: string[] = [];
   const folders = [root];
   for (let visited = 0; visited < folders.length; visited++) {
     const folder = folders[visited] as string;
     const entries = entriesOf(join(workspace, folder));
-    if (entries.some(({ name }) => CACHE_MARKERS.includes(name))) continue;
+    const isCache = entries.some(({ name }) => CACHE_MARKERS.includes(name));
+    if (!isWanted(folder, isCache)) continue;
     for (const { name, isFolder, isFile } of entries) {
       if (/^\.git$/i.test(name)) continue;
       if (isFolder && isWanted(`${folder}${name}/`)) folders.push(`${folder}${name}/`);

@@ -9,10 +9,14 @@ export type Start = {
   unkept: [path: string, stamp: string][];
   /** The ignored folders that had too many files. */
   crowded: string[];
+  /** The topmost folders and files of dependencies. */
+  dependencies: string[];
   /** The files whose permissions were not the usual ones. */
   permissions: [path: string, mode: number][];
   git: GitStart;
 };
+
+export type Unwatched = Pick<Start, "crowded" | "dependencies">;
 
 /** In whole seconds, so that it stays the same through a backup. */
 export const stampOf = (stats: Stats | undefined) => (stats ? `${stats.size} ${Math.floor(stats.mtimeMs / 1000)}` : "");
@@ -25,12 +29,12 @@ export function unusualPermissions(stats: Stats): number | undefined {
   return !stats.isFile() || mode === (0o666 & ~UMASK) || mode === (0o777 & ~UMASK) ? undefined : mode;
 }
 
-export function startOf({ taken, leftOut }: Selection, crowded: string[], git: GitStart): Start {
+export function startOf({ taken, leftOut }: Selection, { crowded, dependencies }: Unwatched, git: GitStart): Start {
   const permissions = taken.flatMap(({ path, stats }): Start["permissions"] => {
     const mode = stats && unusualPermissions(stats);
     return mode === undefined ? [] : [[path, mode]];
   });
-  return { unkept: leftOut.map(({ path, stats }) => [path, stampOf(stats)]), crowded, permissions, git };
+  return { unkept: leftOut.map(({ path, stats }) => [path, stampOf(stats)]), crowded, dependencies, permissions, git };
 }
 
 export const readStart = (store: Store) => store.read<Start>("start");

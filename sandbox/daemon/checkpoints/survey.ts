@@ -2,6 +2,7 @@ import { lstatSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as nextLoopTurn } from "node:timers/promises";
 import { byProductAt, CACHE_MARKERS } from "../../by-products.ts";
+import { CallError } from "../../channel.ts";
 import { MAX_SURVEYED } from "../../limits.ts";
 import { encodeLossless } from "../../lossless.ts";
 import type { Params, Result } from "../../protocol.ts";
@@ -31,7 +32,8 @@ export async function surveyWorkspace(
   leftOut: string[],
   { shipped, removed }: Params["workspace.survey"],
 ): Promise<Survey> {
-  const start = readStart(store) ?? { unkept: [], crowded: [], permissions: [], git: { tips: [], head: "" } };
+  const start = readStart(store);
+  if (!start) throw new CallError("invalid", "The workspace has no checkpoint yet");
   const [recorded, history] = await Promise.all([
     store.git(["ls-files", "-z"]).then(splitNul),
     surveyHistory(layout, start.git, shipped),
@@ -85,6 +87,9 @@ class Walk {
   }
 
   workspace(root: string) {
+    const isGone = (path: string) => !statOf(join(root, path));
+    for (const path of this.#start.crowded.filter(isGone)) this.#name({ path, wasMoved: false });
+    for (const path of this.#start.dependencies.filter(isGone)) this.unkept.set(byProductAt(path)?.root ?? path, "dependency");
     return this.#walk(root, {
       skips: (folder) => this.#sought.size === 0 && this.#isSettled(folder),
       onFolder: (folder, stats, isEmpty) => this.#noteFolder(folder, stats, isEmpty),
@@ -178,7 +183,7 @@ class Walk {
     if (!this.#hasChanged(stats)) return;
     // A removal there shows only in the folder's own time.
     const wasCrowded = this.#start.crowded.some((one) => one && folder.path.startsWith(one));
-    if (wasCrowded) this.#name(folder);
+    if (wasCrowded || this.#byProduct(folder)?.kind === "dependency") this.#name(folder);
     else if (isEmpty && !this.#byProduct(folder) && this.emptyFolders.length < MAX_SURVEYED)
       this.emptyFolders.push(folder.path.slice(0, -1));
   }

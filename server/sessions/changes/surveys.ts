@@ -120,7 +120,7 @@ export class Surveys {
 /** Each file that is gone, as it last was. An empty one is like any other, so it cannot be looked for. */
 function removedIn(timeline: Timeline) {
   const removed = [...timeline.files].flatMap(([path, { first, revisions }]) => {
-    if (revisions.at(-1)?.version || timeline.isBuilt(path)) return [];
+    if (revisions.at(-1)?.version) return [];
     const last = revisions.findLast(({ version }) => version)?.version ?? first;
     return last?.size ? { path, hash: last.hash, size: last.size } : [];
   });
