@@ -1,4 +1,4 @@
-// Bundles the `stoa` bin, the reader of web pages, the threads of plugins and of search, and the sandbox's daemon into dist/. With --watch, after each change.
+// Bundles the `stoa` bin, its helper processes and threads, and the sandbox's daemon into dist/. With --watch, after each change.
 import { readFileSync, rmSync } from "node:fs";
 import { context } from "esbuild";
 
@@ -28,6 +28,8 @@ const bundles = [
     external: ["canvas"],
     banner,
   },
+  // Applied changes are moved into a folder by a process that outlives a kill.
+  { ...shared, entryPoints: { writer: "server/sessions/ship/writer-main.ts" }, format: "esm" },
   // The daemon is sent down the channel at every start, with all that it imports.
   { ...shared, entryPoints: { daemon: "sandbox/daemon/main.ts" }, format: "cjs", minify: true },
   { ...shared, entryPoints: { "plugin-worker": "server/extensions/plugins/worker.ts" }, format: "esm" },

@@ -17,7 +17,7 @@ import { editorPath } from "../../server/drivers/acp/calls.ts";
 import { connect } from "../../server/drivers/client/connect.ts";
 import { coreForTest, eventually } from "../support/core.ts";
 import { openEditor } from "../support/editor.ts";
-import { folderWith } from "../support/files.ts";
+import { commitAll, folderWith } from "../support/files.ts";
 import { FOREVER, run } from "../support/scripted-model.ts";
 
 const done = { text: "Done." };
@@ -94,6 +94,21 @@ test("a task streams with its calls, diffs and plan, lands in the folder, and is
   expect((await load(cwd)).modes.currentModeId).toBe("never");
   expect(later.calls()).toMatchObject(calls);
   expect(later.text("user_message_chunk")).toBe("Change it");
+});
+
+test("Stop after the agent has stashed the person's work leaves that work in the folder", async () => {
+  const { editor, model, cwd, read, save } = await acp({ a: "committed\n" });
+  commitAll(cwd);
+  for (const name of ["a", "draft"]) save(name, "mine\n");
+  const id = await editor.start(cwd);
+  model.play(run("git stash -u"), () => editor.cancel(id).then(() => ({ text: "Next", stallUntil: FOREVER })));
+  expect(await editor.prompt(id)).toEqual({ stopReason: "cancelled" });
+  expect([read("a"), read("draft")]).toEqual(["mine\n", "mine\n"]);
+  expect(editor.text()).toContain("draft was not written to your folder: stash@{0}");
+
+  model.play(run("git stash pop; echo agent >> draft"), done);
+  await editor.prompt(id);
+  expect([read("a"), read("draft")]).toEqual(["mine\n", "mine\nagent\n"]);
 });
 
 test("the person's edits reach the sandbox as theirs, and are never written over", async () => {

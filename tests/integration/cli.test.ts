@@ -7,13 +7,14 @@ import {
   rmSync,
   statSync,
   symlinkSync,
+  watch,
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { describeCall } from "../../server/drivers/cli/printers.ts";
 import { eventually } from "../support/core.ts";
-import { folderWith } from "../support/files.ts";
+import { commitAll, folderWith } from "../support/files.ts";
 import { FOREVER, run, startScriptedModel } from "../support/scripted-model.ts";
 import { startHttp } from "../support/servers.ts";
 import { spawnStoa, startServer } from "../support/stoa.ts";
@@ -305,4 +306,33 @@ test.each([
   }).exited;
   expect([code, stdout, stderr]).toEqual([2, "", expect.stringContaining(message)]);
   expect(stderr).not.toMatch(/^\s+at /m);
+});
+
+describe("--apply loses nothing", () => {
+  test("uncommitted work that the agent has stashed stays, and the exit code says what was left behind", async () => {
+    const { model, dir, stoa } = await cli({ a: "committed\n" });
+    commitAll(dir);
+    for (const name of ["a", "draft"]) writeFileSync(join(dir, name), "mine\n");
+    model.play(run("git stash -u; echo new > b"), done);
+    const { code, stderr } = await stoa("--dir", ".", "--apply", "Go");
+    expect([code, ...["a", "draft", "b"].map((name) => readFileSync(join(dir, name), "utf8"))]).toEqual([
+      3,
+      "mine\n",
+      "mine\n",
+      "new\n",
+    ]);
+    expect(stderr).toMatch(/Refused a: .*\nRefused draft: .*\nRefused stash@\{0\}: /);
+  });
+
+  test("a kill while it writes leaves every file written, and nothing else in the folder", async () => {
+    const { model, dir, settings, start } = await cli({ a: "a\n" });
+    model.play(run("for i in $(seq 1500); do echo $i > $i; done; rm a"), done);
+    const running = start("--dir", ".", "--apply", "Go");
+    const watcher = watch(dir, () => running.child.kill("SIGKILL"));
+    expect((await running.exited).code).toBe(null);
+    watcher.close();
+    const drafts = () => readdirSync(settings.STOA_HOME).filter((name) => name.startsWith("stoa-apply-"));
+    await eventually(() => expect(drafts()).toEqual([]));
+    expect(readdirSync(dir).sort()).toEqual(Array.from({ length: 1500 }, (_, i) => String(i + 1)).sort());
+  });
 });

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readFileSync, renameSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ALWAYS_IGNORED, VIM_SWAP_FILES } from "../../by-products.ts";
 import type { Incoming } from "../../channel.ts";
@@ -99,10 +99,15 @@ export class Store {
     const { tree, ignored } = this.load(id);
     if (ignored.size === 0) return tree;
     const { cwd, env } = this.options;
-    const options = { cwd, env: { ...env, GIT_INDEX_FILE: this.pathOf(`index-${id}`) } };
-    await git(["read-tree", tree], options);
-    await git(["update-index", "--force-remove", "-z", "--stdin"], { ...options, input: joinNul([...ignored]) });
-    return (await git(["write-tree"], options)).trim();
+    const index = this.pathOf(`index-${randomUUID()}`);
+    const options = { cwd, env: { ...env, GIT_INDEX_FILE: index } };
+    try {
+      await git(["read-tree", tree], options);
+      await git(["update-index", "--force-remove", "-z", "--stdin"], { ...options, input: joinNul([...ignored]) });
+      return (await git(["write-tree"], options)).trim();
+    } finally {
+      rmSync(index, { force: true });
+    }
   }
 
   async versionsIn(tree: string): Promise<Map<string, Version & { size: number }>> {

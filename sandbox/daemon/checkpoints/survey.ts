@@ -89,7 +89,8 @@ class Walk {
   workspace(root: string) {
     const isGone = (path: string) => !statOf(join(root, path));
     for (const path of this.#start.crowded.filter(isGone)) this.#name({ path, wasMoved: false });
-    for (const path of this.#start.dependencies.filter(isGone)) this.unkept.set(byProductAt(path)?.root ?? path, "dependency");
+    for (const path of this.#start.dependencies.filter(isGone))
+      this.unkept.set(byProductAt(path)?.root ?? path, "dependency");
     return this.#walk(root, {
       skips: (folder) => this.#sought.size === 0 && this.#isSettled(folder),
       onFolder: (folder, stats, isEmpty) => this.#noteFolder(folder, stats, isEmpty),

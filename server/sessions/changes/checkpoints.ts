@@ -121,6 +121,7 @@ export class Checkpoints {
 
   async #take(options: Options): Promise<void> {
     const { claim, along } = options;
+    if (claim) this.mayHaveWritten = true;
     const drafts = await this.#measure(options).catch(async (error) => {
       const message = messageOf(error).slice(0, 1000);
       await this.#log.append("system", [{ type: "checkpoint.failed", message }]);

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { MAX_CHECKPOINT_FILES } from "../../../sandbox/limits.ts";
 import type { Result } from "../../../sandbox/protocol.ts";
 import type { Daemon } from "../../workspace/daemon.ts";
@@ -24,6 +25,8 @@ export class Surveys {
   #last: Promise<unknown> = Promise.resolve();
   #timer: NodeJS.Timeout | undefined;
   #isClosed = false;
+  #wasTaken = false;
+  #areJobsRunning = false;
 
   constructor(session: Session, { blobs, records }: { blobs: Blobs; records: Records }) {
     this.#session = session;
@@ -33,7 +36,9 @@ export class Surveys {
 
   /** Surveys the workspace as its latest checkpoint left it, and logs the result if that is new. It wakes the sandbox. */
   take(): Promise<void> {
-    const done = this.#last.then(() => this.#take());
+    const { checkpoints } = this.#session;
+    const isCurrent = () => this.#wasTaken && !checkpoints.mayHaveWritten && !this.#areJobsRunning;
+    const done = this.#last.then(() => (isCurrent() ? undefined : this.#take()));
     this.#last = done.catch(() => {});
     return done;
   }
@@ -52,6 +57,7 @@ export class Surveys {
     clearTimeout(this.#timer);
     if (!running || this.#isClosed) return false;
     checkpoints.noteJobs(running.jobs);
+    this.#areJobsRunning = running.hasOthers;
     if (!running.hasOthers) return false;
     const look = async () => {
       const before = log.state.workspace?.tree;
@@ -88,12 +94,11 @@ export class Surveys {
     try {
       const { timeline, ship } = await this.#records.of(id);
       const params = { shipped: ship.commitsMade, removed: removedIn(timeline) };
-      const found = await daemon.call("workspace.survey", params);
+      const { bytes: _, ...found } = await daemon.call("workspace.survey", params);
       const survey: Survey = { ...found, shelved: await this.#withBases(found.shelved, timeline, daemon) };
-      const { unkept, shelved, moved, permissions, emptyFolders } = survey;
-      if (JSON.stringify({ unkept, shelved, moved, permissions, emptyFolders }) === JSON.stringify(timeline.lastSurvey))
-        return;
-      await log.append("system", [{ type: "workspace.surveyed", unkept, shelved, moved, permissions, emptyFolders }]);
+      const isKnown = timeline.isWhole && isDeepStrictEqual(JSON.parse(JSON.stringify(survey)), timeline.lastSurvey);
+      if (!isKnown) await log.append("system", [{ type: "workspace.surveyed", ...survey }]);
+      this.#wasTaken = true;
     } catch (error) {
       checkpoints.mayHaveWritten = true;
       throw error;

@@ -42,7 +42,7 @@ export class Timeline {
   lastBaseUpdate = 0;
   /** Why the latest checkpoint failed, if it did. */
   failure: string | undefined;
-  /** False for a workspace from release 0.1, which may never have been surveyed. */
+  /** False for a workspace from release 0.1, until it has been surveyed. */
   isWhole = false;
   /** The latest survey of this workspace. */
   lastSurvey = EMPTY_SURVEY;
@@ -173,6 +173,7 @@ export class Timeline {
       case "workspace.surveyed": {
         const { unkept, shelved, moved, permissions, emptyFolders } = event;
         this.lastSurvey = { unkept, shelved, moved, permissions, emptyFolders };
+        this.isWhole = true;
         break;
       }
       case "workspace.created":

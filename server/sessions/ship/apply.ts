@@ -1,13 +1,16 @@
+import { spawn } from "node:child_process";
 import * as fs from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { encodeLossless } from "../../../sandbox/lossless.ts";
-import type { Replacement } from "../../../sandbox/protocol.ts";
-import { blockerOf, createFile, findObstacles, putInPlace, type Refusal } from "../../../sandbox/replacements.ts";
+import { blockerOf, createFile, findObstacles, type Refusal } from "../../../sandbox/replacements.ts";
+import { packagePath } from "../../package-root.ts";
 import { messageOf } from "../../problem.ts";
 import { isWithin } from "../../projects/folder.ts";
 import { refusalsOf, withDependents } from "../changes/carrying.ts";
 import type { Unapplied } from "./folder-sync.ts";
+import type { Order, Report } from "./writer-main.ts";
 
 const DRAFTS = "stoa-apply-";
 const ABANDONED_MS = 3600_000;
@@ -28,11 +31,9 @@ export async function applyChanges(due: Unapplied, { folder, home, open }: Optio
     path.split(/[\\/]/).some((part) => /^(\.\.?|\.git|)$/i.test(part)) || isWithin(home, join(folder, path));
   const held = new Map<string, string>();
   for (const { path } of due.changes) if (isOffLimits(path)) held.set(path, "it lies outside the project");
-  const changes = due.changes.filter(({ path }) => !held.has(path));
+  const changes = due.changes.filter(({ path }) => !held.has(path)).map((change, draft) => ({ ...change, draft }));
 
   const drafts = changes.length > 0 ? await folderForDrafts(folder, home) : "";
-  const draftsByPath = new Map(changes.map(({ path }, i) => [path, join(drafts, String(i))]));
-  const draftOf = ({ path }: Replacement) => draftsByPath.get(path) as string;
   const applied: string[] = [];
   try {
     for (const change of changes) {
@@ -40,7 +41,7 @@ export async function applyChanges(due: Unapplied, { folder, home, open }: Optio
       try {
         const content = await open(change.after.hash);
         if (!content) throw new Error("its content is missing from the session");
-        await createFile(draftOf(change), change.after.mode, content);
+        await createFile(join(drafts, String(change.draft)), change.after.mode, content);
       } catch (error) {
         held.set(change.path, messageOf(error));
       }
@@ -54,11 +55,11 @@ export async function applyChanges(due: Unapplied, { folder, home, open }: Optio
       for (const [path, reason] of withDependents(due.changes, held)) held.set(path, reason);
       ready = ready.filter(({ path }) => !held.has(path));
     }
-    try {
-      putInPlace(folder, ready, { draftOf }, ({ path }) => applied.push(path));
-    } catch (error) {
-      const isDone = new Set(applied);
-      for (const { path } of ready) if (!isDone.has(path)) held.set(path, `writing stopped: ${messageOf(error)}`);
+    const { done, failure } = ready.length > 0 ? await runWriter({ folder, drafts, files: ready }) : { done: [] };
+    const isDone = new Set(done);
+    for (const [i, { path }] of ready.entries()) {
+      if (isDone.has(i)) applied.push(path);
+      else held.set(path, `writing stopped: ${failure}`);
     }
   } finally {
     if (drafts) await fs.rm(drafts, { recursive: true, force: true });
@@ -74,6 +75,19 @@ export async function applyChanges(due: Unapplied, { folder, home, open }: Optio
     await attempt(path, async (file) => (await fs.lstat(file).catch(() => {}))?.isFile() && fs.chmod(file, mode));
   for (const path of due.emptyFolders) await attempt(path, (place) => fs.mkdir(place, { recursive: true }));
   return { applied, refused: [...refusalsOf(held), ...due.refused], notCarried: due.notCarried };
+}
+
+/** The files are put in place by a process of its own, which finishes the job even if this one is killed. */
+async function runWriter(order: Order): Promise<Report> {
+  const file = join(order.drafts, "order.json");
+  await fs.writeFile(file, JSON.stringify(order));
+  const child = spawn(process.execPath, [packagePath("dist", "writer.js"), file], {
+    detached: true,
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  child.on("error", () => {});
+  const cutOff = { done: [], failure: "the process that writes the files ended early, so apply again" };
+  return (json(child.stdout) as Promise<Report>).catch(() => cutOff);
 }
 
 /**

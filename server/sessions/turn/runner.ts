@@ -222,14 +222,16 @@ export class Runner {
     await slots.exempting(row.id, () => checkpoints.endTurn(this.#stop.signal));
     // A shared workspace is surveyed by the parent. On a server nobody waits for the result, which takes a walk of all files.
     const mayHaveWritten = checkpoints.mayHaveWritten && log.state.family.origin?.workspace !== "shared";
-    if (mayHaveWritten && (row.parentId || !this.#parts.reviews.areOn)) await surveys.takeIfDue();
+    if (mayHaveWritten && (row.parentId || !this.#parts.reviews.areOn))
+      await Promise.all([surveys.takeIfDue(), !row.parentId && surveys.followJobs()]);
     const { facts } = log.state;
     const { checkCommand } = (await projects.byId(row.projectId)).sandbox;
     const receipt = facts.receipt(await diffs.withCounts(row.id, facts.changes), checkCommand, new Date());
     this.#hasFailed = outcome.reason !== "completed";
     await log.append(author, [{ type: "turn.ended", ...outcome, receipt }]);
     this.#hasRun = true;
-    if (mayHaveWritten && !row.parentId) void Promise.all([surveys.takeIfDue(), surveys.followJobs()]);
+    if (mayHaveWritten && !row.parentId && this.#parts.reviews.areOn)
+      void Promise.all([surveys.takeIfDue(), surveys.followJobs()]);
     await new SessionMemory(this.#session, this.#parts).afterTurn();
     const warn = (err: unknown) => this.#parts.logger.warn({ err, session: row.id }, "Looking back on a turn failed");
     await recordOutcome(this.#session, this.#parts, outcome, receipt).catch(warn);

@@ -3,7 +3,7 @@ import { type Actor, demand } from "../../accounts/access.ts";
 import { Problem } from "../../problem.ts";
 import type { Drive } from "../drive.ts";
 import type { Holder } from "../holder.ts";
-import type { Parts } from "../parts.ts";
+import type { Parts, SessionRow } from "../parts.ts";
 import { DAY_MS, dueFor } from "./expiry.ts";
 import { withdrawWarnings } from "./upkeep.ts";
 
@@ -77,11 +77,25 @@ export class Retention {
       try {
         if (!(await (due === "warn" ? canBeWarned(session) : isUp(session.runtime)))) continue;
         // Asking for the lease of a session that has been opened since would put it to sleep.
-        if (!(await leases.isHeld(session.id))) await this.#holder.with(session, ({ upkeep }) => upkeep.expire());
+        if (!(await leases.isHeld(session.id))) await this.#expire(session);
       } catch (err) {
         logger.warn({ err, session: session.id }, "Retention failed for a workspace, and will be tried again");
       }
     }
+  }
+
+  /** A workspace that was not surveyed as it fell asleep is woken for that first, which starts its idle time again. */
+  async #expire(row: SessionRow) {
+    const mayClose = await this.#holder.with(
+      row,
+      async ({ upkeep, sandbox, checkpoints, surveys, runner, terminals }) => {
+        if (!sandbox.isAsleep || (await upkeep.isOnRecord())) return void (await upkeep.expire());
+        await checkpoints.take({ force: true });
+        await surveys.take();
+        return runner.isIdle && !terminals.wereUsed;
+      },
+    );
+    if (mayClose) await this.#holder.close(row.id);
   }
 
   #ago(days: number) {

@@ -66,7 +66,7 @@ export class Upkeep {
     const { sandbox, row, log } = this.#held;
     if (!sandbox.isAsleep) return false;
     const stored = await this.#inTurn(() => this.#stored());
-    if (!stored || !log.state.workspace) return true;
+    if (!stored || stored.state === "removing" || !log.state.workspace) return true;
     return (
       stored.state === "asleep" && stored.hasCommits !== null && (await this.#parts.records.of(row.id)).timeline.isWhole
     );
