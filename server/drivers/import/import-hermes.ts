@@ -1,9 +1,9 @@
 import { readdir } from "node:fs/promises";
-import { parseEnv } from "node:util";
 import type { Core } from "../../main.ts";
 import { redactSecrets } from "../../scanner/secrets.ts";
 import { withScratch } from "../../store/scratch.ts";
 import { Mask } from "../../workspace/mask.ts";
+import { parseDotenv } from "./dotenv.ts";
 import { importHistory } from "./history/history.ts";
 import { Ledger } from "./ledger.ts";
 import { importMemories } from "./memories.ts";
@@ -67,9 +67,12 @@ async function movesFor(core: Core, folders: Folder[], report: Report) {
   for (const folder of folders) {
     const tally = new Tally(report, folder.name, redact);
     const config = await tally.attempt("file", "config.yaml", () => readYaml(folder.path, "config.yaml"));
-    const variables = parseEnv((await tally.attempt("file", ".env", () => readText(folder.path, ".env"))) ?? "");
+    const { variables, faults } = parseDotenv(
+      (await tally.attempt("file", ".env", () => readText(folder.path, ".env"))) ?? "",
+    );
+    for (const fault of faults) tally.note("file", ".env", fault);
     hideSecrets([variables, config], mask);
-    moves.push({ ...folder, core, actor, ledger, tally, config, variables: variables as Move["variables"], redact });
+    moves.push({ ...folder, core, actor, ledger, tally, config, variables, redact });
   }
   return moves;
 }
