@@ -53,3 +53,28 @@ d: {url: "file:///x"}`;
   ]);
   expect(() => readPasted("hello", false)).toThrow("names no server");
 });
+
+test("each key of a pasted entry is used or named", () => {
+  const text = `mcp:
+  a: {type: local, command: [npx, a], environment: {A: 1}, env: {B: 2}, cwd: "$\{workspaceFolder}", autoApprove: []}
+  b: {command: b, cwd: /srv/b, envFile: .env}
+  c: {command: c, headers: {A: 1}, timeout: soon, enviroment: {A: 1}, tools: {only: [x]}, disabled: maybe}
+  d: {url: "https://example.com/mcp", env: {A: 1}, auth: bearer, oauth: {client_id: x, port: 1}}
+  e: {command: e, environment: {A: "{env:A}"}}`;
+  const values = [
+    { name: "B", value: "2" },
+    { name: "A", value: "1" },
+  ];
+  expect(readPasted(text, false)).toMatchObject([
+    { server: { target: { command: "npx", args: ["a"] }, values }, unused: [] },
+    { error: expect.stringMatching(/cannot use cwd\..*cannot use envFile\./) },
+    { unused: ["headers", "timeout", "enviroment", "disabled", "tools.only"] },
+    { server: { target: { oauth: { clientId: "x" } } }, unused: ["env", "auth", "oauth.port"] },
+    { error: "Put the value itself in place of {env:A}." },
+  ]);
+});
+
+test("a schema that takes further arguments still says so", () => {
+  const schema = { properties: { a: { type: "string" } }, additionalProperties: true };
+  expect(repairSchema(schema).parameters.additionalProperties).toEqual({});
+});

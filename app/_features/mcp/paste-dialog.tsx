@@ -16,13 +16,16 @@ export function PasteDialog({ onClose }: { onClose(): void }) {
   const paste = useMutation(useTRPC().mcp.paste.mutationOptions(useRefreshing(true)));
   // The text is sent again once an entry has been mended, and those that went in the first time are no failures.
   const [added, setAdded] = useState<string[]>([]);
+  const [incomplete, setIncomplete] = useState<{ name: string; unused: string[] }[]>([]);
   const send = (input: typeof paste.variables) =>
     input &&
     paste.mutate(input, {
       onSuccess(outcomes) {
         const all = [...added, ...outcomes.filter(({ error }) => !error).map(({ name }) => name)];
-        if (outcomes.every(({ name }) => all.includes(name))) onClose();
-        else setAdded(all);
+        const latest = outcomes.flatMap(({ name, unused }) => (unused ? { name, unused } : []));
+        if (latest.length === 0 && outcomes.every(({ name }) => all.includes(name))) return onClose();
+        setAdded(all);
+        setIncomplete([...incomplete, ...latest]);
       },
     });
   return (
@@ -39,6 +42,14 @@ export function PasteDialog({ onClose }: { onClose(): void }) {
         />
         {isAdmin && <Choice type="checkbox" name="isTeam" label={t("Offer it to the team")} />}
         {added.length > 0 && <Callout tone="good">{t("Added {names}.", { names: formatList(added) })}</Callout>}
+        {incomplete.map(({ name, unused }) => (
+          <Callout key={name}>
+            {t("{name} was added without these keys, which Stoa has no use for: {keys}.", {
+              name,
+              keys: formatList(unused),
+            })}
+          </Callout>
+        ))}
         {paste.data
           ?.filter(({ name }) => !added.includes(name))
           .map(({ name, error = "", privateEntry }) => (

@@ -33,6 +33,10 @@ export const mcp: Entries = {
     "Claude、Cursor、VS Code 或 Hermes 的服务器配置，JSON 或 YAML 均可。添加后默认不受信任。",
     "Claude、Cursor、VS Code 或 Hermes 的伺服器設定，JSON 或 YAML 皆可。新增後預設不受信任。",
   ],
+  "{name} was added without these keys, which Stoa has no use for: {keys}.": [
+    "已添加 {name}，但未包含 Stoa 用不到的这些键：{keys}。",
+    "已新增 {name}，但未包含 Stoa 用不到的這些鍵：{keys}。",
+  ],
   "Added {names}.": ["已添加 {names}。", "已新增 {names}。"],
   Done: ["完成", "完成"],
   "List it and go on": ["列入并继续", "列入並繼續"],

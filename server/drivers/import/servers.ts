@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { type McpServer, type ServerInput, usesOAuth } from "../../extensions/mcp/config.ts";
+import { type McpServer, usesOAuth } from "../../extensions/mcp/config.ts";
 import { readPasted } from "../../extensions/mcp/paste.ts";
 import { isNamedAlike } from "../../extensions/mcp/servers.ts";
 import { Problem } from "../../problem.ts";
@@ -43,7 +43,7 @@ async function importServer(move: Move, given: string, entry: unknown) {
     return mark.name;
   }
 
-  const input = await read(move, given, entry);
+  const { server: input, unused } = await read(move, given, entry);
   const others = await core.mcp.servers.of(actor.id);
   const holder = (name: string) => others.find((one) => isNamedAlike(one.name, name));
   const isSame = (one?: McpServer) =>
@@ -62,6 +62,7 @@ async function importServer(move: Move, given: string, entry: unknown) {
 
   const note = (text: string) => tally.note("server", given, text);
   if (name !== input.name) note(`Another server has this name, so in Stoa it is ${name}.`);
+  if (unused.length > 0) note(`Stoa has no use for these keys, and left them out: ${unused.join(", ")}.`);
   if (usesOAuth(input)) note("Sign in to it again, under Settings.");
   if (input.target.transport === "stdio") note("It runs in the sandbox, which must have its program and its files.");
   if (move.redact(JSON.stringify(input.target)) !== JSON.stringify(input.target))
@@ -70,7 +71,7 @@ async function importServer(move: Move, given: string, entry: unknown) {
 }
 
 /** Variables come from the profile's .env alone, and never from the environment that Stoa runs in. */
-async function read({ variables }: Move, name: string, entry: unknown): Promise<ServerInput> {
+async function read({ variables }: Move, name: string, entry: unknown) {
   const expand = (_: string, variable: string) => {
     const value = Object.hasOwn(variables, variable) ? variables[variable] : undefined;
     if (value === undefined) throw new Problem("invalid", `${variable} is not in its .env. Add it, and import again.`);
@@ -84,5 +85,5 @@ async function read({ variables }: Move, name: string, entry: unknown): Promise<
   );
   const [pasted] = readPasted(text, false);
   if (!pasted || "error" in pasted) throw new Problem("invalid", pasted?.error ?? "It names no server.");
-  return pasted.server;
+  return pasted;
 }

@@ -69,14 +69,18 @@ export class McpControls {
     return { id: server.id };
   }
 
-  /** Adds each entry that it can, and says why not of the others. */
+  /** Adds each entry that it can, and names the keys that it had no use for. Of the others it says why not. */
   async paste(actor: Actor, text: string, isTeam: boolean) {
     demand(actor, "mcp.manage", { ownerId: actor.id, isTeam });
-    const outcomes: { name: string; error?: string; privateEntry?: string }[] = [];
+    const outcomes: { name: string; error?: string; privateEntry?: string; unused?: string[] }[] = [];
     for (const entry of readPasted(text, isTeam)) {
       try {
-        if ("server" in entry) await this.save(actor, entry.server);
-        outcomes.push({ name: entry.name, error: "error" in entry ? entry.error : undefined });
+        if ("error" in entry) {
+          outcomes.push(entry);
+          continue;
+        }
+        await this.save(actor, entry.server);
+        outcomes.push({ name: entry.name, unused: entry.unused.length > 0 ? entry.unused : undefined });
       } catch (error) {
         if (!(error instanceof Problem)) throw error;
         const privateEntry = error instanceof PrivateHost ? error.entry : undefined;

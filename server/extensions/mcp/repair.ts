@@ -29,11 +29,14 @@ export function repairSchema(given: unknown): { parameters: Schema; renamed: Rec
   const aliases = aliasesFor(names, new Map(names.filter(isValidKey).map((name) => [name, name])));
   const keyOf = (name: string) => (isValidKey(name) ? name : (aliases.get(name) as string));
   const required = listOf(top.required).map((name) => keyOf(String(name)));
+  // Without this, a call with an argument that is not listed is refused.
+  const isOpen = given?.additionalProperties === true || given?.patternProperties !== undefined;
+  const others = isRecord(top.additionalProperties) ? top.additionalProperties : isOpen && names.length > 0 && {};
   const parameters = {
     type: "object",
     properties: Object.fromEntries(names.map((name) => [keyOf(name), recordOf(top.properties)[name]])),
     ...(required.length > 0 && { required }),
-    ...(isRecord(top.additionalProperties) && { additionalProperties: top.additionalProperties }),
+    ...(others && { additionalProperties: others }),
   };
   if (JSON.stringify(parameters).length > LIMITS.chars) throw new Problem("invalid", TOO_LARGE);
   const renamed = names.filter((name) => !isValidKey(name)).map((name) => [keyOf(name), name]);
