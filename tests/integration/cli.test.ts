@@ -336,3 +336,42 @@ describe("--apply loses nothing", () => {
     expect(readdirSync(dir).sort()).toEqual(Array.from({ length: 1500 }, (_, i) => String(i + 1)).sort());
   });
 });
+
+describe("piped input", () => {
+  async function piped(...args) {
+    const { model, settings, dir } = await cli();
+    model.play(done);
+    const process = spawnStoa(["run", ...args], settings, { cwd: dir, stdio: "pipe" });
+    const says = (words) => eventually(() => expect(process.stderr).toContain(words));
+    return { ...process, says, stdin: process.child.stdin, sent: () => JSON.stringify(model.requests[0].messages) };
+  }
+
+  test("is given to the agent whole, however long its producer pauses", async () => {
+    const { stdin, says, exited, sent } = await piped("Explain");
+    stdin.write("first half, ");
+    await says("Waiting for the end");
+    stdin.end("second half");
+    expect((await exited).code).toBe(0);
+    expect(sent()).toContain("first half, second half");
+  });
+
+  test("is not waited for if none begins, and the command says so", async () => {
+    const { exited, sent } = await piped("Explain");
+    expect(await exited).toMatchObject({ code: 0, stderr: expect.stringContaining("Add --stdin to wait for it") });
+    expect(sent()).not.toContain("<attached name=");
+  });
+
+  test("is waited for with --stdin", async () => {
+    const { stdin, says, exited, sent } = await piped("--stdin", "Explain");
+    await says("Waiting for the end");
+    stdin.end("late words");
+    expect((await exited).code).toBe(0);
+    expect(sent()).toContain("late words");
+  });
+
+  test("is refused without a task", async () => {
+    const { stdin, exited } = await piped("--session", "any");
+    stdin.end("words");
+    expect((await exited).stderr).toContain("needs a task");
+  });
+});

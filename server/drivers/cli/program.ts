@@ -44,6 +44,7 @@ export function createProgram(openCore: () => Promise<Core>) {
     .option("--dir <PATH>", "copy this folder in as the workspace (default: an empty one)")
     .option("--project <NAME>", "start from this project")
     .option("--apply", "write the changes back, refusing any file that changed meanwhile")
+    .option("--stdin", "wait for piped input, however late it begins")
     .option("--json", "print one event a line")
     .option("--yes", "grant each approval, and each host that is not on the allow-list")
     .addOption(new Option("--mode <MODE>", "when to ask for approval").choices(MODES))

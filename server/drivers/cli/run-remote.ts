@@ -11,13 +11,19 @@ import { answerer } from "./answers.ts";
 import { EXIT } from "./exit-codes.ts";
 import { ask } from "./keyboard.ts";
 import { noteApplied, noteChanges } from "./outcomes.ts";
+import { attachPiped } from "./piped-input.ts";
 import { jsonPrinter, note, textPrinter } from "./printers.ts";
 import type { Options } from "./run.ts";
 import { onStopSignal } from "./signals.ts";
 import { createSession } from "./start.ts";
 
 /** `stoa run` when the turn is a server's. This process only follows it, and owns nothing that must be shut down. */
-export async function runRemotely(openCore: () => Promise<Core>, task: string | undefined, options: Options) {
+export async function runRemotely(
+  openCore: () => Promise<Core>,
+  task: string | undefined,
+  options: Options,
+  piped?: Buffer,
+) {
   const printer = options.json ? jsonPrinter() : textPrinter();
   return connected(openCore, async (connection) => {
     const { backend, url } = connection;
@@ -44,13 +50,14 @@ export async function runRemotely(openCore: () => Promise<Core>, task: string | 
     // Nobody is reading any more, as after `| head`.
     process.stdout.on("error", () => stopping.abort());
 
+    const attachments = await attachPiped(piped, backend.attach);
     const following = { after, onUpdate, stopSignal: stopping.signal };
     let ended: EventOf<"turn.ended"> | undefined;
     try {
       ended =
         task === undefined
           ? await runningTurn(backend, id, following)
-          : (await converse(backend, id, { text: task }, following)).end;
+          : (await converse(backend, id, { text: task, attachments }, following)).end;
     } catch (error) {
       if (!hasStarted) throw error;
       note(`${messageOf(error)}\nThe session is at ${url}/sessions/${id}`);

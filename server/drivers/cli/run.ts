@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { Readable } from "node:stream";
 import type { Actor } from "../../accounts/access.ts";
 import type { Mode } from "../../approvals/modes.ts";
 import { compactionIn } from "../../context/mentions.ts";
@@ -13,6 +14,7 @@ import { answerer } from "./answers.ts";
 import { EXIT } from "./exit-codes.ts";
 import { ask } from "./keyboard.ts";
 import { noteApplied, noteChanges } from "./outcomes.ts";
+import { attachPiped, readPipedInput } from "./piped-input.ts";
 import { jsonPrinter, note, textPrinter } from "./printers.ts";
 import { onStopSignal } from "./signals.ts";
 import { checkStart } from "./start.ts";
@@ -21,6 +23,7 @@ export type Options = {
   dir?: string;
   project?: string;
   apply?: boolean;
+  stdin?: boolean;
   json?: boolean;
   yes?: boolean;
   session?: string;
@@ -42,7 +45,11 @@ export async function runTask(
   if (options.apply && !options.dir && !options.session)
     throw new Problem("invalid", "--apply needs --dir, the folder to write the changes to.");
 
-  if (isRemote()) return (await import("./run-remote.ts")).runRemotely(openCore, task, options);
+  const piped = await readPipedInput({ waits: options.stdin });
+  if (piped && (task === undefined || (options.session && compactionIn(task))))
+    throw new Problem("invalid", "The input on stdin needs a task to go with. Give one, or add </dev/null.");
+
+  if (isRemote()) return (await import("./run-remote.ts")).runRemotely(openCore, task, options, piped);
 
   const core = await openCore();
   const printer = options.json ? jsonPrinter() : textPrinter();
@@ -77,7 +84,8 @@ export async function runTask(
       return EXIT.completed;
     }
     for (const event of await core.sessions.unanswered(actor, id)) if (event.seq <= after) answer(event);
-    if (task !== undefined) await core.sessions.send(actor, id, { text: task });
+    const attachments = await attachPiped(piped, (bytes) => core.uploads.add(actor, Readable.from([bytes])));
+    if (task !== undefined) await core.sessions.send(actor, id, { text: task, attachments });
     const stop = () => void core.sessions.stop(actor, id).catch(() => {});
     let draining: Promise<void> | undefined;
     onStopSignal((signal) => {
