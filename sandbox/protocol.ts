@@ -276,8 +276,9 @@ export const results = {
   "job.read": z.object({ job, omittedBytes: count }),
   "job.write": nothing,
   "job.kill": job,
-  "file.read": nothing,
-  "file.write": nothing,
+  /** `realPath` has its links followed, and is relative to the workspace. */
+  "file.read": z.object({ realPath: short }),
+  "file.write": z.object({ realPath: short }),
   "files.replace": z.object({ refused: reasons }),
   "files.settle": nothing,
   "entry.list": z.object({

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { constants } from "node:fs";
 import * as fs from "node:fs/promises";
-import { basename, dirname, join, resolve, sep } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import type { Readable } from "node:stream";
 import { CallError, type Incoming } from "../channel.ts";
 import { MAX_FILE_BYTES } from "../limits.ts";
@@ -40,9 +40,11 @@ export async function followLinks(path: string, hops = 0): Promise<string> {
 }
 
 export async function readFile(layout: Layout, { path }: Params["file.read"], { stream }: Incoming) {
-  const absolute = encodeLossless(await locate(layout, path));
+  const located = await locate(layout, path);
+  const absolute = encodeLossless(located);
   await requireOrdinaryFile(absolute, path);
   stream.write(await fs.readFile(absolute));
+  return { realPath: relative(layout.workspace, await followLinks(located)) };
 }
 
 /**

@@ -1,4 +1,5 @@
 import { existsSync, mkdirSync } from "node:fs";
+import { relative } from "node:path";
 import { Channel, type Incoming } from "../channel.ts";
 import type { Method, Params, Result } from "../protocol.ts";
 import { Browser } from "./browser/browser.ts";
@@ -87,6 +88,7 @@ async function hello(greeting: Params["hello"]): Promise<Result<"hello">> {
     "file.write": async (params, call) => {
       const { realPath, before } = await writeFile(layout, params, call);
       checkpoints.noteWrite(realPath, { before });
+      return { realPath: relative(layout.workspace, realPath) };
     },
     "files.replace": (params, call) =>
       replaceFiles(layout, params, call, (path, isBuilt) => checkpoints.noteWrite(path, { isBuilt })),

@@ -101,6 +101,7 @@ export class History {
     this.#items.push({
       ...{ anchor, source: "result", label: labelOf(call), turn: this.turn, call, isPrivate, isOutside },
       path: view?.kind === "file" ? view.path : undefined,
+      seen: result.seen,
       standing: view?.kind === "todos" ? "todos" : undefined,
       original: { role: "tool", wireId: call.wireId, text: textForModel(result), ...(!ok && { isError: true }) },
     });

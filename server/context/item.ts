@@ -1,6 +1,7 @@
 import type { Message, ToolCall } from "../models/model.ts";
 import { startOf } from "../text/cut.ts";
 import { isRecord, parseJson } from "../text/json.ts";
+import type { Seen } from "../tools/seen.ts";
 import type { Summary } from "./compaction/summary-schema.ts";
 
 /**
@@ -30,6 +31,8 @@ export type Item = {
   /** Of a result: what was called, and the file that it read. */
   call?: ToolCall;
   path?: string;
+  /** Of a result: the version of a file that it showed or wrote. */
+  seen?: Seen;
   /** Of a reference: what it has told the model, so that nothing is told twice while it is in the window. */
   keys?: string[];
   /** Of a summary: what it stands for, which may begin with an earlier summary. */

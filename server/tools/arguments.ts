@@ -41,15 +41,38 @@ export function parseArguments(tool: Tool, spec: ToolSpec, call: ToolCall): unkn
     );
   }
   const properties = (spec.parameters.properties ?? {}) as Properties;
-  const parsed = tool.schema.safeParse(forgive(given, properties, tool.toolset === "extensions"), {
+  const forgiven = forgive(given, properties, tool.toolset === "extensions");
+  const parsed = tool.schema.safeParse(forgiven, {
     error: (issue) => (issue.input === undefined ? "is required" : undefined),
   });
-  if (parsed.success) return parsed.data;
-  const faults = parsed.error.issues.slice(0, 5).map(({ path, message }) => `${path.join(".")}: ${message}`);
+  const unknown = new Set([...unlistedIn(forgiven, tool, spec), ...droppedFrom(forgiven, parsed.data)]);
+  if (parsed.success && unknown.size === 0) return parsed.data;
+  const faults = [
+    ...[...unknown].slice(0, 5).map((name) => `${name.slice(0, 100)}: is not an argument`),
+    ...(parsed.error?.issues ?? []).slice(0, 5).map(({ path, message }) => `${path.join(".")}: ${message}`),
+  ];
   throw new Problem(
     "invalid",
     `Bad arguments (${faults.join("; ")}). ${tool.name} takes: ${Object.keys(properties).join(", ")}.`,
   );
+}
+
+/** The given names that the tool does not declare. A foreign tool that declares none, or says that it takes others, gets them all. */
+function unlistedIn(given: Record<string, unknown>, { schema, toolset }: Tool, { parameters }: ToolSpec): string[] {
+  const shape = schema instanceof z.ZodObject ? schema.shape : {};
+  const names = Object.keys({ ...shape, ...(parameters.properties as Properties) });
+  const isOpen = names.length === 0 || parameters.additionalProperties || parameters.patternProperties;
+  if (toolset === "extensions" && isOpen) return [];
+  return Object.keys(given).filter((name) => given[name] !== null && !names.includes(name));
+}
+
+/** The paths of what parsing has left out, at any depth, such as a misspelt field in a list of tasks. */
+function droppedFrom(given: unknown, parsed: unknown, path = ""): string[] {
+  if (typeof given !== "object" || !given || typeof parsed !== "object" || !parsed || given === parsed) return [];
+  return Object.entries(given).flatMap(([key, value]) => {
+    if (Object.hasOwn(parsed, key)) return droppedFrom(value, Reflect.get(parsed, key), `${path}${key}.`);
+    return value === null ? [] : [path + key];
+  });
 }
 
 /** Models send null for "not given", and numbers, booleans and lists as strings. Only to a foreign tool may null mean something. */

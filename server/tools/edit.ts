@@ -3,6 +3,9 @@ import { MAX_FILE_BYTES } from "../../sandbox/limits.ts";
 import { wellFormed } from "../../sandbox/lossless.ts";
 import { Problem } from "../problem.ts";
 import { sha256 } from "../text/sha256.ts";
+import type { Seen } from "./seen.ts";
+import { refuseDisplayText } from "./text/display-text.ts";
+import { refuseUnsureCharacters, type TextFile } from "./text/encoding.ts";
 import { diffLines } from "./text/line-diff.ts";
 import type { ToolContext, ToolView } from "./tool.ts";
 
@@ -15,11 +18,17 @@ export const pathSchema = z
   .refine((path) => !path.includes("\0"), "cannot contain NUL")
   .describe("Relative to the workspace, or absolute.");
 
-type Version = { text: string; bytes: Buffer };
+/** `file` is absent if the bytes are not text. */
+type Existing = { bytes: Buffer; file: TextFile | undefined };
 
-/** Writes `after` over `before`, unless the file has changed since `before` was read. */
-export async function writeEdit({ sandbox }: ToolContext, path: string, before: Version | undefined, after: Version) {
-  const size = after.bytes.length;
+/** Writes `text` over `before`, unless it holds text that is only for display or the file has changed since it was read. */
+export async function writeEdit(context: ToolContext, path: string, before: Existing | undefined, text: string) {
+  const { sandbox, mask, seen } = context;
+  const file = before?.file;
+  refuseDisplayText(file?.text ?? "", text, { hide: mask.text, wasShown: seen.wasShown });
+  if (file) refuseUnsureCharacters(file, text);
+  const bytes = file?.encode(text) ?? Buffer.from(text);
+  const size = bytes.length;
   if (size > MAX_FILE_BYTES)
     throw new Problem(
       "invalid",
@@ -27,9 +36,15 @@ export async function writeEdit({ sandbox }: ToolContext, path: string, before: 
     );
   const expectedHash = before && sha256(before.bytes);
   // No signal: a write is over in a moment, and half of one is worse than all of it.
-  await sandbox.call("file.write", { path, size, expectedHash }, { input: after.bytes });
-  const { added, removed, patch } = diffLines(path, wellFormed(before?.text ?? ""), wellFormed(after.text));
+  const { realPath } = await sandbox.call("file.write", { path, size, expectedHash }, { input: bytes });
+  const { added, removed, patch } = diffLines(path, wellFormed(file?.text ?? ""), wellFormed(text));
   const shown = patch && patch.length <= MAX_PATCH_CHARS ? patch : undefined;
-  const hash = sha256(after.bytes);
-  return { kind: "edit", path, hash, created: !before, added, removed, patch: shown } satisfies ToolView;
+  const hash = sha256(bytes);
+  const view = { kind: "edit", path, hash, created: !before, added, removed, patch: shown } satisfies ToolView;
+  return { view, seen: { path: realPath, hash } satisfies Seen };
+}
+
+/** A sentence for the result of a write that went outside the workspace. */
+export function noteOnPlace({ path }: Seen) {
+  return path.startsWith("../") ? " It is outside the workspace, so it is not among your changes." : "";
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { defineTool, succeeded } from "./tool.ts";
+import { defineTool, failed, succeeded } from "./tool.ts";
 
 export const moreTools = defineTool({
   name: "more_tools",
@@ -15,5 +15,8 @@ export const moreTools = defineTool({
     name: z.string().max(200).optional(),
     arguments: z.looseObject({}).optional(),
   }),
-  run: async ({ query = "" }, { tools }) => succeeded(tools.search(query)),
+  async run({ query = "", arguments: given = {} }, { tools }) {
+    if (Object.keys(given).length > 0) return failed("arguments needs name, the tool to call with them.");
+    return succeeded(tools.search(query));
+  },
 });

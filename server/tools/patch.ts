@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { pathSchema, writeEdit } from "./edit.ts";
+import { isKnown } from "./seen.ts";
 import { decodeText } from "./text/encoding.ts";
 import { replaceText } from "./text/replace.ts";
+import { PLACEHOLDER, restoreSecrets } from "./text/secrets.ts";
 import { defineTool, failed, succeeded } from "./tool.ts";
 
 export const patch = defineTool({
@@ -21,15 +23,22 @@ export const patch = defineTool({
   }),
   intent: ({ path }) => ({ kind: "edit", path }),
   async run({ path, old_string, new_string, replace_all }, context) {
-    const { bytes } = await context.sandbox.call("file.read", { path }, { signal: context.signal });
-    const file = decodeText(bytes);
+    const { sandbox, signal, mask } = context;
+    const found = await sandbox.call("file.read", { path }, { signal });
+    const file = decodeText(found.bytes);
     if (!file) return failed(`${path} is a binary file, which patch cannot edit.`);
-    const { text, count, firstLine, loose } = replaceText(file.text, old_string, new_string, replace_all);
-    const view = await writeEdit(context, path, { text: file.text, bytes }, { text, bytes: file.encode(text) });
+    // An old_string that quotes a hidden secret is looked for in the file as the model was shown it.
+    const isMasked = !!old_string.match(PLACEHOLDER);
+    const source = isMasked ? mask.text(file.text) : file.text;
+    const { text: replaced, count, firstLine, loose } = replaceText(source, old_string, new_string, replace_all);
+    const text = isMasked ? restoreSecrets(file.text, replaced, mask.text) : replaced;
+    const { view, seen } = await writeEdit(context, path, { bytes: found.bytes, file }, text);
     const where = count > 1 ? `in ${count} places` : `at line ${firstLine}`;
     const note = loose
       ? " old_string's whitespace differed from the file's, so the new text was indented to match the file."
       : "";
-    return succeeded(`Patched ${path} ${where} (+${view.added} -${view.removed}).${note}`, view);
+    const result = succeeded(`Patched ${path} ${where} (+${view.added} -${view.removed}).${note}`, view);
+    // A patch shows nothing of the rest, so the model knows the new version only if it knew the old one.
+    return isKnown(found, context) ? { ...result, seen } : result;
   },
 });

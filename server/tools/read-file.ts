@@ -1,11 +1,14 @@
 import { z } from "zod";
 import { Problem } from "../problem.ts";
+import { sha256 } from "../text/sha256.ts";
 import { pathSchema } from "./edit.ts";
+import type { Seen } from "./seen.ts";
 import { decodeText } from "./text/encoding.ts";
-import { hashInOutputPath, pageOf } from "./text/pages.ts";
+import { hashInOutputPath, pageOf, plainPageOf } from "./text/pages.ts";
 import { defineTool, failed, succeeded, type ToolContext } from "./tool.ts";
 
 const MAX_CHARS = 50_000;
+const DEFAULT_LINES = 2000;
 
 export const readFile = defineTool({
   name: "read_file",
@@ -18,34 +21,44 @@ export const readFile = defineTool({
   schema: z.object({
     path: pathSchema,
     offset: z.int().min(0).default(1).describe("First line, from 1."),
-    limit: z.int().min(1).default(2000).describe("Most lines to return."),
+    // The default is the model's. A script that gives no limit gets the whole file.
+    limit: z.int().min(1).optional().meta({ default: DEFAULT_LINES, description: "Most lines to return." }),
     column: z.int().min(1).optional().describe("For a very long line: where in line `offset` to start."),
   }),
   async run({ path, offset, limit, column }, context) {
-    const { text: page, ...range } = pageOf(
-      context.mask.text(await textAt(path, context)),
-      { offset: offset || 1, limit, column },
-      MAX_CHARS,
-    );
+    if (context.isFromScript && column) return failed("A script gets whole lines, so leave out column.");
+    const { text: whole, version } = await open(path, context);
+    const masked = context.mask.text(whole);
+    const { text, unseen, ...range } = context.isFromScript
+      ? plainPageOf(masked, { offset: offset || 1, limit: limit ?? Number.POSITIVE_INFINITY })
+      : pageOf(masked, { offset: offset || 1, limit: limit ?? DEFAULT_LINES, column }, MAX_CHARS);
     if (range.totalLines > 0 && offset > range.totalLines) return failed(`${path} has only ${range.totalLines} lines.`);
-    const [result, hash] = [
-      succeeded(page || "(the file is empty)", { kind: "file", path, ...range }),
-      hashInOutputPath(path),
-    ];
-    return hash && (await context.outputs.isPrivate(hash)) ? { ...result, isPrivate: true } : result;
+    const result = succeeded(text || (context.isFromScript ? "" : "(the file is empty)"), {
+      kind: "file",
+      path,
+      ...range,
+    });
+    if (version) return { ...result, seen: { ...version, ...(unseen.length > 0 && { unseen }) } };
+    return (await context.outputs.isPrivate(hashInOutputPath(path) as string))
+      ? { ...result, isPrivate: true }
+      : result;
   },
 });
 
-async function textAt(path: string, { sandbox, signal, outputs }: ToolContext): Promise<string> {
+/** A stored output has no `version`. */
+async function open(
+  path: string,
+  { sandbox, signal, outputs }: ToolContext,
+): Promise<{ text: string; version?: Seen }> {
   const hash = hashInOutputPath(path);
   if (hash !== undefined) {
     const stored = await outputs.load(hash);
     if (stored === undefined) throw new Problem("invalid", `This session has no stored output ${path}.`);
-    return stored;
+    return { text: stored };
   }
-  const { bytes } = await sandbox.call("file.read", { path }, { signal });
+  const { bytes, realPath } = await sandbox.call("file.read", { path }, { signal });
   const file = decodeText(bytes);
   if (!file)
     throw new Problem("invalid", `${path} is a binary file of ${bytes.length} bytes. Inspect it with the terminal.`);
-  return file.text;
+  return { text: file.text, version: { path: realPath, hash: sha256(bytes) } };
 }

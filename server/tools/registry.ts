@@ -103,7 +103,7 @@ export class ToolRegistry {
       const result = given.isOutside
         ? { ...given, payload: defused(given.payload), errors: given.errors.map(defused) }
         : given;
-      if (result.payload.length <= tool.maxChars) return result;
+      if (context.isFromScript || result.payload.length <= tool.maxChars) return result;
       const stored = await context.outputs.save(result.payload, result.isPrivate);
       return { ...result, stored, payload: keepEnds(result.payload, tool.maxChars, outputPath(stored)) };
     } catch (error) {

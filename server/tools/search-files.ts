@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Result } from "../../sandbox/protocol.ts";
-import { defineTool, succeeded } from "./tool.ts";
+import { defineTool, failed, succeeded } from "./tool.ts";
 
 const text = z
   .string()
@@ -29,6 +29,8 @@ export const searchFiles = defineTool({
   async run({ pattern, target, path, file_glob, limit, context }, { sandbox, signal }) {
     const moreNote = `[More than ${limit} found. Narrow the search, or raise limit.]`;
     if (target === "files") {
+      if (file_glob && file_glob !== "*" && file_glob !== pattern)
+        return failed('file_glob does not apply to target="files". Put the glob in pattern.');
       const glob = /[*?[{]/.test(pattern) ? pattern : `*${pattern}*`;
       const { paths, more } = await sandbox.call("search.files", { glob, path, limit }, { signal });
       const listing = [...paths, ...(more ? [moreNote] : [])].join("\n");

@@ -10,6 +10,7 @@ import type { Mask } from "../workspace/mask.ts";
 import type { Calls } from "../workspace/sandbox.ts";
 import type { CronjobCall } from "./cronjob.ts";
 import type { Task } from "./delegate-task.ts";
+import type { Seen, SeenFiles } from "./seen.ts";
 import type { PastSessions } from "./session-search.ts";
 import type { SkillChange } from "./skill-manage.ts";
 import type { WebPorts, WebView } from "./web/ports.ts";
@@ -68,6 +69,8 @@ export type ToolResult = {
   view?: ToolView;
   /** The hash of the whole payload, when only part of it fitted. */
   stored?: string;
+  /** The version of a file that the model knows from this call. */
+  seen?: Seen;
   /** A rule, the mode or a person kept it from running. */
   isRefused?: true;
   /** Only the session's owner may read the payload. */
@@ -103,8 +106,9 @@ export type ToolContext = {
   /** Resolves with a person's answer, and rejects on Stop. */
   ask(question: string, choices: string[]): Promise<string>;
   todos(): Todo[];
-  /** False for a small model that has neither read nor written the file. It would replace the file with its one new line. */
-  mayReplace(path: string): boolean;
+  seen: SeenFiles;
+  /** A script made the call. It gets results whole, and files as they are. */
+  isFromScript: boolean;
   delegate(tasks: Task[]): Promise<ToolResult>;
   sessions: PastSessions;
   web: WebPorts;

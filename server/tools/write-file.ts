@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { CallError } from "../../sandbox/channel.ts";
-import { pathSchema, writeEdit } from "./edit.ts";
+import { noteOnPlace, pathSchema, writeEdit } from "./edit.ts";
+import { reasonToKeep } from "./seen.ts";
 import { decodeText } from "./text/encoding.ts";
 import { countLines } from "./text/line-diff.ts";
 import { withEndingsOf } from "./text/replace.ts";
+import { restoreSecrets } from "./text/secrets.ts";
 import { defineTool, failed, succeeded } from "./tool.ts";
 
 export const writeFile = defineTool({
@@ -12,28 +14,27 @@ export const writeFile = defineTool({
   readOnly: false,
   maxChars: 2000,
   description:
-    "Create a file, with any missing folders, or replace all of an existing one. To change part of a file use patch. " +
-    "An existing file keeps its encoding, line endings and permissions.",
+    "Create a file, with any missing folders, or replace all of one that you have read. To change part of a file use patch. " +
+    "A file keeps its encoding, line endings and permissions.",
   schema: z.object({ path: pathSchema, content: z.string().describe("The whole content.") }),
   intent: ({ path }) => ({ kind: "edit", path }),
   async run({ path, content }, context) {
-    const existing = await context.sandbox.call("file.read", { path }, { signal: context.signal }).catch((error) => {
+    const { sandbox, signal, mask } = context;
+    const existing = await sandbox.call("file.read", { path }, { signal }).catch((error) => {
       if (!(error instanceof CallError && error.code === "ENOENT")) throw error;
     });
-    if (existing?.bytes.length && !context.mayReplace(path))
-      return failed(`${path} exists, and this would erase what it holds. Call read_file on it first.`);
     const file = existing ? decodeText(existing.bytes) : undefined;
     // A file that has a byte order mark keeps that one, and does not get a second.
     const given = file && file.encode("").length > 0 ? content.replace(/^\ufeff/, "") : content;
-    const text = file ? withEndingsOf(file.text, given) : given;
-    const before = existing ? { text: file?.text ?? "", bytes: existing.bytes } : undefined;
-    const view = await writeEdit(context, path, before, { text, bytes: file?.encode(text) ?? Buffer.from(text) });
-    if (given === file?.text) return succeeded(`${path} already holds exactly that, so this is done.`, view);
-    if (text === file?.text)
-      return succeeded(
-        `${path} is unchanged. It keeps its line endings and encoding; convert those in the terminal.`,
-        view,
-      );
-    return succeeded(`${before ? "Replaced" : "Created"} ${path} (${countLines(text)} lines).`, view);
+    const text = file ? restoreSecrets(file.text, withEndingsOf(mask.text(file.text), given), mask.text) : given;
+    const refusal = existing && text !== file?.text && (await reasonToKeep(path, existing, context));
+    if (refusal) return failed(refusal);
+
+    const { view, seen } = await writeEdit(context, path, existing ? { bytes: existing.bytes, file } : undefined, text);
+    const done = (message: string) => ({ ...succeeded(message, view), seen });
+    if (text !== file?.text)
+      return done(`${existing ? "Replaced" : "Created"} ${path} (${countLines(text)} lines).${noteOnPlace(seen)}`);
+    if (mask.text(given) === mask.text(text)) return done(`${path} already holds exactly that, so this is done.`);
+    return done(`${path} is unchanged. It keeps its line endings and encoding; convert those in the terminal.`);
   },
 });

@@ -178,3 +178,12 @@ test("a turn is followed across a restart of the server, with no gap or repeat",
   ]);
   expect(numbers).toEqual(numbers.map((_, i) => i + 1));
 });
+
+test("piped input reaches a server's agent, and the uploaded folder's own path is refused with the right one", async () => {
+  const folder = folderWith({ a: "a\n" });
+  model.play({ calls: [["read_file", { path: join(folder, "a") }]] }, done);
+  const { child, exited } = spawnStoa(["run", "--dir", folder, "Explain"], variables, PIPED);
+  child.stdin.end("a piped <log>");
+  expect(await exited).toMatchObject({ code: 0, stderr: expect.stringContaining('Use "a" instead.') });
+  expect(JSON.stringify(model.requests.at(-1).messages)).toContain("a piped <log>");
+});

@@ -1,6 +1,3 @@
-import { posix } from "node:path";
-import type { History } from "../../context/history.ts";
-import { argumentsIn } from "../../context/item.ts";
 import { recall } from "../../context/recall.ts";
 import type { ToolCall } from "../../models/model.ts";
 import type { ToolContext } from "../../tools/tool.ts";
@@ -12,19 +9,9 @@ import { chatsFor } from "./chats.ts";
 import { workingClock } from "./clock.ts";
 import { attachImages } from "./images.ts";
 import { scheduleForAgent } from "./scheduling.ts";
+import { seenFilesFor } from "./seen-files.ts";
 import type { Turn } from "./turn.ts";
 import { webFor } from "./web.ts";
-
-/** By the file's name alone, since a path can be written in many ways. */
-function hasSeen({ messages }: History, path: string) {
-  const succeeded = new Set(messages.flatMap((one) => (one.role === "tool" && !one.isError ? one.wireId : [])));
-  return messages
-    .flatMap((one) => (one.role === "assistant" ? one.calls : []))
-    .some(
-      (call) =>
-        succeeded.has(call.wireId) && posix.basename(String(argumentsIn(call.arguments).path)) === posix.basename(path),
-    );
-}
 
 /** What a call can ask of its session. */
 export function contextFor(call: ToolCall, turn: Turn): Omit<ToolContext, "sandbox" | "signal" | "tools"> {
@@ -37,7 +24,8 @@ export function contextFor(call: ToolCall, turn: Turn): Omit<ToolContext, "sandb
     delegate: (tasks) => delegate(call.id, tasks, turn),
     onOutput: (text) => session.show({ key: `output:${call.id}`, text }),
     todos: () => log.state.todos,
-    mayReplace: (path) => !log.state.context.profile.isBrief || hasSeen(log.state.history, path),
+    seen: seenFilesFor(turn),
+    isFromScript: !!turn.seenByScript,
     sessions: searchFor(session, parts, signal),
     web: webFor(call, turn),
     async ask(question, choices) {

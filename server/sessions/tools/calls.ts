@@ -2,20 +2,28 @@ import { isOutside } from "../../context/outside.ts";
 import type { ToolCall, ToolSpec } from "../../models/model.ts";
 import { newId } from "../../store/ids.ts";
 import { INTERRUPTED } from "../../tools/registry.ts";
+import type { Seen } from "../../tools/seen.ts";
+import { keepEnds } from "../../tools/text/pages.ts";
 import { failed, type ToolContext, type ToolResult } from "../../tools/tool.ts";
 import { betweenHooks } from "../plugins/tool-hooks.ts";
 import { contextFor } from "./call-context.ts";
+import { noteOnFolderPath, refusalOfFolderPath } from "./folder-paths.ts";
 import type { Turn } from "./turn.ts";
 
 /** They travel in one variable, and Linux starts no program that has one over 128 KB. */
 const SIGNATURE_BYTES = 100_000;
+/** A script gets each result whole, and the log keeps this much of it. */
+const LOGGED_CHARS = 50_000;
 
 /* The one path of every call, the model's or a script's: it is vetted, logged, and then run. */
 
 /** See `Ports.vet`. */
-export async function vet(given: ToolCall, { session, toolbox, auxiliary, wake }: Turn, signal: AbortSignal) {
+export async function vet(given: ToolCall, turn: Turn, signal: AbortSignal) {
+  const { session, toolbox, auxiliary, wake } = turn;
   const call = toolbox.resolve(given);
-  const intent = toolbox.registry.intentOf(call, toolbox.offered);
+  // Nobody is asked about a call that will be turned away.
+  const isMisplaced = await refusalOfFolderPath(call, turn).catch(() => undefined);
+  const intent = isMisplaced ? ({ kind: "harmless" } as const) : toolbox.registry.intentOf(call, toolbox.offered);
   // Judging a path needs to know where the workspace is. A failure to start is told when the call runs.
   if (intent.kind !== "harmless") await wake().catch(() => {});
   const settle = signal.aborted ? undefined : await session.approvals.vet(call, intent, { auxiliary, signal });
@@ -37,17 +45,23 @@ export async function run(given: ToolCall, turn: Turn): Promise<ToolResult> {
 
 async function execute(call: ToolCall, turn: Turn): Promise<ToolResult> {
   const { session, toolbox, sandbox, signal, wake } = turn;
+  const refusal = await refusalOfFolderPath(call, turn);
+  if (refusal) return failed(refusal);
   if (!toolbox.registry.isReadOnly(call)) {
     // The set-up script, if it has yet to run, is not this step's doing.
     await wake();
     await session.checkpoints.beginWriting(session.log.state.step);
   }
+  const seenByScript: Seen[] = [];
   const tools: ToolContext["tools"] = {
     search: (query) => toolbox.search(query),
     forScripts: () => signaturesOf(toolbox.forScripts),
-    call: (name, args, ending) => runNested(call.id, name, args, turn, ending),
+    call: (name, args, ending) => runNested(call.id, name, args, { ...turn, seenByScript }, ending),
   };
-  return toolbox.registry.run(call, toolbox.offered, { sandbox, signal, tools, ...contextFor(call, turn) });
+  const context = { sandbox, signal, tools, ...contextFor(call, turn) };
+  const result = await toolbox.registry.run(call, toolbox.offered, context);
+  const note = !context.isFromScript && (await noteOnFolderPath(call, turn));
+  return note ? { ...result, payload: `${result.payload}\n${note}`.trimStart() } : result;
 }
 
 /** Those that do not fit can still be called, with call_tool. */
@@ -77,8 +91,10 @@ async function runNested(parentId: string, name: string, args: unknown, turn: Tu
     waiting.aborted ? failed(INTERRUPTED) : Promise.reject(error),
   );
   const result = refusal ?? (await run(call, { ...turn, signal, pausing: waiting }));
+  if (result.seen) turn.seenByScript?.push(result.seen);
+  const payload = keepEnds(result.payload, LOGGED_CHARS);
   await log.append("agent", [
-    { type: "nested.finished", callId: id, ms: Math.round(performance.now() - startedAt), ...result },
+    { type: "nested.finished", callId: id, ms: Math.round(performance.now() - startedAt), ...result, payload },
   ]);
   return result;
 }

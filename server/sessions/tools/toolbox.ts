@@ -97,8 +97,9 @@ export class Toolbox {
   /** A call of more_tools that names a tool is a call of that tool, with the same id. */
   resolve(call: ToolCall): ToolCall {
     if (call.name !== moreTools.name || call.cutOff) return call;
-    const { name, arguments: given } = argumentsIn(call.arguments);
-    if (typeof name !== "string" || !name) return call;
+    const { name, arguments: given, query: _, ...others } = argumentsIn(call.arguments);
+    // With any other argument it stays a call of more_tools, which refuses that argument by name.
+    if (typeof name !== "string" || !name || Object.values(others).some((value) => value !== null)) return call;
     return { ...call, name, arguments: typeof given === "string" ? given : JSON.stringify(given ?? {}) };
   }
 

@@ -1,3 +1,4 @@
+import type { Seen } from "../../tools/seen.ts";
 import type { Daemon } from "../../workspace/daemon.ts";
 import type { Calls } from "../../workspace/sandbox.ts";
 import type { OpenSession } from "../open-session.ts";
@@ -17,4 +18,6 @@ export type Turn = {
   wake(): Promise<Daemon>;
   signal: AbortSignal;
   pausing: AbortSignal;
+  /** Only in a script's call: what its earlier calls have read and written, which the model has not been shown. */
+  seenByScript?: Seen[];
 };

@@ -21,7 +21,7 @@ function call_tool(name, args = {}) {
 for (const [name, keys] of Object.entries(JSON.parse(process.env.STOA_TOOLS)))
   globalThis[name.replaceAll("-", "_")] ??= (...given) => {
     const named = given.at(-1)?.constructor === Object ? given.pop() : {};
-    return call_tool(name, { ...Object.fromEntries(given.map((value, at) => [keys[at], value])), ...named });
+    return call_tool(name, { ...Object.fromEntries(given.map((value, at) => [keys[at] ?? "argument " + (at + 1), value])), ...named });
   };
 Object.assign(globalThis, { call_tool, require: createRequire(process.cwd() + "/") });
 `;
@@ -37,7 +37,8 @@ def call_tool(name, args=None):
         return json.loads(replies.readline())
 def function_for(name, keys):
     def function(*given, **named):
-        whole = given[0] if len(given) == 1 and isinstance(given[0], dict) else dict(zip(keys, given))
+        whole = given[0] if len(given) == 1 and isinstance(given[0], dict) else {
+            keys[at] if at < len(keys) else f"argument {at + 1}": value for at, value in enumerate(given)}
         return call_tool(name, {**whole, **named})
     return function
 tools = {name.replace("-", "_"): function_for(name, keys) for name, keys in json.loads(os.environ["STOA_TOOLS"]).items()}

@@ -1,4 +1,6 @@
 import { firstLinesOf, startOf } from "../../text/cut.ts";
+import { splitLines } from "../../text/lines.ts";
+import type { Range } from "../seen.ts";
 
 const OUTPUT_SCHEME = "output://";
 const LINE_CHARS = 2000;
@@ -30,7 +32,8 @@ export function lineEndingsOf(text: string): RegExp {
   return text.includes("\r") && !text.includes("\n") ? /\r\n|\n|\r/ : /\r?\n/;
 }
 
-type Page = { text: string; firstLine: number; lastLine: number; totalLines: number };
+/** `unseen` are the lines that the page does not show to their end. */
+type Page = { text: string; firstLine: number; lastLine: number; totalLines: number; unseen: Range[] };
 
 /** Numbered lines from `offset`, and a note on how to go on wherever something is left out. */
 export function pageOf(
@@ -41,6 +44,7 @@ export function pageOf(
   const lines = whole.split(lineEndingsOf(whole));
   if (lines.at(-1) === "") lines.pop();
   const shown: string[] = [];
+  const cut: Range[] = [];
   let size = 200;
   for (let number = offset; number < offset + limit && number <= lines.length; number++) {
     const line = lines[number - 1] as string;
@@ -56,9 +60,22 @@ export function pageOf(
     size += row.length + 1;
     if (size > maxChars) break;
     shown.push(row);
+    if (rest) cut.push([number, number]);
   }
   const lastLine = offset + shown.length - 1;
   if (lastLine < lines.length)
     shown.push(`[Lines ${offset}-${lastLine} of ${lines.length}. Go on with offset=${lastLine + 1}.]`);
-  return { text: shown.join("\n"), firstLine: offset, lastLine, totalLines: lines.length };
+  return pageWith(shown.join("\n"), offset, lastLine, lines.length, cut);
+}
+
+/** The text's own lines from `offset`, with their endings and with nothing added or cut. */
+export function plainPageOf(whole: string, { offset, limit }: { offset: number; limit: number }): Page {
+  const lines = whole.includes("\n") ? splitLines(whole) : (whole.match(/[^\r]*\r|[^\r]+/g) ?? []);
+  const shown = lines.slice(offset - 1, offset - 1 + limit);
+  return pageWith(shown.join(""), offset, offset + shown.length - 1, lines.length, []);
+}
+
+function pageWith(text: string, firstLine: number, lastLine: number, totalLines: number, cut: Range[]): Page {
+  const ranges: Range[] = [[1, firstLine - 1], ...cut, [lastLine + 1, totalLines]];
+  return { text, firstLine, lastLine, totalLines, unseen: ranges.filter(([first, last]) => first <= last) };
 }

@@ -56,7 +56,7 @@ requests:
           description: Read a text file. Each line comes as NUMBER|text; the number and bar are not part of the file. A long file comes in pages, and the result says how to go on. Also opens the output://... paths that other tools give for long results.
           input_schema: '{"type":"object","properties":{"path":{"type":"string","description":"Relative to the workspace, or absolute."},"offset":{"default":1,"description":"First line, from 1.","type":"integer"},"limit":{"default":2000,"description":"Most lines to return.","type":"integer"},"column":{"description":"For a very long line: where in line `offset` to start.","type":"integer"}},"required":["path"]}'
         - name: write_file
-          description: Create a file, with any missing folders, or replace all of an existing one. To change part of a file use patch. An existing file keeps its encoding, line endings and permissions.
+          description: Create a file, with any missing folders, or replace all of one that you have read. To change part of a file use patch. A file keeps its encoding, line endings and permissions.
           input_schema: '{"type":"object","properties":{"path":{"type":"string","description":"Relative to the workspace, or absolute."},"content":{"type":"string","description":"The whole content."}},"required":["path","content"]}'
         - name: patch
           description: "Change part of a file by replacing old_string with new_string. Copy old_string from the file, without line numbers, and include just enough lines for it to occur once. Everything else in the file stays as it is. For several changes, make several calls in one reply: they run in order."

@@ -27,7 +27,7 @@ requests:
         - type: function
           function:
             name: write_file
-            description: Create a file, with any missing folders, or replace all of an existing one. To change part of a file use patch. An existing file keeps its encoding, line endings and permissions.
+            description: Create a file, with any missing folders, or replace all of one that you have read. To change part of a file use patch. A file keeps its encoding, line endings and permissions.
             parameters: '{"type":"object","properties":{"path":{"type":"string","description":"Relative to the workspace, or absolute."},"content":{"type":"string","description":"The whole content."}},"required":["path","content"]}'
         - type: function
           function:

@@ -61,7 +61,7 @@ requests:
         - type: function
           strict: false
           name: write_file
-          description: Create a file, with any missing folders, or replace all of an existing one. To change part of a file use patch. An existing file keeps its encoding, line endings and permissions.
+          description: Create a file, with any missing folders, or replace all of one that you have read. To change part of a file use patch. A file keeps its encoding, line endings and permissions.
           parameters: '{"type":"object","properties":{"path":{"type":"string","description":"Relative to the workspace, or absolute."},"content":{"type":"string","description":"The whole content."}},"required":["path","content"]}'
         - type: function
           strict: false
@@ -116,7 +116,7 @@ requests:
         output: 'Error: There is no tool named "open_file". The tools are: terminal, process, read_file, write_file, patch, search_files, recall.'
       - type: function_call_output
         call_id: scripted_3
-        output: "Error: Bad arguments (pattern: is required). search_files takes: pattern, target, path, file_glob, limit, context."
+        output: "Error: Bad arguments (query: is not an argument; pattern: is required). search_files takes: pattern, target, path, file_glob, limit, context."
   - request: 3
     keeps: all of request 2
     adds:
@@ -170,7 +170,7 @@ outcomes:
   - tool.finished:
       - 'There is no tool named "open_file". The tools are: terminal, process, read_file, write_file, patch, search_files, recall.'
   - tool.finished:
-      - "Bad arguments (pattern: is required). search_files takes: pattern, target, path, file_glob, limit, context."
+      - "Bad arguments (query: is not an argument; pattern: is required). search_files takes: pattern, target, path, file_glob, limit, context."
   - assistant.replied:
       finish: stop
       usage: '{"input":2018,"cachedInput":0,"output":30}'
