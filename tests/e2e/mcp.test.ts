@@ -46,4 +46,19 @@ describe.skipIf(!chromium || !docker)("MCP servers", () => {
     await page.getByAltText("An image from the tool").waitFor();
     await capture(page, "mcp-calls", { keepsWidth: true });
   });
+
+  test("a pasted entry's keys that Stoa cannot use are named", async () => {
+    const { page, button } = await ide.page();
+    await page.goto("/settings/mcp");
+    await page.getByRole("button", { name: /^Paste/ }).click();
+    await page
+      .getByRole("textbox", { name: "Configuration" })
+      .fill("a: {command: a, disabled: true, autoApprove: [x]}\nb: {command: b, envFile: .env}");
+    await button("Add").click();
+    await page.getByText("a was added without these keys, which Stoa has no use for: autoApprove.").waitFor();
+    expect(await page.getByRole("alert").allTextContents()).toContainEqual(
+      expect.stringContaining("cannot use envFile"),
+    );
+    await capture(page, "mcp-paste", { keepsWidth: true });
+  });
 });

@@ -12,7 +12,12 @@ afterAll(() => close());
 
 const lines = (changes = {}) => Array.from({ length: 30 }, (_, i) => `${changes[i + 1] ?? i + 1}\n`).join("");
 const repository = () => commitAll(folderWith({ a: lines() }));
-const write = (s, changes, path = "a") => s.call("write_file", { path, content: lines(changes) });
+const write = (s, changes, path = "a") =>
+  s.turn(
+    { calls: [["read_file", { path }]] },
+    { calls: [["write_file", { path, content: lines(changes) }]] },
+    { text: "Done." },
+  );
 const rewind = (s, seq) => core.rewinds.rewind(actor, s.id, { seq, files: true, conversation: true });
 const undoRewind = async (s, count) => core.rewinds.undo(actor, s.id, (await s.seen("session.rewound", count)).seq);
 

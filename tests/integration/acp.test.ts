@@ -228,11 +228,18 @@ test("approvals and questions are put to the editor, and withdrawn when answered
   ];
   editor.choose = (...args) => choices.shift()(...args);
   const question = { calls: [["clarify", { question: "Which?", choices: ["Red", "Blue"] }]] };
-  model.play(write("a", "new\n"), write("b", "no\n"), question, write("c", "yes\n"), done);
+  model.play(
+    { calls: [["read_file", { path: "a" }]] },
+    write("a", "new\n"),
+    write("b", "no\n"),
+    question,
+    write("c", "yes\n"),
+    done,
+  );
   expect(await editor.prompt(id)).toEqual({ stopReason: "end_turn" });
   expect(editor.asked[0].toolCall.content.at(-1)).toMatchObject({ oldText: "old\n", newText: "new\n" });
   expect([read("a"), existsSync(join(cwd, "b")), read("c")]).toEqual(["new\n", false, "yes\n"]);
-  expect(model.results()[2]).toContain("Blue");
+  expect(model.results()[3]).toContain("Blue");
   expect(choices).toEqual(["withdrawn"]);
 });
 

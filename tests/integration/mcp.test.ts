@@ -66,6 +66,13 @@ describe("over HTTP", () => {
     expect(server.received.every(({ headers }) => headers["x-key"] === KEY)).toBe(true);
   });
 
+  test("an argument that a tool does not list is refused by name, since the server would drop it", async () => {
+    const { add, session } = await setUp();
+    await add("all", await serveMcp());
+    const { errors } = await (await session()).call("mcp__all__get-resource-links", { cuont: 1 });
+    expect(errors[0]).toContain("cuont: is not an argument");
+  });
+
   test("odd names and schemas are mapped, and a bad tool disables only itself", async () => {
     const { add, controls, actor, session, offered } = await setUp();
     const tools = [
