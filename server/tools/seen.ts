@@ -7,10 +7,10 @@ const MAX_DIFF_CHARS = 4000;
 
 /**
  * A version of a file that a call showed or wrote. `path` has its links followed and is relative to the workspace, so it
- * holds in a fork too. `unseen` lists the first and last line of each part that the call did not show.
+ * holds in a fork too. `unseen` lists the lines that the call did not show.
  */
 export type Seen = { path: string; hash: string; unseen?: Range[] };
-export type Range = [first: number, last: number];
+export type Range = { first: number; last: number };
 
 /** What the session's log says about the files that the model knows. */
 export type SeenFiles = {
@@ -54,7 +54,7 @@ export async function reasonToKeep(path: string, found: Found, context: ToolCont
   if (!latest)
     return `${path} exists, and this would erase ${countLines(text)} lines that you have not seen. Call read_file on it and wait for the result, or use patch.`;
   if (latest.hash === hash) {
-    const ranges = unseenIn(versions, hash).map(([first, last]) => (first === last ? first : `${first}-${last}`));
+    const ranges = unseenIn(versions, hash).map(({ first, last }) => (first === last ? first : `${first}-${last}`));
     return `You have not seen all of ${path}, and this would erase the rest. Use patch, or first read these lines to their ends: ${ranges.slice(0, 10).join(", ")}.`;
   }
 
@@ -75,8 +75,8 @@ function unseenIn(versions: Seen[], hash: string): Range[] {
     .filter((version) => version.hash === hash)
     .map(({ unseen = [] }) => unseen)
     .reduce((common, ranges) =>
-      common.flatMap(([first, last]) =>
-        ranges.map(([from, to]): Range => [Math.max(first, from), Math.min(last, to)]).filter(([a, b]) => a <= b),
-      ),
+      common
+        .flatMap((a) => ranges.map((b) => ({ first: Math.max(a.first, b.first), last: Math.min(a.last, b.last) })))
+        .filter(({ first, last }) => first <= last),
     );
 }

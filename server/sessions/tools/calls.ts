@@ -21,7 +21,7 @@ const LOGGED_CHARS = 50_000;
 export async function vet(given: ToolCall, turn: Turn, signal: AbortSignal) {
   const { session, toolbox, auxiliary, wake } = turn;
   const call = toolbox.resolve(given);
-  // Nobody is asked about a call that will be turned away.
+  // Nobody is asked about a call that will be turned away. A failure to find that out is told when the call runs.
   const isMisplaced = await refusalOfFolderPath(call, turn).catch(() => undefined);
   const intent = isMisplaced ? ({ kind: "harmless" } as const) : toolbox.registry.intentOf(call, toolbox.offered);
   // Judging a path needs to know where the workspace is. A failure to start is told when the call runs.

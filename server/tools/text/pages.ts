@@ -60,7 +60,7 @@ export function pageOf(
     size += row.length + 1;
     if (size > maxChars) break;
     shown.push(row);
-    if (rest) cut.push([number, number]);
+    if (rest) cut.push({ first: number, last: number });
   }
   const lastLine = offset + shown.length - 1;
   if (lastLine < lines.length)
@@ -76,6 +76,6 @@ export function plainPageOf(whole: string, { offset, limit }: { offset: number; 
 }
 
 function pageWith(text: string, firstLine: number, lastLine: number, totalLines: number, cut: Range[]): Page {
-  const ranges: Range[] = [[1, firstLine - 1], ...cut, [lastLine + 1, totalLines]];
-  return { text, firstLine, lastLine, totalLines, unseen: ranges.filter(([first, last]) => first <= last) };
+  const ranges = [{ first: 1, last: firstLine - 1 }, ...cut, { first: lastLine + 1, last: totalLines }];
+  return { text, firstLine, lastLine, totalLines, unseen: ranges.filter(({ first, last }) => first <= last) };
 }
