@@ -21,6 +21,7 @@ export const processTool = defineTool({
   }),
   intent: ({ action, data }) => (action === "write" && data ? { kind: "input", text: data } : { kind: "harmless" }),
   async run({ action, session_id: id, data, timeout }, { sandbox, signal, mask }) {
+    if (data && action !== "write") return failed(`${action} sends no data. Use action="write" for that.`);
     if (action === "list") {
       const { jobs } = await sandbox.call("job.list", {}, { signal });
       return succeeded(jobs.map(describe).join("\n") || "There are no background jobs.", {

@@ -195,7 +195,7 @@ test("the editor is told what the copy lacks, and an edit that was refused is se
   symlinkSync("../shared", join(cwd, "shared"));
   const id = await editor.start(cwd);
   const session = await follow(id);
-  model.play(run("mkdir out; touch out/x.tmp"), done);
+  model.play(run("mkdir -p out/node_modules; touch out/node_modules/x"), done);
   await editor.prompt(id);
   expect(editor.text()).toMatch(/These links lead out of the folder.*"shared"/);
 

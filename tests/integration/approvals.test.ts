@@ -146,6 +146,8 @@ test.skipIf(!isolating)("in a sandbox only what no checkpoint holds is asked abo
   const session = await stoa.session({
     ".gitignore": "data/\nnode_modules/\n",
     "data/rows": "1",
+    // This makes the folder more than checkpoints keep.
+    ...Object.fromEntries(Array.from({ length: 1000 }, (_, i) => [`data/${i}`, ""])),
     "node_modules/a": "",
     "src/a": "a",
   });
