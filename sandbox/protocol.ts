@@ -158,7 +158,7 @@ export type Params = {
   "checkpoint.zip": { tree: string };
 };
 
-/** `Unkept`, on the server, says what each means. */
+/** The server's `unkept.ts` says what each means. */
 const SURVEYED_REASONS = [
   "dependency",
   "build",

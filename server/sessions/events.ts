@@ -51,8 +51,15 @@ export type Attachment = { name: string; hash: string; size: number; imageType?:
 export type Repository = { url: string; branch?: string };
 export type LeftOut = Pick<Result<"checkpoint.take">, "leftOut" | "leftOutCount">;
 
-/** What has changed in a workspace and is in no checkpoint. `changes/unkept.ts` says what each reason means. */
-export type Survey = Omit<Result<"workspace.survey">, "shelved"> & {
+/**
+ * A change in a workspace that the log does not hold. `path` may be a folder, with a final slash, a branch or a stash.
+ * `changes/unkept.ts` says what each reason means.
+ */
+export type Unkept = LeftOut["leftOut"][number] | Result<"workspace.survey">["unkept"][number];
+
+/** What has changed in a workspace and is in no checkpoint. */
+export type Survey = Omit<Result<"workspace.survey">, "unkept" | "shelved"> & {
+  unkept: Unkept[];
   /** Files that a stash or a commit on another branch has changed from `base`. Without that, it could not be read. */
   shelved: { path: string; shelf: string; base?: FileVersion | null }[];
 };

@@ -79,7 +79,11 @@ async function setUpWorkspace(
     deadlineMs: DEADLINE_MS,
   });
   const made = { tree, copy, commit, repository, leftOut, leftOutCount, ...(copied && { isCopied: true as const }) };
-  const drafts: Draft[] = [{ type: "workspace.created", ...made, isWhole: true }, ...(restored?.draftsFor(tree) ?? [])];
+  const drafts: Draft[] = [
+    ...(copied?.drafts ?? []),
+    { type: "workspace.created", ...made, isWhole: true },
+    ...(restored?.draftsFor(tree) ?? []),
+  ];
   const how = forkedFrom ? forked(session.sandbox.workspace, !!copied) : rebuilt(movedTo, wasOutdated);
   const text = [isRedone ? REDONE : how, ...(movedTo ? [] : (restored?.losses ?? []))].join(" ");
   if (lacking && !earlier) drafts.push({ type: "notice.added", about: "sandbox", text: lacking });
@@ -156,6 +160,7 @@ function copyWorkspace(daemon: Daemon, sourceId: string, context: Context) {
     const startedAt = source.log.state.lastSeq;
     const packed = await transfer(from, daemon, context);
     await source.checkpoints.exclusively((take) => take({ force: true }));
+    await source.surveys.take();
 
     const [theirs, ours] = [await parts.records.of(sourceId), await parts.records.of(session.row.id)];
     const forkPoint = session.log.state.forkPoint;
@@ -176,7 +181,13 @@ function copyWorkspace(daemon: Daemon, sourceId: string, context: Context) {
       .filter(({ path }) => !isUnkept.has(path));
     // Also files that are already right: writing one is what makes the checkpoints record it wherever it lies.
     await writeChanges(daemon, source.versions, changes);
-    return packed;
+
+    // What the source has changed out of the checkpoints' sight is in the copy too, whose own surveys start from here.
+    const { shelved, moved } = ours.timeline.lastSurvey;
+    const found = { ...theirs.timeline.survey, unkept: theirs.timeline.unkept, shelved };
+    const survey = { ...found, moved: [...moved, ...found.moved] };
+    const isEmpty = Object.values(survey).every(({ length }) => length === 0);
+    return { ...packed, drafts: isEmpty ? [] : [{ type: "workspace.surveyed", ...survey } satisfies Draft] };
   });
 }
 

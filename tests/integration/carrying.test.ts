@@ -109,6 +109,19 @@ describe("applying to a folder", () => {
     expect([s.there("app.js"), s.there("draft.md")]).toEqual(Object.values(WORK));
   });
 
+  test("a fork knows where its source has moved a file", async () => {
+    const s = await onFolder();
+    await s.turn(run("mkdir node_modules; mv notes.md node_modules/"), run("true"), { text: "Done." });
+    const fork = await core.forks.fork(actor, s.id, { seq: s.of("assistant.replied")[0].seq });
+    await (await follow(fork)).sh("true");
+    const { refused, notCarried } = await core.exports.apply(actor, fork);
+    expect([pathsOf(refused), pathsOf(notCarried), s.there("notes.md")]).toEqual([
+      ["notes.md"],
+      ["node_modules/"],
+      "notes\n",
+    ]);
+  });
+
   test("goes ahead once the stash is popped, and is not held up by one from before", async () => {
     const folder = commitAll(folderWith(FILES));
     writeFileSync(join(folder, "app.js"), "stashed earlier\n");
@@ -180,6 +193,13 @@ describe("Changes", () => {
     const { commit, skipped } = await core.shipping.commit(actor, s.id, { branch: "work", message: "Ship" });
     expect(pathsOf(skipped)).toEqual(["own/.gitignore", "own/a"]);
     expect((await s.sh(`git show --format= --name-only ${commit}`)).payload).toMatch(/^dist\/a\nnode_modules\/a\n\[/);
+  });
+
+  test("follows a dependency's file at each step once a tool has edited it", async () => {
+    const s = await onFolder({ "node_modules/a": "1\n" });
+    const patch = { calls: [["patch", { path: "node_modules/a", old_string: "1", new_string: "2" }]] };
+    await s.turn(patch, run("echo 3 > node_modules/a"), run("true"), { text: "Done." });
+    expect(s.of("checkpoint.taken").map(({ origin }) => origin.number)).toEqual([1, 2]);
   });
 
   test("records no build output at a step, and only once at the turn's end", async () => {

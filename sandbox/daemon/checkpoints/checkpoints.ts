@@ -16,6 +16,7 @@ type Checkpoint = Result<"checkpoint.take">;
 /** A file that was written through the daemon. `before` is what it held, in case no checkpoint has that. */
 type Written = { before?: Buffer; isBuilt?: boolean };
 
+const isUnwatched = (path: string) => path.split("/").some((name) => ALWAYS_IGNORED.includes(name));
 const isRulesFile = (path: string) => basename(path) === ".gitignore";
 
 /**
@@ -33,6 +34,8 @@ export class Checkpoints {
   readonly #authored = new Set<string>();
   /** The large files recorded since the last forced checkpoint. If one changes again, it waits for the next. */
   readonly #largeRecorded = new Set<string>();
+  /** Whether a recorded file lies where the watcher does not look. */
+  #holdsUnwatched: boolean | undefined;
   #start: Start | undefined;
   #tracked = { stamp: "", paths: new Set<string>() };
   /** Absent until a scan has gone through, and so while the index may hold anything. */
@@ -136,7 +139,7 @@ export class Checkpoints {
     const hasBacklog = !!last?.leftOut.some(({ reason }) => reason === "too_many");
     const trackedChanged = await this.#readTracked(false);
     const isQuiet = !this.#activity.touched && this.#written.size === 0 && !hasBacklog && !trackedChanged;
-    if (last && !force && isQuiet) return this.#result([]);
+    if (last && !force && isQuiet && !this.#holdsUnwatched) return this.#result([]);
 
     const { moved, lastScan } = this.#beginScan();
     if (!this.#start) await this.#upgrade(from);
@@ -212,8 +215,9 @@ export class Checkpoints {
     const { workspace } = this.#layout;
     const unkept = new Map(this.#start?.unkept);
     if (force) this.#largeRecorded.clear();
-    const isDue = (path: string) =>
-      force || written.has(path) || !(this.#largeRecorded.has(path) || (old.ignored.has(path) && byProductAt(path)));
+    const isBuilt = (path: string) =>
+      old.ignored.has(path) && byProductAt(path)?.kind === "build" && !this.#authored.has(path);
+    const isDue = (path: string) => force || written.has(path) || !(this.#largeRecorded.has(path) || isBuilt(path));
     const all = examine(workspace, paths.filter(isDue)).filter(
       ({ path, stats }) => unkept.get(path) !== stampOf(stats),
     );
@@ -322,6 +326,8 @@ export class Checkpoints {
 
   #result(changes: Change[]): Checkpoint {
     const { id = "", leftOut = [], ignored = this.ignored } = this.#last ?? {};
+    if (this.#last && (ignored !== this.ignored || this.#holdsUnwatched === undefined))
+      this.#holdsUnwatched = [...ignored, ...this.#tracked.paths].some(isUnwatched);
     this.ignored = ignored;
     const listed = leftOut.slice(0, 100).map(({ path, reason }) => ({ path, reason }));
     return { tree: id, changes, leftOut: listed, leftOutCount: leftOut.length };

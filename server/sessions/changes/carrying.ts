@@ -1,7 +1,7 @@
 import type { Refusal } from "../../../sandbox/replacements.ts";
-import type { FileChange } from "../events.ts";
+import type { FileChange, Unkept } from "../events.ts";
 import type { Timeline } from "./timeline.ts";
-import { inWords, kindOf, type Unkept } from "./unkept.ts";
+import { inWords, kindOf } from "./unkept.ts";
 import { isSame, type Versions } from "./versions.ts";
 
 /*

@@ -50,6 +50,12 @@ export class Surveys {
     if (checkpoints.mayHaveWritten && sandbox.isAwake && !this.#isClosed) await this.take().catch(() => {});
   }
 
+  async afterTurn() {
+    // A job may have ended just after the turn's last checkpoint.
+    if (!(await this.followJobs())) await this.#session.checkpoints.catchUp({ force: false });
+    await this.takeIfDue();
+  }
+
   /** For as long as a command has left something running, records what that writes. Says whether one has. */
   async followJobs(waitMs = POLL_MS.least) {
     const { checkpoints, sandbox, log } = this.#session;

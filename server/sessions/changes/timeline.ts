@@ -1,5 +1,5 @@
-import type { EventOf, FileChange, LeftOut, Origin, SessionEvent, Survey } from "../events.ts";
-import { kindOf, type Unkept } from "./unkept.ts";
+import type { EventOf, FileChange, LeftOut, Origin, SessionEvent, Survey, Unkept } from "../events.ts";
+import { kindOf } from "./unkept.ts";
 import { isSame, type Version } from "./versions.ts";
 
 /** One change to one file. */
@@ -47,7 +47,7 @@ export class Timeline {
   /** The latest survey of this workspace. */
   lastSurvey = EMPTY_SURVEY;
   /** What still holds of the surveys of a workspace that this one was copied or rebuilt from. */
-  #inherited: Omit<Survey, "unkept"> & { unkept: Unkept[] } = EMPTY_SURVEY;
+  #inherited = EMPTY_SURVEY;
   #leftOut: LeftOut = { leftOut: [], leftOutCount: 0 };
   /** Release 0.1 listed the large files that a workspace began with, changed or not. */
   #leftOutAtStart: Set<string> | undefined;
@@ -196,8 +196,8 @@ export class Timeline {
   /** A copy has all that its source had. A rebuilt workspace has lost it, and what went there is still not to be removed. */
   #inherit({ isCopied }: EventOf<"workspace.created">) {
     const { shelved, moved } = this.survey;
-    const unkept = this.unkept.filter((one) => kindOf(one) === "files" || kindOf(one) === "rebuilt");
-    this.#inherited = isCopied ? { ...this.survey, unkept } : { ...EMPTY_SURVEY, shelved, moved };
+    const unkept = this.unkept.filter((one) => kindOf(one) === "rebuilt" || (isCopied && kindOf(one) === "files"));
+    this.#inherited = isCopied ? { ...this.survey, unkept } : { ...EMPTY_SURVEY, unkept, shelved, moved };
     this.lastSurvey = EMPTY_SURVEY;
     if (!isCopied) this.measured = undefined;
   }

@@ -1,7 +1,4 @@
-import type { LeftOut, Survey } from "../events.ts";
-
-/** A change in a workspace that the log does not hold. `path` may be a folder, with a final slash, a branch or a stash. */
-export type Unkept = LeftOut["leftOut"][number] | Survey["unkept"][number];
+import type { Unkept } from "../events.ts";
 
 /**
  * - `rebuilt`: an install or a build makes it again.

@@ -1,7 +1,7 @@
 import { byProductAt } from "../../../sandbox/by-products.ts";
 import type { Timeline } from "../changes/timeline.ts";
-import type { Unkept } from "../changes/unkept.ts";
 import { isSame } from "../changes/versions.ts";
+import type { Unkept } from "../events.ts";
 
 const MAX_LISTED = 100;
 

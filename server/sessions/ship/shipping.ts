@@ -69,7 +69,7 @@ export class Shipping {
       const { sandbox, checkpoints, versions, log } = session;
       const daemon = await sandbox.wake();
       return checkpoints.exclusively(async (take) => {
-        await take({ force: false });
+        await take({ force: true });
         const record = await this.#parts.records.of(id);
         const { baseCommit: base, repository, commit: previous } = record.ship;
         if (!base && !repository)

@@ -230,8 +230,7 @@ export class Runner {
     this.#hasFailed = outcome.reason !== "completed";
     await log.append(author, [{ type: "turn.ended", ...outcome, receipt }]);
     this.#hasRun = true;
-    if (mayHaveWritten && !row.parentId && this.#parts.reviews.areOn)
-      void Promise.all([surveys.takeIfDue(), surveys.followJobs()]);
+    if (mayHaveWritten && !row.parentId && this.#parts.reviews.areOn) void surveys.afterTurn();
     await new SessionMemory(this.#session, this.#parts).afterTurn();
     const warn = (err: unknown) => this.#parts.logger.warn({ err, session: row.id }, "Looking back on a turn failed");
     await recordOutcome(this.#session, this.#parts, outcome, receipt).catch(warn);
