@@ -270,6 +270,55 @@ describe.skipIf(!docker || !chromium)("review and time travel, on real container
     await page.getByText("Second.").waitFor();
   });
 
+  test("an edit by hand outlasts a resend and a rejection, and the state before each can be returned to", async () => {
+    const s = await ide.session(
+      { "a.js": source(), ".gitignore": ".env\ndist/\n" },
+      run(
+        `${edit("a.js", 5)}; echo A=1 > .env; mkdir dist node_modules; touch dist/a.js node_modules/a; echo b > b.txt`,
+      ),
+    );
+    const { page, button, menu, inContainer } = s;
+    const dialog = page.getByRole("dialog");
+    await page.getByText("Changed, and not in the diff: node_modules/").click();
+    await page.getByText("Dependencies or a cache.").waitFor();
+    await fileIn(page, ".env").getByText("Ignored by git").waitFor();
+    const { hash } = await ide.client.query("files.read", { id: s.id(), path: "a.js" });
+    await ide.client.mutate("files.save", { id: s.id(), path: "a.js", text: source([5, 50]), hash });
+    await page.getByText("Edited a.js by hand.").waitFor();
+    await capture(page, "beside-the-diff");
+
+    await button("More review actions").click();
+    await menu("Reject all");
+    await dialog.getByRole("list", { name: "Edited by hand" }).getByText("a.js").waitFor();
+    await capture(page, "reject-own-edits", { keepsWidth: true });
+    await button("Reject", dialog).click();
+    await page.getByText("Rejected changes in 3 files.").waitFor();
+    expect(await inContainer("cat a.js; ls")).toBe(`${source([50])}a.js\ndist\nnode_modules\n`);
+    await button("Return to before this").click();
+    await dialog.getByText("3 files would go back.").waitFor();
+    await button("Rewind").click();
+    await button("Undo the rewind").waitFor();
+    expect(await inContainer("cat a.js .env")).toBe(`${source([5, 50])}A=1\n`);
+
+    await button("Rewind to before this message").click();
+    await dialog.getByText("These edits by hand stay").waitFor();
+    await capture(page, "rewind-own-edits");
+    await button("Cancel").click();
+    await button("Edit and resend").click();
+    await page.getByText("These edits by hand stay").waitFor();
+    await capture(page, "resend-own-edits");
+    ide.model.play({ text: "Nothing to do." });
+    await button("Resend").click();
+    await page.getByText("Nothing to do.").waitFor();
+    expect(await inContainer("cat a.js")).toBe(source([50]));
+
+    await button("Return to before this").click();
+    await button("Rewind").click();
+    await button("Undo the rewind").waitFor();
+    expect(await inContainer("cat a.js b.txt")).toBe(`${source([5, 50])}b\n`);
+    await capture(page, "returned");
+  });
+
   test("one prompt goes to four models, whose diffs and receipts stand side by side", async () => {
     const names = ["north", "east", "south", "west"];
     for (const model of names)
