@@ -155,14 +155,18 @@ describe("applying to a folder", () => {
 
   test("merges with a folder that has changed while the volume was lost, and reverts nothing there", async () => {
     const s = await onFolder();
-    await s.sh("sed -i s/1/agent/ app.js");
+    await s.sh("sed -i s/1/agent/ app.js; rm notes.md");
     await core.inventory.putToSleep(actor, s.id);
     rmSync(join(core.home, "sandboxes", s.id), { recursive: true });
     writeFileSync(join(s.folder, "app.js"), "1\n2\n3\n4\nperson\n");
+    writeFileSync(join(s.folder, "notes.md"), "notes\nperson\n");
     await s.sh("true");
-    expect((await s.changes()).files).toMatchObject([{ path: "app.js", added: 1, removed: 1 }]);
-    expect((await s.apply()).refused).toEqual([]);
-    expect(s.there("app.js")).toBe("agent\n2\n3\n4\nperson\n");
+    expect((await s.changes()).files).toMatchObject([
+      { path: "app.js", added: 1, removed: 1 },
+      { path: "notes.md", hasConflict: true },
+    ]);
+    expect(pathsOf((await s.apply()).refused)).toEqual(["notes.md"]);
+    expect([s.there("app.js"), s.there("notes.md")]).toEqual(["agent\n2\n3\n4\nperson\n", "notes\nperson\n"]);
   });
 });
 

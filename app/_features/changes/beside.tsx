@@ -6,7 +6,7 @@ import type { Beside } from "@/server/sessions/review/beside.ts";
 const NAMED = 3;
 
 const reasons = (): Record<Beside["reason"], string> => ({
-  built: t("A build's output. It is kept, and goes to the folder with the changes."),
+  built: t("A build's output. It is kept, but no commit takes it."),
   build: t("A build's output, with too many files to keep."),
   dependency: t("Dependencies or a cache. They are not kept."),
   permissions: t("Its permissions changed. A folder gets them, and a commit does not."),
@@ -42,7 +42,7 @@ export function BesideDiff({ beside, failure }: { beside: Beside[]; failure?: st
           <summary className="truncate text-soft">{t("Changed, and not in the diff: {paths}", { paths })}</summary>
           {beside.map(({ path, reason }) => (
             <p key={`${reason} ${path}`} className="wrap-anywhere mt-1 pl-3 text-faint">
-              <code className="text-ink">{path}</code> {words[reason]}
+              <code className="mr-1.5 text-ink">{path}</code> {words[reason]}
             </p>
           ))}
         </details>

@@ -160,7 +160,7 @@ export function OwnEdits({ preview, isChosen, onChange }: { preview: Preview; is
           <ul aria-label={t("Edited by hand")} className="text-faint text-xs">
             {own.slice(0, NAMED).map(({ path, authors }) => (
               <li key={path} className="wrap-anywhere">
-                <code className="text-ink">{path}</code> {joinParts(authors.map(nameOf))}
+                <code className="mr-1.5 text-ink">{path}</code> {joinParts(authors.map(nameOf))}
               </li>
             ))}
             {more(own)}

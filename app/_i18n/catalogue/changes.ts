@@ -133,10 +133,6 @@ export const changes: Entries = {
   "{count} unmodified lines": ["{count} 行未更改", "{count} 行未變更"],
   "Show them all": ["全部显示", "全部顯示"],
   "No newline at end of file": ["文件末尾没有换行符", "檔案結尾沒有換行字元"],
-  "A build's output. It is kept, and goes to the folder with the changes.": [
-    "构建产物。已保存，会随更改一起写入文件夹。",
-    "建置產物。已保留，會隨變更一起寫入資料夾。",
-  ],
   "A build's output, with too many files to keep.": ["构建产物，文件太多，未保存。", "建置產物，檔案太多，未保留。"],
   "Dependencies or a cache. They are not kept.": ["依赖项或缓存，不予保存。", "相依套件或快取，不予保留。"],
   "Its permissions changed. A folder gets them, and a commit does not.": [
@@ -185,4 +181,8 @@ export const changes: Entries = {
   "Take out the edits by hand too": ["同时撤除手动编辑", "同時撤除手動編輯"],
   "They can be brought back from the conversation.": ["可以从对话中找回。", "可以從對話中找回。"],
   "They stay in the files.": ["它们会留在文件中。", "它們會留在檔案中。"],
+  "A build's output. It is kept, but no commit takes it.": [
+    "构建产物。已保存，但不会进入提交。",
+    "建置產物。已保留，但不會進入提交。",
+  ],
 };

@@ -4,7 +4,7 @@ import type { Draft } from "../log/session-log.ts";
 import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
 import { lostCommits } from "../ship/ship-state.ts";
-import { mergeBase } from "./base-merge.ts";
+import { mergeBase, unresolved } from "./base-merge.ts";
 import type { SessionRecord } from "./records.ts";
 import { BULK_DEADLINE_MS, versionsAt, writeChanges } from "./transfer.ts";
 import { kindOf } from "./unkept.ts";
@@ -32,7 +32,8 @@ export async function restoreChanges(
   const moved =
     isNewCommit || (isFolder && !row.parentId) ? await movedUnder(record, isFolder, daemon, session, parts) : [];
   const branch = fresh.repository?.branch ?? "the folder";
-  const { files, accepted, conflicts } = await mergeBase(moved, branch, record, versions);
+  const { files, accepted, conflicts: fromMerge } = await mergeBase(moved, branch, record, versions);
+  const conflicts = [...new Set([...(await unresolved(record, versions)).map(({ path }) => path), ...fromMerge])];
 
   const merged = new Map(files.map(({ path, after }) => [path, after]));
   const wanted = timeline.paths.map((path) => ({

@@ -47,8 +47,13 @@ export async function withUnapplied<T>(
     const acceptedForFolder = (path: string) =>
       review.accepted(path) ?? (timeline.isUnignored(path) && timeline.now(path) ? timeline.inFolder(path) : null);
     const changes = changesBetween(record, (path) => timeline.inFolder(path), wanted);
-    const marked = (await unresolved(record, versions)).filter(({ hasMarkers }) => hasMarkers && which === "all");
-    const held = new Map(marked.map(({ path }) => [path, "it has conflict markers"]));
+    // A conflict that has no markers, such as a removal against an edit, is settled by accepting or changing the file.
+    const isAsMerged = (path: string) =>
+      (timeline.files.get(path)?.revisions.at(-1)?.seq ?? 0) < timeline.lastBaseUpdate;
+    const conflicts = (await unresolved(record, versions)).filter(
+      ({ path, hasMarkers }) => hasMarkers || isAsMerged(path),
+    );
+    const held = new Map(conflicts.map(({ path }) => [path, "it conflicts with a change in the folder"]));
     const cargo = await planCarrying(changes, timeline, versions, { held, isSurveyed });
 
     const { permissions, emptyFolders } = timeline.survey;
