@@ -66,8 +66,13 @@ export class Checkpoints {
 
   take({ from, force, gitStart }: Params["checkpoint.take"]): Promise<Checkpoint> {
     const taken = this.#queue.then(() => (from ? this.#take(from, force) : this.#takeBaseline(gitStart)));
-    this.#queue = taken.catch(() => {});
+    this.#queue = taken.then(() => from && force && this.#refresh()).catch(() => {});
     return taken;
+  }
+
+  /** A build writes many files anew with the same content. git would read each at every scan, until it is told their new times. */
+  async #refresh() {
+    if (this.ignored.size > 0) await this.#store.git(["update-index", "-q", "--refresh"]);
   }
 
   async unrecorded(): Promise<string[]> {
