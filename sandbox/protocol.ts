@@ -162,6 +162,7 @@ export type Params = {
 const SURVEYED_REASONS = [
   "dependency",
   "build",
+  "in_build",
   "ignored",
   "commits",
   "other_commits",

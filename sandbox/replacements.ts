@@ -112,10 +112,12 @@ type Places = { draftOf(file: Replacement): string; keepAs?(file: Replacement): 
  * whenever it is cut short, a file that is being moved is in one of its places.
  */
 export function putInPlace(root: string, files: Replacement[], places: Places, onDone?: (file: Replacement) => void) {
-  const written = new Set(files.flatMap(({ path, after }) => (after ? path : [])));
+  // On some disks, names that differ only in letter case or in how an accent is spelled are one file.
+  const folded = (path: string) => path.normalize().toLowerCase();
+  const written = new Set(files.flatMap(({ path, after }) => (after ? folded(path) : [])));
   const folders = new Set([...written].flatMap(foldersOf));
-  const makesRoom = (path: string) => folders.has(path) || foldersOf(path).some((folder) => written.has(folder));
-  const rank = ({ path, after }: Replacement) => (after ? 1 : makesRoom(path) ? 0 : 2);
+  const makesRoom = (path: string) => folders.has(path) || [path, ...foldersOf(path)].some((one) => written.has(one));
+  const rank = ({ path, after }: Replacement) => (after ? 1 : makesRoom(folded(path)) ? 0 : 2);
   for (const [, file] of files.map((one) => [rank(one), one] as const).sort(([a], [b]) => a - b)) {
     if (file.after) write(root, file, places);
     else remove(root, file, places);

@@ -105,7 +105,7 @@ export async function runSetUpScript(daemon: Daemon, script: string, isFresh: bo
     { signal, onData, deadlineMs: DEADLINE_MS + 15_000 },
   );
   signal.throwIfAborted();
-  await daemon.call("workspace.markStart", {});
+  if (isFresh) await daemon.call("workspace.markStart", {});
   const output = readOutput(bytes, omittedBytes, "middle", session.mask).coloured;
   await session.log.append("system", [{ type: "setup.ran", exitCode, output, ms: Date.now() - startedAt }]);
 }

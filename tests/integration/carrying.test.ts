@@ -74,6 +74,38 @@ describe("applying to a folder", () => {
     expect([pathsOf(refused), pathsOf(notCarried).sort()]).toEqual([["dist/app.js"], [".venv/", "node_modules/"]]);
   });
 
+  test("takes nothing unaccepted from a build folder, and a rewind brings back what the folder had there", async () => {
+    const s = await onFolder({ "dist/mine.md": "mine\n" });
+    await s.sh("rm dist/mine.md; touch dist/made");
+    expect((await s.apply("accepted")).applied).toEqual([]);
+    await s.apply();
+    expect(s.there("dist/mine.md")).toBe(undefined);
+    await core.rewinds.rewind(actor, s.id, { seq: s.of("message.delivered")[0].seq, files: true, conversation: false });
+    await s.apply();
+    expect(s.there("dist/mine.md")).toBe("mine\n");
+  });
+
+  test("rejecting a file that was moved out of a build folder puts it back there", async () => {
+    const s = await onFolder({ "dist/mine.md": "mine\n" });
+    await s.sh("mv dist/mine.md .");
+    await s.decide("reject");
+    expect([(await s.apply()).applied, s.disk("dist/mine.md"), (await s.changes()).files]).toEqual([[], "mine\n", []]);
+  });
+
+  test("refuses nothing for an incremental build, a log that grew on both sides, or an installed copy", async () => {
+    const built = Object.fromEntries(Array.from({ length: 1100 }, (_, i) => [`dist/${i}.js`, ""]));
+    const s = await onFolder({ ...built, "dev.log": "" }, { ...FILES, ".gitignore": "dist/\n*.log\n" });
+    await s.sh("echo again > dist/1.js; echo sandbox >> dev.log; mkdir .venv; cp notes.md app.js .venv/");
+    await s.sh("git mv notes.md moved.md; rm app.js");
+    writeFileSync(join(s.folder, "dev.log"), "folder\n");
+    const { applied, refused, notCarried } = await s.apply();
+    expect([applied.sort(), refused, pathsOf(notCarried).sort()]).toEqual([
+      ["app.js", "moved.md", "notes.md"],
+      [],
+      [".venv/", "dev.log", "dist/"],
+    ]);
+  });
+
   test("keeps the source of a move whose destination is refused", async () => {
     const s = await onFolder();
     await s.sh("mv notes.md docs.md; mv app.js main.js; echo new > app.js");
@@ -249,6 +281,13 @@ describe("Changes", () => {
     expect(readFileSync(join(clone, "large"), "utf8") === LARGE.replace("old", "new")).toBe(true);
   });
 
+  test("ships nothing of a tracked file that has since been untracked and ignored", async () => {
+    const s = await onFolder({}, { ".env": "KEY=example\n" });
+    await s.sh("git rm -q --cached .env; echo .env > .gitignore; echo KEY=real > .env");
+    expect((await s.changes()).beside).toEqual([{ path: ".env", reason: "untracked" }]);
+    expect(String(await patchOf(s, "all"))).not.toContain("KEY=");
+  });
+
   test("lets no earlier edit of the folder's into a commit unasked", async () => {
     const s = await onFolder({ "app.js": "mine\n2\n3\n4\n5\n", "draft.md": "draft\n" });
     await s.sh("sed -i s/5/agent/ app.js; echo agent >> draft.md");
@@ -281,6 +320,22 @@ describe("a subagent's merge", () => {
     expect(paths.map((path) => s.disk(path))).toEqual(["one\n", "two\n", "notes\n", undefined]);
     expect([s.disk("large").slice(0, 4), kept]).toEqual(["new\n", [false, false]]);
     expect(pathsOf((await s.changes()).files)).toEqual(["large", "notes.md", "archive/notes.md"]);
+  });
+
+  test("keeps the source of a move whose destination conflicts, and puts no markers into a build's output", async () => {
+    const s = await onFolder({ "a.bin": "\0a", "b.bin": "\0b" });
+    const { kept } = await delegate(
+      s,
+      ["a", "b"].map((name) => `mv ${name}.bin z.bin; mkdir dist; echo ${name} > dist/out.js`),
+    );
+    const winner = s.disk("z.bin").at(-1);
+    const loser = winner === "a" ? "b" : "a";
+    expect([s.disk(`${winner}.bin`), s.disk(`${loser}.bin`), s.disk("dist/out.js")]).toEqual([
+      undefined,
+      `\0${loser}`,
+      `${winner}\n`,
+    ]);
+    expect(kept).toEqual([loser === "a", loser === "b"]);
   });
 
   test("names what it cannot carry, reverts none of the parent's work, and keeps that child's files", async () => {

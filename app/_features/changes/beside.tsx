@@ -8,6 +8,8 @@ const NAMED = 3;
 const reasons = (): Record<Beside["reason"], string> => ({
   built: t("A build's output. It is kept, but no commit takes it."),
   build: t("A build's output, with too many files to keep."),
+  in_build: t("New files in a build folder that is too large to keep. They exist only in the sandbox."),
+  untracked: t("git ignores it now. A commit neither changes nor removes it."),
   dependency: t("Dependencies or a cache. They are not kept."),
   permissions: t("Its permissions changed. A folder gets them, and a commit does not."),
   empty: t("An empty folder."),
@@ -15,7 +17,7 @@ const reasons = (): Record<Beside["reason"], string> => ({
   too_many: t("Waiting for a later checkpoint."),
   unreadable: t("It cannot be read, and exists only in the sandbox."),
   ignored: t("Ignored by git, and more than checkpoints keep. It exists only in the sandbox."),
-  unsurveyed: t("The workspace could not be looked through in time, so this list may be incomplete."),
+  unsurveyed: t("The workspace could not be looked through, so this list may be incomplete."),
   stash: t("A stash. It exists only in the sandbox."),
   other_commits: t("Has commits that exist only in the sandbox."),
   repository: t("A nested repository, whose commits exist only in the sandbox."),

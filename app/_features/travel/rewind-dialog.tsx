@@ -96,8 +96,8 @@ export function RewindDialog({ seq, from, onClose }: Props) {
               data.files.length > 0
                 ? t.plural(
                     data.files.length,
-                    "{count} file would go back. Dependencies, build output and git's own history stay as they are.",
-                    "{count} files would go back. Dependencies, build output and git's own history stay as they are.",
+                    "{count} file would go back. Dependencies, new build output and git's own history stay as they are.",
+                    "{count} files would go back. Dependencies, new build output and git's own history stay as they are.",
                   )
                 : t("No file would change.")
             }

@@ -150,10 +150,6 @@ export const changes: Entries = {
     "被 git 忽略，且超出检查点保存的范围。它只存在于沙箱中。",
     "被 git 忽略，且超出檢查點保留的範圍。它只存在於沙箱中。",
   ],
-  "The workspace could not be looked through in time, so this list may be incomplete.": [
-    "未能及时检查完整个工作区，此列表可能不完整。",
-    "未能及時檢查完整個工作區，此清單可能不完整。",
-  ],
   "A stash. It exists only in the sandbox.": ["一个 stash，只存在于沙箱中。", "一個 stash，只存在於沙箱中。"],
   "Has commits that exist only in the sandbox.": ["有只存在于沙箱中的提交。", "有只存在於沙箱中的提交。"],
   "A nested repository, whose commits exist only in the sandbox.": [
@@ -184,5 +180,17 @@ export const changes: Entries = {
   "A build's output. It is kept, but no commit takes it.": [
     "构建产物。已保存，但不会进入提交。",
     "建置產物。已保留，但不會進入提交。",
+  ],
+  "New files in a build folder that is too large to keep. They exist only in the sandbox.": [
+    "位于过大而无法保存的构建文件夹中的新文件，只存在于沙箱中。",
+    "位於過大而無法保留的建置資料夾中的新檔案，只存在於沙箱中。",
+  ],
+  "git ignores it now. A commit neither changes nor removes it.": [
+    "git 现在忽略它。提交既不会更改它，也不会删除它。",
+    "git 現在忽略它。提交既不會變更它，也不會刪除它。",
+  ],
+  "The workspace could not be looked through, so this list may be incomplete.": [
+    "未能检查完整个工作区，此列表可能不完整。",
+    "未能檢查完整個工作區，此清單可能不完整。",
   ],
 };

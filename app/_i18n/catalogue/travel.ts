@@ -53,10 +53,6 @@ export const travel: Entries = {
     "当时智能体正在工作，因此只有文件能回到那一刻。",
     "當時代理正在工作，因此只有檔案能回到那一刻。",
   ],
-  "{count} files would go back. Dependencies, build output and git's own history stay as they are.": [
-    "{count} 个文件将回退。依赖项、构建产物和 git 自身的历史保持不变。",
-    "{count} 個檔案將回溯。相依套件、建置產物和 git 本身的歷史保持不變。",
-  ],
   "No file would change.": ["没有文件会改变。", "沒有檔案會改變。"],
   "You can always return to how things are now.": ["随时可以回到现在的状态。", "隨時可以回到現在的狀態。"],
   "These edits by hand go too": ["这些手动编辑也会撤除", "這些手動編輯也會撤除"],
@@ -67,4 +63,8 @@ export const travel: Entries = {
   "Edited {count} files by hand.": ["手动编辑了 {count} 个文件。", "手動編輯了 {count} 個檔案。"],
   "Return to this": ["回到此时", "回到此時"],
   "Return to just after this edit": ["回到这次编辑之后", "回到這次編輯之後"],
+  "{count} files would go back. Dependencies, new build output and git's own history stay as they are.": [
+    "{count} 个文件将回退。依赖项、新的构建产物和 git 自身的历史保持不变。",
+    "{count} 個檔案將回溯。相依套件、新的建置產物和 git 本身的歷史保持不變。",
+  ],
 };

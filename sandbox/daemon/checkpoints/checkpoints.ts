@@ -9,7 +9,7 @@ import type { Layout } from "../layout.ts";
 import { Activity } from "./activity.ts";
 import { filesUnder, listChanged, listIgnoredRoots, listTrackedYetIgnored } from "./listing.ts";
 import { type Candidate, examine, isLarge, type LeftOut, type Selection, select } from "./selection.ts";
-import { markStart, readStart, type Start, stampOf, startOf, type Unwatched } from "./start.ts";
+import { markStart, noteRemoved, readStart, type Start, stampOf, startOf, type Unwatched } from "./start.ts";
 import type { Change, Snapshot, Store } from "./store.ts";
 
 type Checkpoint = Result<"checkpoint.take">;
@@ -32,7 +32,7 @@ export class Checkpoints {
   readonly #written = new Map<string, Written>();
   /** Files that were written on purpose, and so are no build's output wherever they lie. */
   readonly #authored = new Set<string>();
-  /** The large files recorded since the last forced checkpoint. If one changes again, it waits for the next. */
+  /** The large files recorded since the last forced checkpoint. An ignored one, such as a database, that changes again waits for the next. */
   readonly #largeRecorded = new Set<string>();
   /** Whether a recorded file lies where the watcher does not look. */
   #holdsUnwatched: boolean | undefined;
@@ -66,7 +66,7 @@ export class Checkpoints {
 
   take({ from, force, gitStart }: Params["checkpoint.take"]): Promise<Checkpoint> {
     const taken = this.#queue.then(() => (from ? this.#take(from, force) : this.#takeBaseline(gitStart)));
-    this.#queue = taken.then(() => from && force && this.#refresh()).catch(() => {});
+    this.#queue = taken.then(() => (from && force ? this.#refresh() : undefined)).catch(() => {});
     return taken;
   }
 
@@ -166,6 +166,11 @@ export class Checkpoints {
       rulesChanged || taken.some(mayAlterIgnored) ? this.#readIgnored() : old.ignored,
     ]);
     const changes = await this.#changes(old, { tree, ignored }, written);
+    noteRemoved(
+      store,
+      changes.flatMap(({ path, after }) => (after ? [] : path)),
+      lastScan,
+    );
     this.#markOld(changes, taken, rulesChanged ? lastScan : 0);
     this.#last = { tree, ignored, leftOut, id: last && changes.length === 0 ? from : store.save({ tree, ignored }) };
     return this.#result(changes);
@@ -220,9 +225,9 @@ export class Checkpoints {
     const { workspace } = this.#layout;
     const unkept = new Map(this.#start?.unkept);
     if (force) this.#largeRecorded.clear();
-    const isBuilt = (path: string) =>
-      old.ignored.has(path) && byProductAt(path)?.kind === "build" && !this.#authored.has(path);
-    const isDue = (path: string) => force || written.has(path) || !(this.#largeRecorded.has(path) || isBuilt(path));
+    const isBuilt = (path: string) => byProductAt(path)?.kind === "build" && !this.#authored.has(path);
+    const isDue = (path: string) =>
+      force || written.has(path) || !old.ignored.has(path) || !(this.#largeRecorded.has(path) || isBuilt(path));
     const all = examine(workspace, paths.filter(isDue)).filter(
       ({ path, stats }) => unkept.get(path) !== stampOf(stats),
     );

@@ -1,4 +1,5 @@
 import type { Stats } from "node:fs";
+import { MAX_SURVEYED } from "../../limits.ts";
 import type { GitStart } from "../../protocol.ts";
 import type { Selection } from "./selection.ts";
 import type { Store } from "./store.ts";
@@ -42,3 +43,11 @@ export const readStart = (store: Store) => store.read<Start>("start");
 /** Any file that has changed since has a later change time. */
 export const startTime = (store: Store) => store.timeOf("started");
 export const markStart = (store: Store, time?: number) => store.markTime("started", time);
+
+/** For each file that was removed, a time at which it was still there. */
+export const lastSeen = (store: Store) => new Map(store.read<[string, number][]>("last-seen"));
+
+export function noteRemoved(store: Store, paths: string[], seenAt: number) {
+  if (paths.length > 0)
+    store.write("last-seen", [...lastSeen(store), ...paths.map((path) => [path, seenAt])].slice(-MAX_SURVEYED));
+}

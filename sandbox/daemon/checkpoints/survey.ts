@@ -12,7 +12,7 @@ import { surveyHistory } from "../git/history.ts";
 import type { Layout } from "../layout.ts";
 import { isSetAside } from "../workspace.ts";
 import { entriesOf } from "./listing.ts";
-import { readStart, type Start, startTime, unusualPermissions } from "./start.ts";
+import { lastSeen, readStart, type Start, startTime, unusualPermissions } from "./start.ts";
 import type { Store } from "./store.ts";
 
 type Survey = Result<"workspace.survey">;
@@ -20,7 +20,7 @@ type Reason = Survey["unkept"][number]["reason"];
 
 const WITHIN_MS = 60_000;
 const MAX_NAMED = 500;
-/** A build changes more files than this. Fewer, in a build folder that is too large to keep, may be someone's work. */
+/** A build makes more files than this. Fewer new ones, in a build folder that is too large to keep, may be someone's work. */
 const HANDMADE_FILES = 20;
 /** Calls that come meanwhile are answered at least this often. */
 const PAUSE_MS = 5;
@@ -38,7 +38,7 @@ export async function surveyWorkspace(
     store.git(["ls-files", "-z"]).then(splitNul),
     surveyHistory(layout, start.git, shipped),
   ]);
-  const walk = new Walk(start, startTime(store), new Set([...recorded, ...leftOut]), removed);
+  const walk = new Walk(start, store, new Set([...recorded, ...leftOut]), removed);
   const home = join(layout.root, "home");
   await walk.workspace(layout.workspace);
   await walk.outside(home, "~/");
@@ -69,18 +69,20 @@ class Walk {
   readonly emptyFolders: string[] = [];
   readonly #start: Start;
   readonly #since: number;
+  readonly #lastSeen: Map<string, number>;
   readonly #recorded: Set<string>;
   readonly #startPermissions: Map<string, number>;
-  /** How many files have changed in each build folder. */
+  /** How many new files there are in each build folder. */
   readonly #built = new Map<string, number>();
   /** By size. */
   readonly #sought = new Map<number, Params["workspace.survey"]["removed"]>();
   readonly #deadline = performance.now() + WITHIN_MS;
   #pausedAt = performance.now();
 
-  constructor(start: Start, since: number, recorded: Set<string>, removed: Params["workspace.survey"]["removed"]) {
+  constructor(start: Start, store: Store, recorded: Set<string>, removed: Params["workspace.survey"]["removed"]) {
     this.#start = start;
-    this.#since = since;
+    this.#since = startTime(store);
+    this.#lastSeen = lastSeen(store);
     this.#recorded = recorded;
     this.#startPermissions = new Map(start.permissions);
     for (const file of removed) this.#sought.set(file.size, [...(this.#sought.get(file.size) ?? []), file]);
@@ -97,8 +99,14 @@ class Walk {
       onFile: async (path, stats, folder) => {
         if (this.#recorded.has(path)) return this.#notePermissions(path, stats);
         if (stats.ctimeMs <= this.#since && !folder.wasMoved) return;
-        this.#name({ ...folder, path });
-        await this.#seek(join(root, path), path, stats);
+        this.#name({ ...folder, path }, stats.birthtimeMs > this.#since);
+        await this.#seek(
+          join(root, path),
+          path,
+          stats,
+          folder,
+          this.#byProduct({ ...folder, path })?.kind === "dependency",
+        );
       },
       onRepository: (path) => {
         const changed = ["HEAD", "logs/HEAD"].some((name) => this.#hasChanged(statOf(join(root, path, name))));
@@ -111,8 +119,9 @@ class Walk {
   outside(root: string, shownAs: string) {
     return this.#walk(root, {
       skips: ({ path }) => this.#sought.size === 0 || path === ".trash/" || isSetAside(path.slice(0, -1)),
-      onFile: async (path, stats, { wasMoved }) => {
-        if (wasMoved || this.#hasChanged(stats)) await this.#seek(join(root, path), shownAs + path, stats);
+      onFile: async (path, stats, folder) => {
+        if (folder.wasMoved || this.#hasChanged(stats))
+          await this.#seek(join(root, path), shownAs + path, stats, folder, path.startsWith("."));
       },
     });
   }
@@ -162,16 +171,16 @@ class Walk {
     return cache ? { kind: "dependency" as const, root: cache } : byProductAt(path);
   }
 
-  #name(place: Folder) {
+  #name(place: Folder, isNewFile = false) {
     const byProduct = this.#byProduct(place);
     const crowded = this.#start.crowded.find((folder) => folder && place.path.startsWith(folder));
     // Past a few files, a folder that no checkpoint holds is named by its top.
     const top = this.unkept.size < 20 ? place.path : place.path.replace(/\/.*/s, "/");
     const name = byProduct?.root ?? crowded ?? top;
     if (byProduct?.kind === "dependency") return void (this.#built.has(name) || this.unkept.set(name, "dependency"));
-    const count = (this.#built.get(name) ?? 0) + Number(!place.path.endsWith("/"));
+    const count = (this.#built.get(name) ?? 0) + Number(isNewFile);
     if (byProduct) this.#built.set(name, count);
-    this.unkept.set(name, byProduct && (count === 0 || count > HANDMADE_FILES) ? "build" : "ignored");
+    this.unkept.set(name, !byProduct ? "ignored" : count === 0 || count > HANDMADE_FILES ? "build" : "in_build");
   }
 
   /** Whether looking further into the folder would tell nothing new. */
@@ -185,8 +194,7 @@ class Walk {
     // A removal there shows only in the folder's own time.
     const wasCrowded = this.#start.crowded.some((one) => one && folder.path.startsWith(one));
     if (wasCrowded || this.#byProduct(folder)?.kind === "dependency") this.#name(folder);
-    else if (isEmpty && !this.#byProduct(folder) && this.emptyFolders.length < MAX_SURVEYED)
-      this.emptyFolders.push(folder.path.slice(0, -1));
+    else if (isEmpty && this.emptyFolders.length < MAX_SURVEYED) this.emptyFolders.push(folder.path.slice(0, -1));
   }
 
   #notePermissions(path: string, stats: Stats) {
@@ -195,12 +203,15 @@ class Walk {
       this.permissions.push({ path, mode: stats.mode & 0o777 });
   }
 
-  async #seek(file: string, shownAs: string, stats: Stats) {
+  /** Where installers keep files, a copy that was made while its source was still there is not taken for a move. */
+  async #seek(file: string, shownAs: string, stats: Stats, { wasMoved }: Folder, isInstalled: boolean) {
     const alike = this.#sought.get(stats.size);
     const hash = alike && (await hashOf(encodeLossless(file), stats).catch(() => undefined));
     if (!alike || !hash) return;
-    for (const { path } of alike.filter((one) => one.hash === hash)) this.moved.push({ path, to: shownAs });
-    const rest = alike.filter((one) => one.hash !== hash);
+    const isCopy = (path: string) => isInstalled && !wasMoved && stats.ctimeMs < (this.#lastSeen.get(path) ?? 0);
+    const found = alike.filter((one) => one.hash === hash && !isCopy(one.path));
+    for (const { path } of found) this.moved.push({ path, to: shownAs });
+    const rest = alike.filter((one) => !found.includes(one));
     if (rest.length > 0) this.#sought.set(stats.size, rest);
     else this.#sought.delete(stats.size);
   }

@@ -1,6 +1,7 @@
 import type { Daemon } from "../../workspace/daemon.ts";
 import type { Origin, RecordedChange, Step } from "../events.ts";
 import type { SessionLog } from "../log/session-log.ts";
+import { isLarge } from "./versions.ts";
 
 /** A checkpoint that begins this soon after a key may come before the command has done its work. */
 const TYPED_MS = 400;
@@ -24,6 +25,8 @@ export class Authorship {
   /** What background jobs have written since the last step. */
   readonly #jobFiles = new Set<string>();
   #job: string | undefined;
+  /** The running turn's latest step that could write. Build output and large ignored files are recorded after it. */
+  #lastStep: Step | undefined;
 
   constructor(log: SessionLog) {
     const { author = "", kind, paths } = log.state.editor ?? {};
@@ -53,9 +56,13 @@ export class Authorship {
   }
 
   beginStep(step: Step) {
-    this.step = step;
+    this.step = this.#lastStep = step;
     this.#expected = this.#typedAt = this.#job = undefined;
     this.#jobFiles.clear();
+  }
+
+  endTurn() {
+    this.step = this.#lastStep = undefined;
   }
 
   /** The commands of the background jobs that are running. The last of them may have written just before it ended. */
@@ -71,9 +78,16 @@ export class Authorship {
     const claimed = new Set(claim?.paths);
     const isClaimed = (path: string) =>
       claimed.size > 0 && path.split("/").some((_, i, parts) => claimed.has(parts.slice(0, i + 1).join("/")));
-    const unclaimed = changes.map(({ path }) => path).filter((path) => !isClaimed(path));
+    const lastStep = this.#expected ? undefined : this.#lastStep;
+    const ofLastStep = lastStep && ({ author: "agent", origin: { kind: "step", ...lastStep } } as const);
+    const isLate = ({ isBuilt, isIgnored, after }: RecordedChange) => isBuilt || (isIgnored && isLarge(after));
+    const late = new Set(changes.flatMap((change) => (ofLastStep && !this.step && isLate(change) ? change.path : [])));
+    const unclaimed = changes.map(({ path }) => path).filter((path) => !isClaimed(path) && !late.has(path));
     const otherwise = await this.#otherwise(unclaimed, daemon);
-    return (path: string): Attribution => (claim && isClaimed(path) ? claim : otherwise(path));
+    return (path: string): Attribution => {
+      if (claim && isClaimed(path)) return claim;
+      return ofLastStep && late.has(path) ? ofLastStep : otherwise(path);
+    };
   }
 
   async #otherwise(paths: string[], daemon: Daemon): Promise<(path: string) => Attribution> {

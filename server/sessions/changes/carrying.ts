@@ -1,5 +1,5 @@
 import type { Refusal } from "../../../sandbox/replacements.ts";
-import type { FileChange, Unkept } from "../events.ts";
+import type { FileChange, RecordedChange, Unkept } from "../events.ts";
 import type { Timeline } from "./timeline.ts";
 import { inWords, kindOf } from "./unkept.ts";
 import { isSame, type Versions } from "./versions.ts";
@@ -10,11 +10,11 @@ import { isSame, type Versions } from "./versions.ts";
  */
 
 /** `refused` is work that stays behind. `notCarried` stays too, but an install or a build makes it again. */
-export type Cargo = { changes: FileChange[]; refused: Refusal[]; notCarried: Refusal[] };
+export type Cargo = { changes: RecordedChange[]; refused: Refusal[]; notCarried: Refusal[] };
 
 /** Each change's `before` is what the other place holds. `held` gives reasons, by path, for changes that must not go. */
 export async function planCarrying(
-  all: FileChange[],
+  all: RecordedChange[],
   timeline: Timeline,
   versions: Versions,
   { held = new Map<string, string>(), isSurveyed = true } = {},
@@ -26,8 +26,12 @@ export async function planCarrying(
   const changes = all.filter(({ path }) => !isUnkept.has(path));
   const byPath = new Map(changes.map((change) => [change.path, change]));
 
-  for (const { path, to } of survey.moved)
-    if (byPath.get(path)?.after === null) held.set(path, `its content is now in ${to}, which is not carried`);
+  const written = new Set(changes.map(({ after }) => after?.hash));
+  for (const { path, to } of survey.moved) {
+    const { before, after } = byPath.get(path) ?? {};
+    if (before && !after && !written.has(before.hash))
+      held.set(path, `its content is now in ${to}, which is not carried`);
+  }
   for (const { path, shelf, base } of survey.shelved) {
     const change = byPath.get(path);
     if (!change || (base !== undefined && (await keepsWorkOver(base, change, versions)))) continue;
@@ -56,14 +60,14 @@ async function keepsWorkOver(base: FileChange["before"], { before, after }: File
  * move and, since content can be packed or appended on its way, any removal that no carried file accounts for. `unknown`
  * names a place outside `changes` that content may have gone to.
  */
-export function withDependents(changes: FileChange[], held: Map<string, string>, unknown?: string) {
+export function withDependents(changes: RecordedChange[], held: Map<string, string>, unknown?: string) {
   const all = new Map(held);
   for (let size = -1; size !== all.size; ) {
     size = all.size;
     const stuck = changes.filter(({ path, after }) => after && all.has(path));
     const destinations = new Map(stuck.map(({ path, after }) => [after?.hash, path]));
     const carried = new Set(changes.filter(({ path }) => !all.has(path)).map(({ after }) => after?.hash));
-    const suspect = unknown ?? stuck[0]?.path;
+    const suspect = unknown ?? stuck.find(({ isBuilt }) => !isBuilt)?.path;
     for (const { path, before, after } of changes) {
       if (all.has(path) || !before?.size || carried.has(before.hash)) continue;
       const to = destinations.get(before.hash);

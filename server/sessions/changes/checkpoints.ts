@@ -115,7 +115,7 @@ export class Checkpoints {
   endTurn(signal: AbortSignal): Promise<void> {
     return this.exclusively(async (take) => {
       if (this.#sandbox.isAwake || this.isOwed) await take({ force: true, signal }).catch(() => {});
-      this.#authorship.step = undefined;
+      this.#authorship.endTurn();
     });
   }
 

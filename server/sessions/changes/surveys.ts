@@ -97,8 +97,8 @@ export class Surveys {
     const { id, log, sandbox, checkpoints } = this.#session;
     const daemon = await sandbox.wake();
     checkpoints.mayHaveWritten = false;
+    const { timeline, ship } = await this.#records.of(id);
     try {
-      const { timeline, ship } = await this.#records.of(id);
       const params = { shipped: ship.commitsMade, removed: removedIn(timeline) };
       const { bytes: _, ...found } = await daemon.call("workspace.survey", params);
       const survey: Survey = { ...found, shelved: await this.#withBases(found.shelved, timeline, daemon) };
@@ -107,6 +107,12 @@ export class Surveys {
       this.#wasTaken = true;
     } catch (error) {
       checkpoints.mayHaveWritten = true;
+      // Until a survey works, nothing may be removed in the belief that all is known.
+      const { unkept, ...rest } = timeline.lastSurvey;
+      if (!unkept.some(({ reason }) => reason === "unsurveyed"))
+        await log.append("system", [
+          { type: "workspace.surveyed", ...rest, unkept: [...unkept, { path: "./", reason: "unsurveyed" }] },
+        ]);
       throw error;
     }
   }

@@ -115,10 +115,17 @@ export class Timeline {
     return !!this.files.get(path)?.revisions.find((one) => one.position > position)?.wasThere;
   }
 
-  /** Whether git ignores the file and the base does not have it. No commit or patch takes such a file. */
+  /** Whether git ignores the file now. No commit or patch takes a change to it, unless that removes it from the base. */
   isIgnored(path: string) {
     const file = this.files.get(path);
-    return !!file?.isIgnored && (file.wasIgnoredAtFirst || !file.first) && !this.#base.get(path);
+    if (!file?.isIgnored || this.#base.get(path)) return false;
+    return !this.isUntracked(path) || !!this.now(path);
+  }
+
+  /** Whether the session began with the file in plain sight, and git has come to ignore it, as after `git rm --cached`. */
+  isUntracked(path: string) {
+    const file = this.files.get(path);
+    return !!file?.isIgnored && !!file.first && !file.wasIgnoredAtFirst;
   }
 
   /** Whether the session began with the file ignored, and it no longer is. To the repository it is then a new one. */
@@ -127,7 +134,7 @@ export class Timeline {
     return !!file?.wasIgnoredAtFirst && !file.isIgnored;
   }
 
-  /** Whether it is a build's output, which is carried and kept, but neither drawn nor rewound. */
+  /** Whether it is a build's output, which is kept and carried, but not drawn. */
   isBuilt(path: string) {
     const file = this.files.get(path);
     return !!file?.isBuilt && !file.isAuthored && this.isIgnored(path);

@@ -4,13 +4,14 @@ import type { Unkept } from "../events.ts";
  * - `rebuilt`: an install or a build makes it again.
  * - `files`: content that exists nowhere else. A file that was removed may have gone into it.
  * - `git`: work that exists only in a repository of the sandbox.
- * - `history`: how the files came to be, which are recorded themselves.
+ * - `minor`: how the files came to be, which are recorded themselves, or what a build has most likely made.
  */
-type Kind = "rebuilt" | "files" | "git" | "history";
+type Kind = "rebuilt" | "files" | "git" | "minor";
 
 const REASONS: Record<Unkept["reason"], [Kind, words: string]> = {
   dependency: ["rebuilt", "it holds dependencies or a cache"],
   build: ["rebuilt", "it is a build's output, with too many files to keep"],
+  in_build: ["minor", "it has new files, and is a build folder with too many to keep"],
   too_large: ["files", "it is too large for checkpoints"],
   too_many: ["files", "it is still waiting for a checkpoint"],
   unreadable: ["files", "it cannot be read"],
@@ -20,8 +21,8 @@ const REASONS: Record<Unkept["reason"], [Kind, words: string]> = {
   other_commits: ["git", "its commits stay in the sandbox's repository"],
   repository: ["git", "a nested repository's commits stay in the sandbox"],
   set_aside: ["git", "an earlier workspace that was set aside stays in the sandbox"],
-  commits: ["history", "its commits stay in the sandbox's repository, and only their files are carried"],
-  checkout: ["history", "it is checked out only in the sandbox's repository"],
+  commits: ["minor", "its commits stay in the sandbox's repository, and only their files are carried"],
+  checkout: ["minor", "it is checked out only in the sandbox's repository"],
 };
 
 export const kindOf = ({ reason }: Unkept) => REASONS[reason][0];

@@ -1,5 +1,6 @@
+import { byProductAt } from "../../../sandbox/by-products.ts";
 import type { Attribution } from "../changes/authorship.ts";
-import { planCarrying } from "../changes/carrying.ts";
+import { planCarrying, refusalsOf, withDependents } from "../changes/carrying.ts";
 import { restore } from "../changes/restore.ts";
 import type { Timeline } from "../changes/timeline.ts";
 import { isSame, Versions } from "../changes/versions.ts";
@@ -31,25 +32,38 @@ export function mergeChild(
     await take({ force: true });
     const [{ timeline: ours }, { timeline: theirs }] = [await records.of(parent.row.id), await records.of(childId)];
     const made = theirs.paths
-      .map((path) => ({ path, before: theirs.at(path, 0), after: theirs.now(path) }))
+      .map((path) => ({
+        path,
+        before: theirs.at(path, 0),
+        after: theirs.now(path),
+        ...(theirs.isBuilt(path) && { isBuilt: true as const }),
+      }))
       .filter(({ before, after }) => !isSame(before, after));
     const cargo = await planCarrying(made, theirs, theirVersions);
-    const changes: RecordedChange[] = [];
+    const due: RecordedChange[] = [];
     const conflicts = new Map<string, string>();
     for (const { path, before: base, after: wanted } of cargo.changes) {
       await blobs.save(parent.row.id, [await theirVersions.bytes(base), await theirVersions.bytes(wanted)]);
       // A file that the parent has never changed is still what the child began with.
       const before = ours.files.has(path) ? ours.now(path) : base;
-      const { version: after, isClean } = await parent.versions.merge(base, before, wanted, labels);
+      // Nobody would see markers in a build's output.
+      const isBuilt = theirs.isBuilt(path);
+      const { version, isClean } = await parent.versions.merge(base, before, wanted, isBuilt ? undefined : labels);
+      const after = isBuilt && !isClean ? before : version;
       if (!isClean) conflicts.set(path, isSame(before, after) ? KEPT : MARKED);
-      if (!isSame(before, after)) changes.push({ path, before, after, ...(theirs.isBuilt(path) && { isBuilt: true }) });
+      if (!isSame(before, after)) due.push({ path, before, after, ...(isBuilt && { isBuilt }) });
     }
+    const withheld = withDependents(cargo.changes, new Map([...conflicts].filter(([, reason]) => reason === KEPT)));
+    const changes = due.filter(({ path }) => !withheld.has(path));
+    const dependents = refusalsOf(withheld).filter(({ path }) => !conflicts.has(path));
 
-    const left = [...cargo.refused, ...unmergeable(theirs), ...cargo.notCarried].slice(0, MAX_NAMED);
+    const left = [...dependents, ...cargo.refused, ...unmergeable(theirs), ...cargo.notCarried].slice(0, MAX_NAMED);
     const merge: Merge = { merged: [], conflicts: [], ...(left.length > 0 && { left }) };
     await restore(parent, take, by, changes, ({ refused }) => {
       for (const { path, reason } of refused) conflicts.set(path, `It was not written, because ${reason}.`);
-      merge.merged = cargo.changes.map(({ path }) => path).filter((path) => !conflicts.has(path));
+      merge.merged = cargo.changes
+        .map(({ path }) => path)
+        .filter((path) => !conflicts.has(path) && !withheld.has(path));
       merge.conflicts = [...conflicts].map(([path, reason]) => ({ path, reason }));
       return [conclude(merge)];
     });
@@ -63,6 +77,8 @@ function unmergeable({ survey }: Timeline) {
       path,
       reason: `its permissions, ${mode.toString(8)}, are not merged`,
     })),
-    ...survey.emptyFolders.map((path) => ({ path: `${path}/`, reason: "an empty folder is not merged" })),
+    ...survey.emptyFolders
+      .filter((path) => !byProductAt(`${path}/`))
+      .map((path) => ({ path: `${path}/`, reason: "an empty folder is not merged" })),
   ];
 }

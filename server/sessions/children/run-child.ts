@@ -50,7 +50,7 @@ export async function runChild(
   if (workspace === "shared" && parent.sandbox.isAwake)
     await parent.sandbox.call("browser.close", { owner: childId }).catch(() => {});
   await parent.others.close(childId);
-  if (workspace !== "fork" || holdsMoreThanLog(timeline, merge || undefined)) return;
+  if (workspace !== "fork" || holdsMoreThanLog((await parts.records.of(childId)).timeline, merge || undefined)) return;
   await parts.runtimes.remove(parent.row.runtime, childId);
   await forgetWorkspace(parts.db, childId);
 }

@@ -5,8 +5,8 @@ import type { Unkept } from "../events.ts";
 
 const MAX_LISTED = 100;
 
-/** Besides what the log does not hold: a build's output that it does hold, changed permissions, and empty folders. */
-export type Beside = { path: string; reason: Unkept["reason"] | "built" | "permissions" | "empty" };
+/** Besides what the log does not hold: a build's output that it does hold, files that git has come to ignore, changed permissions, and empty folders. */
+export type Beside = { path: string; reason: Unkept["reason"] | "built" | "untracked" | "permissions" | "empty" };
 
 /** All that has changed in a session and is not in its diff. */
 export function besideDiff(timeline: Timeline): Beside[] {
@@ -20,11 +20,15 @@ export function besideDiff(timeline: Timeline): Beside[] {
     ...unkept,
     ...some(built, "built"),
     ...some(
+      [...timeline.files.keys()].filter((path) => timeline.isUntracked(path) && timeline.isIgnored(path)),
+      "untracked",
+    ),
+    ...some(
       survey.permissions.map(({ path }) => path),
       "permissions",
     ),
     ...some(
-      survey.emptyFolders.map((path) => `${path}/`),
+      survey.emptyFolders.map((path) => `${path}/`).filter((path) => !byProductAt(path)),
       "empty",
     ),
   ];

@@ -6,7 +6,16 @@ import type { Version } from "../changes/versions.ts";
 import type { Drive } from "../drive.ts";
 import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
-import { acceptance, adding, rejectionOf, reverting, shorten, type Target, withdrawing } from "./plans.ts";
+import {
+  acceptance,
+  adding,
+  builtSourcesOf,
+  rejectionOf,
+  reverting,
+  shorten,
+  type Target,
+  withdrawing,
+} from "./plans.ts";
 import { requireUnmoved, type Scope } from "./scopes.ts";
 
 type Selection = { scope: Scope; files: Target[] };
@@ -56,7 +65,8 @@ export class Decisions {
 
         let seq = 0;
         const by = { author: actor.id, origin: { kind: "rejection" } } as const;
-        const wanted = plans.flatMap(({ changes }) => changes);
+        const reverted = plans.flatMap(({ changes }) => changes);
+        const wanted = [...reverted, ...builtSourcesOf(reverted, record)];
         const { refused } = await restore(session, take, by, wanted, ({ written, refused }, _state, first) => {
           const isWritten = new Set(written);
           const done = plans.filter(({ changes }) => changes.some((change) => isWritten.has(change)));

@@ -5,7 +5,7 @@ import type { SessionRecord } from "../changes/records.ts";
 import { replay } from "../changes/replay.ts";
 import { acceptedAfter, HOLDS_OWN_EDITS, NOT_NEW } from "../changes/restore.ts";
 import { isSame, isText, type Version, type Versions } from "../changes/versions.ts";
-import type { FileChange, FileVersion } from "../events.ts";
+import type { FileChange, FileVersion, RecordedChange } from "../events.ts";
 import { hunksOf, underEitherName } from "./reading.ts";
 import { ownEditsOf, rangeOf, type Scope, type ScopedFile } from "./scopes.ts";
 import { textOf } from "./threads.ts";
@@ -92,6 +92,16 @@ export async function rejectionOf(
   await withdrawing(file, changes, record, versions, next);
   const told = await describe(file, record, versions);
   return { path, changes, withdrawn: acceptance(next, record), told, obstacle: undefined };
+}
+
+/** The diff shows a move out of a build folder as a new file. Removing that file has to bring its source back. */
+export function builtSourcesOf(changes: FileChange[], { timeline }: SessionRecord): RecordedChange[] {
+  const removed = new Set(changes.flatMap(({ before, after }) => (after ? [] : before?.hash)));
+  return [...timeline.files].flatMap(([path, { first }]) =>
+    first && removed.has(first.hash) && timeline.isBuilt(path) && !timeline.now(path)
+      ? { path, before: null, after: first, isBuilt: true }
+      : [],
+  );
 }
 
 export async function withdrawing(

@@ -74,7 +74,14 @@ export async function applyChanges(due: Unapplied, { folder, home, open }: Optio
   for (const { path, mode } of due.permissions)
     await attempt(path, async (file) => (await fs.lstat(file).catch(() => {}))?.isFile() && fs.chmod(file, mode));
   for (const path of due.emptyFolders) await attempt(path, (place) => fs.mkdir(place, { recursive: true }));
-  return { applied, refused: [...refusalsOf(held), ...due.refused], notCarried: due.notCarried };
+  // Programs write their logs on both sides, and that is no conflict of anyone's work.
+  const logs = new Set(due.changes.flatMap(({ path, isBuilt }) => (isBuilt && path.endsWith(".log") ? path : [])));
+  const left = refusalsOf(held);
+  return {
+    applied,
+    refused: [...left.filter(({ path }) => !logs.has(path)), ...due.refused],
+    notCarried: [...left.filter(({ path }) => logs.has(path)), ...due.notCarried],
+  };
 }
 
 /** The files are put in place by a process of its own, which finishes the job even if this one is killed. */

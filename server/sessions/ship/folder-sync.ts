@@ -2,11 +2,12 @@ import type { Actor } from "../../accounts/access.ts";
 import { Problem } from "../../problem.ts";
 import { unresolved } from "../changes/base-merge.ts";
 import { type Cargo, planCarrying } from "../changes/carrying.ts";
+import type { SessionRecord } from "../changes/records.ts";
 import { restore } from "../changes/restore.ts";
 import { versionsAt } from "../changes/transfer.ts";
 import { describeContent, isSame, type Version } from "../changes/versions.ts";
 import type { Drive } from "../drive.ts";
-import type { EventOf, FileChange, FileVersion, Survey } from "../events.ts";
+import type { EventOf, FileChange, FileVersion, RecordedChange, Survey } from "../events.ts";
 import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
 import { changesBetween } from "./status.ts";
@@ -38,15 +39,13 @@ export async function withUnapplied<T>(
           () => false,
         )));
     const record = await records.of(row.id);
-    const { timeline, review } = record;
+    const { timeline } = record;
     if (timeline.failure)
       throw new Problem("unavailable", `Nothing was applied, because the last checkpoint failed: ${timeline.failure}`);
-    // A build's output cannot be accepted, and goes along in either case.
-    const wanted = (path: string) =>
-      which === "all" || timeline.isBuilt(path) ? timeline.now(path) : acceptedForFolder(path);
-    const acceptedForFolder = (path: string) =>
-      review.accepted(path) ?? (timeline.isUnignored(path) && timeline.now(path) ? timeline.inFolder(path) : null);
-    const changes = changesBetween(record, (path) => timeline.inFolder(path), wanted);
+    const wanted = which === "all" ? (path: string) => timeline.now(path) : acceptedForFolder(record);
+    const changes = changesBetween(record, (path) => timeline.inFolder(path), wanted).map(
+      (change): RecordedChange => (timeline.isBuilt(change.path) ? { ...change, isBuilt: true } : change),
+    );
     // A conflict that has no markers, such as a removal against an edit, is settled by accepting or changing the file.
     const isAsMerged = (path: string) =>
       (timeline.files.get(path)?.revisions.at(-1)?.seq ?? 0) < timeline.lastBaseUpdate;
@@ -64,6 +63,17 @@ export async function withUnapplied<T>(
       emptyFolders: which === "all" ? emptyFolders : [],
     });
   });
+}
+
+/** Gives the version that a file has in the folder once the accepted changes are there. */
+function acceptedForFolder({ timeline, review }: SessionRecord) {
+  const removed = new Set(timeline.paths.flatMap((path) => (review.accepted(path) ? [] : timeline.base(path)?.hash)));
+  return (path: string): Version => {
+    const [now, there] = [timeline.now(path), timeline.inFolder(path)];
+    // A build's output cannot be accepted. It goes along only where an accepted removal is a move to there.
+    if (timeline.isBuilt(path)) return now && !there && removed.has(now.hash) ? now : there;
+    return review.accepted(path) ?? (timeline.isUnignored(path) && now ? there : null);
+  };
 }
 
 /** Keeps a session in step with a folder that the caller reads and writes, since it may be on another machine. */

@@ -3,13 +3,13 @@ import { editsSince, isByPerson, isOfEnvironment, replay } from "../changes/repl
 import { HOLDS_OWN_EDITS, NOT_NEW } from "../changes/restore.ts";
 import type { Timeline } from "../changes/timeline.ts";
 import { isSame, type Versions } from "../changes/versions.ts";
-import type { FileChange } from "../events.ts";
+import type { RecordedChange } from "../events.ts";
 import type { Point } from "./points.ts";
 
 const HOLDS_ENVIRONMENT = "the set-up script or the base branch has changed the same lines since";
 
 export type Plan = {
-  changes: FileChange[];
+  changes: RecordedChange[];
   /** Files that stay as they are, or keep some of what was to go. */
   spared: Refusal[];
   /** The files that people have edited by hand since the point, with who did. */
@@ -25,7 +25,8 @@ export async function planRewind(timeline: Timeline, { to, isExact }: Point, own
   for (const path of timeline.paths) {
     const { first = null, revisions = [] } = timeline.files.get(path) ?? {};
     const count = revisions.findLastIndex(({ seq, position }) => (isExact ? seq : position) <= to) + 1;
-    if (count === revisions.length || timeline.isBuilt(path)) continue;
+    // In a build folder only what the project began with goes back. That may be a person's, and not a build's.
+    if (count === revisions.length || (timeline.isBuilt(path) && !first)) continue;
     const then = count > 0 ? (revisions[count - 1]?.version ?? null) : first;
     const edits = editsSince(timeline, path, count);
     const own = edits.filter(({ revision }) => isByPerson(revision));
@@ -37,7 +38,7 @@ export async function planRewind(timeline: Timeline, { to, isExact }: Point, own
     if (isMixed) plan.spared.push({ path, reason: own.length > 0 && !ownEdits ? HOLDS_OWN_EDITS : HOLDS_ENVIRONMENT });
     if (isSame(before, after)) continue;
     if (!after && !then && revisions[count]?.wasThere) plan.spared.push({ path, reason: NOT_NEW });
-    else plan.changes.push({ path, before, after });
+    else plan.changes.push({ path, before, after, ...(timeline.isBuilt(path) && { isBuilt: true }) });
   }
   return plan;
 }
