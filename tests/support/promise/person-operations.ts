@@ -10,8 +10,8 @@ const isEditable = (path, file) => isPlainText(path) && !isLarge(file);
 
 /** Notes a version that Stoa has acknowledged. `lines` are those that are new in it. */
 function noteSaved(sequence, path, text, lines) {
-  const { session, label } = sequence;
-  sequence.saved.push({ session, label, path, hash: sha256(text), lines, seq: session.lastSeq, time: sequence.time });
+  const { session, label, time, seqBeforeStep } = sequence;
+  sequence.saved.push({ session, label, path, hash: sha256(text), lines, seq: seqBeforeStep, time });
   sequence.observe({ isByPerson: true, discards: true });
 }
 

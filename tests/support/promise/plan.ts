@@ -8,7 +8,7 @@ const WEIGHTS = {
   agentChmod: 1,
   agentMove: 8,
   agentLargeFile: 0.15,
-  agentManyFiles: 0.6,
+  agentManyFiles: 0.4,
   gitignore: 4,
   gitStash: 4,
   gitCommit: 2,
@@ -54,7 +54,7 @@ const FOLLOWERS = {
 const ONLY_WITH_A_REMOTE = ["updateFromBase", "push"];
 
 /** A kill costs a restart and hits every sequence that is under way, so few sequences ask for one. */
-const KILL_CHANCE = 0.04;
+const KILL_CHANCE = 0.03;
 
 /**
  * The project and the operations of one sequence. Each step makes its further choices when it is played, from its own

@@ -81,9 +81,7 @@ async function pointThatOffers(version) {
   const { session, hash } = version;
   for (const seq of pointsAfter(version)) {
     const preview = await session.query("travel.preview", { seq, ownEdits: true }).catch(unlessDeclined);
-    const isOffered = Object.values(preview ?? {})
-      .flat()
-      .some((file) => file?.after?.hash === hash);
+    const isOffered = preview?.files.some(({ after }) => after?.hash === hash);
     if (isOffered && sha256(await session.blob(hash)) === hash) return seq;
   }
 }

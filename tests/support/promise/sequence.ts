@@ -146,6 +146,8 @@ export class Sequence {
 
   async #playStep({ number, name, isKilled }) {
     this.#begin(`s${number}`, name);
+    await this.session.catchUp();
+    this.seqBeforeStep = this.session.lastSeq;
     const killsBefore = this.server.kills;
     const finishKill = isKilled && this.#scheduleKill();
     try {
