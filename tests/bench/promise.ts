@@ -14,7 +14,7 @@ const replayed = process.env.REPLAY?.split(",").map(Number);
 const indexes = replayed ?? Array.from({ length: Number(process.env.SEQUENCES ?? 2000) }, (_, i) => i + 1);
 const plans = indexes.map((index) => planFor(seed, index));
 const hasBubblewrap = (await new BubblewrapRuntime(tmpdir(), []).probe()).available;
-const runtime = hasBubblewrap ? "bubblewrap" : "host";
+const runtime = hasBubblewrap && process.env.STOA_SANDBOX !== "host" ? "bubblewrap" : "host";
 
 process.env.STOA_TEST_SCRATCH = folderWith();
 const run = await startRun(runtime);

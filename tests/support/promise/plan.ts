@@ -34,13 +34,13 @@ const WEIGHTS = {
 };
 const WEIGHTS_BY_KIND = {
   folder: { ...WEIGHTS, editInFolder: 3, apply: 2, commit: 1.5 },
-  git: { ...WEIGHTS, forcePush: 2, commit: 3 },
+  git: { ...WEIGHTS, commitToBase: 4, forcePush: 4, commit: 4 },
 };
 const OPENINGS = { agentCommand: 3, agentPatch: 1, agentWrite: 2, agentMove: 2, gitStash: 1, save: 2 };
 
-/** What makes most sense straight after an operation. Half of the time, one of these comes next. */
+/** What makes most sense straight after an operation. More often than not, one of these comes next. */
 const FOLLOWERS = {
-  gitStash: ["gitStashPop", "agentCommand"],
+  gitStash: ["gitStashPop", "agentCommand", "save"],
   rejectAll: ["undoRejection"],
   rejectFile: ["undoRejection"],
   rejectHunk: ["undoRejection"],
@@ -49,7 +49,8 @@ const FOLLOWERS = {
   commitToBase: ["updateFromBase", "updateFromBase", "loseVolume"],
   forcePush: ["updateFromBase", "loseVolume"],
   commit: ["push", "loseVolume", "commitToBase"],
-  loseVolume: ["push", "rewind"],
+  updateFromBase: ["rewind", "rejectFile", "commit"],
+  loseVolume: ["push", "rewind", "save"],
 };
 const ONLY_WITH_A_REMOTE = ["updateFromBase", "push"];
 
@@ -72,7 +73,7 @@ export function planFor(seed, index) {
     const followers = FOLLOWERS[previous]?.filter((name) => kind === "git" || !ONLY_WITH_A_REMOTE.includes(name));
     if (previous === "agentManyFiles")
       steps.push({ name: random.pick(["rejectAll", "rewind", "resend"]), isKilled: random.chance(0.6) });
-    else if (followers && random.chance(0.5)) steps.push({ name: random.pick(followers) });
+    else if (followers && random.chance(0.6)) steps.push({ name: random.pick(followers) });
     else steps.push({ name: random.weighted(WEIGHTS_BY_KIND[kind]) });
   }
   steps.push(...(kind === "git" ? [{ name: "commit" }, { name: "push" }] : [{ name: "apply" }]));

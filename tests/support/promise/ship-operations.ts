@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { git } from "../files.ts";
 import { checkApply } from "./applies.ts";
 import { checkCommit, checkRefusedCommit } from "./commits.ts";
-import { choices, isLarge, isPlainText, snapshot, textOf, write } from "./disk.ts";
+import { choices, differingPaths, isLarge, isPlainText, snapshot, textOf, write } from "./disk.ts";
 import { accept } from "./review-operations.ts";
 import { Interrupted, isRefusal } from "./server.ts";
 import { checkWholeOrUndone } from "./whole-or-undone.ts";
@@ -14,7 +14,10 @@ import { checkWholeOrUndone } from "./whole-or-undone.ts";
 function editBase(sequence) {
   const { project, random, label } = sequence;
   const editable = choices(snapshot(project.folder), (path, file) => isPlainText(path) && !isLarge(file));
-  const existing = random.chance(0.8) && random.pick(editable);
+  // A moved base is hardest to follow in the files that the session has changed too.
+  const changed = differingPaths(sequence.history[0].files, sequence.files);
+  const shared = editable.filter((path) => changed.includes(path));
+  const existing = random.chance(0.9) && random.pick(shared.length > 0 && random.chance(0.7) ? shared : editable);
   const path = existing || `base-${label}.md`;
   const lines = existing ? readFileSync(join(project.folder, path), "utf8").split("\n").slice(0, -1) : [];
   const at = random.below(lines.length);
