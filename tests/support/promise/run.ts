@@ -4,7 +4,7 @@ import { Sequence } from "./sequence.ts";
 import { startKillableServer } from "./server.ts";
 
 /** Enough to keep two cores busy while each sequence waits for the disk or for another process. */
-const AT_ONCE = 4;
+const AT_ONCE = 6;
 const FAULTS_SHOWN = 4;
 
 /** Starts the server, the model and the git remote that all sequences of a run share. */
