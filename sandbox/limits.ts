@@ -52,3 +52,7 @@ export const BROWSER_KEYS = {
   ...{ Backspace: 8, Tab: 9, Enter: 13, Escape: 27, Delete: 46, PageUp: 33, PageDown: 34, End: 35, Home: 36 },
   ...{ ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40 },
 };
+
+/** How much of a .env file is read for its values, and how many such files one call carries. */
+export const MAX_ENV_FILE_BYTES = 256 * 1024;
+export const MAX_ENV_FILES_AT_ONCE = 32;

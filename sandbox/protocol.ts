@@ -1,5 +1,12 @@
 import { z } from "zod";
-import { type BROWSER_KEYS, MAX_REPOSITORY_SKILLS, MAX_SURVEYED, PROGRAM_KEPT_BYTES } from "./limits.ts";
+import {
+  type BROWSER_KEYS,
+  MAX_ENV_FILE_BYTES,
+  MAX_ENV_FILES_AT_ONCE,
+  MAX_REPOSITORY_SKILLS,
+  MAX_SURVEYED,
+  PROGRAM_KEPT_BYTES,
+} from "./limits.ts";
 
 /*
  * The calls that the server makes to the daemon. Results have schemas because the server distrusts them;
@@ -84,6 +91,10 @@ export type Params = {
   "skills.find": Record<string, never>;
   /** Writes the streamed files into the skill's folder in the home folder. Without `files` it only looks. */
   "skill.place": { name: string; hash: string; files?: Content[] };
+  /** Streams, one after another, the contents that .env files have had since the last such call. */
+  "privacy.envFiles": Record<string, never>;
+  /** Says of each path whether git ignores it, has done so while this daemon ran, or it leads to a .env file. */
+  "privacy.ignored": { paths: string[] };
   /** Sets these for later commands, and says which of the `wanted` still have no value. */
   "variables.add": { variables: Record<string, string>; wanted: string[] };
   /** Streams the first `OUTPUT_KEPT_BYTES` of output as they come, and the kept end when the command is over. Each `shell` has its own folder and variables. */
@@ -255,6 +266,11 @@ export const results = {
       .max(MAX_REPOSITORY_SKILLS),
   }),
   "skill.place": z.object({ folder: short, isThere: z.boolean() }),
+  "privacy.envFiles": z.object({
+    sizes: z.array(count.max(MAX_ENV_FILE_BYTES)).max(MAX_ENV_FILES_AT_ONCE),
+    hasMore: z.boolean(),
+  }),
+  "privacy.ignored": z.object({ ignored: z.array(z.boolean()) }),
   "variables.add": z.object({ unset: z.array(short).max(100) }),
   "shell.run": z.object({
     ending: z.enum(["exited", "timeout", "cancelled"]),

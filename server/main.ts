@@ -28,6 +28,10 @@ export async function startCore(environment: Environment, now?: () => Date) {
   );
   try {
     if (url) await checkKey(core.db, core.secrets, true);
+    // Keys from the environment, and secrets from before an upgrade. On a full disk, the first mask tries again.
+    await core.redaction
+      .keepCurrent()
+      .catch((err) => core.logger.warn({ err }, "Secrets could not be kept for masking"));
     return core;
   } catch (error) {
     await core.close();

@@ -9,20 +9,52 @@ function subscribe(listener: () => void) {
   return () => void listeners.delete(listener);
 }
 
+/** These belong to the browser, and also hold on the sign-in page. All else belongs to an account. */
+const BROWSER_KEYS = ["theme"];
+const ACCOUNT_PREFIX = "stoa.account.";
+
+let accountId = "";
+
+/** From here on, drafts and choices are this account's. It must be called before any of them is read. */
+export function storeFor(id: string, { isGuest }: { isGuest: boolean }) {
+  if (id === accountId) return;
+  accountId = id;
+  if (!isGuest) adoptUnowned();
+}
+
+/** Release 0.1 stored drafts under no account. They go to the first one that is signed in. */
+function adoptUnowned() {
+  try {
+    for (const name of Object.keys(localStorage)) {
+      if (!name.startsWith("stoa.") || name.startsWith(ACCOUNT_PREFIX)) continue;
+      const owned = nameOf(name.slice("stoa.".length));
+      if (owned === name) continue;
+      localStorage.setItem(owned, localStorage.getItem(name) ?? "");
+      localStorage.removeItem(name);
+    }
+  } catch {
+    // What could not be moved stays unread.
+  }
+}
+
+function nameOf(key: string) {
+  return BROWSER_KEYS.includes(key) ? `stoa.${key}` : `${ACCOUNT_PREFIX}${accountId}.${key}`;
+}
+
 export function readStored(key: string) {
   try {
-    return values.get(key) ?? localStorage.getItem(`stoa.${key}`) ?? "";
+    return values.get(nameOf(key)) ?? localStorage.getItem(nameOf(key)) ?? "";
   } catch {
     return "";
   }
 }
 
 export function writeStored(key: string, value: string) {
-  values.set(key, value);
+  values.set(nameOf(key), value);
   for (const listener of listeners) listener();
   try {
-    if (value) localStorage.setItem(`stoa.${key}`, value);
-    else localStorage.removeItem(`stoa.${key}`);
+    if (value) localStorage.setItem(nameOf(key), value);
+    else localStorage.removeItem(nameOf(key));
   } catch {
     // The value still holds for this tab.
   }

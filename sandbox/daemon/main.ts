@@ -25,6 +25,7 @@ import { createLayout, type Layout } from "./layout.ts";
 import { measureWorkspace } from "./measure.ts";
 import { downloadEntry, packWorkspace, zipCheckpoint } from "./pack.ts";
 import { connectToPort, listPorts } from "./ports.ts";
+import { Privacy } from "./privacy/privacy.ts";
 import { listenAsProxy } from "./proxy.ts";
 import { recoverReplacement, replaceFiles, settleReplacement } from "./replace.ts";
 import { searchContent, searchFiles } from "./search.ts";
@@ -55,6 +56,7 @@ async function hello(greeting: Params["hello"]): Promise<Result<"hello">> {
   const shells = new Shells(layout);
   const jobs = new Jobs(shells);
   const browser = new Browser(layout);
+  const privacy = new Privacy(layout);
   const handlers: Handlers = {
     "workspace.unpack": (params, call) => unpackWorkspace(layout, params, call),
     "workspace.clone": (params, call) => cloneWorkspace(layout, params, call),
@@ -73,6 +75,8 @@ async function hello(greeting: Params["hello"]): Promise<Result<"hello">> {
     "instructions.find": (params) => findInstructions(layout, params),
     "skills.find": (_, call) => findSkills(layout, call),
     "skill.place": (params, call) => placeSkill(layout, params, call),
+    "privacy.envFiles": (_, call) => privacy.sendEnvFiles(call),
+    "privacy.ignored": (params) => privacy.findIgnored(params),
     "variables.add": ({ variables, wanted }) => {
       shells.addVariables(variables);
       return { unset: wanted.filter((name) => !layout.env[name]) };

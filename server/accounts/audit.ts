@@ -18,6 +18,7 @@ export const AUDIT_KINDS = [
 export type AuditKind = (typeof AUDIT_KINDS)[number];
 
 const PAGE = 100;
+const MAX_CHARS = 1000;
 
 export const auditFilterSchema = z.object({
   kind: z.enum(AUDIT_KINDS).optional(),
@@ -37,19 +38,25 @@ export class Audit {
     this.#db = db;
   }
 
-  /** `userId` is absent for a stranger, or for the command line. */
+  /** `userId` is absent for a stranger, or for the command line. An entry that names a private project has a `publicText`, which everyone else is shown instead. */
   async record(
     userId: string | undefined,
     kind: AuditKind,
     text: string,
-    more: { sessionId?: string; address?: string } = {},
+    { publicText, ...more }: { sessionId?: string; address?: string; publicText?: string } = {},
   ) {
-    await this.#db.auditEntry.create({ data: { userId, kind, text: text.slice(0, 1000), ...more } });
+    await this.#db.auditEntry.create({
+      data: { userId, kind, text: text.slice(0, MAX_CHARS), publicText: publicText?.slice(0, MAX_CHARS), ...more },
+    });
   }
 
   async list(actor: Actor, { kind, userId, text, from, to, cursor }: z.infer<typeof auditFilterSchema>) {
     demand(actor, "settings.manage");
-    const anywhere = text ? [{ text: { contains: text } }, { sessionId: text }, { address: text }] : undefined;
+    const inShownText = [
+      { text: { contains: text }, OR: [{ publicText: null }, { userId: actor.id }] },
+      { publicText: { contains: text } },
+    ];
+    const anywhere = text ? [...inShownText, { sessionId: text }, { address: text }] : undefined;
     const rows = await this.#db.auditEntry.findMany({
       where: { kind, userId, OR: anywhere, at: { gte: from, lt: to }, id: { lt: cursor ?? undefined } },
       include: { user: { select: { name: true } } },
@@ -57,7 +64,12 @@ export class Audit {
       take: PAGE,
     });
     return {
-      entries: rows.map(({ user, at, ...entry }) => ({ ...entry, at: at.toISOString(), name: user?.name })),
+      entries: rows.map(({ user, at, publicText, ...entry }) => ({
+        ...entry,
+        text: entry.userId === actor.id ? entry.text : (publicText ?? entry.text),
+        at: at.toISOString(),
+        name: user?.name,
+      })),
       nextCursor: rows.length === PAGE ? rows.at(-1)?.id : undefined,
     };
   }

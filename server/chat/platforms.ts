@@ -117,6 +117,7 @@ export class ChatPlatforms {
     demand(actor, "settings.manage");
     const data = { sealed: this.#parts.secrets.seal(JSON.stringify(tokens)), apiUrl, isOn: true };
     await this.#parts.db.chatPlatform.upsert({ where: { id }, create: { id, ...data }, update: data });
+    await this.#parts.secrets.onStored();
     await this.#changed(actor, `Set the tokens of ${LABELS[id]}${apiUrl && `, at ${apiUrl}`}`);
   }
 

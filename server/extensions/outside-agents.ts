@@ -96,6 +96,7 @@ export class OutsideAgents {
     demand(actor, "settings.manage");
     const changed = this.#changing.then(async () => {
       await this.#parts.settings.set("outsideAgents", change(await this.#stored()));
+      await this.#parts.secrets.onStored();
       await this.#parts.audit.record(actor.id, "setting", what);
     });
     this.#changing = changed.catch(() => {});

@@ -146,6 +146,7 @@ export class Connections {
     const options = JSON.stringify({ contextWindow, maxOutput, temperature, effort, calls, strategy, fallbackId });
     const data = { preset, format, baseUrl, model, sealedKeys, options };
     await this.#parts.db.modelConnection.upsert({ where: { id }, create: { id, ...data }, update: data });
+    await this.#parts.secrets.onStored();
     await this.learn(connection, undefined);
     return id;
   }

@@ -107,8 +107,12 @@ export class Models {
   async keys(): Promise<string[]> {
     const { OPENAI_API_KEY = "", ANTHROPIC_API_KEY = "" } = this.#parts.environment;
     const saved = (await this.#connections.all()).flatMap(({ readKeys }) => unlessUnreadable(readKeys) ?? []);
-    const lent = [...this.#lent.values()].flatMap(({ readKeys }) => readKeys());
-    return [...saved, ...lent, OPENAI_API_KEY, ANTHROPIC_API_KEY].filter(Boolean);
+    return [...saved, OPENAI_API_KEY, ANTHROPIC_API_KEY].filter(Boolean);
+  }
+
+  /** For hiding them. */
+  lentKeys(): string[] {
+    return [...this.#lent.values()].flatMap(({ readKeys }) => readKeys());
   }
 
   async listAt(input: z.infer<typeof endpointSchema>) {

@@ -3,16 +3,22 @@ import type { Project } from "./project.ts";
 
 type Change = Partial<Pick<Project, "name" | "isOpen" | "network" | "sandbox">> & { repository?: { url: string } };
 
-/** A change to a project, as entries for the audit log. Variables are named, and their values never are. */
-export function* describeChange(
-  old: Project,
-  { name, isOpen, network, repository, sandbox }: Change,
-): Generator<[AuditKind, string]> {
-  const project = `the project ${old.name}`;
-  if (name && name !== old.name) yield ["setting", `Renamed ${project} to ${name}`];
+/**
+ * A change to a project, as entries for the audit log: each with its text, and the same without what tells which
+ * project it is. Variables are named, and their values never are.
+ */
+export function describeChange(old: Project, change: Change): [AuditKind, text: string, publicText: string][] {
+  const unnamed = [...entriesFor(old, change, false)];
+  return [...entriesFor(old, change, true)].map(([kind, text], at) => [kind, text, unnamed[at]?.[1] ?? ""]);
+}
+
+function* entriesFor(old: Project, change: Change, isNamed: boolean): Generator<[AuditKind, string]> {
+  const { name, isOpen, network, repository, sandbox } = change;
+  const project = isNamed ? `the project ${old.name}` : "a private project";
+  if (name && name !== old.name) yield ["setting", `Renamed ${project}${isNamed ? ` to ${name}` : ""}`];
   if (isOpen !== undefined && isOpen !== old.isOpen)
     yield ["share", isOpen ? `Opened ${project} to the team` : `Made ${project} private`];
-  if (repository) yield ["setting", `Pointed ${project} at ${repository.url}`];
+  if (repository) yield ["setting", `Pointed ${project} at ${isNamed ? repository.url : "another repository"}`];
   if (sandbox)
     yield [
       "setting",

@@ -55,6 +55,7 @@ export class GitTokens {
       create: { userId, origin, ...data },
       update: data,
     });
+    await this.#parts.secrets.onStored();
     await this.#parts.rights.changed();
     await this.#parts.audit.record(userId, "token", `Saved a git token for ${origin}`);
   }

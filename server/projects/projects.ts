@@ -170,9 +170,11 @@ export class Projects {
       where: { id },
       data: { name, isOpen, source, network: network && JSON.stringify(network), sandbox: sealed, approved },
     });
-    // Those who watch its sessions are not to see a new secret either.
+    if (sealed) await this.#parts.secrets.onStored();
     await this.#parts.rights.changed();
-    for (const [kind, text] of describeChange(project, change)) await this.#parts.audit.record(actor.id, kind, text);
+    const isPrivate = !project.isOpen && !isOpen;
+    for (const [kind, text, publicText] of describeChange(project, change))
+      await this.#parts.audit.record(actor.id, kind, text, { publicText: isPrivate ? publicText : undefined });
   }
 
   /** With the values of secrets, which only a sandbox is given. */
@@ -230,7 +232,9 @@ export class Projects {
       );
     await this.#parts.db.project.delete({ where: { id } });
     await this.#parts.storedFiles.remove(archiveOf(id));
-    await this.#parts.audit.record(actor.id, "setting", `Deleted the project ${project.name}`);
+    await this.#parts.audit.record(actor.id, "setting", `Deleted the project ${project.name}`, {
+      publicText: project.isOpen ? undefined : "Deleted a private project",
+    });
   }
 
   /** The files of a project that is not cloned, as the stream that a sandbox unpacks. */

@@ -103,6 +103,7 @@ export class Schedules {
         throw new Problem("too_large", "A person can have up to 50 schedules. Delete one first.");
       return tx.schedule.create({ data: { ...data, id: newId(), ownerId: actor.id } });
     });
+    if (triggerSecret || deliverySecret) await secrets.onStored();
     await this.#record(row, old ? "Changed" : "Added");
     return { ...scheduleOf(row), triggerSecret, deliverySecret };
   }
@@ -135,6 +136,7 @@ export class Schedules {
       sealedDeliverySecret: deliverySecret && secrets.seal(deliverySecret),
     };
     await db.schedule.updateMany({ where: { id }, data });
+    await secrets.onStored();
     await this.#record(row, "Renewed the secrets of");
     return { id, triggerSecret, deliverySecret };
   }

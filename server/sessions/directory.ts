@@ -1,6 +1,7 @@
 import { type Action, type Actor, demand, isGuest, LEVELS, type Level, may } from "../accounts/access.ts";
 import { Problem } from "../problem.ts";
-import type { Prisma } from "../store/generated/client.ts";
+import type { Database } from "../store/database.ts";
+import type { Prisma, Session as SessionRow } from "../store/generated/client.ts";
 import { unexpired } from "../store/tokens.ts";
 import type { RuntimeName } from "../workspace/runtimes/runtime.ts";
 import type { Via } from "./events.ts";
@@ -52,12 +53,7 @@ export class Directory {
     if (!row) throw noSuchSession();
     if (row.parentId && action !== "session.read" && action !== "session.inspect")
       throw new Problem("forbidden", "A subagent's session can only be read. It is run from its parent.");
-    const where = { id: row.parentId ?? id };
-    const ways =
-      row.ownerId === actor.id
-        ? undefined
-        : await db.session.findUnique({ where, select: { ...waysIn(actor), teamAccess: true } });
-    const found = { ...row, ...standingOf(actor, (ways ?? row).teamAccess, ways) };
+    const found = await withAccess(db, actor, row);
     demand(actor, action, found);
     return found;
   }
@@ -180,6 +176,16 @@ export class Directory {
     }
     return summaries;
   }
+}
+
+/** Adds to a session's row how far it is shared with the actor. A subagent's is shared as its parent is. */
+export async function withAccess<Row extends SessionRow>(db: Database, actor: Actor, row: Row) {
+  const where = { id: row.parentId ?? row.id };
+  const ways =
+    row.ownerId === actor.id
+      ? undefined
+      : await db.session.findUnique({ where, select: { ...waysIn(actor), teamAccess: true } });
+  return { ...row, ...standingOf(actor, (ways ?? row).teamAccess, ways) };
 }
 
 /** The rule "session.read" as a filter, for asking it of all sessions at once. A test holds the two together. */

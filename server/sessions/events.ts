@@ -91,9 +91,13 @@ export type Via = (typeof VIAS)[number];
 
 export type HostAnswer = "once" | "project" | "deny";
 
+/** Of the files that an event quotes, those that git ignored then. Their content is only for those who can drive. */
+type Screened = { ignoredPaths?: string[] };
+
 /** All that can happen in a session. docs/events.md describes each; a released one only ever gains fields. */
 export type EventBody =
-  | AgentEvent
+  | Exclude<AgentEvent, { type: "assistant.replied" | "tool.finished" }>
+  | (Extract<AgentEvent, { type: "assistant.replied" | "tool.finished" }> & Screened)
   | { type: "session.created"; projectId: string; runtime: RuntimeName; mode: Mode; via?: Via }
   | { type: "session.renamed"; title: string }
   | { type: "session.archived"; archived: boolean }
@@ -103,7 +107,7 @@ export type EventBody =
   | { type: "mode.selected"; mode: Mode }
   | ({ type: "prefix.frozen" } & Prefix)
   | { type: "profile.selected"; profile: Profile }
-  | {
+  | (Screened & {
       type: "context.added";
       source: Reference;
       label: string;
@@ -111,13 +115,13 @@ export type EventBody =
       keys: string[];
       isPrivate?: true;
       isOutside?: true;
-    }
+    })
   | { type: "context.chosen"; anchor: number; choice: Choice }
   | ({ type: "context.compacted"; audit: Audit; threshold: number } & Edit)
   | { type: "compaction.failed"; reason: string }
   | { type: "compaction.stalled"; text: string }
   | { type: "compaction.undone"; undoes: number }
-  | { type: "project_file.withheld"; path: string; hash: string; text: string; findings: Finding[] }
+  | (Screened & { type: "project_file.withheld"; path: string; hash: string; text: string; findings: Finding[] })
   | { type: "project_file.allowed"; hash: string }
   | { type: "skills.found"; skills: RepositorySkill[] }
   | {
@@ -172,11 +176,11 @@ export type EventBody =
       agent?: string;
     }
   | { type: "child.began" | "child.stopping"; childId: string }
-  | ({ type: "child.ended"; childId: string } & ChildResult)
+  | ({ type: "child.ended"; childId: string } & ChildResult & Screened)
   | { type: "child.merged"; childId: string; merge: Merge }
-  | { type: "nested.started"; parentId: string; call: ToolCall }
-  | ({ type: "nested.finished"; callId: string; ms: number } & ToolResult)
-  | {
+  | (Screened & { type: "nested.started"; parentId: string; call: ToolCall })
+  | ({ type: "nested.finished"; callId: string; ms: number } & ToolResult & Screened)
+  | (Screened & {
       type: "approval.requested";
       callId: string;
       action: string;
@@ -186,7 +190,7 @@ export type EventBody =
       child?: { id: string; title: string };
       isNested?: true;
       edit?: Record<string, string>;
-    }
+    })
   | { type: "approval.answered"; callId: string; answer: ApprovalAnswer; reason?: string }
   | { type: "approval.cleared"; callId: string; reasons: string[]; review: string }
   | {
@@ -209,7 +213,7 @@ export type EventBody =
       attachments?: Attachment[];
       isUnattended?: boolean;
     }
-  | {
+  | (Screened & {
       type: "context.attached";
       messageId: string;
       labels: string[];
@@ -217,7 +221,7 @@ export type EventBody =
       images: Image[];
       isPrivate?: true;
       isOutside?: true;
-    }
+    })
   | { type: "eval.verified"; task: string; reward: number; output: string; ms: number }
   | { type: "turn.started" }
   | { type: "turn.stopping" }

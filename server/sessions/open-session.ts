@@ -16,6 +16,7 @@ import { Terminals } from "./ide/terminals.ts";
 import { LeaseLost, SessionLog } from "./log/session-log.ts";
 import type { Parts, SessionRow } from "./parts.ts";
 import { Auditor } from "./sharing/auditor.ts";
+import { Screening } from "./sharing/screening.ts";
 import { PushRequests } from "./ship/push-requests.ts";
 import { placePinned, suppliedTo } from "./skills/placing.ts";
 import { Approvals } from "./turn/approvals.ts";
@@ -50,6 +51,7 @@ export class OpenSession {
   readonly terminals = new Terminals(this);
   readonly versions: Versions;
   readonly mask = new Mask();
+  readonly screening: Screening;
   readonly runner: Runner;
   readonly upkeep: Upkeep;
   readonly onIdle: () => void;
@@ -66,11 +68,12 @@ export class OpenSession {
   readonly #parts: Parts;
 
   static async open(row: SessionRow, fence: number, parts: Parts, hooks: Hooks) {
-    const auditor = new Auditor(row.id, parts);
+    const auditor = new Auditor(row, parts);
     // A failure to store is met again by the turn, which reports it.
     const answerUnattended = () =>
       log.state.isUnattended && log.state.isAsking && void log.append("system", unattendedAnswers).catch(() => {});
     const log: SessionLog = await SessionLog.open(parts, row.id, fence, {
+      screen: (drafts) => session.screening.screen(drafts),
       onEvents(events) {
         parts.feed.publish(row.id, events);
         auditor.note(events);
@@ -80,7 +83,7 @@ export class OpenSession {
       onDiskFull: (isFull) => parts.feed.show(row.id, { key: "trouble", text: isFull ? DISK_FULL : "", replace: true }),
       onSummaryChanged: () => parts.feed.listChanged(row),
     });
-    const session = new OpenSession(row, fence, log, auditor, parts, hooks);
+    const session: OpenSession = new OpenSession(row, fence, log, auditor, parts, hooks);
     // Reading them fills the mask, which comments need even if the sandbox never wakes. A start reports any failure.
     await session.#sandboxSettings().catch(() => {});
     return session;
@@ -95,6 +98,7 @@ export class OpenSession {
     this.onIdle = hooks.onIdle;
     this.abandon = hooks.abandon;
     this.others = hooks;
+    this.screening = new Screening(this, parts);
     this.#hosts = new HostRequests(log, row.projectId, parts);
     this.approvals = new Approvals(this, parts);
     this.#pushes = new PushRequests(log, row.ownerId);
@@ -116,6 +120,7 @@ export class OpenSession {
         await confirmLease();
         const context = { session: this, parts, withSession: hooks.withSession, onStage, signal };
         const isFresh = await fillWorkspace(daemon, hello, context);
+        await this.screening.attach(daemon);
         await placePinned(daemon, this, parts);
         const { setupScript } = (await parts.projects.byId(row.projectId)).sandbox;
         // A child's copy has been set up, and the script might undo its parent's work.
@@ -183,7 +188,7 @@ export class OpenSession {
   }
 
   show(update: LiveUpdate) {
-    this.#parts.feed.show(this.row.id, update);
+    this.screening.show(update);
   }
 
   /** Stores a text that the model can read in parts, and gives its hash. */

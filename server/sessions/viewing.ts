@@ -1,11 +1,11 @@
-import { type Actor, demand, may } from "../accounts/access.ts";
-import { Versions } from "./changes/versions.ts";
+import type { Actor } from "../accounts/access.ts";
 import type { Directory } from "./directory.ts";
 import type { Update } from "./events.ts";
 import type { Pace } from "./feed.ts";
 import type { Parts } from "./parts.ts";
 import { textOf } from "./review/threads.ts";
-import { redactUpdates } from "./sharing/redaction.ts";
+import { RedactedUpdates } from "./sharing/redacted-updates.ts";
+import { versionsHolding } from "./sharing/stored-contents.ts";
 
 /** `recheck` rejects, and stops the watch, once the actor may no longer see the session. It gives the time when to ask again. */
 export type Watch = { stop(): void; recheck(actor: Actor): Promise<number>; until: number };
@@ -25,24 +25,24 @@ export class Viewing {
   async watch(actor: Actor, id: string, after: number, send: (update: Update) => void, pace?: Pace): Promise<Watch> {
     const { feed, redaction } = this.#parts;
     const row = await this.#directory.find(actor, "session.read", id);
-    let mask = await redaction.maskFor(actor, row);
-    const redact = redactUpdates(() => mask);
-    const { ready, stop } = feed.watch(
-      id,
-      after,
-      may(actor, "session.inspect", row) ? send : (update) => send(redact(update)),
-      pace,
-    );
+    const redacted = new RedactedUpdates(await redaction.viewFor(actor, row), row, this.#parts, send);
+    const watching = feed.watch(id, after, (update) => redacted.push(update), pace);
+    const stop = () => {
+      watching.stop();
+      redacted.stop();
+    };
+    pace?.signal.addEventListener("abort", stop);
     const orStop = (error: unknown) => {
       stop();
       throw error;
     };
     const recheck = async (now: Actor) => {
       const current = await this.#directory.find(now, "session.read", id);
-      mask = await redaction.maskFor(now, current);
+      redacted.view = await redaction.viewFor(now, current);
       return current.until;
     };
-    await ready.catch(orStop);
+    await watching.ready.catch(orStop);
+    await redacted.drained;
     return { stop, until: row.until, recheck: (now) => recheck(now).catch(orStop) };
   }
 
@@ -71,7 +71,6 @@ export class Viewing {
 
   async #versions(actor: Actor, id: string, hash: string) {
     const row = await this.#directory.find(actor, "session.read", id);
-    if (await this.#parts.blobs.isPrivate(id, hash)) demand(actor, "session.inspect", row);
-    return new Versions(this.#parts.blobs, id, await this.#parts.redaction.maskFor(actor, row));
+    return versionsHolding(hash, actor, row, this.#parts);
   }
 }

@@ -81,7 +81,7 @@ export class Hub {
     const files = await contents.entries(shown.hash);
     const main = mainOf(files);
     const body = bodyOf((main && textOf(await contents.read(main))) ?? "");
-    const [tallies, saved] = [await uses.tallies(id), await variables.of(actor.id, id)];
+    const [tallies, saved] = [await uses.tallies(id), await variables.of(actor.id, { skillId: id, hash: shown.hash })];
     const isUsable = card.kind !== "offer" && !card.isArchived && may(actor, "project.create");
     // Where a folder lies on the server is an admin's business.
     const isPathHidden = origin?.address?.kind === "local" && !may(actor, "project.copyFolder");

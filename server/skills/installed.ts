@@ -112,6 +112,7 @@ export class Installed {
     this.#parts.revision.raise();
     // Another skill has taken the name, and must ask for secrets anew.
     if (over && !base && !["updated", "rolled_back"].includes(version.cause)) await variables.forgetAll(id);
+    else if (over) await variables.carryOver(actor.id, id, over.hash, version.hash);
 
     const what = `${isTeam ? "the team's" : "their"} skill ${name}, version ${number} (${version.hash.slice(0, 12)})`;
     const reasons = [...new Set(report.findings.map(({ reason }) => reason))].join(" ");

@@ -95,14 +95,13 @@ export class Spend {
       orderBy: [{ day: "asc" }, { userId: "asc" }, { projectId: "asc" }, { model: "asc" }],
     });
     const users = new Map((await this.#db.user.findMany()).map((user) => [user.id, user]));
-    const projects = new Map(
-      (await this.#db.project.findMany({ select: { id: true, name: true } })).map(({ id, name }) => [id, name]),
-    );
+    const projects = await this.#projectNames(actor);
     return groups.map(({ _sum: sums, ...group }) => ({
       ...group,
       person: users.get(group.userId)?.name ?? "",
       email: users.get(group.userId)?.email ?? "",
-      project: projects.get(group.projectId) ?? `A deleted project (${group.projectId.slice(0, 4)})`,
+      project: projects.get(group.projectId)?.name ?? `A deleted project (${group.projectId.slice(0, 4)})`,
+      isProjectPrivate: !!projects.get(group.projectId)?.isPrivate,
       ...(Object.fromEntries(Object.entries(sums).map(([name, sum]) => [name, Number(sum)])) as Record<
         keyof typeof SUMS,
         number
@@ -113,6 +112,25 @@ export class Spend {
   async setCaps(caps: Caps) {
     await this.#settings.set("caps", caps);
     await this.#settings.set("uncounted", []);
+  }
+
+  /** A private project is named only to its owner, and to those who have a session of their own in it. */
+  async #projectNames({ id: ownerId }: Actor) {
+    const rows = await this.#db.project.findMany({
+      select: {
+        id: true,
+        name: true,
+        ownerId: true,
+        isOpen: true,
+        sessions: { where: { ownerId }, select: { id: true }, take: 1 },
+      },
+    });
+    return new Map(
+      rows.map((row) => {
+        const isNamed = row.isOpen || row.ownerId === ownerId || row.sessions.length > 0;
+        return [row.id, { name: isNamed ? row.name : "A private project", isPrivate: !isNamed }];
+      }),
+    );
   }
 
   async #noteGap(model: string, gap: Gap | undefined) {

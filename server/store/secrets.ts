@@ -11,6 +11,8 @@ type KeyVariables = { STOA_SECRET_KEY?: string; STOA_SECRET_KEY_FILE?: string };
 export class Secrets {
   /** Is told each text that is sealed or unsealed, so that the log can hide it. */
   onSecret: (text: string) => void = () => {};
+  /** Whoever has stored a new secret awaits this, so that it stays masked after it is replaced or removed. */
+  onStored: () => Promise<void> = async () => {};
   /** Where the key is from, for messages. */
   readonly source: string;
   readonly #key: Buffer;

@@ -75,6 +75,8 @@ export type ToolResult = {
   isRefused?: true;
   /** Only the session's owner may read the payload. */
   isPrivate?: true;
+  /** It is never stored: whoever is shown this result cannot drive, so a private file's content was taken out of it. */
+  isWithheld?: true;
   /** It came from the network or from another session. */
   isOutside?: true;
 };

@@ -56,6 +56,7 @@ export class WebSearch {
     }
     const { provider, url, key } = await this.#drafted(given);
     await settings.set("webSearch", { provider, url, sealedKey: key && secrets.seal(key) });
+    await secrets.onStored();
     await audit.record(actor.id, "setting", `Set web search to ${PROVIDERS[provider].label}${url && ` at ${url}`}`);
   }
 

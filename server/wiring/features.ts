@@ -50,6 +50,9 @@ export function createFeatures(ground: Ground) {
   const mcpServers = new McpServers({ ...accounts, settings, secrets });
   const chatPlatforms = new ChatPlatforms({ ...accounts, secrets, plugins, peers, open: openPlatform });
   const redaction = new Redaction({
+    db,
+    secrets,
+    rights,
     chatPlatforms,
     webhookSecrets: (ownerId) => webhookSecretsOf(db, secrets, ownerId),
     projects,
@@ -61,6 +64,7 @@ export function createFeatures(ground: Ground) {
     webSearch,
     mcpServers,
   });
+  secrets.onStored = () => redaction.keepCurrent();
 
   const [profiles, memories] = [new Profiles(accounts), new Memories(db, settings)];
   const memoryProviders = createMemoryProviders(memories, sessionPlugins, ground);

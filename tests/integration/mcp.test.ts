@@ -1,6 +1,6 @@
 import { describe, expect, inject, onTestFinished, test } from "vitest";
 import { serverSchema } from "../../server/extensions/mcp/config.ts";
-import { redactEvent } from "../../server/sessions/sharing/redaction.ts";
+import { redactEvent } from "../../server/sessions/sharing/redact-event.ts";
 import { Mask } from "../../server/workspace/mask.ts";
 import { coreForTest, eventually } from "../support/core.ts";
 import { bundledReference, serveMcp, serverWith } from "../support/mcp.ts";

@@ -209,6 +209,40 @@ describe("using skills", () => {
     }
   });
 
+  test("a new version of a team's skill gets no value that another person gave an earlier one", async () => {
+    const { session, model, core, actor } = await start();
+    const author = await person(core, "author");
+    const write = async (editor, body, id) => {
+      const from = id && { id, hash: (await core.skills.installed.get(editor, id)).hash };
+      const text = skillText("deploy", body, "required_environment_variables: [API_KEY]\n");
+      return core.skills.writing.save(editor, { from, isTeam: true, edits: [{ path: "SKILL.md", text }] });
+    };
+    /** Loads the skill, answers with `values` if it asks, and gives whether it asked and how long the variable then is. */
+    const load = async (own, values) => {
+      const before = own.of("skill.used").length;
+      model.play({ calls: [view("deploy")] }, run("echo -n $API_KEY | wc -c"), done);
+      await own.send();
+      const { seq } = await own.seen("skill.used", before + 1);
+      const request = own.of("variables.requested").find((one) => one.seq > seq);
+      if (request) await core.skillControls.answer(actor, own.id, request.seq, values);
+      await own.ended();
+      return [!!request, Number.parseInt(model.results().at(-1), 10)];
+    };
+    const id = await write(author, "First");
+    const running = await session();
+    expect(await load(running, { API_KEY: "hush-hush-123" })).toEqual([true, 13]);
+    expect(await load(await session())).toEqual([false, 13]);
+
+    await write(author, "Second", id);
+    expect(await load(await session())).toEqual([true, 0]);
+    await core.skillControls.release(actor, running.id, "deploy");
+    expect(await load(running)).toEqual([true, 0]);
+
+    expect(await load(await session(), { API_KEY: "given-again" })).toEqual([true, 11]);
+    await write(actor, "Their own edit", id);
+    expect(await load(await session())).toEqual([false, 11]);
+  });
+
   test("a personal skill is kept from those whom a session is shared with, and from their forks", async () => {
     const { session, add, core, actor, model } = await start();
     await add({

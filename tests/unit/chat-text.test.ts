@@ -5,6 +5,7 @@ import { shown, typedAnswer } from "../../server/drivers/chat/asks.ts";
 import { commandIn } from "../../server/drivers/chat/commands.ts";
 import { forSlack, forTelegram } from "../../server/drivers/chat/platforms/markup.ts";
 import { Telling } from "../../server/drivers/chat/telling.ts";
+import { SessionView } from "../../server/sessions/sharing/session-view.ts";
 import { specOf } from "../../server/tools/arguments.ts";
 import { sendMessage } from "../../server/tools/send-message.ts";
 import { Mask } from "../../server/workspace/mask.ts";
@@ -105,5 +106,8 @@ test("a host's request closes with its own answer, and two messages that share a
   ].map((event, seq) => ({ ...event, seq }));
   for (const telling of [first, second]) telling.apply(events);
   expect([...first.asks.values()].map(({ outcome }) => outcome)).toEqual(["No longer open", "Allowed once"]);
-  expect([first, second].map((telling) => telling.reply(new Mask(), "").answer)).toEqual(["", "Both."]);
+  expect([first, second].map((telling) => telling.reply(new SessionView("reader", new Mask()), "").answer)).toEqual([
+    "",
+    "Both.",
+  ]);
 });

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { RateLimit } from "../../server/accounts/rate-limit.ts";
 import { introduce } from "../../server/context/speakers.ts";
-import { redactUpdates } from "../../server/sessions/sharing/redaction.ts";
+import { maskLive } from "../../server/sessions/sharing/redact-event.ts";
 import { textCell } from "../../server/spend/csv.ts";
 import { Mask } from "../../server/workspace/mask.ts";
 import { Slots } from "../../server/workspace/slots.ts";
@@ -31,11 +31,11 @@ test("a masked file keeps its size and its lines, and a live secret is hidden ho
         expect(lineEnds(mask.bytes(bytes))).toEqual(lineEnds(bytes));
         expect(mask.bytes(bytes).toString(encoding)).not.toMatch(/s3cr3t|second/);
       }
-      const redact = redactUpdates(() => mask);
+      const redact = maskLive(() => mask);
       const chunks = `${text}.`.match(new RegExp(`.{1,${size}}`, "gs"));
-      expect(
-        chunks.map((chunk) => redact({ events: [], live: [{ key: "text", text: chunk }] }).live[0].text).join(""),
-      ).toBe(mask.text(`${text}.`));
+      expect(chunks.map((chunk) => redact([{ key: "text", text: chunk }])[0].text).join("")).toBe(
+        mask.text(`${text}.`),
+      );
     }),
   );
 });

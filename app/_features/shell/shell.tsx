@@ -4,6 +4,7 @@ import { PanelLeft, Unlink, WifiOff } from "lucide-react";
 import { usePathname, useRouter } from "next/navigation";
 import { createContext, type ReactNode, use, useEffect, useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
+import { storeFor } from "@/app/_ui/browser-state.ts";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { Overlay } from "@/app/_ui/dialog.tsx";
 import { focusPage } from "@/app/_ui/focus.ts";
@@ -23,6 +24,7 @@ export function Shell({ children }: { children: ReactNode }) {
   const account = useAccount();
   const [router, path] = [useRouter(), usePathname()];
   const { user, needsSetup } = account.data ?? {};
+  if (user) storeFor(user.id, user);
   const [wasGuest, setWasGuest] = useState(false);
   if (user?.isGuest && !wasGuest) setWasGuest(true);
   // Changing a password replaces the sign-in, and until its answer has come there seems to be none.
@@ -36,7 +38,9 @@ export function Shell({ children }: { children: ReactNode }) {
   return (
     <div className="flex h-dvh">
       {user && !mustSignIn ? (
-        <ConnectionProvider>{user.isGuest ? <Main>{children}</Main> : <Frame>{children}</Frame>}</ConnectionProvider>
+        <ConnectionProvider key={user.id}>
+          {user.isGuest ? <Main>{children}</Main> : <Frame>{children}</Frame>}
+        </ConnectionProvider>
       ) : user === null && wasGuest ? (
         <Empty icon={Unlink} title={t("This link no longer works")}>
           {t("It has expired or was revoked. Ask whoever sent it for a new one.")}

@@ -127,7 +127,11 @@ type RankingProps = { rows: SpendRow[]; measure: Measure; by: "person" | "projec
 export function Ranking({ rows, measure, by }: RankingProps) {
   const [showsAll, setShowsAll] = useState(false);
   const ranked = [...groupRows(rows, ({ person: "userId", project: "projectId", model: "model" } as const)[by])]
-    .map(([key, own]) => ({ key: String(key), name: own[0]?.[by], totals: totalOf(own) }))
+    .map(([key, own]) => ({
+      key: String(key),
+      name: by === "project" && own[0]?.isProjectPrivate ? t("A private project") : own[0]?.[by],
+      totals: totalOf(own),
+    }))
     .sort((a, b) => amountOf(b.totals, measure) - amountOf(a.totals, measure) || b.totals.steps - a.totals.steps);
   const most = ranked[0] ? amountOf(ranked[0].totals, measure) : 0;
   return (

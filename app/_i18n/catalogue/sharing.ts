@@ -8,6 +8,10 @@ export const sharing: Entries = {
     "队友的评审请求、他们对你的评审结论，以及智能体的提问都会显示在这里。",
     "隊友的審查要求、他們給你的審查結果，以及代理的提問都會顯示在這裡。",
   ],
+  "Only people who can drive see this file's content.": [
+    "只有能操控会话的人才能看到此文件的内容。",
+    "只有能操控工作階段的人才能看到此檔案的內容。",
+  ],
   Dismiss: ["忽略", "忽略"],
   "The agent needs an answer": ["智能体需要答复", "代理需要回覆"],
   "{name} asks for your review": ["{name} 请你评审", "{name} 請你審查"],

@@ -4,8 +4,7 @@ import type { DueReply } from "../../chat/threads.ts";
 import type { Chat } from "../../extensions/plugins/chat.ts";
 import type { Core } from "../../main.ts";
 import { Problem } from "../../problem.ts";
-import { redactEvent } from "../../sessions/sharing/redaction.ts";
-import type { Mask } from "../../workspace/mask.ts";
+import type { SessionView } from "../../sessions/sharing/session-view.ts";
 import { localBackend } from "../client/local.ts";
 import { type Ask, clipped, closed, shown } from "./asks.ts";
 import { backOffMs } from "./link.ts";
@@ -104,15 +103,15 @@ export class Relay {
     const allowed = await this.#allowed();
     if (!allowed) return true;
     // A platform keeps what it is sent, so even the owner's direct chat gets what a viewer would.
-    const [chat, mask] = [await core.chatPlatforms.chat(platform), await core.redaction.forOutsiders(allowed.row)];
+    const [chat, view] = [await core.chatPlatforms.chat(platform), await core.redaction.viewAs("reader", allowed.row)];
     const isOver = !!this.telling.closing;
-    this.#noteAsking(chat, mask);
+    this.#noteAsking(chat, view);
     onRead();
-    await this.#tellProgress(chat, clipped(this.telling.progress(mask), chat.maxChars));
-    await this.#tellAsks(chat, mask);
+    await this.#tellProgress(chat, clipped(this.telling.progress(view), chat.maxChars));
+    await this.#tellAsks(chat, view);
     if (!isOver) return false;
 
-    const { answer, footer } = this.telling.reply(mask, this.#link);
+    const { answer, footer } = this.telling.reply(view, this.#link);
     const pieces = capped(split(answer, chat.maxChars), `The rest is in the browser: ${this.#link}`);
     for (const text of [...pieces, ...split(footer, chat.maxChars)].slice(posted.pieces)) {
       await chat.post({ thread, text }, this.#context);
@@ -133,15 +132,15 @@ export class Relay {
     this.#progress = text;
   }
 
-  async #tellAsks(chat: Chat, mask: Mask) {
+  async #tellAsks(chat: Chat, view: SessionView) {
     const { thread, posted, sessionId } = this.reply;
     for (const [seq, { ask, outcome }] of this.telling.asks) {
       const messageId = posted.asks[seq];
       if (messageId && outcome) {
-        await this.#edit(chat, messageId, closed(redactEvent(ask, mask), outcome, chat.maxChars));
+        await this.#edit(chat, messageId, closed(view.event(ask), outcome, chat.maxChars));
         delete posted.asks[seq];
       } else if (!messageId && !outcome) {
-        const { text, choices } = shown(redactEvent(ask, mask), chat.maxChars, this.#link);
+        const { text, choices } = shown(view.event(ask), chat.maxChars, this.#link);
         const buttons = Object.entries(choices).map(([choice, label]) => ({
           id: `${sessionId}:${seq}:${choice}`,
           label,
@@ -154,12 +153,12 @@ export class Relay {
     }
   }
 
-  #noteAsking(chat: Chat, mask: Mask) {
+  #noteAsking(chat: Chat, view: SessionView) {
     const open = [...this.telling.asks.values()].filter(
       ({ ask, outcome }) => !outcome && this.reply.posted.asks[ask.seq],
     );
     const ask = open.at(-1)?.ask;
-    this.asking = ask && { ask, choices: shown(redactEvent(ask, mask), chat.maxChars, this.#link).choices };
+    this.asking = ask && { ask, choices: shown(view.event(ask), chat.maxChars, this.#link).choices };
   }
 
   /** Someone may have deleted the message, and that must not hold up the answer. */

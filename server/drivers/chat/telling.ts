@@ -1,8 +1,7 @@
 import { argumentsIn } from "../../context/item.ts";
 import type { EventOf, SessionEvent, Update } from "../../sessions/events.ts";
-import { redactEvent } from "../../sessions/sharing/redaction.ts";
+import type { SessionView } from "../../sessions/sharing/session-view.ts";
 import { counted } from "../../text/counted.ts";
-import type { Mask } from "../../workspace/mask.ts";
 import { type Conversed, follower } from "../client/converse.ts";
 import { type Ask, clipped, isAsk, LAPSED, outcomeOf } from "./asks.ts";
 
@@ -44,18 +43,18 @@ export class Telling {
     this.isDelivered = this.#follow({ events, live: [] });
   }
 
-  progress(mask: Mask): string {
+  progress(view: SessionView): string {
     if (this.closing) return this.closing;
     if (this.#isHeld) return "Queued. The turn before did not finish, so this waits for another message.";
     if (!this.isDelivered) return "Queued.";
     if ([...this.asks.values()].some(({ outcome }) => !outcome)) return "Waiting for an answer.";
     if (!this.#step) return "Working…";
-    const { step, calls } = redactEvent(this.#step, mask);
+    const { step, calls } = view.event(this.#step);
     const lines = calls.slice(0, SHOWN_CALLS).map(({ name, arguments: json }) => {
       const { command, path, pattern } = argumentsIn(json);
       const target = [command, pattern, path].find((one) => typeof one === "string") ?? "";
       return `\`${clipped(
-        mask
+        view.mask
           .text(`${name} ${target}`)
           .replace(/[\s`]+/g, " ")
           .trim(),
@@ -66,15 +65,15 @@ export class Telling {
   }
 
   /** Empty until the turn has ended. */
-  reply(mask: Mask, link: string): { answer: string; footer: string } {
+  reply(view: SessionView, link: string): { answer: string; footer: string } {
     if (!this.#ended) return { answer: "", footer: "" };
-    const { reason, message, receipt } = redactEvent(this.#ended.end, mask);
+    const { reason, message, receipt } = view.event(this.#ended.end);
     const { files, added, removed } = receipt.changed;
     const footer = [
       reason !== "completed" && `${message} ${link}`,
       files > 0 && `${counted(files, "file")} changed, +${added} −${removed}: ${link}?pane=changes`,
     ];
-    return { answer: mask.text(this.#ended.answer), footer: footer.filter(Boolean).join("\n") };
+    return { answer: view.mask.text(this.#ended.answer), footer: footer.filter(Boolean).join("\n") };
   }
 
   #applyOwn(event: SessionEvent) {

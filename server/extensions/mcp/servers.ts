@@ -86,6 +86,7 @@ export class McpServers {
         ? db.mcpServer.update({ where: { id: old.id }, data })
         : db.mcpServer.create({ data: { id: newId(), ownerId, ...data } })),
     );
+    await secrets.onStored();
     const where = target.transport === "http" ? `at ${new URL(target.url).origin}` : "which runs in the sandbox";
     await this.#changed(actor, old ? "Changed" : "Added", server, `, ${where}${isTrusted ? ", as trusted" : ""}`);
     return { old, server };

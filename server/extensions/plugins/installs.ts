@@ -114,6 +114,7 @@ export class PluginInstalls {
     const row = await this.#find(actor, name);
     const data = withChanges((JSON.parse(row.manifest) as Manifest).settings, row, changes, secrets);
     await db.plugin.updateMany({ where: { name }, data });
+    await secrets.onStored();
     await this.#changed(actor, `Changed settings of the plugin ${name}: ${Object.keys(changes).join(", ")}`);
   }
 

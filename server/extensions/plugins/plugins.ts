@@ -27,8 +27,6 @@ export class Plugins {
   readonly files: PluginFiles;
   /** Those that are switched on, in the order of their names, which is the order in which their hooks run. */
   active: readonly LoadedPlugin[] = [];
-  /** The values of all secret settings, for masks. */
-  secrets: readonly string[] = [];
   /** For the chat gateway, which is told each time that the database has been followed. */
   onFollowed: (() => void) | undefined;
   readonly #parts: Parts;
@@ -68,6 +66,16 @@ export class Plugins {
     return this.active.flatMap((plugin) => this.#chats.get(plugin)?.chats ?? []);
   }
 
+  /** The secret settings of all plugins, also those that are off, for hiding them. */
+  async secrets(): Promise<string[]> {
+    const { db, secrets } = this.#parts;
+    return (await db.plugin.findMany()).flatMap((row) => {
+      const { settings }: Manifest = JSON.parse(row.manifest);
+      const values = Object.entries(valuesOf(settings, row, secrets));
+      return values.flatMap(([name, value]) => (settings[name]?.type === "secret" && value ? String(value) : []));
+    });
+  }
+
   async close() {
     this.#isClosed = true;
     await this.#following;
@@ -102,11 +110,6 @@ export class Plugins {
       if (this.#chats.get(plugin)?.settings !== settings) this.#chats.set(plugin, { settings, chats: chatsOf(plugin) });
       return plugin;
     });
-    this.secrets = rows.flatMap(({ manifest, values }) =>
-      Object.entries(manifest.settings).flatMap(([name, { type }]) =>
-        type === "secret" && values[name] ? [values[name] as string] : [],
-      ),
-    );
     const gone = this.#folders.filter((folder) => !rows.some((row) => row.folder === folder));
     this.#folders = rows.map(({ folder }) => folder);
     for (const folder of gone) await this.files.removeCopy(folder);

@@ -69,8 +69,10 @@ export class ContextControls {
       await log.append(actor.id, ({ context }) =>
         context.allowed.has(hash) ? [] : [{ type: "project_file.allowed", hash }],
       );
-      const reach = isForProject ? `the project ${project.name}` : "one session";
-      await audit.record(actor.id, "approval", `Allowed the flagged file ${file.path} for ${reach}`);
+      const allowedFor = (what: string) =>
+        `Allowed the flagged file ${file.path} for ${isForProject ? what : "one session"}`;
+      const publicText = project.isOpen ? undefined : allowedFor("a private project");
+      await audit.record(actor.id, "approval", allowedFor(`the project ${project.name}`), { publicText });
     });
   }
 }

@@ -1,4 +1,4 @@
-import { type Actor, may } from "../../accounts/access.ts";
+import type { Actor } from "../../accounts/access.ts";
 import { budgetFor } from "../../context/compaction/budget.ts";
 import { plainText } from "../../context/item.ts";
 import { exampleOf, ledgerOf, sectionsOf } from "../../context/ledger.ts";
@@ -7,9 +7,8 @@ import type { Usage } from "../../models/model.ts";
 import { Problem } from "../../problem.ts";
 import type { Directory } from "../directory.ts";
 import type { EventOf, SessionEvent, Step } from "../events.ts";
-import { readEvents } from "../log/read-events.ts";
 import type { Parts } from "../parts.ts";
-import { redactEvent } from "../sharing/redaction.ts";
+import { visibleEvents } from "../sharing/visible-events.ts";
 import { SessionState } from "../state.ts";
 
 const SESSIONS_KEPT = 8;
@@ -76,12 +75,12 @@ export class Inspection {
 
   /** The request that a step answered, folded anew from the log as it stood then. */
   async request(actor: Actor, id: string, seq: number) {
-    const { steps, visible, isOwner } = await this.#current(actor, id);
+    const { steps, view, isOwner } = await this.#current(actor, id);
     const step = steps.find((one) => one.seq === seq);
     if (!step) throw new Problem("not_found", "This session has no such step.");
     const state = new SessionState();
-    for await (const events of readEvents(this.#parts.db, id)) {
-      for (const event of events) if (event.seq <= step.basis) state.apply(visible(event));
+    for await (const events of visibleEvents(this.#parts.db, id, view)) {
+      for (const event of events) if (event.seq <= step.basis) state.apply(event);
       if (state.lastSeq >= step.basis) break;
     }
     const { system, tools } = state.prefix ?? NO_PROMPT;
@@ -100,19 +99,18 @@ export class Inspection {
   /** Others get a fold of the redacted log, so that nothing can be in it that they may not see. */
   async #current(actor: Actor, id: string) {
     const row = await this.#directory.find(actor, "session.read", id);
-    const [isOwner, mask] = [may(actor, "session.inspect", row), await this.#parts.redaction.maskFor(actor, row)];
-    const visible = (event: SessionEvent) => (isOwner ? event : redactEvent(event, mask));
-    const key = `${id} ${isOwner ? "" : mask.fingerprint}`;
+    const view = await this.#parts.redaction.viewFor(actor, row);
+    const key = `${id} ${view.fingerprint}`;
     const earlier = this.#kept.get(key)?.catch(blank) ?? Promise.resolve(blank());
     const current = earlier.then(async (fold) => {
-      for await (const events of readEvents(this.#parts.db, id, { after: fold.state.lastSeq }))
-        for (const event of events) await applyTo(fold, visible(event));
+      for await (const events of visibleEvents(this.#parts.db, id, view, fold.state.lastSeq))
+        for (const event of events) await applyTo(fold, event);
       return fold;
     });
     this.#kept.delete(key);
     this.#kept.set(key, current);
     for (const old of [...this.#kept.keys()].slice(0, -SESSIONS_KEPT)) this.#kept.delete(old);
-    return { ...(await current), row, mask, isOwner, visible };
+    return { ...(await current), row, view, mask: view.mask, isOwner: view.audience === "owner" };
   }
 }
 

@@ -2,12 +2,13 @@ import type { Duplex } from "node:stream";
 import { z } from "zod";
 import { type Actor, may } from "../../accounts/access.ts";
 import { Problem } from "../../problem.ts";
-import { Mask, maskedOutput } from "../../workspace/mask.ts";
+import { maskedOutput } from "../../workspace/mask.ts";
 import type { Directory } from "../directory.ts";
 import type { Drive } from "../drive.ts";
 import type { Holder } from "../holder.ts";
 import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
+import { HeldQueue } from "../sharing/held-queue.ts";
 import type { Size, Viewer } from "./terminal.ts";
 import type { TerminalInfo, TerminalSharing } from "./terminals.ts";
 
@@ -68,13 +69,29 @@ export class Workbench {
     terminalId: string,
     viewer: Viewer & { onAttached(screen: Size & { screen: string; mayType: boolean }, keyboard: Keyboard): void },
   ) {
-    const attach = async ({ terminals }: OpenSession) => {
-      let { mayType, until, mask } = await this.#rightTo(actor, id, terminals.find(terminalId).info);
+    const attach = async ({ terminals, screening, row }: OpenSession) => {
+      await screening.keepEnvValues();
+      let { mayType, until, view } = await this.#rightTo(actor, id, terminals.find(terminalId).info);
       const { info, terminal } = terminals.find(terminalId);
+      // For someone who cannot drive, output waits for the values of any .env file that has just been written.
+      const held: HeldQueue<string> = new HeldQueue(
+        async () => {
+          await screening.keepEnvValues();
+          const earlier = view;
+          const renewed = await this.#parts.redaction.viewAs(earlier.audience, row, earlier);
+          if (view === earlier) view = renewed;
+        },
+        (data) => show(data),
+      );
+      const show = maskedOutput(
+        () => view.mask,
+        viewer.onOutput,
+        () => !held.isEmpty,
+      );
       return new Promise<void>((resolve) => {
         const own: Viewer = {
           ...viewer,
-          onOutput: maskedOutput(() => mask, viewer.onOutput),
+          onOutput: (data) => (view.audience === "reader" || !held.isEmpty ? held.push(data) : show(data)),
           onEnd(why) {
             viewer.onEnd(why);
             resolve();
@@ -82,13 +99,13 @@ export class Workbench {
         };
         const { screen, ...size } = terminal.attach(own);
         viewer.onAttached(
-          { ...size, screen: mask.text(screen), mayType },
+          { ...size, screen: view.mask.text(screen), mayType },
           {
             until,
             recheck: async (now) => {
               const right = await this.#rightTo(now, id, info);
               if (right.mayType !== mayType) throw new Problem("conflict", "Your right to this terminal has changed.");
-              mask = right.mask;
+              view = right.view;
               return right.until;
             },
             type: (data) => mayType && terminals.type(actor, terminalId, data),
@@ -110,11 +127,12 @@ export class Workbench {
     const isOwn = terminal.ownerId === actor.id;
     if (!isOwn && terminal.sharing === "private")
       throw new Problem("forbidden", `This terminal is private to ${terminal.ownerName}.`);
-    const mask = isOwn ? new Mask() : await this.#parts.redaction.known(row.projectId);
+    const mayDrive = may(actor, "session.drive", row);
     return {
-      mask,
+      // Whoever opened a terminal sees it as it is. The session's owner is not shown another driver's secrets.
+      view: await this.#parts.redaction.viewAs(!mayDrive ? "reader" : isOwn ? "owner" : "driver", row),
       until: row.until,
-      mayType: may(actor, "session.drive", row) && (isOwn || terminal.sharing === "shared"),
+      mayType: mayDrive && (isOwn || terminal.sharing === "shared"),
     };
   }
 

@@ -24,6 +24,8 @@ const isPerson = (author: string) => author !== "agent" && author !== "system";
 
 type Store = { db: Database; appendEvents: AppendEvents };
 type Listeners = {
+  /** Sees events before they are stored, and may add to them. It must not append. */
+  screen(drafts: Draft[]): Promise<Draft[]>;
   onEvents(events: SessionEvent[]): void;
   onSummaryChanged(): void;
   onDiskFull(isFull: boolean): void;
@@ -104,8 +106,9 @@ export class SessionLog {
     });
   }
 
-  async #append(defaultAuthor: string, drafts: Draft[]) {
-    if (drafts.length === 0) return;
+  async #append(defaultAuthor: string, given: Draft[]) {
+    if (given.length === 0) return;
+    const drafts = await this.#listeners.screen(given);
     const at = new Date();
     const entries = drafts.map(({ type, author = defaultAuthor, ...data }, i) => ({
       type,

@@ -30,6 +30,8 @@ async function sightFrom({ row, log }: OpenSession, { db }: Parts): Promise<Sigh
       "Nothing can be searched from here, because the session's owner or driver is deactivated.",
     );
   return {
+    people,
+    projectId: row.projectId,
     where: {
       AND: people.map(readableBy),
       profileId: log.state.context.profile.id,

@@ -5,6 +5,7 @@ import { spansIn, type Term } from "./query.ts";
 import type { Match, SearchIndex } from "./search-index.ts";
 import type { Sight } from "./sight.ts";
 import { type Snippet, snippetOf } from "./snippets.ts";
+import { visibleIn } from "./visible-entries.ts";
 
 /** A `fork` has a copy of the hit. The `source` is the session that the hit's own was forked from, and the `parent` the one that delegated to it. */
 export type Relative = { relation: "fork" | "source" | "parent"; sessionId: string; title: string };
@@ -50,11 +51,12 @@ export async function hitsFrom(ranked: Match[], { terms, sight, wanted }: Asked,
           return session ? [{ id, sessionId, ...session }] : [];
         })
         .sort((a, b) => a.createdAt.getTime() - b.createdAt.getTime());
-      // The index has the text as it was logged. A match counts only if it is still one with the secrets masked.
+      // A match counts only if it is still one in the text that the asker may see.
       const seen = [];
       for (const copy of copies) {
-        const entry = await sources.index.entry(copy.id);
-        const text = copy.hide(entry?.text ?? "");
+        const logged = await sources.index.entry(copy.id);
+        const entry = logged && copy.visible.entry(logged);
+        const text = entry?.text ?? "";
         const spans: ReturnType<typeof spansIn> = seen[0]?.text === text ? seen[0].spans : spansIn(text, terms);
         if (entry && spans.every(({ length }) => length > 0)) seen.push({ ...copy, entry, text, spans });
       }
@@ -63,13 +65,19 @@ export async function hitsFrom(ranked: Match[], { terms, sight, wanted }: Asked,
       const { sessionId, title, project, owner, entry } = first;
       hits.push({
         ...{ sessionId, title, project, owner, seq: entry.seq, step: entry.step, kind: entry.kind },
-        ...(entry.tool && { tool: first.hide(entry.tool) }),
+        ...(entry.tool && { tool: entry.tool }),
         at: new Date(entry.at).toISOString(),
         ...snippetOf(first.text, first.spans),
         relatives: [
           ...relative("source", cursors.get(sessionId)?.forkedFrom),
           ...(first.parent
-            ? [{ relation: "parent" as const, sessionId: first.parent.id, title: first.hide(first.parent.title) }]
+            ? [
+                {
+                  relation: "parent" as const,
+                  sessionId: first.parent.id,
+                  title: first.visible.hide(first.parent.title),
+                },
+              ]
             : []),
           ...forks.flatMap((fork) => relative("fork", fork.sessionId)),
         ],
@@ -89,26 +97,20 @@ function groupBy(matches: Match[], keyOf: (match: Match) => string | undefined):
 }
 
 /** Those of the sessions that are in sight, each with what hides its secrets from the asker. */
-async function describe(ids: string[], sight: Sight, { db, redaction }: Sources) {
-  const named = { select: { id: true, name: true } };
-  const rows = await db.session.findMany({
+async function describe(ids: string[], sight: Sight, sources: Sources) {
+  const rows = await sources.db.session.findMany({
     where: { AND: [sight.where, { id: { in: [...new Set(ids)] } }] },
-    select: {
-      id: true,
-      title: true,
-      createdAt: true,
-      owner: named,
-      project: named,
+    include: {
+      owner: { select: { id: true, name: true, isActive: true } },
+      project: { select: { id: true, name: true } },
       parent: { select: { id: true, title: true } },
     },
   });
-  const foreign = rows.filter(({ owner }) => owner.id !== sight.unmaskedFor);
-  const masks = await redaction.knownIn(foreign.map(({ project }) => project.id));
-  return new Map(
-    rows.map(({ id, ...row }) => {
-      const mask = row.owner.id === sight.unmaskedFor ? undefined : masks.get(row.project.id);
-      const hide = (text: string) => mask?.text(text) ?? text;
-      return [id, { ...row, hide, title: hide(row.title) }];
-    }),
-  );
+  const described = rows.map(async (row) => {
+    const { createdAt, project, parent } = row;
+    const visible = await visibleIn(row, sight, sources);
+    const owner = { id: row.owner.id, name: row.owner.name };
+    return [row.id, { createdAt, project, parent, owner, visible, title: visible.hide(row.title) }] as const;
+  });
+  return new Map(await Promise.all(described));
 }

@@ -10,6 +10,7 @@ import { rank } from "./ranking.ts";
 import { logOf, Roster } from "./roster.ts";
 import type { SearchIndex } from "./search-index.ts";
 import type { Sight } from "./sight.ts";
+import { visibleIn } from "./visible-entries.ts";
 
 export const MAX_HITS = 100;
 /** Only this many of the newest matches are ranked, so that a common word costs little more than a rare one. */
@@ -70,18 +71,17 @@ export class Search {
 
   /** What was said and done around the event `seq`, in order. */
   async read(sight: Sight, id: string, seq: number, counts: { before: number; from: number }) {
-    const { db, index, redaction } = this.#sources;
-    const session = await db.session.findFirst({ where: { AND: [sight.where, { id }] } });
+    const { db, index } = this.#sources;
+    const session = await db.session.findFirst({
+      where: { AND: [sight.where, { id }] },
+      include: { owner: { select: { isActive: true } } },
+    });
     if (!session) throw new Problem("invalid", "There is no such session among those that can be searched from here.");
     const entries: Entry[] = await this.indexer.rebuildingIfLost(async () => {
       await this.indexer.catchUp([logOf(session)], Number.POSITIVE_INFINITY);
       return index.around(id, seq, counts);
     });
-    if (session.ownerId === sight.unmaskedFor) return { title: session.title, entries };
-    const mask = await redaction.known(session.projectId);
-    return {
-      title: mask.text(session.title),
-      entries: entries.map((entry) => ({ ...entry, tool: mask.text(entry.tool), text: mask.text(entry.text) })),
-    };
+    const visible = await visibleIn(session, sight, this.#sources);
+    return { title: visible.hide(session.title), entries: entries.map(visible.entry) };
   }
 }

@@ -2,9 +2,12 @@ import type { Actor } from "../../accounts/access.ts";
 import type { Prisma } from "../../store/generated/client.ts";
 import { readableBy } from "../directory.ts";
 
-/** `where` is all that may be found. Known secrets are masked, except in the sessions that `unmaskedFor` owns. */
-export type Sight = { where: Prisma.SessionWhereInput; unmaskedFor?: string };
+/**
+ * `where` is all that may be found, and each hit is as all of the `people` may see it. For an agent's search,
+ * `projectId` is the project into whose log the hits go.
+ */
+export type Sight = { where: Prisma.SessionWhereInput; people: Actor[]; projectId?: string };
 
 export function sightOf(actor: Actor): Sight {
-  return { where: readableBy(actor), unmaskedFor: actor.id };
+  return { where: readableBy(actor), people: [actor] };
 }

@@ -1,6 +1,6 @@
 import type { AuditKind } from "../../accounts/audit.ts";
 import type { SessionEvent } from "../events.ts";
-import type { Parts } from "../parts.ts";
+import type { Parts, SessionRow } from "../parts.ts";
 
 const HOST_ANSWERS = { once: "Allowed % for one turn", project: "Allowed % for the project", deny: "Denied %" };
 
@@ -8,31 +8,38 @@ const HOST_ANSWERS = { once: "Allowed % for one turn", project: "Allowed % for t
 export class Auditor {
   /** Resolves when all that has been noted is stored. */
   settled: Promise<unknown> = Promise.resolve();
-  readonly #sessionId: string;
+  readonly #row: SessionRow;
   readonly #parts: Parts;
   readonly #pushedRefs = new Map<string, string>();
 
-  constructor(sessionId: string, parts: Parts) {
-    this.#sessionId = sessionId;
+  constructor(row: SessionRow, parts: Parts) {
+    this.#row = row;
     this.#parts = parts;
   }
 
   note(events: SessionEvent[]) {
-    const { audit, logger } = this.#parts;
+    const { audit, projects, logger } = this.#parts;
+    const { id: sessionId, projectId } = this.#row;
     for (const event of events) {
       if (event.type === "push.requested")
         this.#pushedRefs.set(event.pushId, event.updates.map(({ ref }) => ref).join(", "));
       const entry = this.#entryFor(event);
       if (!entry) continue;
       this.settled = this.settled
-        .then(() =>
-          audit.record(event.author === "system" ? undefined : event.author, ...entry, { sessionId: this.#sessionId }),
-        )
+        .then(async () => {
+          const [kind, text, unnamed] = entry;
+          const publicText = unnamed && !(await projects.byId(projectId)).isOpen ? unnamed : undefined;
+          await audit.record(event.author === "system" ? undefined : event.author, kind, text, {
+            sessionId,
+            publicText,
+          });
+        })
         .catch((err) => logger.error({ err }, "The audit log could not be written"));
     }
   }
 
-  #entryFor(event: SessionEvent): [AuditKind, string] | undefined {
+  /** `unnamed` is the text without the repository or the folder, either of which tells which project it is. */
+  #entryFor(event: SessionEvent): [AuditKind, text: string, unnamed?: string] | undefined {
     switch (event.type) {
       case "host.answered":
         return [
@@ -56,9 +63,9 @@ export class Auditor {
       case "branch.pushed":
         return ["push", `Pushed ${event.commit.slice(0, 10)} to ${event.branch}`];
       case "pull_request.opened":
-        return ["push", `Opened ${event.url}`];
+        return ["push", `Opened ${event.url}`, "Opened a pull request for a private project"];
       case "changes.applied":
-        return ["push", `Applied changes to ${event.folder}`];
+        return ["push", `Applied changes to ${event.folder}`, "Applied changes to the folder of a private project"];
       default:
         return undefined;
     }

@@ -8,7 +8,7 @@ import type { Blobs } from "../log/blobs.ts";
 import { readEvents } from "../log/read-events.ts";
 import type { OpenSession } from "../open-session.ts";
 import type { Parts, SessionRow } from "../parts.ts";
-import { redactEvent } from "./redaction.ts";
+import { redactEvent } from "./redact-event.ts";
 
 /* Whoever forks a session owns the fork and sees all of it, so what is hidden from them must not be copied. */
 

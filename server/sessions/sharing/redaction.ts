@@ -1,136 +1,109 @@
 import { type Actor, may, type SessionTarget } from "../../accounts/access.ts";
-import type { McpServers } from "../../extensions/mcp/servers.ts";
-import type { OutsideAgents } from "../../extensions/outside-agents.ts";
-import type { Models } from "../../models/models.ts";
-import type { GitTokens } from "../../projects/git-tokens.ts";
-import type { Projects } from "../../projects/projects.ts";
-import { isSecret, type Variables } from "../../skills/variables.ts";
-import type { WebSearch } from "../../web/web-search.ts";
+import type { Rights } from "../../accounts/rights.ts";
+import { coalesced } from "../../coalesced.ts";
+import type { Secrets } from "../../store/secrets.ts";
 import { Mask } from "../../workspace/mask.ts";
-import type { EventBody, LiveKey, Update } from "../events.ts";
+import { currentSecrets, lentKeys, ofProjects, type SecretSources } from "./current-secrets.ts";
+import { MaskedValues } from "./masked-values.ts";
+import { PrivateFolds } from "./private-folds.ts";
+import { SessionView, type Audience } from "./session-view.ts";
 
-/** A placeholder such as "none" for a local model's key is no secret, and would be masked all over. */
-const MIN_KEY_CHARS = 12;
+type Place = { projectId: string; ownerId: string };
+type Session = Place & { id: string };
 
-const OWNER_ONLY = "(Only the session's owner can see this result.)";
+export function audienceOf(actor: Actor, session: SessionTarget): Audience {
+  if (may(actor, "session.inspect", session)) return "owner";
+  return may(actor, "session.drive", session) ? "driver" : "reader";
+}
 
-type Sources = {
-  projects: Projects;
-  models: Models;
-  gitTokens: GitTokens;
-  variables: Variables;
-  mcpServers: McpServers;
-  webSearch: WebSearch;
-  outsideAgents: OutsideAgents;
-  webhookSecrets(ownerId: string): Promise<string[]>;
-  chatPlatforms: { tokens(): Promise<string[]> };
-  plugins: { secrets: readonly string[] };
-};
-type Target = SessionTarget & { projectId: string };
-
-/** What is kept from everyone but a session's owner. */
+/** What is kept from everyone but a session's owner, and what from everyone who cannot drive it. */
 export class Redaction {
-  readonly #sources: Sources;
+  readonly values: MaskedValues;
+  readonly #sources: SecretSources;
+  readonly #rights: Rights;
+  readonly #folds: PrivateFolds;
+  /** How many values from .env files each reader's mask was made with. */
+  readonly #envCounts = new WeakMap<Mask, number>();
+  #hasKeptAll = false;
 
-  constructor(sources: Sources) {
+  constructor(sources: SecretSources & { secrets: Secrets; rights: Rights }) {
     this.#sources = sources;
+    this.#rights = sources.rights;
+    this.values = new MaskedValues(sources.db, sources.secrets);
+    this.#folds = new PrivateFolds(sources.db, this.values);
   }
 
-  /** Hides every secret that Stoa knows: the installation's, the project's and the owner's. For the owner it hides nothing. */
-  maskFor(actor: Actor, session: Target): Promise<Mask> {
-    return this.forMany()(actor, session);
+  /** Adds the secrets that Stoa holds now to those that stay masked. Open pages mask a new one by the time that it resolves. */
+  async keepCurrent() {
+    if (await this.#keepAll()) await this.#rights.changed();
+  }
+
+  readonly #keepAll = coalesced(async () => {
+    this.#hasKeptAll = false;
+    const isAnyNew = await this.values.keep(await currentSecrets(this.#sources));
+    this.#hasKeptAll = true;
+    return isAnyNew;
+  });
+
+  /** For the log, the diff and all else that can quote a file. */
+  viewFor(actor: Actor, session: Session & SessionTarget): Promise<SessionView> {
+    return this.viewAs(audienceOf(actor, session), session);
+  }
+
+  /** A reader's view is also that for a chat. With an `earlier` view, its mask is used again unless a .env file has added to it. */
+  async viewAs(audience: Audience, session: Session, earlier?: SessionView): Promise<SessionView> {
+    if (audience !== "reader") return earlier ?? new SessionView(audience, await this.maskAs(audience, session));
+    const { files, lastSeq, envCount } = await this.#folds.of(session);
+    const isWhole = earlier && this.#envCounts.get(earlier.mask) === envCount;
+    const mask = isWhole ? earlier.mask : await this.maskAs(audience, session);
+    this.#envCounts.set(mask, envCount);
+    return new SessionView(audience, mask, files, lastSeq);
+  }
+
+  /** For text that quotes no file, such as a title. For the owner it hides nothing. */
+  maskFor(actor: Actor, session: Place & SessionTarget): Promise<Mask> {
+    return this.maskAs(audienceOf(actor, session), session);
   }
 
   /** The same, reading each project's secrets once. */
   forMany() {
     const masks = new Map<string, Promise<Mask>>();
-    return async (actor: Actor, session: Target) => {
-      if (may(actor, "session.inspect", session)) return new Mask();
-      const key = `${session.projectId} ${session.ownerId}`;
-      const mask = masks.get(key) ?? this.forOutsiders(session);
+    return (actor: Actor, session: Place & SessionTarget) => {
+      const audience = audienceOf(actor, session);
+      const key = `${audience} ${session.projectId} ${session.ownerId}`;
+      const mask = masks.get(key) ?? this.maskAs(audience, session);
       masks.set(key, mask);
       return mask;
     };
   }
 
-  /** What anyone but the owner gets, for text that leaves Stoa. */
-  async forOutsiders({ projectId, ownerId }: { projectId: string; ownerId: string }) {
-    const mask = await this.known(projectId);
-    for (const [name, value] of await this.#sources.variables.of(ownerId)) if (isSecret(value)) mask.add(name, value);
-    for (const [name, value] of await this.#sources.mcpServers.secrets(ownerId)) mask.add(name, value);
-    for (const secret of await this.#sources.webhookSecrets(ownerId)) mask.add("webhook secret", secret);
+  /** A reader's mask, for text that leaves Stoa, whoever asked for it. */
+  async forOutsiders(session: Session) {
+    return (await this.viewAs("reader", session)).mask;
+  }
+
+  /**
+   * For text that is about to be cut or reworded, after which no mask would find a secret in it. The model may be sent
+   * that text, so this leaves the values of .env files, and those that the project no longer calls secret.
+   */
+  async known(projectId?: string) {
+    const mask = new Mask();
+    const ofProject = await ofProjects(projectId ? [projectId] : [], this.#sources);
+    for (const { name, value } of [...ofProject, ...(await this.#read())]) mask.add(name, value);
     return mask;
   }
 
-  /** For text that is about to be cut or reworded, after which no mask would find a secret in it. */
-  async known(projectId = "") {
-    return (await this.knownIn([projectId])).get(projectId) as Mask;
+  /** Everyone but the owner gets all that has ever been a secret masked, and a reader also the values of .env files. */
+  async maskAs(audience: Audience, { projectId, ownerId: userId }: Place) {
+    const mask = new Mask();
+    if (audience === "owner") return mask;
+    for (const { name, value } of await this.#read({ projectId, userId, withEnv: audience === "reader" }))
+      mask.addForReaders(name, value);
+    return mask;
   }
 
-  /** The same for each of several projects, reading the keys and tokens once. */
-  async knownIn(projectIds: string[]): Promise<Map<string, Mask>> {
-    const { projects, models, gitTokens, mcpServers } = this.#sources;
-    const masks = new Map(projectIds.map((id) => [id, new Mask()]));
-    if (masks.size === 0) return masks;
-    const [keys, tokens] = [await models.keys(), await gitTokens.all()];
-    const ofAgents = await this.#sources.outsideAgents.secretsOf();
-    const searchKey = (await this.#sources.webSearch.key()) ?? "";
-    const values = await mcpServers.secrets();
-    const chatTokens = await this.#sources.chatPlatforms.tokens();
-    const variables = await projects.variablesIn([...masks.keys()]);
-    for (const [projectId, mask] of masks) {
-      for (const { name, value, secret } of variables.get(projectId) ?? []) if (secret) mask.add(name, value);
-      for (const { name, value } of ofAgents) if (value.length >= MIN_KEY_CHARS) mask.add(name, value);
-      for (const key of keys) if (key.length >= MIN_KEY_CHARS) mask.add("model key", key);
-      if (searchKey.length >= MIN_KEY_CHARS) mask.add("search key", searchKey);
-      for (const token of tokens) if (token.length >= MIN_KEY_CHARS) mask.add("git token", token);
-      for (const token of chatTokens) mask.add("chat token", token);
-      for (const secret of this.#sources.plugins.secrets) mask.add("plugin setting", secret);
-      for (const [name, value] of values) if (value.length >= MIN_KEY_CHARS) mask.add(name, value);
-    }
-    return masks;
+  async #read(wanted?: Parameters<MaskedValues["read"]>[0]) {
+    if (!this.#hasKeptAll) await this.#keepAll();
+    return [...(await this.values.read(wanted)), ...lentKeys(this.#sources)];
   }
-}
-
-/** An event keeps its type and number, so that the log has no gap. */
-export function redactEvent<Event extends EventBody>(event: Event, mask: Mask): Event {
-  if (event.type === "prefix.frozen")
-    return { ...event, system: "", tools: [], sections: [], commonChars: 0, skills: [] };
-  if (event.type === "profile.selected")
-    return mask.deep({
-      ...event,
-      profile: {
-        ...event.profile,
-        persona: "",
-        trial: event.profile.trial && { memory: event.profile.trial.memory },
-        description: "",
-        skills: event.profile.skills && [],
-        mcpServers: event.profile.mcpServers && [],
-      },
-    });
-  if (event.type === "context.added" && event.isPrivate) return { ...event, text: "", keys: [] };
-  if (event.type === "plugin.acted" && event.isPrivate) return { ...event, text: OWNER_ONLY, original: undefined };
-  if (event.type === "context.attached" && event.isPrivate) return { ...event, text: "", images: [] };
-  if ((event.type === "tool.finished" || event.type === "nested.finished") && event.isPrivate)
-    return mask.deep({ ...event, payload: OWNER_ONLY, view: undefined, stored: undefined });
-  if (event.type === "turn.reviewed") return { ...event, skill: undefined, memory: undefined, failure: undefined };
-  if (event.type === "changes.applied") return mask.deep({ ...event, folder: "the project's folder" });
-  return mask.deep(event.type === "assistant.replied" ? { ...event, opaque: undefined } : event);
-}
-
-/** Redacts one viewer's updates. Live text comes in pieces, and a secret can lie across two. */
-export function redactUpdates(mask: () => Mask): (update: Update) => Update {
-  const streams = new Map<LiveKey, ReturnType<Mask["stream"]>>();
-  return ({ events, live }) => ({
-    events: events.map((event) => redactEvent(event, mask())),
-    live: live.map((update) => {
-      const { key, text, replace } = update;
-      if (key !== "text" && key !== "reasoning" && !key.startsWith("output:"))
-        return { ...update, text: mask().text(text) };
-      const stream = (!replace && streams.get(key)) || mask().stream();
-      if (replace && !text) streams.delete(key);
-      else streams.set(key, stream);
-      return { ...update, text: stream.push(text) };
-    }),
-  });
 }

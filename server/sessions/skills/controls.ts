@@ -89,13 +89,14 @@ export class SkillControls {
       const { log, row, sandbox } = session;
       const closed = new Problem("conflict", "This request is no longer open.");
       const asked = log.state.variableRequests.get(request);
-      if (!asked) throw closed;
+      const used = asked && log.state.skills.lastUsed.get(asked.skillId);
+      if (!asked || !used) throw closed;
       if (values && actor.id !== row.ownerId)
         throw new Problem("forbidden", "Only the session's owner can give these values.");
       const [{ skillId, skill }, wanted] = [asked, asked.variables.map(({ name }) => name)];
       for (const [name, value] of Object.entries(values ?? {}))
-        if (value && wanted.includes(name)) await this.#parts.skills.variables.save(actor.id, skillId, name, value);
-      const variables = await valuesOf(skillId, values ? wanted : [], session, this.#parts);
+        if (value && wanted.includes(name)) await this.#parts.skills.variables.save(actor.id, used, name, value);
+      const variables = await valuesOf(used, values ? wanted : [], session, this.#parts);
       const given = Object.keys(variables);
       const declined = wanted.filter((name) => !given.includes(name));
       if (given.length > 0) await sandbox.call("variables.add", { wanted, variables });

@@ -37,10 +37,15 @@ export async function placePinned(daemon: Calls, session: OpenSession, parts: Pa
   }
 }
 
-/** The owner's saved values of these names, which are hidden from now on. */
-export async function valuesOf(skillId: string, names: Iterable<string>, session: OpenSession, { skills }: Parts) {
+/** The owner's saved values of these names for this version of a skill, which are hidden from now on. */
+export async function valuesOf(
+  skill: { skillId: string; hash: string },
+  names: Iterable<string>,
+  session: OpenSession,
+  { skills }: Parts,
+) {
   const wanted = new Set(names);
-  const saved = wanted.size > 0 ? await skills.variables.of(session.row.ownerId, skillId) : [];
+  const saved = wanted.size > 0 ? await skills.variables.of(session.row.ownerId, skill) : [];
   const values = saved.filter(([name]) => wanted.has(name));
   for (const [name, value] of values) if (isSecret(value)) session.hide(name, value);
   return Object.fromEntries(values);
@@ -49,7 +54,8 @@ export async function valuesOf(skillId: string, names: Iterable<string>, session
 /** All that this session's skills have been given. */
 export async function suppliedTo(session: OpenSession, parts: Parts) {
   const variables: Record<string, string> = {};
-  for (const [skillId, names] of session.log.state.skills.supplied)
-    Object.assign(variables, await valuesOf(skillId, names, session, parts));
+  const { supplied, lastUsed } = session.log.state.skills;
+  for (const [skillId, skill] of lastUsed)
+    Object.assign(variables, await valuesOf(skill, supplied.get(skillId) ?? [], session, parts));
   return variables;
 }

@@ -131,7 +131,7 @@ export class SessionSkills {
     const files = await contents.entries(hash);
     const main = textOf(await contents.read(mainOf(files) as (typeof files)[number])) ?? "";
     const folder = await place(pin, this.#sandbox, this.#session, this.#parts);
-    const { supplied, missing } = await this.#supply(skillId, readHead(main, name).variables);
+    const { supplied, missing } = await this.#supply(pin, readHead(main, name).variables);
     const use = { sessionId: row.id, turn: log.state.skills.turn.seq, skillId, hash };
     if (!log.state.context.profile.trial)
       await log.patiently(() => uses.record({ ...use, userId: log.state.driver ?? row.ownerId }));
@@ -141,19 +141,33 @@ export class SessionSkills {
   }
 
   /** The owner's saved values go in unasked only while the owner drives. A child has nobody to ask. */
-  async #supply(skillId: string, needed: Variable[]) {
+  async #supply(pin: Pin, needed: Variable[]) {
+    const { skillId } = pin;
+    await this.#withdrawFromNewVersion(pin);
     const { log, row } = this.#session;
     const { driver = row.ownerId, skills, variableRequests } = log.state;
     const wanted = needed.map(({ name }) => name);
     if (wanted.length === 0) return { supplied: [], missing: [] };
     const { unset } = await this.#sandbox.call("variables.add", { wanted, variables: {} });
-    const variables = driver === row.ownerId ? await valuesOf(skillId, unset, this.#session, this.#parts) : {};
+    const variables = driver === row.ownerId ? await valuesOf(pin, unset, this.#session, this.#parts) : {};
     const supplied = Object.keys(variables);
     if (supplied.length > 0) await this.#sandbox.call("variables.add", { wanted, variables });
     const isAsked = [...variableRequests.values()].some((request) => request.skillId === skillId);
     const isMissing = (name: string) =>
       unset.includes(name) && !supplied.includes(name) && !skills.declined.has(`${skillId} ${name}`);
     return { supplied, missing: isAsked || row.parentId ? [] : needed.filter(({ name }) => isMissing(name)) };
+  }
+
+  /** A running sandbox still has what an earlier version was given. What is not for this one is emptied, and so asked for again. */
+  async #withdrawFromNewVersion(pin: Pin) {
+    const { supplied, lastUsed } = this.#session.log.state.skills;
+    const given = [...(supplied.get(pin.skillId) ?? [])];
+    if (given.length === 0 || lastUsed.get(pin.skillId)?.hash === pin.hash) return;
+    const allowed = await valuesOf(pin, given, this.#session, this.#parts);
+    const variables = Object.fromEntries(
+      given.filter((name) => !Object.hasOwn(allowed, name)).map((name) => [name, ""]),
+    );
+    await this.#sandbox.call("variables.add", { wanted: [], variables });
   }
 
   async #file({ name, hash }: Pin, path: string) {

@@ -11,6 +11,8 @@ const newTurn = (seq: number, previous: number, objects: boolean) => ({
 export class SkillState {
   /** By name. */
   readonly pins = new Map<string, EventOf<"skill.used">>();
+  /** By skill: the version that was loaded last, also if it has been released since. */
+  readonly lastUsed = new Map<string, EventOf<"skill.used">>();
   repository: RepositorySkill[] = [];
   /** By skill: the owner's saved variables that this sandbox is given, and those that nobody would give. */
   readonly supplied = new Map<string, Set<string>>();
@@ -26,6 +28,7 @@ export class SkillState {
         break;
       case "skill.used":
         this.pins.set(event.name, event);
+        this.lastUsed.set(event.skillId, event);
         turn.loaded.add(event.name);
         this.#supply(event.skillId, event.supplied);
         break;

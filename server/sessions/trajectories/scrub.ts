@@ -1,5 +1,5 @@
 import { wellFormed } from "../../../sandbox/lossless.ts";
-import { redactSecrets } from "../../scanner/secrets.ts";
+import { redactForExport } from "../../scanner/export-secrets.ts";
 import { isJson } from "../../text/json.ts";
 import type { Mask } from "../../workspace/mask.ts";
 
@@ -10,7 +10,7 @@ type Scrub = <T>(value: T) => T;
 
 /** Masks known secrets, and those known by their form, in every string of a JSON value. */
 export function scrubber(mask: Mask): Scrub {
-  const clean = (text: string) => wellFormed(redactSecrets(text, mask.text).text);
+  const clean = (text: string) => wellFormed(redactForExport(mask.text(text)));
 
   /** An escape hides a secret from the patterns, and a match across a quote would break the JSON. */
   function cleanArguments(json: string) {

@@ -1,10 +1,9 @@
-import { type Actor, may } from "../../accounts/access.ts";
+import type { Actor } from "../../accounts/access.ts";
 import { Problem } from "../../problem.ts";
 import type { Directory } from "../directory.ts";
 import type { SessionEvent } from "../events.ts";
-import { readEvents } from "../log/read-events.ts";
 import type { Parts } from "../parts.ts";
-import { redactEvent } from "../sharing/redaction.ts";
+import { visibleEvents } from "../sharing/visible-events.ts";
 import { type Facts, FactsFold } from "./facts.ts";
 import type { ExportOptions } from "./formats.ts";
 import { jsonWriter } from "./json.ts";
@@ -71,12 +70,12 @@ export class Trajectories {
   async #open(actor: Actor, id: string) {
     const { db, redaction } = this.#parts;
     const row = await this.#directory.find(actor, "session.read", id);
-    const mask = await redaction.forOutsiders(row);
-    const scrub = scrubber(mask);
-    const isOwner = may(actor, "session.inspect", row);
+    const view = await redaction.viewFor(actor, row);
+    const outsiders = view.audience === "reader" ? view : await redaction.viewAs("reader", row);
+    const scrub = scrubber(outsiders.mask);
     async function* pages() {
-      for await (const page of readEvents(db, id))
-        yield page.map((event) => scrub(isOwner ? event : redactEvent(event, mask)));
+      for await (const page of visibleEvents(db, id, view))
+        yield page.filter(({ seq }) => seq <= outsiders.lastSeq).map(scrub);
     }
     return { scrub, pages: pages() };
   }

@@ -15,6 +15,7 @@ import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
 import { afterModel, beforeModel } from "../plugins/model-hooks.ts";
 import { deliver } from "../queue.ts";
+import { filesQuotedBy } from "../sharing/quoted-files.ts";
 import { SessionSkills } from "../skills/session-skills.ts";
 import { run, vet } from "../tools/calls.ts";
 import { Toolbox } from "../tools/toolbox.ts";
@@ -144,6 +145,9 @@ export async function portsFor(
       if (signal.reason?.reason === "pause") throw signal.reason;
       if (outcome.ok) await truncation.check(request, outcome.reply.usage, model.info);
       if (outcome.ok) afterModel(turn, model.info.name, outcome.reply);
+      // Only the sandbox can say whether a file is ignored, which is logged with the reply. A failure is met by the call.
+      const quotesFiles = outcome.ok && outcome.reply.calls.some((call) => filesQuotedBy(call).length > 0);
+      if (quotesFiles && !session.sandbox.isAwake && !session.sandbox.isAsleep) await wake().catch(() => {});
       return meter.count(model, outcome.ok ? { ok: true, reply: { ...outcome.reply, basis } } : outcome);
     },
     options: () => ({

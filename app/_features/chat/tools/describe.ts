@@ -164,7 +164,8 @@ function genericLook(name: string): Look {
 export function describeCall({ name, args, result }: CallItem) {
   const { icon, verbs, noun, target } = new Map(Object.entries(looks(args))).get(name) ?? genericLook(name);
   if (name === "send_message" && !args.message) return { icon, noun, verb: t("Listed chats"), target: "" };
-  const text = target(args, result?.view);
+  // Of a call on an ignored file, someone who cannot drive is sent only the path.
+  const text = target(args, result?.view) ?? args.path;
   return {
     icon,
     noun,

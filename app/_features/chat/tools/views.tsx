@@ -7,6 +7,7 @@ import { Code } from "@/app/_ui/code.tsx";
 import { scrollable } from "@/app/_ui/focus.ts";
 import type { ToolView } from "@/server/tools/tool.ts";
 import { CalledSchedules } from "../../schedules/call-view.tsx";
+import { DriversOnly } from "../../sharing/drivers-only.tsx";
 import { ListedSkills, ProposedChange, ViewedSkill } from "../../skills/session/call-views.tsx";
 import { WebCall } from "../../web/web-call.tsx";
 import type { CallItem } from "../items.ts";
@@ -20,6 +21,7 @@ type ViewOf<Kind> = Extract<ToolView, { kind: Kind }>;
 /** An opened call: what was asked, what came of it, and what went wrong. */
 export function CallView({ call: { name, args, result }, output }: { call: CallItem; output?: string }) {
   const sessionId = use(SessionId);
+  if (result?.isWithheld) return <DriversOnly />;
   return (
     <>
       {name === "terminal" && typeof args.command === "string" && (

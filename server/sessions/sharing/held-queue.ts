@@ -1,0 +1,39 @@
+/** Holds items back until `prepare` has run for them, and then delivers them in order. Those that come meanwhile share its next run. */
+export class HeldQueue<Item> {
+  readonly #prepare: (items: Item[]) => Promise<void>;
+  readonly #deliver: (item: Item) => void;
+  readonly #waiting: Item[] = [];
+  #last: Promise<void> = Promise.resolve();
+  #held = 0;
+
+  /** The items of a `prepare` that rejects are dropped. */
+  constructor(prepare: (items: Item[]) => Promise<void>, deliver: (item: Item) => void) {
+    this.#prepare = prepare;
+    this.#deliver = deliver;
+  }
+
+  get isEmpty() {
+    return this.#held === 0;
+  }
+
+  /** Resolves when all that has been pushed so far has left the queue. */
+  get drained() {
+    return this.#last;
+  }
+
+  push(item: Item) {
+    this.#held++;
+    if (this.#waiting.push(item) === 1) this.#last = this.#last.then(() => this.#release(this.#waiting.splice(0)));
+  }
+
+  async #release(items: Item[]) {
+    try {
+      await this.#prepare(items);
+      for (const item of items) this.#deliver(item);
+    } catch {
+      // What could not be checked must not be shown.
+    } finally {
+      this.#held -= items.length;
+    }
+  }
+}
