@@ -17,8 +17,8 @@ import { type Entry, packEntries, sizeGuard } from "./entries.ts";
 /** Files that archivers add, and nobody means to upload. */
 export const LITTER = /(^|\/)(__MACOSX(\/|$)|\.DS_Store$|\._[^/]*$)/;
 
-/** Marks an archive that was made from a checkpoint. It is taken as it is, but for what `alter` does to each file. */
-export type Snapshot = { alter(bytes: Buffer): Buffer };
+/** Marks an archive that was made from a checkpoint. It is taken as it is, but for the files that it `leavesOut` and what `alter` does to the others. */
+export type Snapshot = { leavesOut(path: string): boolean; alter(bytes: Buffer): Buffer };
 
 /**
  * Rewrites an uploaded zip, tar or tar.gz in the form that sandboxes unpack. Nothing is extracted on the server.
@@ -80,10 +80,10 @@ export async function* tidy(entries: AsyncIterable<Entry>, strip = 0): AsyncGene
   }
 }
 
-async function* altered(entries: AsyncIterable<Entry>, { alter }: Snapshot): AsyncGenerator<Entry> {
+async function* altered(entries: AsyncIterable<Entry>, { leavesOut, alter }: Snapshot): AsyncGenerator<Entry> {
   for await (const entry of entries) {
     if (entry.kind !== "file") yield entry;
-    else if (entry.size <= MAX_FILE_BYTES)
+    else if (entry.size <= MAX_FILE_BYTES && !leavesOut(entry.path))
       yield { ...entry, open: async () => alter(await buffer((await entry.open()) as Readable)) };
   }
 }

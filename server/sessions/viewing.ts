@@ -1,11 +1,12 @@
 import type { Actor } from "../accounts/access.ts";
+import { Versions } from "./changes/versions.ts";
 import type { Directory } from "./directory.ts";
 import type { Update } from "./events.ts";
 import type { Pace } from "./feed.ts";
 import type { Parts } from "./parts.ts";
 import { textOf } from "./review/threads.ts";
 import { RedactedUpdates } from "./sharing/redacted-updates.ts";
-import { versionsHolding } from "./sharing/stored-contents.ts";
+import { demandContent } from "./sharing/stored-contents.ts";
 
 /** `recheck` rejects, and stops the watch, once the actor may no longer see the session. It gives the time when to ask again. */
 export type Watch = { stop(): void; recheck(actor: Actor): Promise<number>; until: number };
@@ -71,6 +72,6 @@ export class Viewing {
 
   async #versions(actor: Actor, id: string, hash: string) {
     const row = await this.#directory.find(actor, "session.read", id);
-    return versionsHolding(hash, actor, row, this.#parts);
+    return new Versions(this.#parts.blobs, id, await demandContent(hash, actor, row, this.#parts));
   }
 }

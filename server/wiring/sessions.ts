@@ -45,7 +45,7 @@ export function createSessions(parts: Parts) {
     trajectories: new Trajectories(parts, directory),
     review: new ReviewReading(parts, directory),
     decisions: new Decisions(parts, drive),
-    comments: new Comments(parts, drive),
+    comments: new Comments(parts, directory, drive),
     rewinds: new Rewinds(parts, directory, drive),
     forks: new Forks(parts, holder, directory, sessions),
     imports: new Imports(parts, holder, directory),

@@ -51,6 +51,38 @@ describe.skipIf(!chromium || !nginx || !isolating)("a team, behind nginx with TL
     return (await team.admin.mutate("projects.create", { kind: "folder", path })).id;
   }
 
+  test("a viewer sees that an ignored file changed, and not what it holds", async () => {
+    const path = folderWith({ ".gitignore": ".env\n", ".env": "PORT=3000\nAPI_KEY=Fs8Kq2Lm9Zx4Vb7Nc1Rt\n" });
+    const { id: projectId } = await team.admin.mutate("projects.create", { kind: "folder", path });
+    const edit = ["patch", { path: ".env", old_string: "PORT=3000", new_string: "PORT=3001" }];
+    const session = await team.session(team.admin, [{ calls: [edit] }], projectId);
+    const vic = await team.join("Vic");
+    await session.admit(vic, "view");
+    const { page } = await visit(`/sessions/${session.id}`, vic);
+    await page.getByRole("button", { name: /^Edited \.env/ }).click();
+    await page.getByText("Only people who can drive see this file's content.").nth(1).waitFor();
+    expect(await page.content()).not.toMatch(/PORT=|Fs8Kq/);
+    await capture(page, "drivers-only");
+  });
+
+  test("a draft belongs to the account that typed it", async () => {
+    const [dan, eve] = [await team.join("Dan"), await team.join("Eve")];
+    for (const person of [dan, eve]) await person.mutate("projects.create", { kind: "empty", name: "Mine" });
+    const { page, field, button, menu } = await visit("/", dan);
+    const switchTo = async ({ name }, { email, password }) => {
+      await page.getByRole("button", { name: new RegExp(name) }).click();
+      await menu("Sign out");
+      await field("Email").fill(email);
+      await field("Password").fill(password);
+      await button("Sign in").click();
+    };
+    await field("Message").fill("Only Dan's business");
+    await switchTo(dan, eve);
+    expect(await field("Message").inputValue()).toBe("");
+    await switchTo(eve, dan);
+    await expect.poll(() => field("Message").inputValue()).toBe("Only Dan's business");
+  });
+
   test("three people drive, comment and watch one session, and revocations cut them off", async () => {
     const bea = await team.join("Bea");
     await team.admin.mutate("team.allowGuests", { allowed: true });

@@ -5,6 +5,7 @@ import { readEnvironment } from "../../server/environment.ts";
 import { serverSchema } from "../../server/extensions/mcp/config.ts";
 import { startCore } from "../../server/main.ts";
 import { packagePath } from "../../server/package-root.ts";
+import { scheduleSchema } from "../../server/schedules/schedule.ts";
 import { migrate } from "../../server/store/migrate.ts";
 import { Secrets } from "../../server/store/secrets.ts";
 import { coreForTest } from "../support/core.ts";
@@ -21,9 +22,7 @@ const sandboxWith = (value) => ({
 test("a secret of any kind stays masked after it is replaced, though nobody looked meanwhile", async () => {
   const { core, actor, session, model } = await coreForTest();
   const { id, projectId } = await session();
-  await core.pluginInstalls.install(actor, {
-    path: pluginFile("keyed", 'settings: { key: { type: "secret", label: "Key" } }'),
-  });
+  await core.pluginInstalls.install(actor, pluginFile("keyed", 'settings: { key: { type: "secret", label: "Key" } }'));
   const ids = {};
   const mcpServer = (name, isTeam) => async (value) => {
     const server = {
@@ -76,10 +75,8 @@ test("a secret of any kind stays masked after it is replaced, though nobody look
     prompt: "x",
     when: "webhook",
     timeZone: "UTC",
-    skills: [],
-    delivery: { kind: "inbox" },
   };
-  const saved = await core.schedules.save(actor, schedule);
+  const saved = await core.schedules.save(actor, scheduleSchema.parse(schedule));
   values.push(saved.triggerSecret, (await core.schedules.renewSecrets(actor, saved.id)).triggerSecret);
   await core.schedules.delete(actor, saved.id);
 

@@ -30,6 +30,7 @@ const IGNORED = {
   byCommand: "heredocdraft",
   uncovered: "uncoveredforastep",
   rejected: "rejectedline",
+  askedAbout: "neverwritten",
   ofSubagent: "subagentsdraft",
 };
 const SECRETS = Object.values({ ...KNOWN, ...RETIRED, ...IN_ENV });
@@ -64,6 +65,7 @@ describe.skipIf(!inject("machine").isolating)("secrets in a shared session", () 
       "packages/api/.env": `REDIS_URL=redis://:${IN_ENV.inUrl}@cache\nGREETING="${IN_ENV.nested}"\n`,
       "private/notes.txt": `${IGNORED.read}\n${"A long line of notes that fills the page.\n".repeat(400)}`,
       "private/ledger.txt": `${IGNORED.patched}\ntotal 1\n`,
+      "c.draft": "first\n",
       "private/uncovered.txt": `${IGNORED.uncovered}\n`,
       "setup.sh": `mkdir -p deep/er; ${printing(`TOKEN=${IN_ENV.byScript}`)} > deep/er/.env.local; cut -d= -f2 deep/er/.env.local; sleep 0.3`,
       "app.js": "listen(3000, 'development');\n",
@@ -150,10 +152,19 @@ describe.skipIf(!inject("machine").isolating)("secrets in a shared session", () 
         { text: `I chose ${IN_ENV.bySubagent}.` },
       ],
     };
+    await owner.mutate("approvals.selectMode", { id, mode: "ask" });
+    team.model.play(call("write_file", { path: "asked.draft", content: `${IGNORED.askedAbout}\n` }));
+    await play(async () => {
+      await owner.mutate("sessions.send", { id, text: "Ask first" });
+      const { callId } = await own.until("approval.requested");
+      await owner.mutate("approvals.answer", { id, callId, answer: "deny" });
+    });
+    await owner.mutate("approvals.selectMode", { id, mode: "never" });
+
     await turn(
       "Delegate",
       call("delegate_task", { goal: "Configure" }),
-      call("write_file", { path: "c.draft", content: `${IGNORED.rejected}\n` }),
+      call("patch", { path: "c.draft", old_string: "first", new_string: IGNORED.rejected }),
     );
 
     const listed = async (path) =>
@@ -170,7 +181,11 @@ describe.skipIf(!inject("machine").isolating)("secrets in a shared session", () 
     );
     await owner.mutate("review.comment", { id, on, text: "Check the total" });
     await owner.mutate("review.accept", { id, scope: "session", files: [await listed("private/ledger.txt")] });
-    await owner.mutate("review.reject", { id, scope: "session", files: [await listed("c.draft")] });
+    await owner.mutate("review.reject", {
+      id,
+      scope: "session",
+      files: [{ ...(await listed("c.draft")), hunks: [0] }],
+    });
     await play(() => owner.mutate("review.sendComments", { id, note: "" }));
 
     await setSecrets({ KEY: KNOWN.project });
@@ -182,7 +197,8 @@ describe.skipIf(!inject("machine").isolating)("secrets in a shared session", () 
     });
     await owner.mutate("sessions.rename", { id, title: `On ${IN_ENV.fromStart} and ${RETIRED.removed}` });
     await owner.mutate("sharing.askForReview", { id, userId: commenter.id, note: `Mind ${IN_ENV.byTool}` });
-    await owner.mutate("context.compact", { id }).catch(() => {});
+    await owner.mutate("context.compact", { id });
+    await own.until("context.compacted");
     for (const watch of [own, ...Object.values(watches)]) await watch.until("review.requested");
 
     const [{ childId }] = own.of("child.started");
@@ -213,8 +229,8 @@ describe.skipIf(!inject("machine").isolating)("secrets in a shared session", () 
     const file = (path) => viewer.query("review.file", { id, scope: "session", path });
     expect(await file("private/ledger.txt")).toMatchObject({ isWithheld: true, before: "", after: "", hunks: [] });
     expect((await file("app.js")).after).toMatch(/^listen\(3000, 'development'\);\n\*+\n/);
-    const [[, patch]] = await fetched(viewer, [`/api/sessions/${id}/patch`]);
-    expect(patch).toContain("# .env changed.");
+    const { text } = await viewer.query("ship.diff", { id, path: "a.draft" });
+    expect(text).toBe(`# "a.draft" changed. (Only people who can drive see this file's content.)\n`);
 
     const { id: forkId } = await viewer.mutate("travel.fork", { id });
     const fork = await team.watch(viewer, forkId);

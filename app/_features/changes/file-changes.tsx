@@ -11,6 +11,7 @@ import type { ReviewedFile } from "@/server/sessions/review/reading.ts";
 import { useTRPC } from "../connection/trpc.ts";
 import { useNavigation } from "../sessions/place.ts";
 import { useMay } from "../sharing/access.ts";
+import { DriversOnly } from "../sharing/drivers-only.tsx";
 import { useLinkTo } from "../sharing/links.ts";
 import type { FileProps } from "./file-list.tsx";
 import { Images, isImage } from "./images.tsx";
@@ -40,7 +41,7 @@ const modeNotes = () => ({
 
 const sidesOf = ({ before, after }: ReviewedFile) => [before, after].filter((side) => side !== null);
 const isBinary = (file: ReviewedFile) => sidesOf(file).some(({ lines }) => lines === undefined);
-export const hasLines = (file: ReviewedFile) => !isBinary(file) && file.added + file.removed > 0;
+export const hasLines = (file: ReviewedFile) => !file.isWithheld && !isBinary(file) && file.added + file.removed > 0;
 export const isLarge = (file: ReviewedFile) =>
   file.added + file.removed > EAGER_LINES || sidesOf(file).some(({ size }) => size > EAGER_BYTES);
 
@@ -186,7 +187,8 @@ function Body(props: Props) {
   return (
     <>
       {notes.length > 0 && <p className="wrap-anywhere px-4 py-2.5 text-faint">{notes.join(" ")}</p>}
-      {isImage(file.path) && !isTooLarge && before?.hash !== after?.hash && <Images file={file} />}
+      {file.isWithheld && <DriversOnly className="px-4 py-2.5" />}
+      {isImage(file.path) && !isTooLarge && !file.isWithheld && before?.hash !== after?.hash && <Images file={file} />}
       {hasLines(file) &&
         (isLarge(file) && choice === undefined ? (
           <Button small className="m-3" onClick={() => onFold(file, true)}>

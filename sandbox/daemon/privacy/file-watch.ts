@@ -1,9 +1,8 @@
 import { existsSync, type FSWatcher, lstatSync, readdirSync, type Stats, statSync, watch } from "node:fs";
 import { basename, join } from "node:path";
 import { setImmediate as nextLoopTurn } from "node:timers/promises";
+import { byProductAt, CACHE_MARKERS } from "../../by-products.ts";
 
-/** These hold other people's code, and most of a workspace's folders. */
-const SKIPPED = new Set([".git", "node_modules", "bower_components", "site-packages", "__pycache__", ".pnpm-store"]);
 /** The kernel's watches are shared with the programs that the agent runs. */
 const MAX_WATCHED_FOLDERS = 10_000;
 /** The kernel drops events without a word once 16,384 are waiting, so after this many the tree is read again. */
@@ -54,8 +53,7 @@ export class FileWatch {
   }
 
   #follow(path: string) {
-    if (this.#folders.has(path) || SKIPPED.has(basename(path))) return;
-    if (path !== this.#root && existsSync(join(path, "pyvenv.cfg"))) return;
+    if (this.#folders.has(path) || (path !== this.#root && isSkipped(path))) return;
     const watcher = this.#watch(path);
     this.#folders.set(path, { watcher, stamp: watcher ? undefined : stampOf(statOf(path)) });
     if (!watcher) this.#polled.add(path);
@@ -111,6 +109,13 @@ export class FileWatch {
       this.#polled.delete(path);
     }
   }
+}
+
+/** Dependencies and caches hold other people's code, and most of a workspace's folders. */
+function isSkipped(folder: string) {
+  const name = basename(folder);
+  const isDependency = byProductAt(`${name}/`)?.kind === "dependency";
+  return name === ".git" || isDependency || CACHE_MARKERS.some((marker) => existsSync(join(folder, marker)));
 }
 
 const stampOf = (stats: Stats | undefined) => `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;

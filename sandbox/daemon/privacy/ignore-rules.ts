@@ -17,8 +17,8 @@ export class IgnoreRules {
     const versions = this.#rules.get(folder) ?? new Map<string, Ignore>();
     this.#rules.set(folder, versions);
     if (versions.has(text)) return;
-    // The first version is the project's own, so the second makes room.
-    if (versions.size >= MAX_VERSIONS) versions.delete([...versions.keys()][1] as string);
+    // The earliest versions are the project's own, so the latest makes room.
+    if (versions.size >= MAX_VERSIONS) versions.delete([...versions.keys()].at(-1) as string);
     versions.set(text, ignore({ ignorecase: false, allowRelativePaths: true }).add(text));
   }
 

@@ -1,6 +1,7 @@
 import { closeSync, constants, openSync, readSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
+import { ALWAYS_IGNORED } from "../../by-products.ts";
 import type { Incoming } from "../../channel.ts";
 import { isEnvFile } from "../../env-names.ts";
 import { MAX_ENV_FILE_BYTES, MAX_ENV_FILES_AT_ONCE } from "../../limits.ts";
@@ -25,6 +26,7 @@ export class Privacy {
   constructor(layout: Layout) {
     this.#layout = layout;
     this.#rules = new IgnoreRules(layout.workspace);
+    this.#rules.add(layout.workspace, ALWAYS_IGNORED.map((name) => `${name}/`).join("\n"));
     this.#watch = new FileWatch(
       layout.workspace,
       (name) => name === ".gitignore" || isEnvFile(name),

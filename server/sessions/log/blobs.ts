@@ -125,12 +125,12 @@ export class Blobs {
   }
 
   /** The same, with each content altered. Returns the new hash of each that changed, by its old one. */
-  async shareAltered(from: string, sessionId: string, alter: (bytes: Buffer) => Buffer) {
+  async shareAltered(from: string, sessionId: string, alter: (bytes: Buffer, hash: string) => Buffer) {
     const renamed = new Map<string, string>();
     const kept: { sessionId: string; hash: string }[] = [];
     for (const { hash } of await this.#db.sessionBlob.findMany({ where: { sessionId: from, isPrivate: false } })) {
       const bytes = (await this.load(from, hash)) ?? Buffer.alloc(0);
-      const altered = alter(bytes);
+      const altered = alter(bytes, hash);
       if (altered.equals(bytes)) kept.push({ sessionId, hash });
       else renamed.set(hash, (await this.save(sessionId, [altered]))[0] as string);
     }

@@ -147,26 +147,28 @@ export class SessionLog {
   }
 }
 
-type Copy = { from: string; to: string; upTo: number; last: Draft[]; alter?(event: EventBody): EventBody };
+type Copy = { from: string; to: string; upTo: number; last: Draft[]; alter?(event: EventBody, seq: number): EventBody };
 
 /** Starts a new session's log as a copy of another's, with the same numbers, since events refer to each other by them. */
 export async function copyLog(db: Database, copy: Copy) {
   const { from, to: sessionId, upTo, last, alter } = copy;
-  const dataOf = (type: string, data: string) => {
+  const dataOf = (type: string, data: string, seq: number) => {
     if (!alter) return data;
-    const { type: _, ...altered } = alter({ type, ...JSON.parse(data) });
+    const { type: _, ...altered } = alter({ type, ...JSON.parse(data) }, seq);
     return JSON.stringify(altered);
   };
   for (let after = 0; after < upTo; after += COPIED_AT_ONCE) {
     const seq = { gt: after, lte: Math.min(upTo, after + COPIED_AT_ONCE) };
     const rows = await db.event.findMany({ where: { sessionId: from, seq } });
-    await db.event.createMany({ data: rows.map((row) => ({ ...row, sessionId, data: dataOf(row.type, row.data) })) });
+    await db.event.createMany({
+      data: rows.map((row) => ({ ...row, sessionId, data: dataOf(row.type, row.data, row.seq) })),
+    });
   }
   await db.event.createMany({
     data: last.map(({ type, author = "system", ...data }, i) => ({
       ...{ sessionId, seq: upTo + 1 + i, type, author },
       at: new Date(),
-      data: dataOf(type, JSON.stringify(data)),
+      data: dataOf(type, JSON.stringify(data), upTo + 1 + i),
     })),
   });
 }

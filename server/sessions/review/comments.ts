@@ -4,10 +4,12 @@ import { Problem } from "../../problem.ts";
 import { newId } from "../../store/ids.ts";
 import { splitLines } from "../../text/lines.ts";
 import { Versions } from "../changes/versions.ts";
+import type { Directory } from "../directory.ts";
 import type { Drive } from "../drive.ts";
 import type { Anchor } from "../events.ts";
 import type { Parts } from "../parts.ts";
 import { enqueue, MAX_MESSAGE_CHARS } from "../queue.ts";
+import { demandContent } from "../sharing/stored-contents.ts";
 import { filesIn } from "./scopes.ts";
 import { isAbout, placeIn, promptFor, quoteOf, textOf } from "./threads.ts";
 
@@ -18,10 +20,12 @@ export const commentSchema = z.string().trim().max(10_000, "A comment can be up 
 /** Comments on lines. They gather in threads until they are sent to the agent together. */
 export class Comments {
   readonly #parts: Parts;
+  readonly #directory: Directory;
   readonly #drive: Drive;
 
-  constructor(parts: Parts, drive: Drive) {
+  constructor(parts: Parts, directory: Directory, drive: Drive) {
     this.#parts = parts;
+    this.#directory = directory;
     this.#drive = drive;
   }
 
@@ -40,6 +44,7 @@ export class Comments {
           return log.append(actor.id, [{ type: "comment.added", threadId: on, text }]);
         }
         const { blobs, redaction } = this.#parts;
+        await demandContent(on.hash, actor, await this.#directory.find(actor, "session.comment", id), this.#parts);
         const content = await textOf(new Versions(blobs, id, await redaction.known(row.projectId)), on);
         if (on.line > on.endLine || on.endLine > splitLines(content).length)
           throw new Problem("invalid", `${on.path} has no such lines.`);

@@ -26,14 +26,16 @@ export class ReviewReading {
   }
 
   async list(actor: Actor, id: string, scope: Scope = "session") {
-    const { asker, versions, mask } = await this.#open(actor, id);
+    const { asker, versions, viewNow } = await this.#open(actor, id);
     const { record } = asker;
     const { timeline, review, ship } = record;
     const seq = record.lastSeq;
     const threads = [...review.threads.values()];
     const conflicts = (await unresolved(record, versions)).map(({ path }) => path);
     const files = [];
-    for (const file of await this.#parts.diffs.withCounts(id, await filesIn(scope, asker))) {
+    const counted = await this.#parts.diffs.withCounts(id, await filesIn(scope, asker));
+    const view = await viewNow();
+    for (const file of counted) {
       const own = threads.filter((thread) => isAbout(thread, file));
       files.push({
         ...file,
@@ -44,6 +46,7 @@ export class ReviewReading {
         isGenerated: isGeneratedPath(file.path),
         isTooLarge: isLarge(file.before) || isLarge(file.after),
         isIgnored: timeline.isIgnored(file.path),
+        isWithheld: view.hidesChange(file),
         hasOwnEdits: ownEditsOf(file, scope, record).length > 0,
         openThreads: own.filter(({ isResolved }) => !isResolved).length,
         /** Changes whenever `file` would give another answer. */
@@ -51,11 +54,11 @@ export class ReviewReading {
       });
     }
     const lastDecision = [...review.decisions.values()].findLast(({ author }) => author === actor.id);
-    return mask.deep({
+    return view.mask.deep({
       beside: besideDiff(timeline),
       seq,
       files,
-      threads,
+      threads: threads.map((thread) => ({ ...thread, anchor: view.anchor(thread.anchor) })),
       failure: timeline.failure,
       baseBranch: ship.repository?.branch ?? timeline.measured?.branch,
       lastDecision: lastDecision && { seq: lastDecision.seq, type: lastDecision.type },
@@ -64,10 +67,14 @@ export class ReviewReading {
 
   /** Both sides of a text file, its hunks with their sources, and where its threads are now. */
   async file(actor: Actor, id: string, scope: Scope, path: string) {
-    const { asker, versions, shown } = await this.#open(actor, id);
+    const { asker, versions, viewNow } = await this.#open(actor, id);
     const { record } = asker;
     const file = (await filesIn(scope, asker)).find((one) => one.path === path);
     if (!file) throw new Problem("not_found", `${path} is no longer among these changes.`);
+    const view = await viewNow();
+    if (view.hidesChange(file))
+      return { key: file.key, before: "", after: "", places: [], isGenerated: false, hunks: [], isWithheld: true };
+    const shown = new Versions(this.#parts.blobs, id, view.mask);
     const [before, after] = [await textOf(shown, file.before), await textOf(shown, file.after)];
     const { hunks, isAccepted } = await hunksOf(file, record.review.accepted, versions);
 
@@ -86,6 +93,7 @@ export class ReviewReading {
     }
     return {
       ...{ key: file.key, before, after, places },
+      isWithheld: false,
       isGenerated: hasGeneratedHeader(after || before),
       hunks: hunks.map((hunk, i) => ({ ...hunk, isAccepted: !!isAccepted[i], sources: sources[i] ?? [] })),
     };
@@ -95,8 +103,8 @@ export class ReviewReading {
     const row = await this.#directory.find(actor, "session.read", id);
     const { records, diffs, blobs, redaction } = this.#parts;
     const asker: Asker = { sessionId: id, userId: actor.id, record: await records.of(id), diffs };
-    const mask = await redaction.maskFor(actor, row);
-    return { asker, mask, versions: new Versions(blobs, id), shown: new Versions(blobs, id, mask) };
+    // A view is made after the files are chosen, so that it knows of each whether it is private.
+    return { asker, viewNow: () => redaction.viewFor(actor, row), versions: new Versions(blobs, id) };
   }
 }
 

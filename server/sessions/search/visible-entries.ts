@@ -1,7 +1,7 @@
 import type { Database } from "../../store/database.ts";
 import type { Session } from "../../store/generated/client.ts";
 import { withAccess } from "../directory.ts";
-import { type Redaction, audienceOf } from "../sharing/redaction.ts";
+import { audienceOf, type Redaction } from "../sharing/redaction.ts";
 import type { Entry } from "./entries.ts";
 import type { Sight } from "./sight.ts";
 
@@ -14,7 +14,8 @@ export async function visibleIn(row: Row, sight: Sight, { db, redaction }: { db:
   const least = (["reader", "driver"] as const).find((audience) => audiences.includes(audience)) ?? "owner";
   const view = await redaction.viewAs(least, row);
   // An agent is given no secret. The values of a project's .env files would not be masked in another project's log.
-  const forAgent = sight.projectId && (await redaction.maskAs(sight.projectId === row.projectId ? "driver" : "reader", row));
+  const forAgent =
+    sight.projectId && (await redaction.maskAs(sight.projectId === row.projectId ? "driver" : "reader", row));
   const hide = (text: string) => (forAgent ? forAgent.text(view.text(text)) : view.text(text));
   return {
     hide,

@@ -1,28 +1,48 @@
 import { type Actor, may } from "../../accounts/access.ts";
 import { Problem } from "../../problem.ts";
 import { asProblem } from "../../workspace/call-errors.ts";
-import type { Mask } from "../../workspace/mask.ts";
+import { starred } from "../../workspace/mask.ts";
 import type { EventBody } from "../events.ts";
 import type { Holder } from "../holder.ts";
 import type { Blobs } from "../log/blobs.ts";
 import { readEvents } from "../log/read-events.ts";
 import type { OpenSession } from "../open-session.ts";
 import type { Parts, SessionRow } from "../parts.ts";
-import { redactEvent } from "./redact-event.ts";
+import type { SessionView } from "./session-view.ts";
 
 /* Whoever forks a session owns the fork and sees all of it, so what is hidden from them must not be copied. */
 
 /** Gives the fork the source's stored contents, masked. The result does the same to an event, and renames its hashes. */
-export async function shareRedacted(blobs: Blobs, from: string, to: string, mask: Mask) {
-  const renamed = await blobs.shareAltered(from, to, mask.bytes);
-  return (event: EventBody): EventBody =>
-    JSON.parse(
-      JSON.stringify(redactEvent(event, mask)).replace(/\b[0-9a-f]{64}\b/g, (hash) => renamed.get(hash) ?? hash),
-    );
+export async function shareRedacted(blobs: Blobs, from: string, to: string, view: SessionView) {
+  const renamed = await blobs.shareAltered(from, to, (bytes, hash) =>
+    view.hidesContent(hash) ? starred(bytes) : view.mask.bytes(bytes),
+  );
+  return (event: EventBody, seq: number): EventBody => {
+    const { seq: _, ...visible } = view.event({ ...withoutPrivateChanges(event, view), seq });
+    return JSON.parse(JSON.stringify(visible).replace(/\b[0-9a-f]{64}\b/g, (hash) => renamed.get(hash) ?? hash));
+  };
+}
+
+/** The fork's workspace is built from these lists, and gets no private file. */
+function withoutPrivateChanges(event: EventBody, view: SessionView): EventBody {
+  const visible = <File extends { path: string }>(files: File[]) => files.filter(({ path }) => !view.hidesPath(path));
+  return {
+    ...event,
+    ...("changes" in event && { changes: visible(event.changes) }),
+    ...("withdrawn" in event && { withdrawn: visible(event.withdrawn) }),
+    ...("versions" in event && { versions: visible(event.versions) }),
+  };
 }
 
 /** The source's project if the actor may use it, and otherwise a copy of their own. */
-export async function projectForFork(actor: Actor, source: SessionRow, mask: Mask, parts: Parts, holder: Holder) {
+export async function projectForFork(
+  actor: Actor,
+  source: SessionRow,
+  view: SessionView,
+  parts: Parts,
+  holder: Holder,
+) {
+  const { mask } = view;
   const project = await parts.projects.byId(source.projectId);
   if (may(actor, "project.use", project)) return project.id;
 
@@ -43,7 +63,13 @@ export async function projectForFork(actor: Actor, source: SessionRow, mask: Mas
     }
   }
   const pack = (session: OpenSession) =>
-    parts.projects.createFromArchive(actor, `${project.name}.zip`, firstCheckpoint(session), { alter: mask.bytes });
+    parts.projects.createFromArchive(actor, `${project.name}.zip`, firstCheckpoint(session), {
+      leavesOut: (path) => view.hidesPath(path),
+      alter: mask.bytes,
+    });
   const packed = () => holder.with(source, pack).catch((error) => Promise.reject(asProblem(error)));
-  return (await parts.projects.copyFor(actor, { ...project, sandbox: mask.deep(project.sandbox) }, packed)).id;
+  const { id } = await parts.projects.copyFor(actor, { ...project, sandbox: mask.deep(project.sandbox) }, packed);
+  // A driver's fork holds the values of .env files, which its own readers must not see.
+  if (view.audience === "driver") await parts.redaction.values.copyFromEnv(project.id, id);
+  return id;
 }

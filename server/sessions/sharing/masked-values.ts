@@ -61,6 +61,11 @@ export class MaskedValues {
     await this.keep(distinct.slice(0, room).map((one) => ({ ...one, projectId, isFromEnv: true })));
   }
 
+  async copyFromEnv(from: string, to: string) {
+    const rows = await this.#db.maskedValue.findMany({ where: { projectId: from, isFromEnv: true } });
+    await this.keepFromEnv(to, this.#unsealed(rows));
+  }
+
   /** The count only grows, so it tells whether a mask is still whole. */
   countFromEnv(projectId: string) {
     return this.#db.maskedValue.count({ where: { projectId, isFromEnv: true } });
@@ -79,6 +84,10 @@ export class MaskedValues {
       // A value that is both is named as the secret that it is.
       orderBy: [{ isFromEnv: "desc" }, { name: "asc" }],
     });
+    return this.#unsealed(rows);
+  }
+
+  #unsealed(rows: { name: string; sealed: string }[]) {
     return rows.flatMap(({ name, sealed }) => {
       const value = unlessUnreadable(() => this.#secrets.decrypt(sealed));
       return value ? [{ name, value }] : [];

@@ -6,7 +6,7 @@ import { Mask } from "../../workspace/mask.ts";
 import { currentSecrets, lentKeys, ofProjects, type SecretSources } from "./current-secrets.ts";
 import { MaskedValues } from "./masked-values.ts";
 import { PrivateFolds } from "./private-folds.ts";
-import { SessionView, type Audience } from "./session-view.ts";
+import { type Audience, SessionView } from "./session-view.ts";
 
 type Place = { projectId: string; ownerId: string };
 type Session = Place & { id: string };

@@ -1,4 +1,3 @@
-import { Problem } from "../../problem.ts";
 import type { Mask } from "../../workspace/mask.ts";
 import type { Moved } from "../changes/diffs.ts";
 import type { Anchor, EventBody, LiveKey } from "../events.ts";
@@ -64,9 +63,5 @@ export class SessionView {
 
   hidesLive(key: LiveKey) {
     return !!this.#files && key.startsWith("output:") && !this.#files.mayShowOutputOf(key.slice("output:".length));
-  }
-
-  demandContent(hash: string) {
-    if (this.hidesContent(hash)) throw new Problem("forbidden", "Only people who can drive see this file's content.");
   }
 }

@@ -69,6 +69,11 @@ export function withoutPrivateFiles<Event extends EventBody>(
   }
 }
 
+/** Stands for a private file's change in a patch. git passes over such a line. */
+export function withheldPatch({ path }: { path: string }) {
+  return `# ${JSON.stringify(path)} changed. ${DRIVERS_ONLY}\n`;
+}
+
 export function anchorFor<Anchor extends { path: string; hash: string; quote: string }>(
   anchor: Anchor,
   files: PrivateFiles,

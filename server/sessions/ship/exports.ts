@@ -8,6 +8,7 @@ import type { Directory } from "../directory.ts";
 import type { Drive } from "../drive.ts";
 import type { Holder } from "../holder.ts";
 import type { Parts } from "../parts.ts";
+import { withheldPatch } from "../sharing/withholding.ts";
 import { applyChanges } from "./apply.ts";
 import { withUnapplied } from "./folder-sync.ts";
 import { patchOf } from "./patch.ts";
@@ -43,7 +44,8 @@ export class Exports {
       throw new Problem("conflict", `There is nothing for a patch. ${notes.slice(0, 20).join(" ")}`);
     if (files.length === 0)
       throw new Problem("conflict", which === "all" ? "Nothing has changed." : "No changes have been accepted.");
-    const mask = await redaction.maskFor(actor, row);
+    const view = await redaction.viewFor(actor, row);
+    const { mask } = view;
     const versions = new Versions(blobs, id, mask);
     // git applies a patch in order, and a new file may take the place of a folder that goes.
     files.sort((a, b) => Number(!!a.after) - Number(!!b.after));
@@ -51,7 +53,8 @@ export class Exports {
       async function* () {
         // git passes over whatever comes before the first file.
         if (notes.length > 0) yield `${mask.text(notes.join("\n"))}\n\n`;
-        for (const file of files) yield await patchOf(file, versions, { binary: true });
+        for (const file of files)
+          yield view.hidesChange(file) ? withheldPatch(file) : await patchOf(file, versions, { binary: true });
       },
       open(mask.text(row.title)),
     );
@@ -60,8 +63,10 @@ export class Exports {
   /** A page of the session's diff, or of one file's, for reading: binary contents are left out. */
   async diff(actor: Actor, id: string, { path, offset }: { path?: string; offset: number }) {
     const { records, diffs, blobs, redaction } = this.#parts;
-    const mask = await redaction.maskFor(actor, await this.#directory.find(actor, "session.read", id));
+    const row = await this.#directory.find(actor, "session.read", id);
     const all = await diffs.withMoves(id, workOf(await records.of(id), "all"));
+    const view = await redaction.viewFor(actor, row);
+    const { mask } = view;
     const files = all.filter((file) => path === undefined || file.path === path);
     if (path !== undefined && files.length === 0)
       throw new Problem("not_found", `The session has not changed ${path}.`);
@@ -69,7 +74,8 @@ export class Exports {
     let text = "";
     for (const file of files) {
       if (text.length > end) break;
-      text += mask.text((await patchOf(file, versions, { binary: false })).toString());
+      const patch = view.hidesChange(file) ? withheldPatch(file) : await patchOf(file, versions, { binary: false });
+      text += mask.text(patch.toString());
     }
     const counted = await diffs.withCounts(id, files.slice(0, MAX_DIFF_FILES));
     // A page does not end between the halves of a character.

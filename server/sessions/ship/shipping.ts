@@ -51,12 +51,14 @@ export class Shipping {
   async status(actor: Actor, id: string) {
     const { records, diffs, projects, gitTokens, redaction } = this.#parts;
     const row = await this.#directory.find(actor, "session.read", id);
-    const known = await redaction.known(row.projectId);
+    const [known, mask] = [await redaction.known(row.projectId), await redaction.maskFor(actor, row)];
+    // The suggestions reword the title, after which the actor's mask would not find a secret in it.
+    known.addAll(mask);
     const status = await shipStatus(row, await records.of(id), diffs, new Versions(this.#parts.blobs, id), known);
     const { source } = await projects.byId(row.projectId);
     const origin = status.repository && new URL(status.repository.url).origin;
     return {
-      ...(await redaction.maskFor(actor, row)).deep(status),
+      ...mask.deep(status),
       folder: source.kind === "folder" && may(actor, "project.copyFolder") ? source.path : undefined,
       hasToken: (await gitTokens.list(actor)).some((token) => token.origin === origin),
     };

@@ -37,7 +37,6 @@ export class Forks {
     if (!comparisonId) this.#parts.leases.demandHere(source);
     const { runtime } = source;
     const isOwn = may(actor, "session.inspect", source);
-    const mask = await redaction.maskFor(actor, source);
     const end = source.status === "idle" ? await feed.lastSeq(id) : source.lastTurnSeq;
     const point = seq === undefined ? undefined : await pointAt(db, await this.#parts.records.of(id), id, seq);
     if (point?.isMidTurn) throw new Problem("conflict", MID_TURN);
@@ -56,14 +55,15 @@ export class Forks {
     if (profile) drafts.push({ type: "mode.selected", mode: profile.mode ?? this.#parts.defaultMode });
     const profileId = profile?.id ?? source.profileId;
 
-    const projectId = await projectForFork(actor, source, mask, this.#parts, this.#holder);
+    const view = await redaction.viewFor(actor, source);
+    const projectId = await projectForFork(actor, source, view, this.#parts, this.#holder);
     const row = await db.session.create({
       data: { id: newId(), ownerId: actor.id, projectId, runtime, comparisonId, profileId, via },
     });
     try {
-      const alter = isOwn ? void (await blobs.share(id, row.id)) : await shareRedacted(blobs, id, row.id, mask);
+      const alter = isOwn ? void (await blobs.share(id, row.id)) : await shareRedacted(blobs, id, row.id, view);
       await copyLog(db, { from: id, to: row.id, upTo: cut, last: drafts, alter });
-      const title = `${mask
+      const title = `${view.mask
         .text(source.title)
         .replace(/ \(fork\)$/, "")
         .slice(0, 190)} (fork)`;

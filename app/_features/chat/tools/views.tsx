@@ -21,7 +21,7 @@ type ViewOf<Kind> = Extract<ToolView, { kind: Kind }>;
 /** An opened call: what was asked, what came of it, and what went wrong. */
 export function CallView({ call: { name, args, result }, output }: { call: CallItem; output?: string }) {
   const sessionId = use(SessionId);
-  if (result?.isWithheld) return <DriversOnly />;
+  if (result?.isWithheld) return <DriversOnly className="px-3 py-2 text-xs" />;
   return (
     <>
       {name === "terminal" && typeof args.command === "string" && (

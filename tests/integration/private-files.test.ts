@@ -1,0 +1,102 @@
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { FileWatch } from "../../sandbox/daemon/privacy/file-watch.ts";
+import { coreForTest } from "../support/core.ts";
+import { folderWith } from "../support/files.ts";
+import { person } from "../support/skills.ts";
+
+/** A session that is open to the team, and its events as a member who cannot drive is sent them. */
+async function shared(files) {
+  const stoa = await coreForTest();
+  const { core, actor } = stoa;
+  const [own, reader] = [await stoa.session(files), await person(core, "reader")];
+  await core.sharing.setTeamAccess(actor, own.id, "view");
+  const readersEvents = async () => {
+    const events = [];
+    (await core.viewing.watch(reader, own.id, 0, (update) => events.push(...update.events))).stop();
+    return events;
+  };
+  return { ...stoa, own, reader, readersEvents };
+}
+
+test("a file is private however its path is written, and one that git tracks or does not ignore is not", async () => {
+  const { own, readersEvents } = await shared({
+    ".gitignore": "*.log\n!kept.log\n",
+    "src/.gitignore": "/local/\n",
+    "src/local/notes": "private\n",
+    "kept.log": "public\n",
+    "tracked.log": "public\n",
+    "excluded.txt": "private\n",
+    ".env.example": "NAME=public\n",
+  });
+  const { payload } = await own.sh(
+    "git init -q; git add -f tracked.log; echo excluded.txt >> .git/info/exclude; ln -s src/local/notes link; pwd",
+  );
+  const hidden = [
+    "src/local/notes",
+    "src/../src/local/notes",
+    `${payload.split("\n")[0]}/src/local/notes`,
+    "link",
+    "excluded.txt",
+  ];
+  const shown = ["kept.log", "tracked.log", ".env.example"];
+  await own.calls(...[...hidden, ...shown].map((path) => ["read_file", { path }]));
+  const results = (await readersEvents()).filter(({ view }) => view?.kind === "file");
+  expect(results.filter(({ isWithheld }) => isWithheld).map(({ view }) => view.path)).toEqual(hidden);
+  expect(results.filter(({ payload }) => payload.includes("public")).map(({ view }) => view.path)).toEqual(shown);
+});
+
+test("a log from release 0.1, with no marks and no kept values, shows nothing of a .env file", async () => {
+  const { core, own, reader, readersEvents } = await shared({
+    ".gitignore": ".env*\n",
+    ".env": "PORT=3000\nDB_PASS=otter\n",
+    ".env.local": "TOKEN=heron\n",
+  });
+  await own.calls(
+    ["patch", { path: ".env", old_string: "3000", new_string: "3001" }],
+    ["read_file", { path: ".env.local" }],
+    ["terminal", { command: "echo otter heron" }],
+  );
+  await core.db.maskedValue.deleteMany();
+  for (const { sessionId, seq, data } of await core.db.event.findMany()) {
+    const unmarked = JSON.stringify(JSON.parse(data), (name, value) =>
+      /^(ignoredPaths|isIgnored|wasIgnored)$/.test(name) ? undefined : value,
+    );
+    await core.db.event.update({ where: { sessionId_seq: { sessionId, seq } }, data: { data: unmarked } });
+  }
+  const text = JSON.stringify(await readersEvents());
+  expect(text).not.toMatch(/otter|heron|PORT=/);
+  expect(text).toContain("echo [secret DB_PASS] [secret TOKEN]");
+  expect((await core.review.file(reader, own.id, "session", ".env")).isWithheld).toBe(true);
+});
+
+test("a watch reports files at any depth outside dependencies, and each change once", async () => {
+  const root = folderWith({
+    ".env": "1",
+    "a/b/.env": "1",
+    "node_modules/x/.env": "1",
+    "py/pyvenv.cfg": "",
+    "py/.env": "1",
+  });
+  const reported = new Set();
+  const watch = new FileWatch(
+    root,
+    (name) => name === ".env",
+    (path) => reported.add(path.slice(root.length + 1)),
+  );
+  const news = async () => {
+    await watch.catchUp();
+    const paths = [...reported].sort();
+    reported.clear();
+    return paths;
+  };
+  expect([await news(), await news()]).toEqual([[".env", "a/b/.env"], []]);
+  mkdirSync(join(root, "new/deep"), { recursive: true });
+  for (const path of ["new/deep/.env", "a/b/.env"]) writeFileSync(join(root, path), "2");
+  expect(await news()).toEqual(["a/b/.env", "new/deep/.env"]);
+  renameSync(join(root, "a"), join(root, "moved"));
+  expect(await news()).toEqual(["moved/b/.env"]);
+  writeFileSync(join(root, "moved/.env"), "3");
+  expect(await news()).toEqual(["moved/.env"]);
+});
