@@ -1,3 +1,4 @@
+import { execSync } from "node:child_process";
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -21,7 +22,7 @@ async function shared(files) {
 }
 
 test("a file is private however its path is written, and one that git tracks or does not ignore is not", async () => {
-  const { own, readersEvents } = await shared({
+  const folder = folderWith({
     ".gitignore": "*.log\n!kept.log\n",
     "src/.gitignore": "/local/\n",
     "src/local/notes": "private\n",
@@ -30,9 +31,9 @@ test("a file is private however its path is written, and one that git tracks or 
     "excluded.txt": "private\n",
     ".env.example": "NAME=public\n",
   });
-  const { payload } = await own.sh(
-    "git init -q; git add -f tracked.log; echo excluded.txt >> .git/info/exclude; ln -s src/local/notes link; pwd",
-  );
+  execSync("git init -q; git add -f tracked.log; echo excluded.txt >> .git/info/exclude", { cwd: folder });
+  const { own, readersEvents } = await shared(folder);
+  const { payload } = await own.sh("ln -s src/local/notes link; pwd");
   const hidden = [
     "src/local/notes",
     "src/../src/local/notes",

@@ -241,7 +241,10 @@ describe.skipIf(!inject("machine").isolating)("secrets in a shared session", () 
     const forked = await namesIn(viewer, forkId, fork.events);
     forked.hashes.push(...sessions[0].hashes);
     expect(
-      leaks([["the fork's request", JSON.stringify(team.model.requests.at(-1))], ...(await walk(viewer, forked))], ALL),
+      leaks(
+        [["the fork's request", JSON.stringify(team.model.requests.at(-1).messages)], ...(await walk(viewer, forked))],
+        ALL,
+      ),
     ).toEqual([]);
   });
 

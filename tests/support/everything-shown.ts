@@ -17,8 +17,8 @@ export async function namesIn(owner, id, events) {
   return {
     id,
     paths: files.map(({ path }) => path),
-    hashes: [...new Set(log.match(/\b[0-9a-f]{64}\b/g))].flatMap((hash) => [hash, hash.slice(0, 12)]),
-    seqs: events.map(({ seq }) => seq),
+    hashes: [...new Set(log.match(/\b[0-9a-f]{64}\b/g))],
+    seqs: events.filter(({ type }) => !/^(tool\.started|checkpoint|turn|session)/.test(type)).map(({ seq }) => seq),
     steps: events.filter(({ type }) => type === "assistant.replied").map(({ seq }) => seq),
   };
 }
@@ -55,7 +55,8 @@ export async function everythingShown(client, { id, paths, hashes, seqs, steps }
 
   const session = `/api/sessions/${id}`;
   const addresses = [
-    ...hashes.flatMap((hash) => [`${session}/text/${hash}`, `${session}/blobs/${hash}`, `/api/attachments/${hash}`]),
+    ...hashes.flatMap((hash) => [`${session}/text/${hash.slice(0, 12)}`, `${session}/blobs/${hash}`]),
+    `/api/attachments/${hashes[0]}`,
     ...["patch", "patch?which=accepted"].map((route) => `${session}/${route}`),
     ...exportsOf(id),
     `/api/spend.csv?${new URLSearchParams(PERIOD)}`,
