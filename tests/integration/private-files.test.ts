@@ -1,6 +1,7 @@
 import { execSync } from "node:child_process";
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { expect, test } from "vitest";
 import { FileWatch } from "../../sandbox/daemon/privacy/file-watch.ts";
 import { coreForTest } from "../support/core.ts";
@@ -70,6 +71,16 @@ test("a log from release 0.1, with no marks and no kept values, shows nothing of
   expect(text).not.toMatch(/otter|heron|PORT=/);
   expect(text).toContain("echo [secret DB_PASS] [secret TOKEN]");
   expect((await core.review.file(reader, own.id, "session", ".env")).isWithheld).toBe(true);
+});
+
+test("a .env file that is attached to a message is private too", async () => {
+  const { core, actor, model, own, reader, readersEvents } = await shared({});
+  const { hash } = await core.uploads.add(actor, Readable.from([Buffer.from("DB_PASS=otter\n")]));
+  model.play({ text: "It is otter." });
+  await own.send("Use this", { attachments: [{ name: ".env", hash }] });
+  await own.ended();
+  expect(JSON.stringify(await readersEvents())).not.toContain("otter");
+  await expect(core.viewing.text(reader, own.id, hash)).rejects.toThrow("Only people who can drive");
 });
 
 test("a watch reports files at any depth outside dependencies, and each change once", async () => {

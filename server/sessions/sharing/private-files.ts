@@ -87,6 +87,7 @@ export class PrivateFiles {
     this.#timeline.apply(event);
     if ("changes" in event) this.#noteChanges(event.changes);
     if ("withdrawn" in event) this.#noteChanges(event.withdrawn);
+    if ("attachments" in event) for (const { name, hash } of event.attachments ?? []) this.#noteContent(name, hash);
     const ignored = ("ignoredPaths" in event && event.ignoredPaths) || [];
     if (event.type === "assistant.replied") {
       const sources = event.calls.map((call) => this.#noteCall(call, ignored));
@@ -113,14 +114,15 @@ export class PrivateFiles {
   #noteChanges(changes: FileChange[]) {
     for (const { path, before, after } of changes) {
       if (this.isPrivate(path)) this.#privatePaths.add(path);
-      for (const version of [before, after]) {
-        if (!version?.size) continue;
-        const { paths } = this.#content(version.hash);
-        if (paths.includes(path)) continue;
-        paths.push(path);
-        if (isEnvFile(path)) this.unkept.hashes.add(version.hash);
-      }
+      for (const version of [before, after]) if (version?.size) this.#noteContent(path, version.hash);
     }
+  }
+
+  #noteContent(path: string, hash: string) {
+    const { paths } = this.#content(hash);
+    if (paths.includes(path)) return;
+    paths.push(path);
+    if (isEnvFile(path)) this.unkept.hashes.add(hash);
   }
 
   #noteCall(call: ToolCall, ignored: string[]) {

@@ -24,7 +24,15 @@ export function withoutPrivateFiles<Event extends EventBody>(
     case "nested.finished": {
       if (!files.isPrivateCall(event.callId)) return { ...event, payload: withoutQuotes(event.payload, files) };
       const view = event.view && outlineOf(event.view);
-      return { ...event, payload: DRIVERS_ONLY, errors: [], view, stored: undefined, isWithheld: true };
+      return {
+        ...event,
+        payload: DRIVERS_ONLY,
+        errors: [],
+        view,
+        stored: undefined,
+        seen: undefined,
+        isWithheld: true,
+      };
     }
     case "approval.requested":
       if (!files.isPrivateCall(event.callId) && !files.isPrivateEvent(event.seq)) return event;
