@@ -12,7 +12,7 @@ images:
   # Built from /Dockerfile.
   - name: stoa-server
     newName: registry.example.com/stoa
-    newTag: 0.1.0
+    newTag: 0.2.0
 configMapGenerator:
   - name: stoa
     namespace: stoa
@@ -23,4 +23,4 @@ configMapGenerator:
       - STOA_SANDBOX=kubernetes
       - STOA_KUBERNETES_NAMESPACE=stoa-sandboxes
       # Built from /sandbox/Dockerfile.
-      - STOA_SANDBOX_IMAGE=registry.example.com/stoa-sandbox:0.1.0
+      - STOA_SANDBOX_IMAGE=registry.example.com/stoa-sandbox:0.2.0

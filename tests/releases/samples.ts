@@ -52,6 +52,7 @@ export function samples(last) {
       permissions: [],
       emptyFolders: [],
     },
+    { type: "edit.started", kind: "terminal" },
     { type: "checkpoint.failed", message: "git write-tree failed" },
     { type: "review.requested", reviewerId: last("message.delivered").author, note: "Please look." },
     { type: "review.finished", verdict: "approved", note: "Good." },
