@@ -242,8 +242,8 @@ export const results = {
   "workspace.survey": z.object({
     /** A `path` here may be a folder, with a final slash, or the name of a branch or a stash. */
     unkept: z.array(z.object({ path: short, reason: z.enum(SURVEYED_REASONS) })).max(1000),
-    /** Files that a stash or a commit on another branch has changed from the commit `base`. */
-    shelved: z.array(z.object({ path: workspacePath, shelf: short, base: commit })),
+    /** Files that a stash or a commit on another branch has changed from the commit `base`. That stash may be gone. */
+    shelved: z.array(z.object({ path: workspacePath, shelf: short, base: commit, isGone: flag })),
     /** Where the content of removed files is now. */
     moved: z.array(z.object({ path: workspacePath, to: short })),
     /** Permissions that git has no place for, and folders with nothing in them. */

@@ -60,8 +60,11 @@ export type Unkept = LeftOut["leftOut"][number] | Result<"workspace.survey">["un
 /** What has changed in a workspace and is in no checkpoint. */
 export type Survey = Omit<Result<"workspace.survey">, "unkept" | "shelved"> & {
   unkept: Unkept[];
-  /** Files that a stash or a commit on another branch has changed from `base`. Without that, it could not be read. */
-  shelved: { path: string; shelf: string; base?: FileVersion | null }[];
+  /**
+   * Files that a stash or a commit on another branch has changed from `base`. Without that, it could not be read.
+   * `isGone` says that the stash has since been popped or dropped.
+   */
+  shelved: { path: string; shelf: string; base?: FileVersion | null; isGone?: true }[];
 };
 
 export type ApprovalAnswer = "once" | "session" | "project" | "deny";

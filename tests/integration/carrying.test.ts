@@ -154,6 +154,20 @@ describe("applying to a folder", () => {
     ]);
   });
 
+  test("leaves it after a rewind to a step at which it was stashed, although the stash has been popped", async () => {
+    const s = await onFolder(WORK);
+    await s.turn(run("git stash -u"), run("git stash pop"), run("sed -i s/mine/agent/ app.js"), { text: "Done." });
+    expect(await s.apply()).toMatchObject({ applied: ["app.js"], refused: [] });
+    await core.rewinds.rewind(actor, s.id, { seq: s.of("assistant.replied")[0].seq, files: true, conversation: true });
+    expect(pathsOf((await s.apply()).refused)).toEqual(["app.js", "draft.md"]);
+  });
+
+  test("replaces no file that was moved out of the workspace before another took its place", async () => {
+    const s = await onFolder();
+    await s.turn(run("mv notes.md ~/"), run("echo other > notes.md"), { text: "Done." });
+    expect([pathsOf((await s.apply()).refused), s.there("notes.md")]).toEqual([["notes.md"], "notes\n"]);
+  });
+
   test("goes ahead once the stash is popped, and is not held up by one from before", async () => {
     const folder = commitAll(folderWith(FILES));
     writeFileSync(join(folder, "app.js"), "stashed earlier\n");

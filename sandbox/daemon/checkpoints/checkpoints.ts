@@ -4,12 +4,12 @@ import { setImmediate as nextLoopTurn } from "node:timers/promises";
 import { ALWAYS_IGNORED, byProductAt, countByFolder, folderOf } from "../../by-products.ts";
 import { LARGE_FILES_BYTES, MAX_CHECKPOINT_FILES, START_EXTRA_BYTES } from "../../limits.ts";
 import type { GitStart, Params, Result } from "../../protocol.ts";
-import { gitStartOf } from "../git/history.ts";
+import { gitStartOf, latestStash } from "../git/history.ts";
 import type { Layout } from "../layout.ts";
 import { Activity } from "./activity.ts";
 import { filesUnder, listChanged, listIgnoredRoots, listTrackedYetIgnored } from "./listing.ts";
 import { type Candidate, examine, isLarge, type LeftOut, type Selection, select } from "./selection.ts";
-import { markStart, noteRemoved, readStart, type Start, stampOf, startOf, type Unwatched } from "./start.ts";
+import { markStart, noteRemoved, noteStash, readStart, type Start, stampOf, startOf, type Unwatched } from "./start.ts";
 import type { Change, Snapshot, Store } from "./store.ts";
 
 type Checkpoint = Result<"checkpoint.take">;
@@ -171,6 +171,7 @@ export class Checkpoints {
       changes.flatMap(({ path, after }) => (after ? [] : path)),
       lastScan,
     );
+    noteStash(store, latestStash(this.#layout));
     this.#markOld(changes, taken, rulesChanged ? lastScan : 0);
     this.#last = { tree, ignored, leftOut, id: last && changes.length === 0 ? from : store.save({ tree, ignored }) };
     return this.#result(changes);

@@ -51,3 +51,13 @@ export function noteRemoved(store: Store, paths: string[], seenAt: number) {
   if (paths.length > 0)
     store.write("last-seen", [...lastSeen(store), ...paths.map((path) => [path, seenAt])].slice(-MAX_SURVEYED));
 }
+
+const STASHES_KEPT = 20;
+
+/** A rewind can return the files to a time when work was in a stash that has since been popped. */
+export const stashesSeen = (store: Store) => store.read<string[]>("stashes") ?? [];
+
+export function noteStash(store: Store, commit: string | undefined) {
+  const seen = commit ? stashesSeen(store) : [];
+  if (commit && !seen.includes(commit)) store.write("stashes", [...seen, commit].slice(-STASHES_KEPT));
+}

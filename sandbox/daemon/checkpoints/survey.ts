@@ -12,7 +12,7 @@ import { surveyHistory } from "../git/history.ts";
 import type { Layout } from "../layout.ts";
 import { isSetAside } from "../workspace.ts";
 import { entriesOf } from "./listing.ts";
-import { lastSeen, readStart, type Start, startTime, unusualPermissions } from "./start.ts";
+import { lastSeen, readStart, type Start, startTime, stashesSeen, unusualPermissions } from "./start.ts";
 import type { Store } from "./store.ts";
 
 type Survey = Result<"workspace.survey">;
@@ -36,7 +36,7 @@ export async function surveyWorkspace(
   if (!start) throw new CallError("invalid", "The workspace has no checkpoint yet");
   const [recorded, history] = await Promise.all([
     store.git(["ls-files", "-z"]).then(splitNul),
-    surveyHistory(layout, start.git, shipped),
+    surveyHistory(layout, start.git, shipped, stashesSeen(store)),
   ]);
   const walk = new Walk(start, store, new Set([...recorded, ...leftOut]), removed);
   const home = join(layout.root, "home");

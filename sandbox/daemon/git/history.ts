@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { GitStart, Params, Result } from "../../protocol.ts";
 import type { Layout } from "../layout.ts";
@@ -19,13 +19,25 @@ const linesOf = (output: Promise<string>) =>
     (): string[] => [],
   );
 
+const STASHES = ["--walk-reflogs", "refs/stash"];
+
 /** Each stash's commit, its name and its parents: the commit that it was made on, the index, and any untracked files. */
-async function stashesIn(run: Git) {
-  const rows = await linesOf(run(["log", "--walk-reflogs", "--format=%H %gd %P", "refs/stash", "--"]));
+async function stashesIn(run: Git, which = STASHES) {
+  const rows = await linesOf(run(["log", "--format=%H %gd %P", ...which, "--"]));
   return rows.map((row) => {
     const [commit = "", name = "", base = "", , untracked] = row.split(" ");
     return { commit, name: name.replace("refs/", ""), base, untracked };
   });
+}
+
+/** The latest stash's commit, read without starting git. */
+export function latestStash({ workspace }: Layout): string | undefined {
+  const file = join(workspace, ".git", "refs", "stash");
+  try {
+    return statSync(file).isFile() ? /^[0-9a-f]{40,64}/.exec(readFileSync(file, "latin1"))?.[0] : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** The checked-out branch, or else the commit. */
@@ -52,8 +64,16 @@ export async function findCommits(layout: Layout, { commits }: Params["repo.find
   return { commits: (await Promise.all(commits.map((commit) => commitOf(run, commit)))).flatMap((one) => one ?? []) };
 }
 
-/** The commits and stashes that were made since the start, and are neither on a remote nor among the `shipped`. */
-export async function surveyHistory(layout: Layout, start: GitStart, shipped: string[]): Promise<Found> {
+/**
+ * The commits and stashes that were made since the start, and are neither on a remote nor among the `shipped`.
+ * `stashesSeen` are those that were there at any checkpoint.
+ */
+export async function surveyHistory(
+  layout: Layout,
+  start: GitStart,
+  shipped: string[],
+  stashesSeen: string[],
+): Promise<Found> {
   const found: Found = { unkept: [], shelved: [] };
   if (!hasRepository(layout)) return found;
   const run = repositoryGit(layout);
@@ -66,15 +86,23 @@ export async function surveyHistory(layout: Layout, start: GitStart, shipped: st
     linesOf(run(["for-each-ref", format, "refs/heads", "refs/tags"])),
     stashesIn(run),
   ]);
-  const shelve = async (shelf: string, base: string, args: string[]) => {
+  const shelve = async (shelf: string, base: string, args: string[], isGone?: true) => {
     const paths = splitNul(await run([...args, "-r", "-z", "--name-only"]).catch(() => ""));
-    for (const path of paths.slice(0, MAX_SHELVED - found.shelved.length)) found.shelved.push({ path, shelf, base });
+    for (const path of paths.slice(0, MAX_SHELVED - found.shelved.length))
+      found.shelved.push({ path, shelf, base, isGone });
   };
 
   for (const { commit, name, base, untracked } of stashes.filter(({ commit }) => !known.has(commit))) {
     found.unkept.push({ path: name, reason: "stash" });
     await shelve(name, base, ["diff-tree", "--no-renames", base, commit]);
     if (untracked) await shelve(name, base, ["ls-tree", untracked]);
+  }
+
+  const gone = stashesSeen.filter((commit) => !known.has(commit) && !stashes.some((one) => one.commit === commit));
+  const dropped = gone.length > 0 ? await stashesIn(run, ["--no-walk", "--ignore-missing", ...gone]) : [];
+  for (const { commit, base, untracked } of dropped) {
+    await shelve("a stash", base, ["diff-tree", "--no-renames", base, commit], true);
+    if (untracked) await shelve("a stash", base, ["ls-tree", untracked], true);
   }
 
   const tips = refs.map((row) => {

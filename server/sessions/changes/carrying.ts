@@ -1,5 +1,5 @@
 import type { Refusal } from "../../../sandbox/replacements.ts";
-import type { FileChange, RecordedChange, Unkept } from "../events.ts";
+import type { RecordedChange, Unkept } from "../events.ts";
 import type { Timeline } from "./timeline.ts";
 import { inWords, kindOf } from "./unkept.ts";
 import { isSame, type Versions } from "./versions.ts";
@@ -28,14 +28,18 @@ export async function planCarrying(
 
   const written = new Set(changes.map(({ after }) => after?.hash));
   for (const { path, to } of survey.moved) {
-    const { before, after } = byPath.get(path) ?? {};
-    if (before && !after && !written.has(before.hash))
+    const before = byPath.get(path)?.before;
+    if (before && !written.has(before.hash) && timeline.removedVersions(path).length > 0)
       held.set(path, `its content is now in ${to}, which is not carried`);
   }
-  for (const { path, shelf, base } of survey.shelved) {
+  for (const { path, shelf, base, isGone } of survey.shelved) {
     const change = byPath.get(path);
-    if (!change || (base !== undefined && (await keepsWorkOver(base, change, versions)))) continue;
-    held.set(path, `${shelf}, in the sandbox, has taken uncommitted work out of it`);
+    if (!change) continue;
+    // This lays the other place's own work over the change. If the change keeps that work, nothing is added.
+    const merged = base === undefined ? undefined : await versions.merge(base, change.after, change.before);
+    // After a stash has been popped, a conflict is only an ordinary edit of the same lines.
+    const isKept = merged?.isClean ? isSame(merged.version, change.after) : isGone;
+    if (!isKept && !held.has(path)) held.set(path, `${shelf}, in the sandbox, has taken uncommitted work out of it`);
   }
   const unknown = unkept.find((one) => kindOf(one) === "files")?.path;
   const withheld = withDependents(changes, held, unknown);
@@ -48,12 +52,6 @@ export async function planCarrying(
 
 /** A workspace that was set aside has been laid out again from the log, so it is no change of its own. */
 const isWorkLeft = (unkept: Unkept) => kindOf(unkept) !== "rebuilt" && unkept.reason !== "set_aside";
-
-/** Whether all that `before` has over `base` is in `after` too. */
-async function keepsWorkOver(base: FileChange["before"], { before, after }: FileChange, versions: Versions) {
-  const { version, isClean } = await versions.merge(base, after, before);
-  return isClean && isSame(version, after);
-}
 
 /**
  * Adds to the `held` changes, by path and with their reasons, those that would lose content without them: the source of a

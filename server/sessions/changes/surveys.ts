@@ -127,19 +127,17 @@ export class Surveys {
       const { changes } = await daemon.call("repo.versions", { commit, paths });
       const stored = await storeChanges(daemon, changes, this.#blobs, this.#session.id);
       const bases = new Map(stored.map(({ path, after }) => [path, after]));
-      for (const [i, { path, shelf }] of own.entries())
-        shelved.push({ path, shelf, base: i < paths.length ? (bases.get(path) ?? null) : undefined });
+      for (const [i, { path, shelf, isGone }] of own.entries())
+        shelved.push({ path, shelf, isGone, base: i < paths.length ? (bases.get(path) ?? null) : undefined });
     }
     return shelved;
   }
 }
 
-/** Each file that is gone, as it last was. An empty one is like any other, so it cannot be looked for. */
+/** An empty file is like any other, so it cannot be looked for. */
 function removedIn(timeline: Timeline) {
-  const removed = [...timeline.files].flatMap(([path, { first, revisions }]) => {
-    if (revisions.at(-1)?.version) return [];
-    const last = revisions.findLast(({ version }) => version)?.version ?? first;
-    return last?.size ? { path, hash: last.hash, size: last.size } : [];
-  });
+  const removed = [...timeline.files.keys()].flatMap((path) =>
+    timeline.removedVersions(path).flatMap(({ hash, size }) => (size > 0 ? { path, hash, size } : [])),
+  );
   return removed.slice(0, MAX_SOUGHT);
 }

@@ -1,4 +1,4 @@
-import type { EventOf, FileChange, LeftOut, Origin, SessionEvent, Survey, Unkept } from "../events.ts";
+import type { EventOf, FileChange, FileVersion, LeftOut, Origin, SessionEvent, Survey, Unkept } from "../events.ts";
 import { kindOf } from "./unkept.ts";
 import { isSame, type Version } from "./versions.ts";
 
@@ -108,6 +108,15 @@ export class Timeline {
   /** The first of the file's revisions that had this version, from 0; -1 for one that none had. */
   firstSeen(path: string, version: Version): number {
     return this.files.get(path)?.revisions.findIndex((one) => isSame(one.version, version)) ?? -1;
+  }
+
+  /** What the file held whenever it was removed, unless it has had that content again. Another may be in its place. */
+  removedVersions(path: string): FileVersion[] {
+    const { first = null, revisions = [] } = this.files.get(path) ?? {};
+    const versions = [first, ...revisions.map(({ version }) => version)];
+    const isLost = (version: FileVersion, at: number) =>
+      versions[at + 1] === null && !versions.slice(at + 1).some((later) => later?.hash === version.hash);
+    return versions.flatMap((version, at) => (version && isLost(version, at) ? version : []));
   }
 
   /** Whether a file that checkpoints did not have at that position was on disk all the same. */
