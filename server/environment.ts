@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { z } from "zod";
 import { MODES } from "./approvals/modes.ts";
 import { CALL_FORMS, EFFORTS, FORMATS } from "./models/model.ts";
+import { defaultFormatAt } from "./models/providers.ts";
 import { Problem } from "./problem.ts";
 import { databaseUrl } from "./store/postgres/url.ts";
 
@@ -104,7 +105,12 @@ export function readEnvironment(variables: Record<string, string | undefined>): 
   if (given.STOA_SECRET_KEY && given.STOA_SECRET_KEY_FILE)
     throw new Problem("invalid", "Set STOA_SECRET_KEY or STOA_SECRET_KEY_FILE, not both.");
   const parsed = schema.safeParse(given);
-  if (parsed.success) return parsed.data;
+  if (parsed.success) {
+    // A model whose format is not given gets the one that suits its server.
+    if (given.STOA_MODEL && !given.STOA_MODEL_FORMAT)
+      parsed.data.STOA_MODEL_FORMAT = defaultFormatAt(parsed.data.OPENAI_BASE_URL);
+    return parsed.data;
+  }
   const faults = new Map(parsed.error.issues.map(({ path, message }) => [String(path[0]), message]));
   const lines = [...faults].map(([name, message]) =>
     /_(KEY|TOKEN)$/.test(name) || name === "DATABASE_URL"

@@ -47,6 +47,8 @@ const adapt: Handler = (_, situation) =>
     : undefined;
 const dropImages: Handler = (_, { hasImages }) =>
   hasImages ? { action: "adapt", how: "without its images", drop: "images" } : undefined;
+const dropBlamedImages: Handler = (failure, situation) =>
+  situation.blamesImages ? dropImages(failure, situation) : undefined;
 const dropReasoning: Handler = (_, { hasReasoning }) =>
   hasReasoning ? { action: "adapt", how: "without the earlier reasoning", drop: "reasoning" } : undefined;
 const stop =
@@ -58,7 +60,7 @@ const HANDLERS: Record<FailureClass, Handler[]> = {
   billing: [rotate, fallBack],
   rate_limit: [rotate, wait(5, 2000), fallBack],
   overload: [wait(5, 1000), fallBack],
-  server: [adapt, wait(3, 500), fallBack],
+  server: [adapt, wait(3, 500), dropBlamedImages, fallBack],
   unreachable: [wait(3, 500), fallBack],
   timeout: [wait(1, 250), fallBack],
   broken_stream: [wait(3, 250), fallBack],
@@ -68,7 +70,7 @@ const HANDLERS: Record<FailureClass, Handler[]> = {
   unknown_model: [adapt, fallBack],
   // Asking elsewhere until someone agrees is a person's decision.
   refusal: [stop("refusal")],
-  bad_format: [adapt, fallBack],
+  bad_format: [adapt, dropBlamedImages, fallBack],
   stale_reasoning: [dropReasoning, fallBack],
   unknown: [fallBack],
 };

@@ -7,8 +7,10 @@ import type { TextCalls } from "./text-calls/text-calls.ts";
 
 /** No model's reply is this long. A server that goes on is looping, and would fill the memory. */
 const MAX_EVENTS = 1_000_000;
+/** Pings show that a server is still at work, but one that is stuck may send them for ever. */
+const MAX_SILENCES_WITH_PINGS = 10;
 
-/** `silenceMs` is how long the server may send nothing, before its first token or between two. */
+/** `silenceMs` is how long the server may send nothing at all, not even a ping. */
 type Sending = {
   client: Client;
   format: Format;
@@ -27,16 +29,21 @@ export async function attempt(sending: Sending, request: Request, { signal, onDe
   const own = new AbortController();
   const abort = () => own.abort();
   const silence = setTimeout(abort, silenceMs);
+  let hasOnlyPinged = false;
+  const pinging = setTimeout(() => {
+    hasOnlyPinged = true;
+    abort();
+  }, silenceMs * MAX_SILENCES_WITH_PINGS);
   signal.addEventListener("abort", abort);
   let failure: Failure | undefined;
   let events = 0;
   let streaming = false;
   try {
     signal.throwIfAborted();
-    const stream = await client.stream(path, body, own.signal);
+    const stream = await client.stream(path, body, own.signal, () => silence.refresh());
     streaming = true;
     for await (const event of stream) {
-      silence.refresh();
+      pinging.refresh();
       if (isTooDeep(event)) throw new Error(`it held JSON that is nested over ${MAX_JSON_DEPTH} deep`);
       reader.add((event ?? {}) as never);
       if (++events > MAX_EVENTS) throw new Error("it did not end");
@@ -45,6 +52,7 @@ export async function attempt(sending: Sending, request: Request, { signal, onDe
     failure = classify(error, streaming);
   } finally {
     clearTimeout(silence);
+    clearTimeout(pinging);
     signal.removeEventListener("abort", abort);
   }
 
@@ -55,7 +63,11 @@ export async function attempt(sending: Sending, request: Request, { signal, onDe
     if (reply.text.trim() || reply.calls.length > 0 || reply.finish !== "stop") return { ok: true, reply };
     failure = { class: "empty_reply", message: "", usage: reply.usage };
   } else if (own.signal.aborted) {
-    failure = { class: "timeout", message: `nothing came for ${silenceMs / 1000} s (STOA_MODEL_TIMEOUT)` };
+    const seconds = silenceMs / 1000;
+    const message = hasOnlyPinged
+      ? `only pings came for ${seconds * MAX_SILENCES_WITH_PINGS} s`
+      : `nothing came for ${seconds} s`;
+    failure = { class: "timeout", message: `${message} (STOA_MODEL_TIMEOUT)` };
   }
   failure ??= {
     class: "broken_stream",

@@ -8,7 +8,9 @@ async function lookUp(baseUrl: string, model: string, usage: Record<string, numb
   const { calcPrice, findProvider } = await import("@pydantic/genai-prices");
   try {
     const provider = findProvider({ providerApiUrl: baseUrl });
-    return (provider && calcPrice(usage, model, { provider })) ?? undefined;
+    // Gemini lists its models as `models/<name>`, and takes either form.
+    const name = provider?.id === "google" ? model.replace(/^models\//, "") : model;
+    return (provider && calcPrice(usage, name, { provider })) ?? undefined;
   } catch {
     // It refuses counts that do not add up.
     return undefined;

@@ -4,13 +4,14 @@ import { upstreamFor } from "../workspace/egress/dial.ts";
 import { leanFetch } from "./lean-fetch.ts";
 import type { Format } from "./model.ts";
 
-type Endpoint = { format: Format; baseUrl: string; apiKey?: string };
+type Endpoint = { format: Format; baseUrl: string };
 
 /** What Stoa needs of either SDK. */
 export type Client = {
   baseUrl: string;
   apiKey?: string;
-  stream(path: string, body: string, signal: AbortSignal): Promise<AsyncIterable<unknown>>;
+  /** `onBytes` is called whenever anything arrives, including the pings and comments that the SDKs skip. */
+  stream(path: string, body: string, signal: AbortSignal, onBytes: () => void): Promise<AsyncIterable<unknown>>;
   get<Answer>(path: string, timeout: number): Promise<Answer>;
 };
 
@@ -18,14 +19,18 @@ export type Client = {
 export class Clients {
   readonly #dispatchers = new Map<string, Dispatcher>();
 
-  async for({ format, baseUrl: given, apiKey }: Endpoint): Promise<Client> {
+  async for(
+    { format, baseUrl: given }: Endpoint,
+    apiKey: string | undefined,
+    ownHeaders: Record<string, string>,
+  ): Promise<Client> {
     // Anthropic's addresses are published without the /v1 that OpenAI's have.
     const baseUrl = format === "anthropic" ? `${given.replace(/\/v1$/, "")}/v1` : given;
     const options = {
       ...{ baseURL: baseUrl, maxRetries: 0, timeout: 2 ** 31 - 1, logLevel: "off" as const },
       // Left undefined, a key would be read from the environment and sent to whichever server this is.
       apiKey: apiKey ?? "unused",
-      defaultHeaders: apiKey ? undefined : { Authorization: null },
+      defaultHeaders: apiKey ? ownHeaders : { ...ownHeaders, Authorization: null },
       fetch: leanFetch(this.#dispatcherFor(baseUrl)),
     };
     const sdk: { get(path: string, options: object): unknown; post(path: string, options: object): unknown } =
@@ -39,7 +44,8 @@ export class Clients {
     const headers = { "content-type": "application/json" };
     return {
       ...{ baseUrl, apiKey },
-      stream: (path, body, signal) => sdk.post(path, { body, headers, signal, stream: true }) as never,
+      stream: (path, body, signal, onBytes) =>
+        sdk.post(path, { body, headers, signal, stream: true, fetchOptions: { onBytes } }) as never,
       get: (path, timeout) => sdk.get(path, { timeout }) as never,
     };
   }

@@ -8,7 +8,8 @@ import type { Settings } from "../store/settings.ts";
 import { KEY_STRATEGIES, type KeyStrategy } from "./key-pools.ts";
 import { CALL_FORMS, type CallForm, EFFORTS, type Effort, FORMATS, type Format } from "./model.ts";
 import { MODEL_PRESETS, type ModelPreset } from "./presets.ts";
-import { MISTRAL, type Quirks } from "./quirks.ts";
+import { defaultFormatAt, knownQuirks } from "./providers.ts";
+import type { Quirks } from "./quirks.ts";
 
 const ENVIRONMENT_ID = "environment";
 const MAX_KEYS = 20;
@@ -113,7 +114,7 @@ export class Connections {
       apiKey = "",
       model = "",
       preset = "compatible",
-      format = MODEL_PRESETS[preset].format,
+      format = preset === "compatible" ? defaultFormatAt(baseUrl) : MODEL_PRESETS[preset].format,
       ...options
     } = input;
     const saved = (await this.all()).find((one) => one.id === id && !one.fromEnvironment);
@@ -166,10 +167,6 @@ export class Connections {
 /** Two connections with one identity reach the same model in the same way, so each can read the other's reasoning. */
 export function identityOf({ format, baseUrl, name }: Pick<Connection, "format" | "baseUrl" | "name">) {
   return `${format} ${new URL(baseUrl).host}/${name}`;
-}
-
-function knownQuirks({ baseUrl }: { baseUrl: string }): Quirks {
-  return new URL(baseUrl).hostname.endsWith(".mistral.ai") ? MISTRAL : {};
 }
 
 function keysIn(text: string) {

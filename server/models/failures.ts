@@ -9,6 +9,8 @@ const BY_CODE = new Map<string, FailureClass>(
     rate_limit: "rate_limit_exceeded rate_limit_error",
     overload: "overloaded_error server_is_overloaded slow_down",
     timeout: "timeout_error",
+    // Groq ends a reply with these if it cannot parse what the model wrote. The next attempt may well be sound.
+    broken_stream: "tool_use_failed output_parse_failed",
     context_overflow: "context_length_exceeded exceed_context_size_error",
     too_large:
       "request_too_large image_too_large image_file_too_large invalid_image invalid_image_format image_parse_error",

@@ -4,9 +4,11 @@ import { type Dispatcher, request } from "undici";
 /**
  * As much of `fetch` as the SDKs use, straight on undici. The real one wraps both bodies in web streams, which was
  * a sixth of a step's time. This one follows no redirect, so a key goes only to the address that it was given for.
+ * A request's `fetchOptions` may hold `onBytes`, which is called for each piece of the answer's body.
  */
 export function leanFetch(dispatcher: Dispatcher): NonNullable<ClientOptions["fetch"]> {
-  return async (url, { method = "GET", headers, body: sent, signal } = {}) => {
+  return async (url, options = {}) => {
+    const { method = "GET", headers, body: sent, signal, onBytes } = options as RequestInit & { onBytes?(): void };
     const answer = await request(String(url), {
       dispatcher,
       method,
@@ -24,7 +26,7 @@ export function leanFetch(dispatcher: Dispatcher): NonNullable<ClientOptions["fe
       headers: new Headers(
         Object.entries(answer.headers).map(([name, value]): [string, string] => [name, String(value)]),
       ),
-      body,
+      body: onBytes ? observed(body, onBytes) : body,
       text: () =>
         status >= 300 && status < 400
           ? body.dump().then(() => `It redirects to ${answer.headers.location}. Use that address.`)
@@ -32,6 +34,13 @@ export function leanFetch(dispatcher: Dispatcher): NonNullable<ClientOptions["fe
       json: () => body.json(),
     } as unknown as Response;
   };
+}
+
+async function* observed(body: AsyncIterable<Buffer>, onBytes: () => void) {
+  for await (const bytes of body) {
+    onBytes();
+    yield bytes;
+  }
 }
 
 /** OpenAI's SDK drops a JSON error that is not under `error`, as those of vLLM, Mistral and Gemini are not. */

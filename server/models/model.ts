@@ -39,6 +39,8 @@ export type Opaque = {
   calls: Record<string, Record<string, unknown>>;
   /** Of a model that writes its calls as text: the reply as it wrote it. */
   written?: string;
+  /** Of a model that signs its reasoning: a hash of all that it was sent before this reply. */
+  prefix?: string;
 };
 
 export type ToolSpec = { name: string; description: string; parameters: Record<string, unknown> };
@@ -119,7 +121,13 @@ export type ModelInfo = {
 };
 
 /** What could be done about the latest failure. `fallback` is a model's name, and `adaptation` says how else to send. */
-export type Remedies = { hasSpareKey?: boolean; fallback?: string; adaptation?: string };
+export type Remedies = {
+  hasSpareKey?: boolean;
+  fallback?: string;
+  adaptation?: string;
+  /** The server objects to this request's images. */
+  blamesImages?: boolean;
+};
 
 export interface Model {
   /** Of the model that the next request goes to. */
@@ -129,6 +137,10 @@ export interface Model {
   reply(request: Request, listening: Listening): Promise<Outcome>;
   adapt?(): void;
   fallBack?(): void;
+  /** Tells a person that requests go out with less effort than was chosen, if they do. */
+  effortWarning?(chosen: Effort | undefined): string | undefined;
+  /** False once the server has refused images of this type, which are then left out of requests. */
+  acceptsImage?(mediaType: string): boolean;
   /** At the provider's published prices. */
   listedCost?(usage: Usage): Promise<number | undefined>;
 }

@@ -10,6 +10,7 @@ import { type Connection, Connections, type connectionSchema, type endpointSchem
 import { KeyPools } from "./key-pools.ts";
 import type { Model, ModelInfo } from "./model.ts";
 import { listModels, testModel } from "./probe.ts";
+import { headersFor } from "./providers.ts";
 import { describeQuirks, type Quirks } from "./quirks.ts";
 import { poolOf, Route, type RouteParts, type Stop } from "./route.ts";
 
@@ -116,8 +117,9 @@ export class Models {
   }
 
   async listAt(input: z.infer<typeof endpointSchema>) {
-    const { format, baseUrl, readKeys } = await this.#connections.drafted(input);
-    return listModels(await this.#routing.clients.for({ format, baseUrl, apiKey: readKeys()[0] }), format);
+    const connection = await this.#connections.drafted(input);
+    const client = await this.#routing.clients.for(connection, connection.readKeys()[0], headersFor(connection));
+    return listModels(client, connection.format);
   }
 
   async test(input: z.infer<typeof connectionSchema>) {

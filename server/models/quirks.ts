@@ -1,9 +1,7 @@
-import type { Failure } from "./model.ts";
-
-/** What one model's server cannot take, or insists on. Each is learned from a refusal, and then remembered. */
-export type Quirks = { [Name in keyof typeof IN_WORDS]?: true } & { maxOutput?: number; contextWindow?: number };
+import { EFFORTS, type Effort } from "./model.ts";
 
 const IN_WORDS = {
+  needsResponses: "in the Responses format",
   newMaxName: "with max_completion_tokens",
   noTemperature: "without a temperature",
   thinkingBudget: "with a budget for thinking",
@@ -13,54 +11,54 @@ const IN_WORDS = {
   noStreamOptions: "without stream_options",
   noToolChoice: "without tool_choice",
   noCacheMarkers: "without cache markers",
+  noCacheKey: "without a cache key",
   noImages: "without images",
   noReplay: "without earlier reasoning",
-  needsReasoning: "with blank reasoning where there was none",
+  needsReasoning: "with reasoning in every earlier reply",
   needsSignatures: "with a stand-in for missing signatures",
   shortIds: "with nine-character call ids",
   bridgesResults: "with a reply between results and messages",
 };
 
-/** In order: a complaint that fits several is tried with the first that has not been. `sent` must be in the request. */
-const COMPLAINTS: [quirk: keyof typeof IN_WORDS, wording: RegExp, sent?: string][] = [
-  ["newMaxName", /max_tokens.*max_completion_tokens/, '"max_tokens":'],
-  ["noTemperature", /temperature/i, '"temperature":'],
-  ["needsSignatures", /missing.{0,10}thought.signature/i],
-  ["needsReasoning", /reasoning_content.{0,60}(passed back|missing|required)|missing.{0,10}reasoning_content/i],
-  ["noReplay", /reasoning_(content|details)/, '"reasoning_'],
-  ["shortIds", /tool.call.id.{0,120}(length of 9|9 (alphanumeric|char))/is],
-  ["bridgesResults", /role 'user' after role 'tool'|expected last role/i],
-  ["thinkingBudget", /adaptive|output_config|effort/i, '"type":"adaptive"'],
-  ["noSummary", /reasoning.summar/i, '"summary":"auto"'],
-  ["noEncryption", /encrypted.content|\binclude\b/i, '"include":'],
-  ["noEffort", /reasoning[._ ]effort|\breasoning\b|\bthinking\b/i, 'effort":'],
-  ["noEffort", /\breasoning\b/i, '"reasoning":{'],
-  ["noEffort", /\bthinking\b/i, '"thinking":{'],
-  ["noStreamOptions", /stream_options/, '"stream_options":'],
-  ["noToolChoice", /tool_choice/, '"tool_choice":'],
-  ["noCacheMarkers", /cache_control/, '"cache_control":'],
-  ["noCacheMarkers", /prompt_cache_key/, '"prompt_cache_key":'],
-  ["noImages", /image|vision|multi-?modal/i, "base64"],
-];
+export type Flag = keyof typeof IN_WORDS;
 
-export const MISTRAL: Quirks = { shortIds: true, bridgesResults: true, noStreamOptions: true };
+/** What one model's server cannot take, or insists on. These are stored, so a name must keep its meaning. */
+export type Quirks = { [Name in Flag]?: true } & {
+  maxOutput?: number;
+  contextWindow?: number;
+  /** This is a list because the levels can have gaps: some Claude models take `max` but not `xhigh`. */
+  refusedEfforts?: Effort[];
+  refusedImageTypes?: string[];
+  /** Keywords of JSON Schema that a tool's parameters may not use. */
+  refusedKeywords?: string[];
+};
 
-/** What a refusal of this body teaches that was not known. */
-export function lessonIn({ message, param = "" }: Failure, body: string, known: Quirks): Quirks | undefined {
-  const said = `${param} ${message}`;
-  const [quirk] =
-    COMPLAINTS.find(([name, wording, sent = ""]) => !known[name] && wording.test(said) && body.includes(sent)) ?? [];
-  if (quirk) return { [quirk]: true };
-
-  const asked = Number(/"max_(?:output_|completion_)?tokens":(\d+)/.exec(body)?.[1]);
-  if (!asked || !/max_(output_|completion_)?tokens/.test(said)) return undefined;
-  // The limit is the largest number in the complaint that is below what was asked for.
-  const limits = (said.match(/\d{4,7}/g) ?? []).map(Number).filter((count) => count < asked);
-  const maxOutput = limits.length > 0 ? Math.max(...limits) : Math.floor(asked / 2);
-  return maxOutput >= 1024 ? { maxOutput } : undefined;
+/** The highest effort that the server takes, up to the one that is wanted. With none, the server's default applies. */
+export function acceptedEffort(wanted: Effort | undefined, { noEffort, refusedEfforts = [] }: Quirks) {
+  if (!wanted || noEffort) return undefined;
+  return EFFORTS.slice(0, EFFORTS.indexOf(wanted) + 1).findLast((effort) => !refusedEfforts.includes(effort));
 }
 
-export function describeQuirks({ maxOutput, contextWindow, ...flags }: Quirks): string[] {
-  const limit = maxOutput ? [`with at most ${maxOutput.toLocaleString("en")} output tokens`] : [];
-  return [...Object.keys(flags).map((name) => IN_WORDS[name as keyof typeof IN_WORDS]), ...limit];
+export function acceptsImage(mediaType: string, { noImages, refusedImageTypes }: Quirks) {
+  return !noImages && !refusedImageTypes?.includes(mediaType);
+}
+
+/** Each phrase completes the sentence "The server takes requests only …". */
+export function describeQuirks(quirks: Quirks): string[] {
+  const { maxOutput, refusedEfforts, refusedImageTypes, refusedKeywords } = quirks;
+  return [
+    ...(Object.keys(IN_WORDS) as Flag[]).map((flag) => quirks[flag] && IN_WORDS[flag]),
+    refusedEfforts && describeEfforts(refusedEfforts),
+    refusedImageTypes && `without images of the type ${refusedImageTypes.join(" or ")}`,
+    refusedKeywords && `without ${refusedKeywords.join(" or ")} in the tools' schemas`,
+    maxOutput && `with at most ${maxOutput.toLocaleString("en")} output tokens`,
+  ].filter((phrase) => typeof phrase === "string");
+}
+
+function describeEfforts(refused: Effort[]) {
+  const accepted = EFFORTS.filter((effort) => !refused.includes(effort));
+  if (accepted.length === 0) return IN_WORDS.noEffort;
+  return accepted.every((effort, i) => effort === EFFORTS[i])
+    ? `with a reasoning effort of at most ${accepted.at(-1)}`
+    : `with a reasoning effort other than ${refused.join(" or ")}`;
 }

@@ -1,13 +1,13 @@
 import { attempt } from "./attempt.ts";
 import { listedCost } from "./catalogue.ts";
 import type { Client, Clients } from "./client.ts";
-import { type Connection, type Connections, identityOf } from "./connections.ts";
-import { WIRES } from "./formats/formats.ts";
-import type { Writer } from "./formats/wire.ts";
+import type { Connection, Connections } from "./connections.ts";
+import { Encoder } from "./encoder.ts";
 import type { KeyPools, Pool } from "./key-pools.ts";
-import type { Listening, Model, ModelInfo, Outcome, Request, Usage } from "./model.ts";
-import { describeQuirks, lessonIn, type Quirks } from "./quirks.ts";
-import { TextCalls } from "./text-calls/text-calls.ts";
+import { blamesImages, type Lesson, lessonIn } from "./lessons.ts";
+import type { Effort, Listening, Model, ModelInfo, Outcome, Request, Usage } from "./model.ts";
+import { headersFor } from "./providers.ts";
+import { acceptedEffort, acceptsImage, describeQuirks, type Quirks } from "./quirks.ts";
 
 export type RouteParts = {
   clients: Clients;
@@ -17,9 +17,6 @@ export type RouteParts = {
 };
 /** A model to try, after those before it have failed. */
 export type Stop = { connection: Connection; info: ModelInfo };
-
-/** Failures in which a server may be saying what it cannot take. llama.cpp and gateways say it with a 500 or a 404. */
-const MAY_TEACH = ["bad_format", "server", "unknown_model"];
 
 /**
  * The way to a model for one turn: its keys, the form that its server accepts, and the models behind it. It reports what
@@ -31,11 +28,13 @@ export class Route implements Model {
   readonly #stops: Stop[];
   readonly #clients = new Map<string | undefined, Client>();
   #pool: Pool | undefined;
-  #write: Writer | undefined;
-  #textCalls: TextCalls | undefined;
-  /** A lesson is remembered only once a request that follows it has worked. */
+  #encoder: Encoder | undefined;
+  /** Every change that this turn has made to the form of its requests. */
+  #adapted: Quirks = {};
+  /** The lasting ones among them. They are remembered only once a request that follows them has worked. */
   #onTrial: Quirks = {};
-  #offered: Quirks | undefined;
+  #offered: Lesson | undefined;
+  #blamesImages = false;
 
   constructor(stops: [Stop, ...Stop[]], sessionId: string, parts: RouteParts) {
     this.#stops = stops;
@@ -51,29 +50,32 @@ export class Route implements Model {
     return {
       hasSpareKey: this.#keys.keys.length > 1 && this.#parts.pools.hasReady(this.#keys),
       fallback: this.#stops[1]?.info.name,
-      adaptation: this.#offered && describeQuirks(this.#offered).join(" and "),
+      adaptation: this.#offered && describeQuirks(this.#offered.quirks).join(" and "),
+      blamesImages: this.#blamesImages,
     };
   }
 
   async reply(given: Request, listening: Listening): Promise<Outcome> {
     const { clients, pools, connections, silenceMs } = this.#parts;
     const { connection } = this.#stop;
-    const { name: model, format, baseUrl, maxOutput, temperature } = connection;
-    const [identity, quirks] = [identityOf(connection), { ...connection.quirks, ...this.#onTrial }];
+    const quirks = this.#quirks;
     const request = { ...given, effort: given.effort ?? connection.effort, cacheKey: this.#sessionId };
-    this.#write ??= WIRES[format].writer({ model, identity, maxOutput, temperature, quirks });
-    if (this.info.calls) this.#textCalls ??= new TextCalls(this.info.calls, format, identity);
-    const textCalls = this.#textCalls;
-    const body = this.#write(textCalls?.adapt(request) ?? request);
+    this.#encoder ??= new Encoder(connection, quirks);
+    const { format, identity, textCalls } = this.#encoder;
+    const { body, prefix } = this.#encoder.encode(request);
     const apiKey = pools.take(this.#keys, this.#sessionId);
-    const client = this.#clients.get(apiKey) ?? (await clients.for({ format, baseUrl, apiKey }));
+    const client =
+      this.#clients.get(apiKey) ?? (await clients.for(connection, apiKey, headersFor(connection, this.#sessionId)));
     this.#clients.set(apiKey, client);
 
     const outcome = await attempt({ client, format, body, identity, silenceMs, textCalls }, request, listening);
+    if (prefix && outcome.ok && outcome.reply.opaque) outcome.reply.opaque.prefix = prefix;
     const failure = outcome.ok ? undefined : outcome.failure;
     if (listening.signal.aborted) return outcome;
     if (apiKey) pools.report(this.#keys, apiKey, failure);
-    this.#offered = failure && MAY_TEACH.includes(failure.class) ? lessonIn(failure, body, quirks) : undefined;
+    const refused = { request, body, known: quirks };
+    this.#offered = failure && lessonIn(failure, refused);
+    this.#blamesImages = !!failure && blamesImages(failure, refused);
     const lesson = failure ? failure.contextWindow && { contextWindow: failure.contextWindow } : this.#onTrial;
     if (lesson && Object.keys(lesson).length > 0) {
       connection.quirks = { ...connection.quirks, ...lesson };
@@ -86,15 +88,30 @@ export class Route implements Model {
   }
 
   adapt() {
-    this.#onTrial = { ...this.#onTrial, ...this.#offered };
-    this.#write = undefined;
+    this.#adapted = { ...this.#adapted, ...this.#offered?.quirks };
+    if (this.#offered?.isLasting) this.#onTrial = { ...this.#onTrial, ...this.#offered.quirks };
+    this.#encoder = undefined;
   }
 
   fallBack() {
     this.#stops.shift();
     this.#clients.clear();
+    this.#adapted = {};
     this.#onTrial = {};
-    this.#pool = this.#write = this.#textCalls = undefined;
+    this.#pool = undefined;
+    this.#encoder = undefined;
+  }
+
+  effortWarning(chosen: Effort | undefined) {
+    const { name, effort } = this.#stop.connection;
+    const wanted = chosen ?? effort;
+    const sent = acceptedEffort(wanted, this.#quirks);
+    if (sent === wanted) return undefined;
+    return `${name} has refused the reasoning effort ${wanted}, so it runs at ${sent ?? "its default"}.`;
+  }
+
+  acceptsImage(mediaType: string) {
+    return acceptsImage(mediaType, this.#quirks);
   }
 
   listedCost(usage: Usage) {
@@ -103,6 +120,10 @@ export class Route implements Model {
 
   get #stop() {
     return this.#stops[0] as Stop;
+  }
+
+  get #quirks(): Quirks {
+    return { ...this.#stop.connection.quirks, ...this.#adapted };
   }
 
   get #keys() {

@@ -105,7 +105,7 @@ export type EventBody =
   | { type: "session.renamed"; title: string }
   | { type: "session.archived"; archived: boolean }
   | { type: "model.selected"; model: ModelInfo }
-  | { type: "model.warned"; model: string; text: string }
+  | { type: "model.warned"; model: string; text: string; about?: "effort" }
   | { type: "effort.selected"; effort: Effort | null }
   | { type: "mode.selected"; mode: Mode }
   | ({ type: "prefix.frozen" } & Prefix)

@@ -89,6 +89,7 @@ export class SessionState extends Requests {
   readonly messageIds = new Set<string>();
   readonly startedCalls = new Set<string>();
   readonly warnedModels = new Set<string>();
+  readonly effortWarnings = new Set<string>();
   readonly progress = new Progress();
   readonly facts = new TurnFacts();
   /** It says where a fork's workspace is, or what a folder's copy lacks. A rewind to before it must not take it away. */
@@ -170,7 +171,8 @@ export class SessionState extends Requests {
         this.effort = event.effort ?? undefined;
         break;
       case "model.warned":
-        this.warnedModels.add(event.model);
+        if (event.about === "effort") this.effortWarnings.add(event.text);
+        else this.warnedModels.add(event.model);
         break;
       case "message.queued":
         this.messageIds.add(event.messageId);

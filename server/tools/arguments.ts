@@ -6,6 +6,8 @@ import type { Tool } from "./tool.ts";
 
 type Properties = Record<string, { type?: string }>;
 
+const BOUNDS = "minimum maximum exclusiveMinimum exclusiveMaximum minLength maxLength minItems maxItems".split(" ");
+
 export function specOf({ name, description, schema, parameters }: Tool): ToolSpec {
   return { name, description, parameters: parameters ?? parametersOf(schema) };
 }
@@ -15,8 +17,7 @@ export function parametersOf(schema: z.ZodType) {
     io: "input",
     // Bounds are enforced with a clear error. In the prompt they would only cost tokens.
     override({ jsonSchema }) {
-      for (const key of ["minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems"])
-        delete jsonSchema[key];
+      for (const key of BOUNDS) delete jsonSchema[key];
     },
   });
   return parameters;

@@ -21,6 +21,8 @@ import {
 
 /** The format needs a limit. A model whose own is lower says so, and that is remembered. */
 const DEFAULT_MAX_OUTPUT = 32_000;
+/** Thinking counts towards the limit, and this is what Anthropic advises for the efforts `xhigh` and `max`. */
+const HIGH_EFFORT_MAX_OUTPUT = 64_000;
 /** For models that take a budget of thinking tokens instead of an effort. */
 const BUDGETS: Record<Effort, number> = { low: 2048, medium: 8192, high: 16_384, xhigh: 24_576, max: 24_576 };
 const MIN_BUDGET = 1024;
@@ -85,7 +87,9 @@ export function anthropicWriter(settings: WireSettings): Writer {
 
   return (request) => {
     const { tools, textOnly } = request;
-    const { maxOutput = DEFAULT_MAX_OUTPUT, temperature } = limitsOf(settings, DEFAULT_MAX_OUTPUT);
+    const effort = effortOf(request, settings);
+    const usual = effort === "xhigh" || effort === "max" ? HIGH_EFFORT_MAX_OUTPUT : DEFAULT_MAX_OUTPUT;
+    const { maxOutput = usual, temperature } = limitsOf(settings, usual);
     const options: Omit<MessageCreateParamsStreaming, "messages"> = {
       ...thinkingFor(request, maxOutput),
       // Only older models take a temperature, and the SDK's types no longer have it.

@@ -5,7 +5,8 @@ import type {
   RawMessageStreamEvent,
   StopReason,
 } from "@anthropic-ai/sdk/resources/messages";
-import { asText, type CallDraft, StreamReader, usageFrom } from "./stream-reader.ts";
+import { asText, type CallDraft, StreamReader } from "./stream-reader.ts";
+import { usageFrom } from "./usage.ts";
 
 type Block = { index: number; content: Record<string, unknown>; draft?: CallDraft; hasPieces?: boolean };
 
@@ -92,6 +93,6 @@ export class AnthropicReader extends StreamReader<RawMessageStreamEvent> {
     for (const name of Object.keys(counts) as (keyof typeof counts)[])
       counts[name] = Number(asText(usage?.[name])) || counts[name];
     const { input_tokens: fresh, cache_read_input_tokens: cached, cache_creation_input_tokens: written } = counts;
-    this.usage = usageFrom(fresh + cached + written, counts.output_tokens, { cached, written });
+    this.usage = usageFrom({ input: fresh + cached + written, output: counts.output_tokens, cached, written });
   }
 }

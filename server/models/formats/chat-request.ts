@@ -4,10 +4,12 @@ import type {
 } from "openai/resources/chat/completions";
 import { wellFormed } from "../../../sandbox/lossless.ts";
 import type { Message, Request } from "../model.ts";
+import { wholeDetails } from "./reasoning-details.ts";
 import {
   contentOf,
   effortOf,
   idFitting,
+  isClaude,
   limitsOf,
   once,
   ownParts,
@@ -25,7 +27,7 @@ export function chatWriter(settings: WireSettings): Writer {
   const { model, quirks } = settings;
   const idOf = (id: string) => idFitting(quirks.shortIds ? /^[A-Za-z\d]{9}$/ : /^[!-~]{1,40}$/, id);
   // Behind a gateway Claude caches only what is marked. Other models cache by themselves.
-  const marks = /claude/i.test(model) && !quirks.noCacheMarkers;
+  const marks = isClaude(model) && !quirks.noCacheMarkers;
 
   function convert(message: Message, request: Request): ChatCompletionMessageParam {
     if (message.role === "user") {
@@ -42,7 +44,10 @@ export function chatWriter(settings: WireSettings): Writer {
       ...(isUnsigned ? NO_SIGNATURE : own?.calls[call.id]),
     }));
     const blank = quirks.needsReasoning && { reasoning_content: "" };
-    return { role: "assistant", content, ...(calls.length > 0 && { tool_calls: calls }), ...blank, ...own?.message };
+    // Release 0.1 stored the details as the fragments that they came in.
+    const details = own?.message.reasoning_details;
+    const reasoning = { ...own?.message, ...(Array.isArray(details) && { reasoning_details: wholeDetails(details) }) };
+    return { role: "assistant", content, ...(calls.length > 0 && { tool_calls: calls }), ...blank, ...reasoning };
   }
   const serialise = once((message, request) => JSON.stringify(convert(message, request)));
 
@@ -52,6 +57,7 @@ export function chatWriter(settings: WireSettings): Writer {
     const options: Omit<ChatCompletionCreateParamsStreaming, "messages"> = {
       ...{ model, temperature, stream: true, reasoning_effort: effortOf(request, settings) },
       ...(quirks.newMaxName ? { max_completion_tokens: maxOutput } : { max_tokens: maxOutput }),
+      prompt_cache_key: request.cacheKey,
       stream_options: quirks.noStreamOptions ? undefined : { include_usage: true },
       tools: tools.length > 0 ? tools.map((tool) => ({ type: "function", function: tool })) : undefined,
       tool_choice: textOnly && tools.length > 0 && !quirks.noToolChoice ? "none" : undefined,

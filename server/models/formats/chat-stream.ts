@@ -1,17 +1,21 @@
 import { isJson } from "../../text/json.ts";
 import type { ToolCall } from "../model.ts";
-import { asText, type CallDraft, StreamReader, usageFrom } from "./stream-reader.ts";
+import { wholeDetails } from "./reasoning-details.ts";
+import { asText, type CallDraft, StreamReader } from "./stream-reader.ts";
+import { type Charges, usageFrom } from "./usage.ts";
 
 /** A chunk as servers really send it, which is looser than the SDK's type. */
 type Chunk = {
   choices?: ({ finish_reason?: string | null; delta?: ChunkDelta | null; error?: object | null } | null)[] | null;
-  usage?: {
-    prompt_tokens?: number;
-    completion_tokens?: number;
-    prompt_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number } | null;
-    prompt_cache_hit_tokens?: number;
-    cost?: number;
-  } | null;
+  usage?: ChunkUsage | null;
+};
+type ChunkUsage = Charges & {
+  prompt_tokens?: number;
+  completion_tokens?: number;
+  total_tokens?: number;
+  prompt_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number } | null;
+  completion_tokens_details?: { reasoning_tokens?: number } | null;
+  prompt_cache_hit_tokens?: number;
 };
 type ChunkDelta = {
   content?: unknown;
@@ -43,10 +47,7 @@ export class ChatReader extends StreamReader<Chunk> {
   #hasRefused = false;
 
   add({ choices, usage }: Chunk) {
-    const { cached_tokens: cached = usage?.prompt_cache_hit_tokens, cache_write_tokens: written } =
-      usage?.prompt_tokens_details ?? {};
-    this.usage =
-      usageFrom(usage?.prompt_tokens, usage?.completion_tokens, { cached, written, cost: usage?.cost }) ?? this.usage;
+    this.usage = (usage ? usageIn(usage) : undefined) ?? this.usage;
     const { delta, finish_reason: reason, error } = choices?.[0] ?? {};
     if (error) throw { error };
 
@@ -62,9 +63,10 @@ export class ChatReader extends StreamReader<Chunk> {
 
   protected opaque(calls: ToolCall[]) {
     const extras = this.drafts.flatMap(({ extra }, i) => (extra ? [[calls[i]?.id, { extra_content: extra }]] : []));
+    const details = wholeDetails(this.#reasoningDetails);
     const message = {
       ...(this.#wantsReasoningBack && { reasoning_content: this.reasoning }),
-      ...(this.#reasoningDetails.length > 0 && { reasoning_details: this.#reasoningDetails }),
+      ...(details.length > 0 && { reasoning_details: details }),
     };
     return extras.length + Object.keys(message).length > 0 ? { message, calls: Object.fromEntries(extras) } : undefined;
   }
@@ -93,6 +95,18 @@ export class ChatReader extends StreamReader<Chunk> {
     if (piece.trim()) draft.endsInBrace = piece.trimEnd().endsWith("}");
     draft.extra ??= delta.extra_content;
   }
+}
+
+function usageIn(usage: ChunkUsage) {
+  return usageFrom({
+    input: usage.prompt_tokens,
+    output: usage.completion_tokens,
+    cached: usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens,
+    written: usage.prompt_tokens_details?.cache_write_tokens,
+    reasoning: usage.completion_tokens_details?.reasoning_tokens,
+    total: usage.total_tokens,
+    charges: usage,
+  });
 }
 
 function textOf(value: unknown): string {

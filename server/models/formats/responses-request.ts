@@ -57,7 +57,7 @@ export function responsesWriter(settings: WireSettings): Writer {
       instructions: wellFormed(request.system),
       reasoning: effort || summary ? { effort, summary } : undefined,
       include: quirks.noEncryption ? undefined : ["reasoning.encrypted_content"],
-      prompt_cache_key: quirks.noCacheMarkers ? undefined : request.cacheKey,
+      prompt_cache_key: request.cacheKey,
       // Strict schemas, the default here, would make every optional argument a required one.
       tools: tools.length > 0 ? tools.map((tool) => ({ type: "function", strict: false, ...tool })) : undefined,
       tool_choice: textOnly && tools.length > 0 && !quirks.noToolChoice ? "none" : undefined,

@@ -1,5 +1,6 @@
 import type { Response, ResponseOutputItem, ResponseStreamEvent } from "openai/resources/responses/responses";
-import { asText, type CallDraft, objectsIn, StreamReader, usageFrom } from "./stream-reader.ts";
+import { asText, type CallDraft, objectsIn, StreamReader } from "./stream-reader.ts";
+import { type Charges, usageFrom } from "./usage.ts";
 
 /** One item of the output. `item` is the latest whole form of it, and `wrote` says that deltas have brought its text. */
 type Slot = {
@@ -117,11 +118,14 @@ export class ResponsesReader extends StreamReader<ResponseStreamEvent> {
       if (isNew || (slot && !slot.isDone))
         this.#take(slot ?? this.#slotFor(idOf(item), known.length + index), item, true);
     }
-    const { cached_tokens: cached, cache_write_tokens: written } = usage?.input_tokens_details ?? {};
-    this.usage = usageFrom(usage?.input_tokens, usage?.output_tokens, {
-      cached,
-      written,
-      cost: (usage as { cost?: number })?.cost,
+    this.usage = usageFrom({
+      input: usage?.input_tokens,
+      output: usage?.output_tokens,
+      cached: usage?.input_tokens_details?.cached_tokens,
+      written: usage?.input_tokens_details?.cache_write_tokens,
+      reasoning: usage?.output_tokens_details?.reasoning_tokens,
+      total: usage?.total_tokens,
+      charges: usage as Charges | undefined,
     });
     this.finish = this.#hasRefused || why?.reason === "content_filter" ? "refusal" : why?.reason ? "length" : "stop";
   }

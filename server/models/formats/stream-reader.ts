@@ -74,25 +74,3 @@ export function asText(given: unknown): string {
 export function objectsIn<Item>(list: Item[] | null | undefined): Item[] {
   return Array.isArray(list) ? list.filter((item) => typeof item === "object" && item) : [];
 }
-
-/** No request has this many tokens, and sums of larger counts would overflow the columns that hold them. */
-const MAX_COUNT = 2 ** 31;
-
-/** A count of zero is a server's way of not reporting one. */
-export function usageFrom(
-  input: unknown,
-  output: unknown,
-  more: { cached?: unknown; written?: unknown; cost?: unknown },
-) {
-  const count = (value: unknown) =>
-    typeof value === "number" && value > 0 && value < MAX_COUNT ? Math.round(value) : 0;
-  if (count(input) === 0) return undefined;
-  const usage: Usage = {
-    input: count(input),
-    cachedInput: Math.min(count(more.cached), count(input)),
-    output: count(output),
-  };
-  if (count(more.written) > 0) usage.cacheWrite = count(more.written);
-  if (Number.isFinite(more.cost) && (more.cost as number) >= 0) usage.cost = more.cost as number;
-  return usage;
-}

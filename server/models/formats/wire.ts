@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { wellFormed } from "../../../sandbox/lossless.ts";
 import { parseShallowJson } from "../../text/json.ts";
 import type { Effort, Image, Message, Request, ToolCall } from "../model.ts";
-import type { Quirks } from "../quirks.ts";
+import { acceptedEffort, acceptsImage, type Quirks } from "../quirks.ts";
 
 /* What the three formats share on the way out. Stored history is never changed: each adapts a copy. */
 
@@ -31,7 +31,11 @@ export function withField(object: string, name: string, json: string) {
 }
 
 export function effortOf({ effort }: Request, { quirks }: WireSettings): Effort | undefined {
-  return quirks.noEffort ? undefined : effort;
+  return acceptedEffort(effort, quirks);
+}
+
+export function isClaude(model: string) {
+  return /claude/i.test(model);
 }
 
 export function limitsOf({ maxOutput, temperature, quirks }: WireSettings, fallback?: number) {
@@ -45,13 +49,19 @@ export function limitsOf({ maxOutput, temperature, quirks }: WireSettings, fallb
 /** A person's message: its text, and the images that this model can be shown. */
 export function contentOf(message: Extract<Message, { role: "user" }>, request: Request, { quirks }: WireSettings) {
   const all = message.images ?? [];
-  const way = () => (request.tools.some(({ name }) => name === "vision_analyze") ? " Use vision_analyze." : "");
-  const note = quirks.noImages && all.length > 0 ? `\n(This model cannot be shown images.${way()})` : "";
+  const shown = all.filter(({ mediaType }) => acceptsImage(mediaType, quirks));
+  const note = shown.length < all.length ? `\n(${whyNotShown(request, quirks)})` : "";
   const encode = ({ hash, mediaType }: Image) => {
     const data = request.images?.get(hash)?.toString("base64") ?? "";
     return { mediaType, data, url: `data:${mediaType};base64,${data}` };
   };
-  return { text: wellFormed(message.text + note), images: note ? [] : all.map(encode) };
+  return { text: wellFormed(message.text + note), images: shown.map(encode) };
+}
+
+function whyNotShown({ tools }: Request, { noImages, refusedImageTypes = [] }: Quirks) {
+  const which = noImages ? "images" : `images of the type ${refusedImageTypes.join(" or ")}`;
+  const way = tools.some(({ name }) => name === "vision_analyze") ? " Use vision_analyze." : "";
+  return `This model cannot be shown ${which}.${way}`;
 }
 
 export function ownParts(message: Extract<Message, { role: "assistant" }>, { identity, quirks }: WireSettings) {

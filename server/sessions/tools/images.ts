@@ -48,6 +48,8 @@ export function imagesFor(call: ToolCall, { session, parts, auxiliary, toolbox, 
       pausing.throwIfAborted();
       // A model that refused the image is asked again without it, and its answer is then a guess.
       if (model.info.isBlind) throw new Problem("invalid", BLIND);
+      if (model.acceptsImage?.(image.mediaType) === false)
+        throw new Problem("invalid", `${model.info.name} cannot be shown ${image.mediaType}. Convert it first.`);
       if (!text) throw new Problem("invalid", `${model.info.name} gave no answer. ${failure ?? ""}`.trim());
       return { hash: image.hash, answer: text };
     },

@@ -144,6 +144,9 @@ export async function portsFor(
       // Half a reply is kept for a person who stopped it. After a shutdown it is asked for again.
       if (signal.reason?.reason === "pause") throw signal.reason;
       if (outcome.ok) await truncation.check(request, outcome.reply.usage, model.info);
+      const warning = outcome.ok && model.effortWarning?.(state.effort);
+      if (warning && !state.effortWarnings.has(warning))
+        await log.append("system", [{ type: "model.warned", model: model.info.name, text: warning, about: "effort" }]);
       if (outcome.ok) afterModel(turn, model.info.name, outcome.reply);
       // Only the sandbox can say whether a file is ignored, which is logged with the reply. A failure is met by the call.
       const quotesFiles = outcome.ok && outcome.reply.calls.some((call) => filesQuotedBy(call).length > 0);
