@@ -10,11 +10,14 @@ import { WIRE_FORMATS } from "./wire-formats.ts";
  * A step is an object, or a function from the request's body to one:
  *   { text, reasoning, calls: [[name, args]], finish, usage }   an ordinary streamed reply
  *   { ..., stallUntil: promise }    sends its text, then goes silent until the promise resolves
+ *   { ..., pings: 25 }              sends its text, then this many pings, ten a second
  *   { ..., reset: true }            sends its text, then resets the connection
  *   { ..., finish: null }           ends the stream with no finish reason
  *   { ..., cuts: [3, 50] }          sends its bytes in pieces of these sizes, round and round
  *   { chunks: [...] }               sends exactly these chunks or events, one `everyMs` if that is given
  *   { status, body, headers }       an HTTP error
+ *
+ * With a `provider` from providers.ts it also refuses and answers as that one does. Such a refusal takes no step.
  *
  * It answers Stoa's reminder of loose ends by itself, without taking a step, unless `takesReminders` is set.
  * A request for a compaction's summary takes no step either: it goes to `summarise`, and is kept in `summaryRequests`.
@@ -40,6 +43,7 @@ export async function startScriptedModel({ apiKey, keepRequests = true, isStrict
   const model = {
     url: "",
     script: [],
+    provider: {},
     /** A script for each subagent, by its goal. */
     children: {},
     /** Each in the form of Chat Completions, with what was really `sent`. */
@@ -84,17 +88,19 @@ export async function startScriptedModel({ apiKey, keepRequests = true, isStrict
         },
       });
     }
+    const { provider } = model;
     if (request.url.startsWith("/v1/models")) {
-      return fail(200, {
-        object: "list",
-        data: [{ id: "scripted-small", context_length: 32000 }, { id: "scripted-large" }],
-      });
+      const data = provider.models ?? [{ id: "scripted-small", context_length: 32000 }, { id: "scripted-large" }];
+      const { status = 200, body = { object: "list", data } } = provider.refusal?.({ headers: request.headers }) ?? {};
+      return fail(status, body);
     }
     const format = Object.values(WIRE_FORMATS).find(({ path }) => path === request.url);
     if (!format) return fail(404, { error: { message: "Not found" } });
 
     const sent = JSON.parse(Buffer.concat(parts).toString());
     const body = { ...sent, ...format.asChat(sent), sent, headers: request.headers };
+    const refusal = provider.refusal?.(body);
+    if (refusal) return fail(refusal.status, refusal.body);
     if (!model.takesReminders && /^<notice>Before the turn ends/.test(body.messages.at(-1).content))
       return stream({ text: "Noted.", usage: { prompt_tokens: 1, completion_tokens: 0, cost: 0 } }, format, response);
     if (/^You summarise part of/.test(body.messages[0].content)) {
@@ -112,7 +118,7 @@ export async function startScriptedModel({ apiKey, keepRequests = true, isStrict
     model.times.push(times);
     const isChild = /^You are a subagent/.test(body.messages[0].content);
     const script = isChild ? (model.children[body.messages[1].content.split("\n")[0]] ?? []) : model.script;
-    const invalid = isStrict ? (format.faultIn(sent) ?? faultIn(body)) : undefined;
+    const invalid = isStrict ? (format.faultIn(sent, request.headers) ?? faultIn(body)) : undefined;
     const fault = invalid ?? (script.length === 0 ? "the script has run out" : undefined);
     if (fault) {
       model.rejections.push(fault);
@@ -122,11 +128,11 @@ export async function startScriptedModel({ apiKey, keepRequests = true, isStrict
     const next = script.shift();
     const step = typeof next === "function" ? await next(body) : next;
     if (step.status) return fail(step.status, step.body ?? { error: { message: "Scripted failure" } }, step.headers);
-    await stream(step, format, response);
+    await stream(provider.reply?.(step, body) ?? step, format, response, sent);
     times.replied = performance.now();
   }
 
-  async function stream(step, format, response) {
+  async function stream(step, format, response, sent = undefined) {
     response.writeHead(200, { "content-type": "text/event-stream" });
     const calls = (step.calls ?? []).map(([name, args]) => ({
       id: `scripted_${++callCount}`,
@@ -135,7 +141,7 @@ export async function startScriptedModel({ apiKey, keepRequests = true, isStrict
     }));
     const [start, rest, end] = step.chunks
       ? [step.chunks, [], []]
-      : format.events({ usage: { prompt_tokens: 1200, completion_tokens: 30 }, ...step, calls });
+      : format.events({ usage: { prompt_tokens: 1200, completion_tokens: 30 }, ...step, calls }, sent);
     let piece = 0;
     const send = async (events, last = "") => {
       const bytes = Buffer.from(
@@ -153,6 +159,10 @@ export async function startScriptedModel({ apiKey, keepRequests = true, isStrict
     for (const events of step.everyMs ? start.map((event) => [event]) : [start]) {
       await send(events);
       if (step.everyMs) await sleep(step.everyMs);
+    }
+    for (let pings = 0; pings < (step.pings ?? 0) && !response.destroyed; pings++) {
+      response.write(format.path === "/v1/messages" ? 'event: ping\ndata: {"type":"ping"}\n\n' : ": keep-alive\n\n");
+      await sleep(100);
     }
     if (step.stallUntil) await step.stallUntil;
     await send(rest);

@@ -1,3 +1,5 @@
+import { createHash } from "node:crypto";
+
 /*
  * The three formats as a server speaks them, after the types in the providers' SDKs. For each: a request in the form of
  * Chat Completions, the format's own rules for it, and a step's events before a stall, after it, and at the end.
@@ -12,11 +14,45 @@ const tooManyMarkers = (sent) =>
 /** What a provider would sign or encrypt, so that it can tell its own reasoning from any other. */
 const seal = (model, text) => btoa(encodeURIComponent(`${model}:${text}`));
 
+const hashOf = (value) =>
+  createHash("sha256")
+    .update(JSON.stringify(value, (key, inner) => (key === "cache_control" ? undefined : inner)))
+    .digest("hex")
+    .slice(0, 16);
+const isThinking = ({ type }) => type === "thinking";
+const lastThinkingIn = (messages) => messages.flatMap(({ content }) => content).findLast(isThinking);
+
+/**
+ * Claude's signature for thinking that follows this request. Its parts are for the text, for all that came before it but
+ * thinking and cache markers, and for the thinking that came last.
+ */
+export function signatureFor(thinking, { system, tools, messages = [] } = {}) {
+  const said = messages.map(({ role, content }) => [role, content.filter((block) => !isThinking(block))]);
+  return [hashOf(thinking), hashOf([system, tools, said]), hashOf(lastThinkingIn(messages)?.signature ?? "")].join(".");
+}
+
+/** Thinking may be left out from the start of the history or from its end. Nothing else before a block may change. */
+export function bindingFaultIn(sent) {
+  for (const [i, { content }] of sent.messages.entries()) {
+    const messages = sent.messages.slice(0, i);
+    for (const { thinking, signature = "" } of content.filter(isThinking)) {
+      const [text, prefix, previous] = signatureFor(thinking, { ...sent, messages }).split(".");
+      const given = signature.split(".");
+      const fault = `messages.${i}.content.0: Invalid \`signature\` in \`thinking\` block`;
+      if (given[0] !== text) return fault;
+      // The older models, which take a budget, check only the text.
+      if (sent.thinking?.type === "enabled") continue;
+      if (given[1] !== prefix || (lastThinkingIn(messages) && given[2] !== previous))
+        return `${fault}. The block is bound to a different conversation.`;
+    }
+  }
+}
+
 const chat = {
   path: "/v1/chat/completions",
   asChat: () => ({}),
   faultIn: tooManyMarkers,
-  events({ reasoning, text, thenText, calls, finish, usage }) {
+  events({ reasoning, reasoningDetails = [], text, thenText, calls, finish, usage }) {
     const delta = (fields, reason = null) => ({
       object: "chat.completion.chunk",
       choices: [{ index: 0, delta: fields, finish_reason: reason }],
@@ -30,6 +66,7 @@ const chat = {
       [
         delta({ role: "assistant" }),
         ...words(reasoning).map((word) => delta({ reasoning_content: word })),
+        ...reasoningDetails.map((detail) => delta({ reasoning: detail.text, reasoning_details: [detail] })),
         ...say(text),
       ],
       [...say(thenText), ...called],
@@ -101,10 +138,13 @@ const responses = {
       return [call.added, ...call.deltas("function_call_arguments", halves(json)), call.done];
     });
     const reason = { length: "max_output_tokens", content_filter: "content_filter" }[finish];
+    const { prompt_tokens, completion_tokens, prompt_tokens_details, completion_tokens_details, ...others } = usage;
     const counts = {
-      input_tokens: usage.prompt_tokens,
-      output_tokens: usage.completion_tokens,
-      input_tokens_details: usage.prompt_tokens_details,
+      input_tokens: prompt_tokens,
+      output_tokens: completion_tokens,
+      input_tokens_details: prompt_tokens_details,
+      output_tokens_details: completion_tokens_details,
+      ...others,
     };
     return [
       [
@@ -158,20 +198,20 @@ const anthropic = {
       tools: tools.map(({ name, input_schema }) => ({ function: { name, parameters: input_schema } })),
     };
   },
-  faultIn(sent) {
+  faultIn(sent, headers) {
     const { max_tokens, thinking, messages } = sent;
+    if ("temperature" in sent && headers["anthropic-version"] !== "2023-06-01")
+      return "temperature was removed in this version of the API";
     if (!max_tokens || thinking?.budget_tokens >= max_tokens)
       return "max_tokens is required, and must exceed the thinking budget";
     if (messages.some(({ role }, i) => role !== (i % 2 ? "assistant" : "user"))) return "roles must alternate";
     for (const block of messages.flatMap(({ content }) => content)) {
       if (block.type === "text" && !block.text.trim()) return "text blocks must hold text";
       if (block.type === "tool_use" && !/^[\w-]+$/.test(block.id)) return "a tool_use id is malformed";
-      if (block.type === "thinking" && block.signature !== seal("anthropic", block.thinking))
-        return "the thinking is not this model's, or was changed";
     }
-    return tooManyMarkers(sent);
+    return bindingFaultIn(sent) ?? tooManyMarkers(sent);
   },
-  events({ reasoning, text = "", thenText = "", calls, finish, usage }) {
+  events({ reasoning, text = "", thenText = "", calls, finish, usage }, sent = undefined) {
     let count = 0;
     const block = (content_block) => {
       const index = count++;
@@ -200,7 +240,7 @@ const anthropic = {
           ? [
               thought.start,
               ...thought.deltas("thinking_delta", "thinking", words(reasoning)),
-              ...thought.deltas("signature_delta", "signature", [seal("anthropic", reasoning)]),
+              ...thought.deltas("signature_delta", "signature", [signatureFor(reasoning, sent)]),
               thought.stop,
             ]
           : []),
