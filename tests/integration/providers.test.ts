@@ -320,7 +320,9 @@ describe.each([
     for (const name of "abcdefgh") await session.turn(thinking(name, { text: `Chatter ${name}. `.repeat(600) }));
     await core.contextControls.compact(actor, session.id, "");
     await session.turn(thinking("new", todo), done);
-    expect([thoughts(), JSON.stringify(sent()).includes("Chatter h.")]).toEqual([["Thought new"], true]);
+    // The first reply comes before the summary, so nothing that it was signed with has changed.
+    expect(thoughts()).toEqual(["Thought a", "Thought new"]);
+    expect(JSON.stringify(sent())).toContain("Chatter h.");
 
     await core.contextControls.undoCompaction(actor, session.id, session.of("context.compacted").at(-1).seq);
     await session.turn(done);

@@ -99,24 +99,26 @@ export async function startScriptedModel({ apiKey, keepRequests = true, isStrict
 
     const sent = JSON.parse(Buffer.concat(parts).toString());
     const body = { ...sent, ...format.asChat(sent), sent, headers: request.headers };
+    // With a cache marker, the system prompt is a list of parts.
+    const system = body.messages[0].content?.[0]?.text ?? body.messages[0].content;
     const refusal = provider.refusal?.(body);
     if (refusal) return fail(refusal.status, refusal.body);
     if (!model.takesReminders && /^<notice>Before the turn ends/.test(body.messages.at(-1).content))
       return stream({ text: "Noted.", usage: { prompt_tokens: 1, completion_tokens: 0, cost: 0 } }, format, response);
-    if (/^You summarise part of/.test(body.messages[0].content)) {
+    if (/^You summarise part of/.test(system)) {
       model.summaryRequests.push(body);
       const step = await model.summarise(body);
       return step.status
         ? fail(step.status, { error: { message: "Scripted failure" } })
         : stream(step, format, response);
     }
-    if (/^You look back on a coding agent/.test(body.messages[0].content)) {
+    if (/^You look back on a coding agent/.test(system)) {
       model.reviewRequests.push(body);
       return stream(await model.review(body), format, response);
     }
     if (keepRequests) model.requests.push(body);
     model.times.push(times);
-    const isChild = /^You are a subagent/.test(body.messages[0].content);
+    const isChild = /^You are a subagent/.test(system);
     const script = isChild ? (model.children[body.messages[1].content.split("\n")[0]] ?? []) : model.script;
     const invalid = isStrict ? (format.faultIn(sent, request.headers) ?? faultIn(body)) : undefined;
     const fault = invalid ?? (script.length === 0 ? "the script has run out" : undefined);
