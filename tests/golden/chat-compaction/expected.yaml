@@ -13,12 +13,12 @@ requests:
           function:
             name: terminal
             description: Run a bash command and get its output and exit code. The current folder and variables carry over to the next call. There is no keyboard, so pass the flags that avoid prompts. Long output is shortened for you and stays readable, so do not pipe to head or tail. For a server or watcher set background=true, then use process.
-            parameters: '{"type":"object","properties":{"command":{"type":"string"},"timeout":{"default":180,"description":"Seconds until the command is killed.","type":"number","exclusiveMinimum":0},"workdir":{"description":"Folder for this command only, relative to the workspace.","type":"string"},"background":{"default":false,"description":"Return at once, with a job id.","type":"boolean"}},"required":["command"]}'
+            parameters: '{"type":"object","properties":{"command":{"type":"string"},"timeout":{"default":180,"description":"Seconds until the command is killed.","type":"number"},"workdir":{"description":"Folder for this command only, relative to the workspace.","type":"string"},"background":{"default":false,"description":"Return at once, with a job id.","type":"boolean"}},"required":["command"]}'
         - type: function
           function:
             name: process
             description: "Manage background jobs. list: all jobs. poll: status and new output. log: all output. wait: like poll, after the job ends or timeout passes. kill: end it. write: send data to its input."
-            parameters: "{\"type\":\"object\",\"properties\":{\"action\":{\"type\":\"string\",\"enum\":[\"list\",\"poll\",\"log\",\"wait\",\"kill\",\"write\"]},\"session_id\":{\"description\":\"The job's id, such as job-1.\",\"type\":\"string\"},\"data\":{\"description\":\"For write. End a line with \\\\n; empty closes the input.\",\"type\":\"string\"},\"timeout\":{\"default\":60,\"description\":\"For wait, in seconds.\",\"type\":\"number\",\"exclusiveMinimum\":0}},\"required\":[\"action\"]}"
+            parameters: "{\"type\":\"object\",\"properties\":{\"action\":{\"type\":\"string\",\"enum\":[\"list\",\"poll\",\"log\",\"wait\",\"kill\",\"write\"]},\"session_id\":{\"description\":\"The job's id, such as job-1.\",\"type\":\"string\"},\"data\":{\"description\":\"For write. End a line with \\\\n; empty closes the input.\",\"type\":\"string\"},\"timeout\":{\"default\":60,\"description\":\"For wait, in seconds.\",\"type\":\"number\"}},\"required\":[\"action\"]}"
         - type: function
           function:
             name: recall
