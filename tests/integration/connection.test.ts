@@ -40,7 +40,16 @@ test("what a server sends is not written outside the folder, into .git, or with 
   }));
   changes.push({ path: "swapped", before: null, after: version("y") });
   const folder = {
-    unapplied: { query: async () => ({ seq: 1, changes, refused: [] }) },
+    unapplied: {
+      query: async () => ({
+        seq: 1,
+        changes,
+        refused: [],
+        notCarried: [],
+        permissions: [],
+        emptyFolders: ["../outside", ".git/hooks"],
+      }),
+    },
     recordApplied: { mutate() {} },
   };
   const connection = {

@@ -72,7 +72,10 @@ export async function applyChanges(due: Unapplied, { folder, home, open }: Optio
     await work(encodeLossless(target)).catch((error) => held.set(path, messageOf(error)));
   };
   for (const { path, mode } of due.permissions)
-    await attempt(path, async (file) => (await fs.lstat(file).catch(() => {}))?.isFile() && fs.chmod(file, mode));
+    await attempt(
+      path,
+      async (file) => (await fs.lstat(file).catch(() => {}))?.isFile() && fs.chmod(file, mode & 0o777),
+    );
   for (const path of due.emptyFolders) await attempt(path, (place) => fs.mkdir(place, { recursive: true }));
   // Programs write their logs on both sides, and that is no conflict of anyone's work.
   const logs = new Set(due.changes.flatMap(({ path, isBuilt }) => (isBuilt && path.endsWith(".log") ? path : [])));
