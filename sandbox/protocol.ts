@@ -175,6 +175,7 @@ const SURVEYED_REASONS = [
   "build",
   "in_build",
   "ignored",
+  "older",
   "commits",
   "other_commits",
   "stash",

@@ -104,8 +104,11 @@ function isEmptiedBy(leaving: Set<string>, folder: string): boolean {
   });
 }
 
-/** `draftOf` gives the file that holds a new content. With `keepAs`, what is replaced or removed is moved there. */
-type Places = { draftOf(file: Replacement): string; keepAs?(file: Replacement): string };
+/**
+ * `draftOf` gives the file that holds a new content. With `keepAs`, what is replaced or removed is moved there.
+ * A folder that a removal empties goes too, unless it was made before the time `since`.
+ */
+type Places = { draftOf(file: Replacement): string; keepAs?(file: Replacement): string; since?: number };
 
 /**
  * Carries out replacements that have no obstacle, and stops at an error. Removals come last unless they make room, so
@@ -127,12 +130,12 @@ export function putInPlace(root: string, files: Replacement[], places: Places, o
 
 const foldersOf = (path: string) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 
-function remove(root: string, file: Replacement, { keepAs }: Places) {
+function remove(root: string, file: Replacement, { keepAs, since }: Places) {
   const target = join(root, file.path);
   if (blockerOf(root, target) || statOf(target)?.isDirectory() !== false) return;
   if (keepAs) fs.renameSync(encodeLossless(target), keepAs(file));
   else fs.unlinkSync(encodeLossless(target));
-  removeEmptyFolders(root, dirname(target));
+  removeEmptyFolders(root, dirname(target), since);
 }
 
 function write(root: string, file: Replacement, { draftOf, keepAs }: Places) {
@@ -171,10 +174,13 @@ function withExecutable(mode: number, isExecutable: boolean) {
   return isExecutable ? mode | ((mode & 0o444) >> 2) : mode & ~0o111;
 }
 
-/** Removes `from` and the folders above it, short of `root`, for as long as they are empty. */
-export function removeEmptyFolders(root: string, from: string) {
+/** Removes `from` and the folders above it, short of `root`, for as long as they are empty and no older than `since`. */
+export function removeEmptyFolders(root: string, from: string, since = 0) {
+  // A disk that does not know when a folder was made gives 0.
+  const isOlder = (folder: string) => (statOf(folder)?.birthtimeMs || since) < since;
   try {
-    for (let folder = from; folder !== root; folder = dirname(folder)) fs.rmdirSync(encodeLossless(folder));
+    for (let folder = from; folder !== root && !isOlder(folder); folder = dirname(folder))
+      fs.rmdirSync(encodeLossless(folder));
   } catch {
     // The first folder that still holds something ends the walk.
   }

@@ -4,7 +4,7 @@ import { Channel, type Incoming } from "../channel.ts";
 import type { Method, Params, Result } from "../protocol.ts";
 import { Browser } from "./browser/browser.ts";
 import { Checkpoints } from "./checkpoints/checkpoints.ts";
-import { markStart } from "./checkpoints/start.ts";
+import { markStart, startTime } from "./checkpoints/start.ts";
 import { Store } from "./checkpoints/store.ts";
 import { surveyWorkspace } from "./checkpoints/survey.ts";
 import { Jobs } from "./commands/jobs.ts";
@@ -95,7 +95,7 @@ async function hello(greeting: Params["hello"]): Promise<Result<"hello">> {
       return { realPath: relative(layout.workspace, realPath) };
     },
     "files.replace": (params, call) =>
-      replaceFiles(layout, params, call, (path, isBuilt) => checkpoints.noteWrite(path, { isBuilt })),
+      replaceFiles(layout, startTime(store), params, call, (path, isBuilt) => checkpoints.noteWrite(path, { isBuilt })),
     "files.settle": ({ keep }) => settleReplacement(layout, keep),
     "entry.list": (params) => listFolders(layout, params),
     "entry.createFolder": (params) => createFolder(layout, params),

@@ -18,8 +18,10 @@ type Journal = { tree: string; files: { path: string; number: number; isWritten:
 const placeOf = ({ state }: Layout, ...names: (string | number)[]) => join(state, "replacing", ...names.map(String));
 const exists = (path: string | Buffer) => !!fs.lstatSync(path, { throwIfNoEntry: false });
 
+/** `since` is when the workspace was made. */
 export async function replaceFiles(
   layout: Layout,
+  since: number,
   { listBytes, tree }: Params["files.replace"],
   call: Incoming,
   onWritten: (path: string, isBuilt?: boolean) => void,
@@ -41,6 +43,7 @@ export async function replaceFiles(
     putInPlace(workspace, files, {
       draftOf: (file) => placeOf(layout, "new", numberOf(file)),
       keepAs: (file) => placeOf(layout, "old", numberOf(file)),
+      since,
     });
   } catch (error) {
     settleReplacement(layout, false);

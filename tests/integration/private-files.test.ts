@@ -49,6 +49,24 @@ test("a file is private however its path is written, and one that git tracks or 
   expect(results.filter(({ payload }) => payload.includes("public")).map(({ view }) => view.path)).toEqual(shown);
 });
 
+test("a search that prints a line of an ignored file is withheld, and one that does not is shown", async () => {
+  const { own, readersEvents } = await shared({
+    ".gitignore": "private/\n",
+    "src/private/plan": "Globex merger\n",
+    "src/open": "Globex is public\n",
+  });
+  const commands = [
+    "grep -rn Globex .",
+    "find . -type f | xargs grep Globex",
+    "grep -r public .",
+    "cd src && grep -R Globex",
+  ];
+  for (const command of commands) expect((await own.sh(command)).payload).toContain("Globex");
+  const results = (await readersEvents()).filter(({ type }) => type === "tool.finished");
+  expect(results.map(({ isWithheld }) => !!isWithheld)).toEqual([true, true, false, true]);
+  expect(JSON.stringify(results)).not.toContain("merger");
+});
+
 test("a log from release 0.1, with no marks and no kept values, shows nothing of a .env file", async () => {
   const { core, own, reader, readersEvents } = await shared({
     ".gitignore": ".env*\n",

@@ -1,4 +1,4 @@
-import { rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { openCore } from "../support/core.ts";
@@ -187,6 +187,15 @@ test("the state before a resend or a rejection, and each saved version, can be r
   expect(disk()).toEqual(["3\n", "new\n", "c\n", "second\n"]);
   await rewind(s, firstSave, { conversation: false, ownEdits: true });
   expect(disk()).toEqual(["3\n", "new\n", "c\n", "first\n"]);
+});
+
+test("a rewind leaves an empty folder that the project had, and no other", async () => {
+  const folder = folderWith({ notes: "n\n" });
+  mkdirSync(join(folder, "archive"));
+  const s = await session(folder);
+  await s.sh("mkdir new; cp notes new/; mv notes archive/");
+  await rewind(s, s.of("message.delivered")[0].seq);
+  expect((await s.sh("ls")).payload).toMatch(/^archive\nnotes\n\[/);
 });
 
 test("rejecting all can leave a person's own lines and files", async () => {

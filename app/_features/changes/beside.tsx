@@ -17,6 +17,7 @@ const reasons = (): Record<Beside["reason"], string> => ({
   too_many: t("Waiting for a later checkpoint."),
   unreadable: t("It cannot be read, and exists only in the sandbox."),
   ignored: t("Ignored by git, and more than checkpoints keep. It exists only in the sandbox."),
+  older: t("It changed before an upgrade or a restore, when checkpoints did not hold it. Download it from Files."),
   unsurveyed: t("The workspace could not be looked through, so this list may be incomplete."),
   stash: t("A stash. It exists only in the sandbox."),
   other_commits: t("Has commits that exist only in the sandbox."),

@@ -257,7 +257,7 @@ function markRewound(items: Item[]) {
   let visibleUpTo = Number.POSITIVE_INFINITY;
   for (let at = items.length - 1; at >= 0; at--) {
     const item = items[at] as Item;
-    const isRewound = item.seq > visibleUpTo;
+    const isRewound = item.seq > visibleUpTo && !(item.kind === "note" && item.isOutward);
     if (isRewound !== !!item.isRewound) items[at] = { ...item, isRewound };
     if (!isRewound && item.kind === "rewind" && item.event.conversation) visibleUpTo = item.event.to;
   }

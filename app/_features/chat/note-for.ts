@@ -8,7 +8,8 @@ import { leftOutLines } from "../ship/left-out.ts";
 
 /** As they were before the event. */
 export type Choices = { model?: ModelInfo; mode?: Mode };
-export type NoteText = { text: string; link?: { label: string; href: string } };
+/** With `isOutward`, it tells of something outside the session, which no rewind takes back. */
+export type NoteText = { text: string; isOutward?: true; link?: { label: string; href: string } };
 
 /** The one line that the conversation shows for an event which needs no more. */
 export function noteFor(event: SessionEvent, { model, mode }: Choices): NoteText | undefined {
@@ -95,6 +96,7 @@ export function noteFor(event: SessionEvent, { model, mode }: Choices): NoteText
       return { text: t("A checkpoint failed: {message}", { message: event.message }) };
     case "changes.applied":
       return {
+        isOutward: true,
         text:
           t.plural(event.applied.length, "Applied {count} file to {folder}.", "Applied {count} files to {folder}.", {
             folder: event.folder,
@@ -123,16 +125,21 @@ export function noteFor(event: SessionEvent, { model, mode }: Choices): NoteText
     }
     case "changes.committed":
       return {
+        isOutward: true,
         text:
           t("Committed {commit}: {message}", {
             commit: event.commit.slice(0, 7),
             message: event.message.split("\n")[0] ?? "",
-          }) + leftOut(event.skipped),
+          }) + leftOut(event.skipped).replace(/^ /, " · "),
       };
     case "branch.pushed":
-      return { text: t("Pushed {commit} to {branch}.", { commit: event.commit.slice(0, 7), branch: event.branch }) };
+      return {
+        isOutward: true,
+        text: t("Pushed {commit} to {branch}.", { commit: event.commit.slice(0, 7), branch: event.branch }),
+      };
     case "pull_request.opened":
       return {
+        isOutward: true,
         text: t("Opened"),
         link: { label: t("pull request #{number}", { number: event.number }), href: event.url },
       };

@@ -193,4 +193,8 @@ export const changes: Entries = {
     "未能检查完整个工作区，此列表可能不完整。",
     "未能檢查完整個工作區，此清單可能不完整。",
   ],
+  "It changed before an upgrade or a restore, when checkpoints did not hold it. Download it from Files.": [
+    "它在升级或恢复之前被更改，当时检查点未包含它。请从“文件”中下载。",
+    "它在升級或還原之前被變更，當時檢查點未包含它。請從「檔案」中下載。",
+  ],
 };

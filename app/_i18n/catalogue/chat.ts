@@ -245,4 +245,6 @@ export const chat: Entries = {
   "Edited message": ["编辑后的消息", "編輯後的訊息"],
   "Rewind {count} files too": ["同时回退 {count} 个文件", "一併回溯 {count} 個檔案"],
   Resend: ["重新发送", "重新傳送"],
+  "a command on {path}": ["针对 {path} 的命令", "針對 {path} 的指令"],
+  "a hidden command": ["一条隐藏的命令", "一個隱藏的指令"],
 };

@@ -70,6 +70,7 @@ class Walk {
   readonly #start: Start;
   readonly #since: number;
   readonly #lastSeen: Map<string, number>;
+  readonly #unkeptAtStart: Map<string, string>;
   readonly #recorded: Set<string>;
   readonly #startPermissions: Map<string, number>;
   /** How many new files there are in each build folder. */
@@ -83,6 +84,7 @@ class Walk {
     this.#start = start;
     this.#since = startTime(store);
     this.#lastSeen = lastSeen(store);
+    this.#unkeptAtStart = new Map(start.unkept);
     this.#recorded = recorded;
     this.#startPermissions = new Map(start.permissions);
     for (const file of removed) this.#sought.set(file.size, [...(this.#sought.get(file.size) ?? []), file]);
@@ -99,7 +101,9 @@ class Walk {
       onFile: async (path, stats, folder) => {
         if (this.#recorded.has(path)) return this.#notePermissions(path, stats);
         if (stats.ctimeMs <= this.#since && !folder.wasMoved) return;
-        this.#name({ ...folder, path }, stats.birthtimeMs > this.#since);
+        // A change to such a file since the store was upgraded would have been recorded or left out.
+        if (this.#unkeptAtStart.has(path) && !byProductAt(path)) this.unkept.set(path, "older");
+        else this.#name({ ...folder, path }, stats.birthtimeMs > this.#since);
         await this.#seek(
           join(root, path),
           path,

@@ -9,12 +9,15 @@ function listed(lines: string[]) {
   return [...lines.slice(0, LISTED), ...more].map((line) => `\n  ${line}`).join("");
 }
 
-type Changes = { files: { path: string; added?: number; removed?: number }[]; beside: { path: string }[] };
+type Changes = {
+  files: { path: string; added?: number; removed?: number; isTooLarge?: boolean }[];
+  beside: { path: string }[];
+};
 
 export function noteChanges({ files, beside }: Changes) {
   if (files.length > 0)
     note(
-      `\nChanged in the session:${listed(files.map(({ path, added, removed }) => `${path}  +${added} -${removed}`))}`,
+      `\nChanged in the session:${listed(files.map(({ path, added, removed, isTooLarge }) => `${path}  ${isTooLarge ? "(large file)" : `+${added} -${removed}`}`))}`,
     );
   if (beside.length > 0) note(`\nChanged, and not in the diff:${listed(beside.map(({ path }) => path))}`);
 }

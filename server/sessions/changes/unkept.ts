@@ -16,6 +16,10 @@ const REASONS: Record<Unkept["reason"], [Kind, words: string]> = {
   too_many: ["files", "it is still waiting for a checkpoint"],
   unreadable: ["files", "it cannot be read"],
   ignored: ["files", "git ignores it, and it is more than checkpoints keep"],
+  older: [
+    "files",
+    "it changed before an upgrade or a restore, when checkpoints did not hold it, so download it from Files",
+  ],
   unsurveyed: ["files", "the workspace could not be looked through for what checkpoints leave out"],
   stash: ["git", "a stash stays in the sandbox's repository"],
   other_commits: ["git", "its commits stay in the sandbox's repository"],

@@ -5,13 +5,19 @@ import { valuesInCommandText, valuesInEnvFile } from "../../scanner/env-values.t
 import { hashInOutputPath } from "../../tools/text/pages.ts";
 import { Timeline } from "../changes/timeline.ts";
 import type { Anchor, EventOf, FileChange, SessionEvent } from "../events.ts";
-import { filesQuotedBy, filesQuotedIn, unwrapped } from "./quoted-files.ts";
+import { filesFoundIn, filesQuotedBy, filesQuotedIn, MAX_PATHS, searchFoldersOf, unwrapped } from "./quoted-files.ts";
 
 /** The length to which a hash may be shortened. */
 const HASH_CHARS = 12;
 
 /** A call or an event that quotes files. It is private if the sandbox found one of them ignored, or if what it draws on is. */
-type Quoting = { paths: string[]; isIgnored: boolean; sources: Quoting[]; namesEnvFile?: boolean };
+type Quoting = {
+  paths: string[];
+  isIgnored: boolean;
+  sources: Quoting[];
+  namesEnvFile?: boolean;
+  searchFolders?: string[];
+};
 
 /**
  * The fold of a log into which files are only for those who can drive, and which calls and events quote them. A file
@@ -64,10 +70,10 @@ export class PrivateFiles {
     return this.#holds(this.#events.get(seq));
   }
 
-  /** A command that names a .env file may print a value before it writes it, when no mask can know the value yet. */
+  /** A command that names a .env file may print a value before it writes it, when no mask can know the value yet. Which files a search prints is known only at its end. */
   mayShowOutputOf(callId: string) {
     const call = this.#calls.get(callId);
-    return !!call && !call.namesEnvFile && !this.#holds(call);
+    return !!call && !call.namesEnvFile && !call.searchFolders?.length && !this.#holds(call);
   }
 
   /** Whether a comment on this file quotes private lines. */
@@ -136,7 +142,13 @@ export class PrivateFiles {
       (path) => this.#contents.get(hashInOutputPath(path)?.slice(0, HASH_CHARS) ?? "") ?? [],
     );
     const sources = name === "recall" ? this.#recalled(String(args.anchor)) : stored;
-    const quoting = { paths, isIgnored: paths.some((path) => ignored.includes(path)), sources, namesEnvFile };
+    const quoting = {
+      paths,
+      isIgnored: paths.some((path) => ignored.includes(path)),
+      sources,
+      namesEnvFile,
+      searchFolders: searchFoldersOf(call, this.#shellFolder),
+    };
     this.#calls.set(call.id, quoting);
 
     if (namesEnvFile) this.#noteValues(valuesInCommandText(program));
@@ -147,10 +159,13 @@ export class PrivateFiles {
 
   #noteResult(event: EventOf<"tool.finished" | "nested.finished">, result: Quoting) {
     const { callId, payload, stored, view } = event;
-    const call = this.#calls.get(callId) ?? { paths: [], isIgnored: false, sources: [] };
+    const call: Quoting = this.#calls.get(callId) ?? { paths: [], isIgnored: false, sources: [] };
     const wasPrivate = this.#holds(call);
-    call.paths = [...new Set([...call.paths, ...result.paths])];
-    call.isIgnored ||= result.isIgnored;
+    const found = filesFoundIn(event, call.searchFolders ?? []);
+    // Some of what the search printed was not looked at.
+    const isUnknown = found.length >= MAX_PATHS || (found.length > 0 && !!stored);
+    call.paths = [...new Set([...call.paths, ...result.paths, ...found])];
+    call.isIgnored ||= result.isIgnored || isUnknown;
     if (!wasPrivate && this.#holds(call)) this.#lateFindings++;
     this.#calls.set(callId, call);
     this.#events.set(event.seq, call);

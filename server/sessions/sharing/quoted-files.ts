@@ -10,7 +10,9 @@ const READERS = /^(cat|head|tail|less|more|bat|nl|tac|strings|xxd|od|hexdump|bas
 const FILTERS = /^([ef]?grep|rg|sed|g?awk|jq|yq)$/;
 /** With one of these, what is written to a file stands in the command. */
 const WRITERS = /^(echo|printf|cat)$/;
-const MAX_PATHS = 200;
+/** These may find their files themselves, and then name one before each line. */
+const SEARCHERS = /^([ef]?grep|rg|ag)$/;
+export const MAX_PATHS = 200;
 const MAX_PATH_CHARS = 4096;
 
 /** A call of more_tools that names a tool stands for a call of that tool. */
@@ -32,7 +34,25 @@ export function filesQuotedBy(call: ToolCall, folder = "."): string[] {
   return typeof path === "string" ? usable([path]) : [];
 }
 
-/** The same for an event. Those of a reply are its calls'. */
+/** The folders from which a command searches, if it does. */
+export function searchFoldersOf(call: ToolCall | undefined, folder = "."): string[] {
+  const { name, args } = call ? unwrapped(call) : {};
+  if (name !== "terminal" || typeof args?.command !== "string" || !/grep|rg|ag/.test(args.command)) return [];
+  try {
+    const { runs } = readScript(args.command, typeof args.workdir === "string" ? args.workdir : folder);
+    return [...new Set(runs.filter(({ program }) => SEARCHERS.test(program)).map((run) => run.folder))];
+  } catch {
+    return [];
+  }
+}
+
+/** The files whose lines a search from these folders has printed. */
+export function filesFoundIn({ payload }: { payload: string }, folders: string[]): string[] {
+  const names = folders.length > 0 ? [...payload.matchAll(/^([^:\n]+):/gm)].map(([, name = ""]) => name) : [];
+  return usable(folders.flatMap((folder) => names.map((name) => resolve(folder, name))));
+}
+
+/** The files whose content an event holds. Those of a reply are its calls'. */
 export function filesQuotedIn(event: EventBody, folder = "."): string[] {
   switch (event.type) {
     case "assistant.replied":

@@ -1,4 +1,5 @@
 import { coalesced } from "../../coalesced.ts";
+import type { ToolCall } from "../../models/model.ts";
 import { valuesInEnvFile } from "../../scanner/env-values.ts";
 import type { Daemon } from "../../workspace/daemon.ts";
 import type { LiveUpdate } from "../events.ts";
@@ -6,7 +7,7 @@ import type { Draft } from "../log/session-log.ts";
 import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
 import { HeldQueue } from "./held-queue.ts";
-import { filesQuotedIn } from "./quoted-files.ts";
+import { filesFoundIn, filesQuotedIn, searchFoldersOf } from "./quoted-files.ts";
 
 /** The log waits for the sandbox's answer, and so does Stop. */
 const PATIENCE_MS = 5000;
@@ -33,6 +34,8 @@ export class Screening {
   readonly #live: HeldQueue<LiveUpdate>;
   /** What the sandbox has sent, and will not send again, until it is stored. */
   readonly #unkept: Buffer[] = [];
+  /** The calls of scripts that are under way, by id. */
+  readonly #nestedCalls = new Map<string, ToolCall>();
   #daemon: Daemon | undefined;
 
   constructor(session: OpenSession, parts: Parts) {
@@ -65,8 +68,7 @@ export class Screening {
 
   /** Gives the events as they are to be logged. */
   async screen(drafts: Draft[]): Promise<Draft[]> {
-    const folder = this.#session.log.state.shellFolder;
-    const quoted = drafts.map((draft) => filesQuotedIn(draft, folder));
+    const quoted = drafts.map((draft) => this.#quotedIn(draft));
     const isFromSandbox = drafts.some(({ type }) => FROM_THE_SANDBOX.includes(type));
     const [ignored] = await Promise.all([
       this.#ignoredAmong([...new Set(quoted.flat())]),
@@ -77,6 +79,16 @@ export class Screening {
       const ignoredPaths = [...new Set(quoted[at])].filter((path) => ignored.has(path));
       return ignoredPaths.length > 0 ? { ...draft, ignoredPaths } : draft;
     });
+  }
+
+  #quotedIn(draft: Draft) {
+    const { shellFolder, history } = this.#session.log.state;
+    const named = filesQuotedIn(draft, shellFolder);
+    if (draft.type === "nested.started") this.#nestedCalls.set(draft.call.id, draft.call);
+    if (draft.type !== "tool.finished" && draft.type !== "nested.finished") return named;
+    const call = history.openCalls.get(draft.callId) ?? this.#nestedCalls.get(draft.callId);
+    this.#nestedCalls.delete(draft.callId);
+    return [...named, ...filesFoundIn(draft, searchFoldersOf(call, shellFolder))];
   }
 
   /** A subagent that shares its parent's sandbox has no daemon of its own. */

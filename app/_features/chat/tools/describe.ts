@@ -56,7 +56,14 @@ const inSkill: Look["target"] = ({ name, file_path }) =>
   [name, file_path].filter((part) => part && typeof part === "string").join("/");
 
 const looks = ({ action }: CallItem["args"]): Record<string, Look> => ({
-  terminal: { icon: SquareTerminal, verbs: [t("Ran"), t("Run")], noun: "command", target: (args) => args.command },
+  terminal: {
+    icon: SquareTerminal,
+    verbs: [t("Ran"), t("Run")],
+    noun: "command",
+    // Someone who may not see a private file is given only its name.
+    target: ({ command, path }) =>
+      command ?? (typeof path === "string" ? t("a command on {path}", { path }) : t("a hidden command")),
+  },
   execute_code: {
     icon: FileCode2,
     verbs: [t("Ran a script"), t("Run a script")],
