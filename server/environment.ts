@@ -54,6 +54,15 @@ const schema = z.object({
   STOA_OIDC_CLIENT_ID: z.string().optional(),
   STOA_OIDC_CLIENT_SECRET: z.string().optional(),
   STOA_OIDC_ROLE: oneOf("member", "viewer").optional(),
+  STOA_OIDC_TRUSTED_DOMAINS: z
+    .string()
+    .toLowerCase()
+    .regex(
+      /^[a-z\d.-]+( *, *[a-z\d.-]+)*$/,
+      "must be domains with commas between them, such as example.com,example.org",
+    )
+    .transform((domains) => domains.split(/ *, */))
+    .optional(),
   STOA_OIDC_NAME: z.string().default("single sign-on"),
   STOA_LOG_LEVEL: oneOf("debug", "info", "warn", "error", "silent").default("warn"),
   STOA_METRICS_TOKEN: z

@@ -3,7 +3,6 @@ import { prismaAdapter } from "better-auth/adapters/prisma";
 import { APIError, createAuthMiddleware } from "better-auth/api";
 import { betterAuth } from "better-auth/minimal";
 import { toNodeHandler } from "better-auth/node";
-import { genericOAuth } from "better-auth/plugins/generic-oauth";
 import type { Logger } from "pino";
 import type { Environment } from "../environment.ts";
 import { messageOf } from "../problem.ts";
@@ -13,6 +12,7 @@ import type { Audit } from "./audit.ts";
 import type { Invitations } from "./invitations.ts";
 import { RateLimit } from "./rate-limit.ts";
 import type { Rights } from "./rights.ts";
+import { singleSignOn } from "./single-sign-on.ts";
 
 export type SignIn = ReturnType<typeof createSignIn>;
 
@@ -61,7 +61,7 @@ export function createSignIn({ db, secrets, logger, environment, audit, invitati
     user: { additionalFields: { role: { type: "string", input: false, required: false } } },
     session: { modelName: "signIn" },
     account: { encryptOAuthTokens: true },
-    plugins: singleSignOn(environment),
+    plugins: singleSignOn(environment, logger),
     onAPIError: { errorURL: "/sign-in" },
     // The HTTP driver has already refused any request whose Host is not ours or whose Origin differs from it.
     trustedOrigins: (request) => [request?.headers.get("origin") ?? url],
@@ -102,7 +102,8 @@ export function createSignIn({ db, secrets, logger, environment, audit, invitati
       user: {
         create: {
           async before(user) {
-            const role = user.emailVerified && ((await invitations.roleFor(user.email)) ?? environment.STOA_OIDC_ROLE);
+            if (!user.emailVerified) throw new APIError("FORBIDDEN", { code: "not_verified", message: "not_verified" });
+            const role = (await invitations.roleFor(user.email)) ?? environment.STOA_OIDC_ROLE;
             if (!role) throw new APIError("FORBIDDEN", { code: "not_invited", message: "not_invited" });
             return { data: { ...user, role, name: (user.name || user.email).slice(0, 100), image: null } };
           },
@@ -153,28 +154,4 @@ export function createSignIn({ db, secrets, logger, environment, audit, invitati
       return found?.session.id;
     },
   };
-}
-
-/** An existing account is joined to the provider's only if the provider says that it has verified the address. */
-function singleSignOn({
-  STOA_OIDC_ISSUER: issuer,
-  STOA_OIDC_CLIENT_ID: clientId,
-  STOA_OIDC_CLIENT_SECRET: clientSecret,
-}: Environment) {
-  if (!issuer || !clientId) return [];
-  const discoveryUrl = `${issuer.replace(/\/(\.well-known\/openid-configuration)?$/, "")}/.well-known/openid-configuration`;
-  const provider = {
-    providerId: "oidc",
-    discoveryUrl,
-    clientId,
-    clientSecret,
-    scopes: ["openid", "email", "profile"],
-    pkce: true,
-  };
-  const authentication = clientSecret ? ("basic" as const) : undefined;
-  return [
-    genericOAuth({
-      config: [{ ...provider, authentication, requireIdTokenVerification: true, disableProviderLogout: true }],
-    }),
-  ];
 }

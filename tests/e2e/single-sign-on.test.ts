@@ -55,8 +55,8 @@ describe.skipIf(!chromium || !nginx || !isolating)("single sign-on, with a real 
     provider.isDown = false;
     const { link } = await team.session(team.admin);
     await team.admin.mutate("team.invite", { email: "ola@example.com", role: "viewer" });
-    for (const login of ["stranger@example.com", "?ola@example.com"])
-      expect(await refusal(await signInAs(login))).toContain("no account for you");
+    expect(await refusal(await signInAs("stranger@example.com"))).toContain("no account for you");
+    expect(await refusal(await signInAs("?ola@example.com"))).toContain("did not confirm");
     const page = await signInAs("Ola@example.com", `/share#${(await link("comment")).token}`);
     await page.getByText("You can watch, and comment").waitFor();
     expect((await people()).slice(1)).toMatchObject([

@@ -6,13 +6,19 @@ export const CLIENT = { STOA_OIDC_CLIENT_ID: "stoa", STOA_OIDC_CLIENT_SECRET: "t
 
 /**
  * A real OpenID provider, oidc-provider, with a one-field page for signing in. A login is an email address, which counts
- * as verified unless it starts with "?". While `isDown`, it answers 503.
+ * as verified unless it starts with "?". While `isDown`, it answers 503. `claims` can be replaced, and is asked
+ * apart for the ID token and for UserInfo. As at Okta, the ID token has the address and not `email_verified`.
  */
 export async function startIdentityProvider(stoaUrl) {
   const http = await startHttp((request, response) =>
     self.isDown ? response.writeHead(503).end() : answer(request, response),
   );
-  const self = { ...http, isDown: false };
+  const claims = (login, use) => ({
+    email: login.replace("?", ""),
+    name: login.split("@")[0],
+    ...(use === "userinfo" && { email_verified: !login.startsWith("?") }),
+  });
+  const self = { ...http, isDown: false, claims };
   const key = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" });
   const provider = new Provider(http.url, {
     clients: [
@@ -25,17 +31,10 @@ export async function startIdentityProvider(stoaUrl) {
     jwks: { keys: [key] },
     cookies: { keys: ["for tests"] },
     features: { devInteractions: { enabled: false } },
-    claims: { email: ["email", "email_verified"], profile: ["name"] },
+    claims: { email: ["email", "email_verified", "xms_edov"], profile: ["name"] },
+    conformIdTokenClaims: false,
     ttl: { Interaction: 600, Session: 600, Grant: 600, AccessToken: 600, IdToken: 600 },
-    findAccount: (_, sub) => ({
-      accountId: sub,
-      claims: () => ({
-        sub,
-        email: sub.replace("?", ""),
-        email_verified: !sub.startsWith("?"),
-        name: sub.split("@")[0],
-      }),
-    }),
+    findAccount: (_, sub) => ({ accountId: sub, claims: (use) => ({ sub, ...self.claims(sub, use) }) }),
   });
   const callback = provider.callback();
 

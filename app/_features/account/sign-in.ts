@@ -8,9 +8,11 @@ export function useAccount() {
 
 const refusals = (): Record<string, string> => ({
   deactivated: t("This account has been deactivated. Ask an admin."),
-  not_invited: t(
-    "Stoa has no account for you, or your provider has not verified your email address. Ask an admin for an invitation.",
+  not_invited: t("Stoa has no account for you. Ask an admin for an invitation."),
+  not_verified: t(
+    "Your provider did not confirm that your email address is verified. Ask an admin: the server's log says what to change.",
   ),
+  email_not_found: t("Your provider sent no email address. Ask an admin to add one to your account there."),
   account_not_linked: t(
     "An account has your email address, but your provider has not verified it. Sign in with your password.",
   ),

@@ -65,11 +65,19 @@ export const account: Entries = {
   "Continue with {name}": ["使用 {name} 继续", "使用 {name} 繼續"],
   or: ["或", "或"],
   "This account has been deactivated. Ask an admin.": ["此账号已停用。请联系管理员。", "此帳號已停用。請洽管理員。"],
-  "Stoa has no account for you, or your provider has not verified your email address. Ask an admin for an invitation.":
+  "Stoa has no account for you. Ask an admin for an invitation.": [
+    "Stoa 中没有你的账号。请向管理员索取邀请。",
+    "Stoa 中沒有你的帳號。請向管理員索取邀請。",
+  ],
+  "Your provider did not confirm that your email address is verified. Ask an admin: the server's log says what to change.":
     [
-      "Stoa 中没有你的账号，或身份提供方尚未验证你的邮箱。请向管理员索取邀请。",
-      "Stoa 中沒有你的帳號，或身分提供者尚未驗證你的電子郵件地址。請向管理員索取邀請。",
+      "身份提供方未确认你的邮箱已验证。请联系管理员：服务器日志说明了需要修改的设置。",
+      "身分提供者未確認你的電子郵件地址已驗證。請洽管理員：伺服器記錄說明了需要修改的設定。",
     ],
+  "Your provider sent no email address. Ask an admin to add one to your account there.": [
+    "身份提供方没有提供邮箱。请联系管理员为你在那里的账号添加邮箱。",
+    "身分提供者沒有提供電子郵件地址。請洽管理員為你在該處的帳號新增地址。",
+  ],
   "An account has your email address, but your provider has not verified it. Sign in with your password.": [
     "已有账号使用你的邮箱，但身份提供方尚未验证该邮箱。请用密码登录。",
     "已有帳號使用你的電子郵件地址，但身分提供者尚未驗證該地址。請用密碼登入。",
