@@ -72,7 +72,7 @@ export class Sessions {
     demand(actor, "project.use", await projects.byId(projectId));
     const { profile, model } = await this.profileAndModel(actor, chosen);
     const mode = chosen.mode ?? profile.mode ?? defaultMode;
-    const runtime = await runtimes.forNewSession();
+    const { runtime, warning } = await runtimes.select();
     demand(actor, "runtime.use", { runtime });
     const row = await db.$transaction(
       async (tx) =>
@@ -91,6 +91,7 @@ export class Sessions {
               { type: "model.selected", model },
               ...(profile.effort ? [{ type: "effort.selected", effort: profile.effort } as const] : []),
               ...(title ? [{ type: "session.renamed", title } as const] : []),
+              ...(warning ? [{ type: "notice.added", about: "sandbox", text: warning } as const] : []),
             ],
       ),
     );

@@ -1,12 +1,13 @@
 import Docker from "dockerode";
 import { describe, expect, inject, onTestFinished, test } from "vitest";
+import { findEndpoint } from "../../server/workspace/runtimes/docker-endpoint.ts";
 import { DockerImage } from "../../server/workspace/runtimes/docker-image.ts";
 import { coreForTest, eventually } from "../support/core.ts";
 import { run, startScriptedModel } from "../support/scripted-model.ts";
 import { startServer } from "../support/stoa.ts";
 
 describe.skipIf(!inject("machine").docker)("on Docker", () => {
-  const engine = new Docker();
+  const engine = new Docker(findEndpoint(process.env).options);
   const baseImage = process.env.STOA_SANDBOX_BASE_IMAGE;
   const defaultImage = new DockerImage(engine, { baseImage }).name;
   const of = (id) => ({ all: true, filters: { label: [`stoa.session=${id}`] } });

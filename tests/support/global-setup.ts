@@ -10,6 +10,8 @@ import { startPostgres } from "./postgres-server.ts";
 
 const SUITES = {
   docker: "the Docker runtime's contract and container suites, and the browser's main job",
+  "the docker command": "the test of Docker contexts",
+  "docker-registry": "the tests of pulls that need a password",
   bubblewrap: "the bubblewrap runtime's contract suite",
   chromium: "the browser suites",
   nginx: "the suite that runs behind a proxy",
@@ -28,9 +30,13 @@ export default async function setUp(project) {
   const chromium = findChromium();
   const gitea = findProgram([process.env.GITEA_PATH, ...onPath(["gitea"])]);
   const nginx = findProgram([...onPath(["nginx"]), "/usr/sbin/nginx"]);
+  const dockerCommand = findProgram(onPath(["docker"]));
+  const registry = findProgram(onPath(["docker-registry"]));
   const postgresql = findPostgres();
   const found = {
     docker: await docker.probe(),
+    "the docker command": { available: !!dockerCommand, detail: "It is not on PATH." },
+    "docker-registry": { available: !!registry, detail: "It is not on PATH." },
     bubblewrap: await new BubblewrapRuntime(tmpdir(), []).probe(),
     chromium: { available: !!chromium, detail: "It is not on PATH. CHROMIUM_PATH can name it." },
     nginx: { available: !!nginx, detail: "It is not on PATH." },
@@ -59,6 +65,8 @@ export default async function setUp(project) {
     postgresql: !!postgres,
     docker: found.docker.available,
     bubblewrap: found.bubblewrap.available,
+    dockerCommand,
+    registry,
     chromium,
     gitea,
     nginx,
@@ -84,11 +92,11 @@ export function findChromium() {
   ]);
 }
 
-function onPath(names) {
+export function onPath(names) {
   return (process.env.PATH ?? "").split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
 }
 
-function findProgram(paths) {
+export function findProgram(paths) {
   return paths.find((path) => {
     try {
       accessSync(path, constants.X_OK);

@@ -14,10 +14,10 @@ const NODE_FLAGS = process.env.VITEST ? ["--no-opt", "--min-semi-space-size=32",
 
 /** Starts the built `stoa` bin. It inherits only what it needs to find its programs and the test's engine. */
 export function spawnStoa(args, variables, { bin = BIN, ...options } = {}) {
-  const { PATH, DOCKER_HOST, STOA_SANDBOX_BASE_IMAGE } = process.env;
+  const { PATH, DOCKER_HOST, DOCKER_CONTEXT, DOCKER_CONFIG, STOA_SANDBOX_BASE_IMAGE } = process.env;
   // On the host runtime nearly every command would wait for a person.
   const unasked = variables.STOA_SANDBOX === "host" && { STOA_APPROVAL_MODE: "never" };
-  const env = { PATH, DOCKER_HOST, STOA_SANDBOX_BASE_IMAGE, ...unasked, ...variables };
+  const env = { PATH, DOCKER_HOST, DOCKER_CONTEXT, DOCKER_CONFIG, STOA_SANDBOX_BASE_IMAGE, ...unasked, ...variables };
   const child = spawn(process.execPath, [...NODE_FLAGS, bin, ...args], {
     env,
     stdio: ["ignore", "pipe", "pipe"],

@@ -30,7 +30,7 @@ export function NoIsolation() {
   );
 }
 
-/** Which runtime new sessions get. With `onlyTrouble`, it says nothing while that is one that isolates. */
+/** Which runtime new sessions get. With `onlyTrouble`, it says nothing while that isolates and has the expected limits. */
 export function RuntimeStatus({ onlyTrouble }: { onlyTrouble?: boolean }) {
   const report = useQuery(useTRPC().sandbox.runtimes.queryOptions());
   const isAdmin = useAccount().data?.user?.may.manageSettings;
@@ -41,17 +41,32 @@ export function RuntimeStatus({ onlyTrouble }: { onlyTrouble?: boolean }) {
       <Callout>{t("Looking for a sandbox runtime…")}</Callout>
     );
 
-  const { runtimes, current, chosen } = report.data;
+  const { runtimes, current, chosen, warning } = report.data;
   const settings = isAdmin && (
     <Link href="/settings/sandbox" className={buttonClass("plain", true)}>
       {t("Sandbox settings")}
     </Link>
+  );
+  const actions = (
+    <>
+      <Button small busy={report.isFetching} onClick={() => report.refetch()}>
+        {t("Check again")}
+      </Button>
+      {settings}
+    </>
   );
   if (current === "host") {
     return (
       <Callout tone="warn" icon={ShieldOff} action={settings}>
         <b className="font-semibold">{t("New sessions run on the host, with no isolation.")}</b>{" "}
         {runtimeWords().host.meaning}
+      </Callout>
+    );
+  }
+  if (warning) {
+    return (
+      <Callout tone="warn" action={actions}>
+        <b className="font-semibold">{t("New sessions can use up this machine's resources.")}</b> {fromServer(warning)}
       </Callout>
     );
   }
@@ -66,14 +81,6 @@ export function RuntimeStatus({ onlyTrouble }: { onlyTrouble?: boolean }) {
     );
   }
   const tried = runtimes.filter(({ name }) => (chosen ? name === chosen : name !== "host"));
-  const actions = (
-    <>
-      <Button small busy={report.isFetching} onClick={() => report.refetch()}>
-        {t("Check again")}
-      </Button>
-      {settings}
-    </>
-  );
   return (
     <Callout tone="warn" action={actions}>
       <b className="font-semibold">{t("No sandbox runtime was found.")}</b>

@@ -56,7 +56,7 @@ function RuntimeChoice() {
   const [isAskingForHost, setAskingForHost] = useState(false);
   if (!report.data) return <Pending query={report} />;
 
-  const { runtimes, current, fixedByEnvironment } = report.data;
+  const { runtimes, current, fixedByEnvironment, warning } = report.data;
   const chosen = choose.isPending ? choose.variables.name : report.data.chosen;
   const pick = (name: typeof chosen) => {
     setAskingForHost(false);
@@ -65,6 +65,7 @@ function RuntimeChoice() {
   return (
     <fieldset disabled={fixedByEnvironment} aria-label={t("Runtime")} className="grid min-w-0 gap-3">
       {fixedByEnvironment && <Callout>{t("STOA_SANDBOX sets the runtime. Unset it to choose one here.")}</Callout>}
+      {warning && <Callout tone="warn">{fromServer(warning)}</Callout>}
       <Choice
         name="runtime"
         label={t("Automatic")}

@@ -52,6 +52,11 @@ export function Heading({ session, profile, sandbox = "asleep", onTerminal, chil
       )}
       {archived && <Badge>{t("Archived")}</Badge>}
       {runtime === "host" && <NoIsolation />}
+      {runtime === "bubblewrap" && (
+        <span className="flex max-sm:hidden">
+          <Badge title={runtimeWords().bubblewrap.meaning}>{t("No resource limits")}</Badge>
+        </span>
+      )}
       <span
         title={t("{label} sandbox: {state}", {
           label: runtimeWords()[runtime].label,

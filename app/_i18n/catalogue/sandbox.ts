@@ -56,6 +56,11 @@ export const sandbox: Entries = {
     "有引擎响应时使用 Docker，否则使用 bubblewrap。绝不使用主机。",
     "有引擎回應時使用 Docker，否則使用 bubblewrap。絕不使用主機。",
   ],
+  "New sessions can use up this machine's resources.": [
+    "新会话可能耗尽这台机器的资源。",
+    "新的工作階段可能耗盡這台機器的資源。",
+  ],
+  "No resource limits": ["无资源限制", "無資源限制"],
   "In use": ["使用中", "使用中"],
   "Not available": ["不可用", "無法使用"],
   "Run without isolation": ["不隔离运行", "不隔離執行"],

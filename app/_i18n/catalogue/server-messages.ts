@@ -22,6 +22,10 @@ export const serverMessages: Entries = {
   "It changes a file outside the workspace.": ["它会更改工作区之外的文件。", "它會變更工作區以外的檔案。"],
   "It changes a file.": ["它会更改文件。", "它會變更檔案。"],
   "It is not plainly read-only.": ["无法确定它是只读的。", "無法確定它是唯讀的。"],
+  "Docker is not available, so the sandbox is {runtime}, which has no limit on memory, CPU or processes. {cause}": [
+    "Docker 不可用，因此沙箱改用 {runtime}，它不限制内存、CPU 或进程数。{cause}",
+    "Docker 無法使用，因此沙箱改用 {runtime}，它不限制記憶體、CPU 或處理程序數。{cause}",
+  ],
   "It is not plainly read-only, and this session has no sandbox.": [
     "无法确定它是只读的，且此会话没有沙箱。",
     "無法確定它是唯讀的，且此工作階段沒有沙箱。",

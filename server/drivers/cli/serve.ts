@@ -28,6 +28,11 @@ export async function serveUntilStopped(core: Core, options: ServeOptions) {
   // The token follows a #, so it reaches no proxy's log.
   if (token) lines.push("", "Open this one-time link to create the first admin:", "", `  ${url}/setup#${token}`);
   console.log(`\n${lines.join("\n")}\n`);
+  // An engine may be slow to answer, so this is not waited for. Having no runtime at all is reported to each session.
+  core.runtimes.select().then(
+    ({ warning }) => warning && console.log(`${warning}\n`),
+    () => {},
+  );
 
   await stopped;
   console.log(

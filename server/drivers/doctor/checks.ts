@@ -68,9 +68,11 @@ export function checkKey({ db, secrets }: Core) {
 
 export function checkRuntime({ runtimes }: Core) {
   return attempt("runtime", MEND_DATABASE, async () => {
-    const { runtimes: all, current, chosen } = await runtimes.report();
+    const { runtimes: all, current, chosen, warning: lack } = await runtimes.report();
     const mend = "Start Docker or install bubblewrap, and choose it by STOA_SANDBOX or under Settings, Sandbox.";
     if (current === "host") return warning("host: agents run on this machine with no isolation.", mend);
+    if (lack && current === "docker") return warning(lack, "Mend the engine's cgroups, then restart Stoa.");
+    if (lack) return warning(lack, "Mend Docker, or accept this by choosing bubblewrap under Settings, Sandbox.");
     const tried = all.filter(({ name }) => ((current ?? chosen) ? name === (current ?? chosen) : name !== "host"));
     const detail = tried.map(({ name, detail }) => `${name}: ${detail}`).join("\n");
     return current ? ok(detail) : failed(detail, chosen ? "Mend that runtime, or choose another." : mend);

@@ -55,7 +55,9 @@ type Begin = (onProgress: Progress) => Promise<{ ids: string[]; done: Promise<un
 
 async function follow(core: Core, actor: Actor, begin: Begin, options: Options, minRate = 0) {
   const { runs, reports } = core.evals;
-  if ((await core.runtimes.forNewSession()) === "host")
+  const { runtime, warning } = await core.runtimes.select();
+  if (warning) note(warning);
+  if (runtime === "host")
     note("The host runtime has no isolation: the agent's commands run on this machine, and can read the verifiers.");
   const { ids, done } = await begin(({ runId, task }, result) => {
     const side = ids.length > 1 ? `${"AB"[ids.indexOf(runId)]}  ` : "";

@@ -21,7 +21,9 @@ type Rollout = { records: Facts[]; fault?: undefined } | { records?: undefined; 
 /** Attempts that are wanted only for their records. Their ids start alike, so the next run finds what a killed one left. */
 export async function openRollouts(core: Core, actor: Actor, { name, keep, note }: Keeping) {
   const { db, evals, sessions, trajectories, redaction, logger } = core;
-  if ((await core.runtimes.forNewSession()) === "host")
+  const { runtime, warning } = await core.runtimes.select();
+  if (warning) note(warning);
+  if (runtime === "host")
     note("The host runtime has no isolation: the agent's commands run on this machine, and can read the verifiers.");
   const prefix = sha256(`${hostname()} ${name}`).slice(0, 10);
   const remove = async (id: string | { startsWith: string }) => {

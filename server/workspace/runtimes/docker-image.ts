@@ -6,6 +6,7 @@ import { pack } from "tar-stream";
 import { packagePath } from "../../package-root.ts";
 import { messageOf, Problem } from "../../problem.ts";
 import { sha256 } from "../../text/sha256.ts";
+import { findLogin, type Login } from "./docker-login.ts";
 
 export type ImageChoice = {
   /** An image to use as it is. */
@@ -15,6 +16,9 @@ export type ImageChoice = {
   /** Build the variant that has Chromium. */
   hasBrowser?: boolean;
 };
+
+/** The words in which registries refuse a pull for want of a login. */
+const REFUSED = /unauthori[sz]ed|denied|forbidden|authentication|authorization|credentials|docker login/i;
 
 type Progress = { stream?: string; status?: string; progress?: string; error?: string };
 
@@ -51,14 +55,16 @@ export class DockerImage {
   }
 
   async #fetch() {
-    const { image } = this.#choice;
+    const { image, baseImage } = this.#choice;
     const title = image ? `Pulling ${image}` : "Building the sandbox image (first use only)";
     const report = (stage: string) => {
       for (const watcher of this.#watchers) watcher(stage);
     };
     report(title);
+    const defaultBase = /^ARG BASE=(.+)$/m.exec(this.#dockerfile)?.[1] ?? "";
+    const login = await findLogin(image ?? baseImage ?? defaultBase, process.env);
     try {
-      const progress = await (image ? this.#docker.pull(image) : this.#build());
+      const progress = await (image ? this.#pull(image, login) : this.#build(login));
       let step = "";
       const onProgress = ({ stream, status, progress: bar }: Progress) => {
         const text = stripVTControlCharacters(
@@ -76,14 +82,18 @@ export class DockerImage {
       const advice = image
         ? "Check the image in the project's settings, or STOA_SANDBOX_IMAGE."
         : "The build needs the network once; or set STOA_SANDBOX_IMAGE to an image that has Node, git and bash.";
-      throw new Problem(
-        "unavailable",
-        `The sandbox image could not be ${image ? "pulled" : "built"}: ${messageOf(error).trim().replace(/\.?$/, ".")}\n${advice}`,
-      );
+      const cause = messageOf(error).trim().replace(/\.?$/, ".");
+      const lines = [`The sandbox image could not be ${image ? "pulled" : "built"}: ${cause}`, advice];
+      if (REFUSED.test(cause)) lines.push(login.advice);
+      throw new Problem("unavailable", lines.join("\n"));
     }
   }
 
-  #build() {
+  #pull(image: string, { registry, credentials }: Login) {
+    return this.#docker.pull(image, { authconfig: credentials && { ...credentials, serveraddress: registry } });
+  }
+
+  #build({ registry, credentials }: Login) {
     const context = pack();
     context.entry({ name: "Dockerfile" }, this.#dockerfile);
     context.finalize();
@@ -95,6 +105,13 @@ export class DockerImage {
       const value = process.env[name] ?? process.env[name.toUpperCase()];
       if (value) buildargs[name] = value;
     }
-    return this.#docker.buildImage(Readable.from(context), { t: this.name, buildargs, forcerm: true });
+    const registryconfig = credentials && asRegistryConfig({ [registry]: credentials });
+    return this.#docker.buildImage(Readable.from(context), { t: this.name, buildargs, forcerm: true, registryconfig });
   }
+}
+
+/** The engine reads this header as padded base64url. dockerode would send plain base64, which garbles some passwords. */
+function asRegistryConfig(logins: object) {
+  const base64 = Buffer.from(JSON.stringify(logins)).toString("base64").replaceAll("+", "-").replaceAll("/", "_");
+  return { base64 } as unknown as Docker.RegistryConfig;
 }

@@ -3,8 +3,18 @@ import { type Duplex, PassThrough, Readable } from "node:stream";
 import type Docker from "dockerode";
 import { pack } from "tar-stream";
 import { messageOf, Problem } from "../../problem.ts";
+import { type Endpoint, findEndpoint } from "./docker-endpoint.ts";
 import { DockerImage, type ImageChoice } from "./docker-image.ts";
-import { type Attachment, ISOLATED, lastWords, type Runtime, SANDBOX_UID, type StartOptions } from "./runtime.ts";
+import {
+  type Attachment,
+  type Availability,
+  ISOLATED,
+  type Limit,
+  lastWords,
+  type Runtime,
+  SANDBOX_UID,
+  type StartOptions,
+} from "./runtime.ts";
 
 type DockerOptions = ImageChoice & {
   /** Marks this installation's containers and volumes, so that it never touches anyone else's. */
@@ -12,6 +22,9 @@ type DockerOptions = ImageChoice & {
   memoryMb: number;
   cpus: number;
 };
+
+/** The part of `docker info` that says which limits the engine can set. */
+type EngineInfo = { NCPU: number; MemoryLimit?: boolean; CpuCfsQuota?: boolean; PidsLimit?: boolean };
 
 const MAX_PROCESSES = 2048;
 const REQUEST_TIMEOUT_MS = 60_000;
@@ -23,7 +36,8 @@ export class DockerRuntime implements Runtime {
   readonly #clients = new Map<number | undefined, Docker>();
   readonly #options: DockerOptions;
   readonly #images = new Map<string, DockerImage>();
-  #engineCpus: number | undefined;
+  #endpoint: Endpoint | undefined;
+  #info: EngineInfo | undefined;
 
   constructor(options: DockerOptions) {
     this.#options = options;
@@ -41,15 +55,29 @@ export class DockerRuntime implements Runtime {
   /** dockerode is slow to load, and a command that starts no container does not need it. */
   #client(timeout: number | undefined) {
     const Client: typeof Docker = createRequire(import.meta.url)("dockerode");
-    const client = this.#clients.get(timeout) ?? new Client(timeout ? { timeout } : undefined);
+    this.#endpoint ??= findEndpoint(process.env);
+    const client = this.#clients.get(timeout) ?? new Client({ ...this.#endpoint.options, ...(timeout && { timeout }) });
     this.#clients.set(timeout, client);
     return client;
   }
 
-  async probe() {
+  async #engineInfo() {
+    this.#info ??= (await this.#docker.info()) as EngineInfo;
+    return this.#info;
+  }
+
+  /** Until an engine has answered, each probe looks for one anew. After that it stays, because the volumes are there. */
+  async probe(): Promise<Availability> {
+    if (!this.#info) {
+      this.#endpoint = undefined;
+      this.#clients.clear();
+    }
     try {
-      const { Version } = await this.#client(PROBE_TIMEOUT_MS).version();
-      return { available: true, detail: `Docker ${Version.split("+")[0]}` };
+      const { Version, Components } = await this.#client(PROBE_TIMEOUT_MS).version();
+      const product = Components?.some(({ Name }) => Name.startsWith("Podman")) ? "Podman" : "Docker";
+      const context = this.#endpoint?.context ? ` (${this.#endpoint.context})` : "";
+      const missingLimits = missingLimitsOf(await this.#engineInfo());
+      return { available: true, detail: `${product} ${Version.split("+")[0]}${context}`, missingLimits };
     } catch (error) {
       return { available: false, detail: explain(error) };
     }
@@ -94,6 +122,7 @@ export class DockerRuntime implements Runtime {
     const [key, choice] = name
       ? [name, { image: name }]
       : [hasBrowser ? "+browser" : "", { ...this.#options, hasBrowser }];
+    const info = await this.#engineInfo();
     const source = this.#images.get(key) ?? new DockerImage(this.#patient, choice);
     this.#images.set(key, source);
     const [image] = await Promise.all([
@@ -103,9 +132,8 @@ export class DockerRuntime implements Runtime {
       ),
       isVisit || this.#makeWay(id, fence),
     ]);
-    this.#engineCpus ??= (await this.#docker.info()).NCPU as number;
     onStage("Starting the container");
-    const described = this.#describe(id, source.name, nodeArgs, this.#engineCpus);
+    const described = this.#describe(id, source.name, nodeArgs, info);
     const Labels = { ...described.Labels, "stoa.fence": String(fence ?? 0) };
     const container = await this.#docker.createContainer(isVisit ? asVisitor(described) : { ...described, Labels });
     if (!isVisit && !image.Config.Labels?.["stoa.layout"])
@@ -146,7 +174,7 @@ export class DockerRuntime implements Runtime {
       throw new Problem("conflict", "Another Stoa process has started this session's sandbox since.");
   }
 
-  #describe(id: string, image: string, nodeArgs: string[], engineCpus: number): Docker.ContainerCreateOptions {
+  #describe(id: string, image: string, nodeArgs: string[], info: EngineInfo): Docker.ContainerCreateOptions {
     const { installation, memoryMb, cpus } = this.#options;
     const Labels = { "stoa.installation": installation, "stoa.session": id };
     return {
@@ -170,7 +198,8 @@ export class DockerRuntime implements Runtime {
         Init: true,
         Memory: memoryMb * 2 ** 20,
         MemorySwap: memoryMb * 2 ** 20,
-        NanoCpus: Math.min(cpus, engineCpus) * 1e9,
+        // An engine drops the other limits if it cannot set them, but for this one it refuses the container.
+        NanoCpus: info.CpuCfsQuota === false ? undefined : Math.min(cpus, info.NCPU) * 1e9,
         PidsLimit: MAX_PROCESSES,
         // stdout is the channel, which the engine would otherwise copy to its disk.
         LogConfig: { Type: "none", Config: {} },
@@ -204,7 +233,7 @@ export class DockerRuntime implements Runtime {
     });
   }
 
-  #containers(id?: string, by = "stoa.session") {
+  async #containers(id?: string, by = "stoa.session") {
     const label = [`stoa.installation=${this.#options.installation}`, ...(id ? [`${by}=${id}`] : [])];
     return this.#docker.listContainers({ all: true, filters: { label } });
   }
@@ -213,6 +242,11 @@ export class DockerRuntime implements Runtime {
     // `v` removes volumes that an image declares for itself, never a named one.
     await this.#docker.getContainer(id).remove({ force: true, v: true }).catch(unlessGone);
   }
+}
+
+function missingLimitsOf({ MemoryLimit, CpuCfsQuota, PidsLimit }: EngineInfo): Limit[] {
+  const supported = { memory: MemoryLimit, CPU: CpuCfsQuota, processes: PidsLimit };
+  return (Object.keys(supported) as Limit[]).filter((limit) => supported[limit] === false);
 }
 
 function volumeName(id: string) {
@@ -261,6 +295,7 @@ function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
 }
 
 function explain(error: unknown): string {
+  if (error instanceof Problem) return error.message;
   const { code, address } = error as { code?: string; address?: string };
   const at = address ? ` at ${address}` : "";
   if (code === "EACCES") return `This user may not use the Docker engine${at}. Add it to the docker group.`;

@@ -4,7 +4,14 @@ import type { Params } from "../../../sandbox/protocol.ts";
 export const RUNTIME_NAMES = ["docker", "bubblewrap", "host", "kubernetes"] as const;
 export type RuntimeName = (typeof RUNTIME_NAMES)[number];
 
-export type Availability = { available: boolean; detail: string };
+export type Limit = "memory" | "CPU" | "processes";
+
+export type Availability = {
+  available: boolean;
+  detail: string;
+  /** The limits that the runtime usually sets and cannot set on this machine. */
+  missingLimits?: Limit[];
+};
 
 export type StartOptions = {
   /** The arguments for `node`. The process reads the daemon's bundle from stdin. */

@@ -2,12 +2,16 @@ import { Problem } from "../../problem.ts";
 import type { Settings } from "../../store/settings.ts";
 import type { Availability, Runtime, RuntimeName } from "./runtime.ts";
 
+type Probed = Availability & { name: RuntimeName };
+
 type RuntimeReport = {
-  runtimes: (Availability & { name: RuntimeName })[];
+  runtimes: Probed[];
   /** What a new session gets, if anything. */
   current: RuntimeName | null;
   chosen: RuntimeName | null;
   fixedByEnvironment: boolean;
+  /** Says which limits new sessions lack and why, unless an admin chose a runtime that has none. */
+  warning?: string;
 };
 
 /** Which runtime a session gets. `host` is never picked unless someone has named it, nor `kubernetes` unless STOA_SANDBOX has. */
@@ -30,24 +34,32 @@ export class Runtimes {
   }
 
   async forNewSession(): Promise<RuntimeName> {
-    const faults: string[] = [];
+    return (await this.select()).runtime;
+  }
+
+  /** Picks the runtime for a new session. The caller shows the `warning`, which is the same as the report's. */
+  async select(): Promise<{ runtime: RuntimeName; warning?: string }> {
+    const passedOver: Probed[] = [];
     for (const runtime of await this.#candidates()) {
-      const { available, detail } = await runtime.probe();
-      if (available) return runtime.name;
-      faults.push(`${runtime.name}: ${detail}`);
+      const probed = { name: runtime.name, ...(await runtime.probe()) };
+      if (probed.available) return { runtime: runtime.name, warning: warningFor(probed, passedOver) };
+      passedOver.push(probed);
     }
+    const faults = passedOver.map(({ name, detail }) => `${name}: ${detail}`);
     throw new Problem("unavailable", `No sandbox can be started.\n${faults.join("\n")}`);
   }
 
   async report(): Promise<RuntimeReport> {
     const runtimes = await Promise.all(this.#offered.map(async (one) => ({ name: one.name, ...(await one.probe()) })));
     const candidates = await this.#candidates();
-    const current = runtimes.find(({ name, available }) => available && candidates.some((one) => one.name === name));
+    const tried = runtimes.filter(({ name }) => candidates.some((one) => one.name === name));
+    const current = tried.find(({ available }) => available);
     return {
       runtimes,
       current: current?.name ?? null,
       chosen: await this.#chosen(),
       fixedByEnvironment: !!this.#fixed,
+      warning: current && warningFor(current, tried.slice(0, tried.indexOf(current))),
     };
   }
 
@@ -92,4 +104,13 @@ export class Runtimes {
     const chosen = await this.#chosen();
     return this.#offered.filter(({ name }) => (chosen ? name === chosen : name !== "host"));
   }
+}
+
+function warningFor({ name, missingLimits = [] }: Probed, passedOver: Probed[]) {
+  const docker = passedOver.find((one) => one.name === "docker");
+  if (docker)
+    return `Docker is not available, so the sandbox is ${name}, which has no limit on memory, CPU or processes. ${docker.detail}`;
+  if (missingLimits.length === 0) return undefined;
+  const limits = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(missingLimits);
+  return `The sandbox has no limit on ${limits}, because the Docker engine cannot set one. A rootless engine needs cgroup v2, with those controllers delegated to its user.`;
 }
