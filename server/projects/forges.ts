@@ -3,6 +3,7 @@ import { Problem } from "../problem.ts";
 import { requestVetted } from "../workspace/egress/request.ts";
 
 const TIMEOUT_MS = 30_000;
+const MAX_REDIRECTS = 3;
 const MAX_ANSWER_BYTES = 8 * 2 ** 20;
 
 type Proposal = { head: string; base: string; title: string; body: string };
@@ -13,6 +14,8 @@ type Forge = {
   /** Whether this path answers as only that forge does, signed in or not. */
   probe: { path: string; recognises(status: number, body: Record<string, unknown>): boolean };
   authorization(token: string): string;
+  /** The repository's own URL in the API. */
+  api(place: Place): string;
   create(place: Place, proposal: Proposal): Call;
   /** Lists open requests, among them any for this branch. */
   find(place: Place, proposal: Proposal): Call;
@@ -20,31 +23,39 @@ type Forge = {
 type Place = { origin: string; path: string };
 
 const githubApi = ({ origin, path }: Place) =>
-  `${origin === "https://github.com" ? "https://api.github.com" : `${origin}/api/v3`}/repos/${path}/pulls`;
-const gitlabApi = ({ origin, path }: Place) => `${origin}/api/v4/projects/${encodeURIComponent(path)}/merge_requests`;
+  `${origin === "https://github.com" ? "https://api.github.com" : `${origin}/api/v3`}/repos/${path}`;
+const giteaApi = ({ origin, path }: Place) => `${origin}/api/v1/repos/${path}`;
+const gitlabApi = ({ origin, path }: Place) => `${origin}/api/v4/projects/${encodeURIComponent(path)}`;
 const query = (fields: Record<string, string>) => `?${new URLSearchParams(fields)}`;
 
 const FORGES = {
   gitea: {
     probe: { path: "/api/v1/version", recognises: (status, { version }) => status === 200 && !!version },
     authorization: (token) => `token ${token}`,
-    create: ({ origin, path }, body) => ({ url: `${origin}/api/v1/repos/${path}/pulls`, body }),
-    find: ({ origin, path }) => ({ url: `${origin}/api/v1/repos/${path}/pulls?state=open&limit=50` }),
+    api: giteaApi,
+    create: (place, body) => ({ url: `${giteaApi(place)}/pulls`, body }),
+    find: (place) => ({ url: `${giteaApi(place)}/pulls?state=open&limit=50` }),
   },
   gitlab: {
     probe: { path: "/api/v4/version", recognises: (status, { revision }) => status === 200 && !!revision },
     authorization: (token) => `Bearer ${token}`,
+    api: gitlabApi,
     create: (place, { head, base, title, body }) => ({
-      url: gitlabApi(place),
+      url: `${gitlabApi(place)}/merge_requests`,
       body: { source_branch: head, target_branch: base, title, description: body },
     }),
-    find: (place, { head }) => ({ url: gitlabApi(place) + query({ state: "opened", source_branch: head }) }),
+    find: (place, { head }) => ({
+      url: `${gitlabApi(place)}/merge_requests${query({ state: "opened", source_branch: head })}`,
+    }),
   },
   github: {
     probe: { path: "/api/v3/meta", recognises: (status, body) => status === 200 && "installed_version" in body },
     authorization: (token) => `Bearer ${token}`,
-    create: (place, body) => ({ url: githubApi(place), body }),
-    find: (place, { head }) => ({ url: githubApi(place) + query({ head: `${place.path.split("/")[0]}:${head}` }) }),
+    api: githubApi,
+    create: (place, body) => ({ url: `${githubApi(place)}/pulls`, body }),
+    find: (place, { head }) => ({
+      url: `${githubApi(place)}/pulls${query({ head: `${place.path.split("/")[0]}:${head}` })}`,
+    }),
   },
 } satisfies Record<string, Forge>;
 
@@ -60,6 +71,12 @@ const requestSchema = z.union([
     .transform((one) => ({ number: one.number, url: one.html_url, head: one.head.ref })),
 ]);
 
+const repositoryPath = z.string().regex(/^[\w.+-]+(\/[\w.+-]+)+$/);
+const pathSchema = z.union([
+  z.object({ full_name: repositoryPath }).transform((one) => one.full_name),
+  z.object({ path_with_namespace: repositoryPath }).transform((one) => one.path_with_namespace),
+]);
+
 /** Opens a pull request on GitHub, GitLab or Gitea. If the branch already has one, that is returned. */
 export async function openPullRequest(
   repository: string,
@@ -67,7 +84,7 @@ export async function openPullRequest(
   { token, privateAddresses }: { token: string; privateAddresses: string[] },
 ): Promise<PullRequest> {
   const { origin, host, pathname } = new URL(repository);
-  const place = { origin, path: pathname.slice(1).replace(/\.git$/, "") };
+  const given = { origin, path: pathname.slice(1).replace(/\.git$/, "") };
   const ask = (forge: Forge, call: Call) => send(call, forge.authorization(token), privateAddresses);
   const detect = async () => {
     for (const forge of Object.values(FORGES) as Forge[]) {
@@ -79,6 +96,10 @@ export async function openPullRequest(
   };
 
   const forge = KNOWN[origin] ?? (await detect());
+  // A renamed repository is asked for its present path. Following a redirect would not do: GitLab sends none for a
+  // POST, and GitHub finds a branch's requests by the name of the present owner.
+  const present = pathSchema.safeParse((await ask(forge, { url: forge.api(given) })).body).data;
+  const place = { origin, path: present ?? given.path };
   const created = await ask(forge, forge.create(place, proposal));
   const mayExist = created.status === 409 || created.status === 422;
   const candidates = mayExist ? (await ask(forge, forge.find(place, proposal))).body : created.body;
@@ -91,7 +112,13 @@ export async function openPullRequest(
   throw new Problem("unavailable", `${host} did not open the pull request (status ${created.status}). ${said}`.trim());
 }
 
-async function send({ url, body }: Call, authorization: string, privateAddresses: string[]) {
+/** A GET follows redirects within its origin, so the token goes nowhere else. */
+async function send(
+  { url, body }: Call,
+  authorization: string,
+  privateAddresses: string[],
+  redirects = 0,
+): Promise<{ status: number; body: unknown }> {
   const headers = { authorization, accept: "application/json", "user-agent": "Stoa" };
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   const options = body
@@ -103,6 +130,12 @@ async function send({ url, body }: Call, authorization: string, privateAddresses
     : { headers };
   const answer = await requestVetted(new URL(url), { ...options, signal }, privateAddresses);
   const status = answer.statusCode ?? 0;
+  const { location } = answer.headers;
+  const next = !body && location && URL.canParse(location, url) ? new URL(location, url) : undefined;
+  if (status >= 300 && status < 400 && next?.origin === new URL(url).origin && redirects < MAX_REDIRECTS) {
+    answer.destroy();
+    return send({ url: next.href }, authorization, privateAddresses, redirects + 1);
+  }
   try {
     const chunks: Buffer[] = [];
     let size = 0;

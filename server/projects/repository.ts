@@ -1,7 +1,15 @@
 import { messageOf, Problem } from "../problem.ts";
 
+const WORKFLOW_REFUSAL = /refusing to allow .+ to create or update workflow `(.+?)`/;
+
 /** The gateway words its own refusals, which git prints as coming from the remote. */
 export function explainGitFailure(failure: string, error: unknown): Problem {
+  const workflow = WORKFLOW_REFUSAL.exec(messageOf(error))?.[1];
+  if (workflow)
+    return new Problem(
+      "forbidden",
+      `${failure}\nYour GitHub token may not change ${workflow}. Give it write access to Workflows, or the workflow scope if it is a classic token, and push again.`,
+    );
   const lines = messageOf(error)
     .replace(/^git \S+ failed: /, "")
     .split("\n");

@@ -1,15 +1,16 @@
 import { execFileSync } from "node:child_process";
 import { createWriteStream, readFileSync, readlinkSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { json } from "node:stream/consumers";
+import { buffer, json } from "node:stream/consumers";
 import { finished } from "node:stream/promises";
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
 import { openPullRequest } from "../../server/projects/forges.ts";
+import { readRefUpdates, refusalFor } from "../../server/workspace/git-gateway/receive-pack.ts";
 import { openCore } from "../support/core.ts";
-import { folderWith, git } from "../support/files.ts";
+import { commitAll, folderWith, git } from "../support/files.ts";
 import { startGitea } from "../support/gitea.ts";
 import { run } from "../support/scripted-model.ts";
-import { startHttp } from "../support/servers.ts";
+import { startGitServer, startHttp } from "../support/servers.ts";
 
 let core, actor, model, session, close;
 beforeAll(async () => ({ core, actor, model, session, close } = await openCore()));
@@ -189,12 +190,28 @@ describe.skipIf(!inject("machine").gitea)("with a private repository on a real G
       "Start\n",
     ]);
     await expect(core.shipping.answerPush(actor, s.id, first.pushId, true)).rejects.toThrow("no longer waiting");
+  });
 
+  test("the gateway serves the session's repository under its own path, and nothing under any other", async () => {
+    const { s } = await cloned("own", { a: "a\n" });
     await gitea.repository("another", { other: "o\n" });
-    const { payload } = await s.sh(
-      "git clone -q http://git.stoa.invalid/team/another /tmp/$$; ls /tmp/$$; rm -rf /tmp/$$; curl -s http://git.stoa.invalid/api/v1/user",
-    );
-    expect(payload).toMatch(/^a\nThe gateway carries only/);
+    const clone = async (path) =>
+      (await s.sh(`git clone -q http://git.stoa.invalid/${path} "$(mktemp -d ~/XXXX)"`)).payload;
+    for (const path of ["team/own", "team/own.git", "team/own/"]) expect(await clone(path)).toContain("[exit code 0]");
+    for (const path of ["team/another", "team/own-tools", "fork/team/own", "team/own/../another", ""])
+      expect(await clone(path)).toMatch(/leads only to this session's repository.*exit code 128/s);
+    expect((await s.sh("curl -s http://git.stoa.invalid/api/v1/user")).payload).toMatch(/^The gateway carries only/);
+  });
+
+  test("a repository that was renamed after the clone still gets the push and the pull request", async () => {
+    const { s, commit, push } = await cloned("before", { a: "a\n" });
+    await s.sh("echo b > b");
+    await s.decide("accept");
+    await commit();
+    await gitea.api("/repos/team/before", { name: "after" }, "PATCH");
+    await push();
+    const open = () => core.shipping.openPullRequest(actor, s.id, { title: "B", body: "" });
+    expect([await open(), await open()]).toEqual(Array(2).fill({ number: 1, url: `${gitea.url}/team/after/pulls/1` }));
   });
 
   test("a missing, wrong or read-only token and a taken branch are each named", async () => {
@@ -307,6 +324,71 @@ test.each([
     await expect(open([])).rejects.toThrow("private address");
   },
 );
+
+describe("on a stand-in for GitHub", () => {
+  const proposal = { title: "T", body: "B", head: "work", base: "main" };
+
+  /** The repository old/repo now belongs to "new". GitHub redirects to its id, with 301 for a GET and otherwise 307. */
+  async function startTransferred(redirectsTo = "") {
+    const pulls = [];
+    const forge = await startHttp((incoming, response) => {
+      const answer = (status, body, headers) => response.writeHead(status, headers).end(JSON.stringify(body));
+      const { pathname, searchParams } = new URL(incoming.url, forge.url);
+      if (pathname === "/api/v3/meta") return answer(200, { installed_version: "3.14.0" });
+      if (incoming.headers.authorization !== "Bearer tok") return answer(404, { message: "Not Found" });
+      if (pathname.startsWith("/api/v3/repos/old/repo")) {
+        const location = redirectsTo + incoming.url.replace("repos/old/repo", "repositories/42");
+        return answer(incoming.method === "GET" ? 301 : 307, { message: "Moved Permanently" }, { location });
+      }
+      if (!pathname.endsWith("/pulls")) return answer(200, { full_name: "new/repo" });
+      if (incoming.method === "GET") return answer(200, searchParams.get("head") === "new:work" ? pulls : []);
+      if (pulls.length > 0) return answer(422, { message: "Validation Failed" });
+      pulls.push({ number: 7, html_url: "https://forge.example/new/repo/pull/7", head: { ref: "work" } });
+      return answer(201, pulls[0]);
+    });
+    onTestFinished(forge.close);
+    const access = { token: "tok", privateAddresses: ["127.0.0.1"] };
+    return () => openPullRequest(`${forge.url}/old/repo`, proposal, access);
+  }
+
+  test("a transferred repository's pull request is opened, and found again under the new owner", async () => {
+    const open = await startTransferred();
+    expect([await open(), await open()]).toEqual(
+      Array(2).fill({ number: 7, url: "https://forge.example/new/repo/pull/7" }),
+    );
+  });
+
+  test("the token follows no redirect to another origin", async () => {
+    const elsewhere = await startHttp((_request, response) => response.end());
+    onTestFinished(elsewhere.close);
+    await expect((await startTransferred(elsewhere.url))()).rejects.toThrow("Moved Permanently");
+    expect(elsewhere.seen).toEqual([]);
+  });
+
+  test("a push that changes a workflow names the permission that the token lacks", async () => {
+    const path = ".github/workflows/ci.yml";
+    const origin = await startGitServer(commitAll(folderWith({ [path]: "on: push\n" })), "repo");
+    git(origin.bare, "config", "http.receivepack", "true");
+    const github = await startHttp(async (incoming, response) => {
+      if (incoming.url !== "/repo.git/git-receive-pack") return origin.server.emit("request", incoming, response);
+      const push = await readRefUpdates(incoming);
+      await buffer(push.body);
+      const reason = `refusing to allow a Personal Access Token to create or update workflow \`${path}\` without \`workflow\` scope`;
+      response
+        .writeHead(200, { "content-type": "application/x-git-receive-pack-result" })
+        .end(refusalFor(push, reason));
+    });
+    for (const server of [origin, github]) onTestFinished(server.close);
+    await core.settings.set("privateAddresses", [github.authority]);
+    const s = await session({}, await core.projects.create(actor, { kind: "git", url: `${github.url}/repo.git` }));
+    await s.sh(`echo 'on: pull_request' > ${path}`);
+    await s.decide("accept");
+    await core.shipping.commit(actor, s.id, { branch: "work", message: "Change" });
+    await expect(core.shipping.push(actor, s.id, "work")).rejects.toThrow(
+      `may not change ${path}. Give it write access to Workflows`,
+    );
+  });
+});
 
 test("a patch, an archive and the project's folder each get the work", async () => {
   const files = { a: lines(), "old name": lines({ 1: "moved" }), "logo.bin": Buffer.of(0, 1), run: "r\n", gone: "g\n" };

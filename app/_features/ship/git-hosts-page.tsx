@@ -89,7 +89,7 @@ export function TokenForm({ host }: { host?: string }) {
         required
         autoComplete="new-password"
         hint={t(
-          "GitHub: write access to contents and pull requests. GitLab: the api scope. Gitea: write access to repositories.",
+          "GitHub: write access to contents and pull requests, and to workflows if you change any. GitLab: the api scope. Gitea: write access to repositories.",
         )}
       />
       <Failure error={save.error} />

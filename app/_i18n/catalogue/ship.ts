@@ -28,10 +28,11 @@ export const ship: Entries = {
   "User name": ["用户名", "使用者名稱"],
   "Only for a host that asks for one.": ["仅在主机要求时填写。", "僅在主機要求時填寫。"],
   "Access token for {host}": ["{host} 的访问令牌", "{host} 的存取權杖"],
-  "GitHub: write access to contents and pull requests. GitLab: the api scope. Gitea: write access to repositories.": [
-    "GitHub：contents 和 pull requests 的写权限。GitLab：api 范围。Gitea：仓库的写权限。",
-    "GitHub：contents 和 pull requests 的寫入權限。GitLab：api 範圍。Gitea：儲存庫的寫入權限。",
-  ],
+  "GitHub: write access to contents and pull requests, and to workflows if you change any. GitLab: the api scope. Gitea: write access to repositories.":
+    [
+      "GitHub：contents 和 pull requests 的写权限；如需修改工作流，还需 workflows 的写权限。GitLab：api 范围。Gitea：仓库的写权限。",
+      "GitHub：contents 和 pull requests 的寫入權限；如需修改工作流程，還需 workflows 的寫入權限。GitLab：api 範圍。Gitea：儲存庫的寫入權限。",
+    ],
   "Save the token": ["保存令牌", "儲存權杖"],
   "Resolve the merge conflicts in {conflicts}. Keep the intent of both sides, and remove the markers.": [
     "请解决 {conflicts} 中的合并冲突。保留双方的意图，并删除冲突标记。",

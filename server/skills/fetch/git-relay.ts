@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { Problem } from "../../problem.ts";
 import { PrivateHost } from "../../workspace/egress/request.ts";
-import { createGateway, RepositoryMoved } from "../../workspace/git-gateway/gateway.ts";
+import { createGateway, gatewayUrl, RepositoryMoved } from "../../workspace/git-gateway/gateway.ts";
 import type { Job } from "./job.ts";
 
 /** Nothing at the URL answered as a git repository does. */
@@ -62,8 +62,10 @@ export async function openRelay(repository: string, job: Job) {
   });
   const routes = [`${path}/info/refs?service=git-upload-pack`, `${path}/git-upload-pack`];
   const server = createServer((request, response) => {
-    if (routes.includes(request.url ?? "") && request.headers["x-relay-key"] === key) gateway(request, response);
-    else response.writeHead(404).end();
+    const { url = "", headers } = request;
+    if (!routes.includes(url) || headers["x-relay-key"] !== key) return void response.writeHead(404).end();
+    request.url = gatewayUrl(repository) + url.slice(path.length);
+    gateway(request, response);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
 

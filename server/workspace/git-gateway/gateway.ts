@@ -13,9 +13,15 @@ const FORWARDED = ["accept", "content-type", "content-encoding", "git-protocol",
 const RETURNED = ["content-type", "content-encoding", "cache-control"];
 const MAX_REDIRECTS = 3;
 
-/** What a sandbox has as its `origin`. The path is only for the eye: the gateway leads to one repository. */
+/** What a sandbox has as its `origin`. The gateway refuses any other path. */
 export function gatewayUrl(repository: string) {
   return `http://${GATEWAY_HOST}${new URL(repository).pathname}`;
+}
+
+/** Forges serve a repository both with and without ".git", so either spelling names it. */
+function isSameRepository(requested: string, repository: string) {
+  const nameOf = (url: string) => url.replace(/\/*(\.git)?\/*$/, "");
+  return URL.canParse(requested) && nameOf(new URL(requested).href) === nameOf(gatewayUrl(repository));
 }
 
 type GatewayPorts = {
@@ -53,6 +59,11 @@ export function createGateway(ports: GatewayPorts): RequestListener {
     const [suffix, isAdvert, service] = SERVICE.exec(request.url ?? "") ?? [];
     if (!repository || !suffix || request.method !== (isAdvert ? "GET" : "POST"))
       throw new Problem("forbidden", "The gateway carries only fetches from and pushes to this session's repository.");
+    if (!isSameRepository(request.url?.slice(0, -suffix.length) ?? "", repository))
+      throw new Problem(
+        "forbidden",
+        `The gateway leads only to this session's repository, ${gatewayUrl(repository)}. Fetch another from its own host.`,
+      );
 
     let userId = ports.reader();
     let body: Readable | undefined = isAdvert ? undefined : request;
