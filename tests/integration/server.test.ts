@@ -1,5 +1,7 @@
 import { once } from "node:events";
 import { request } from "node:http";
+import { createConnection } from "node:net";
+import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { eventually } from "../support/core.ts";
 import { folderWith } from "../support/files.ts";
@@ -70,6 +72,25 @@ describe("a running server", () => {
   });
 
   const connect = (headers, transports = undefined) => connectSocket(server.url, headers, transports);
+
+  test.each([
+    ["/", ""],
+    ["/api/sockets", ""],
+    ["/_next/hmr", ""],
+    ["/api/socket/?EIO=4&transport=websocket", "Origin: https://elsewhere.test\r\n"],
+    ["/api/socket/?EIO=4&transport=websocket&sid=unknown", ""],
+  ])(
+    "a refused upgrade of %s is answered and closed, also on a connection that was used before",
+    async (path, origin) => {
+      const socket = createConnection(server.port, "127.0.0.1");
+      const host = `Host: ${new URL(server.url).host}\r\n`;
+      socket.write(`GET /health HTTP/1.1\r\n${host}\r\n`);
+      await once(socket, "readable");
+      const key = "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n";
+      socket.write(`GET ${path} HTTP/1.1\r\n${host}${origin}${key}Connection: Upgrade\r\nUpgrade: websocket\r\n\r\n`);
+      expect((await text(socket)).match(/HTTP\/1\.1 \d+/g)).toEqual(["HTTP/1.1 200", "HTTP/1.1 400"]);
+    },
+  );
 
   test("a member can use neither the server's folders nor the host runtime, nor make themselves admin", async () => {
     const headers = { cookie: member.cookie, "content-type": "application/json", origin: server.url };

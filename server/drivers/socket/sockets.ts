@@ -1,4 +1,5 @@
 import type { Server as HttpServer } from "node:http";
+import type { Duplex } from "node:stream";
 import { Server } from "socket.io";
 import type { Actor } from "../../accounts/access.ts";
 import { RateLimit } from "../../accounts/rate-limit.ts";
@@ -10,6 +11,7 @@ import { Presence } from "./presence.ts";
 import { serveTerminals } from "./terminals.ts";
 import { serveWatches } from "./watches.ts";
 
+const PATH = "/api/socket";
 const MAX_SOCKETS_EACH = 200;
 
 type Options = { core: Core; identity: Identity; guard: Guard; dev: boolean };
@@ -17,16 +19,21 @@ type Options = { core: Core; identity: Identity; guard: Guard; dev: boolean };
 /** Sockets carry what happens, and terminals. Commands go over tRPC. */
 export function attachSockets(server: HttpServer, { core, identity, guard, dev }: Options) {
   const io = new Server<ClientEvents, ServerEvents, object, { actor: Actor; key: string }>(server, {
-    path: "/api/socket",
+    path: PATH,
     serveClient: false,
     maxHttpBufferSize: 16 * 1024,
-    // In development Next.js has a WebSocket of its own on this port.
-    destroyUpgrade: !dev,
+    // Socket.IO would close another path's upgrade unanswered, and leave it open if the connection had been used before.
+    destroyUpgrade: false,
     allowRequest(request, answer) {
       const isJsonp = new URLSearchParams(request.url?.split("?")[1]).has("j");
       const refusal = isJsonp ? "JSONP is refused." : guard(request);
       answer(refusal, !refusal);
     },
+  });
+  // In development Next.js has a WebSocket of its own on this port.
+  const served = dev ? [`${PATH}/`, "/_next/"] : [`${PATH}/`];
+  server.on("upgrade", ({ url = "" }, socket) => {
+    if (!served.some((path) => url.startsWith(path))) refuseUpgrade(socket);
   });
   // `allowRequest` sees only the handshake. This sees each later poll and the upgrade too.
   io.engine.use((request: Parameters<Guard>[0], _response: unknown, next: (error?: Error) => void) => {
@@ -66,4 +73,11 @@ export function attachSockets(server: HttpServer, { core, identity, guard, dev }
     );
   });
   return io;
+}
+
+/** Node applies no time limit to a connection once it has asked for an upgrade, so it is closed from this side. */
+function refuseUpgrade(socket: Duplex) {
+  const reason = "This address takes no Upgrade header.\n";
+  const head = `HTTP/1.1 400 Bad Request\r\nConnection: close\r\nContent-Type: text/plain\r\nContent-Length: ${reason.length}`;
+  socket.on("error", () => {}).end(`${head}\r\n\r\n${reason}`, () => socket.destroy());
 }
