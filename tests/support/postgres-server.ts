@@ -9,8 +9,11 @@ import { openPool } from "../../server/store/postgres/pool.ts";
 import { root } from "./files.ts";
 import { freePort } from "./free-port.ts";
 
-/** A private server that syncs nothing, with the migrations applied to the database `template`. */
-export async function startPostgres(bin) {
+/**
+ * A private server that syncs nothing, with the migrations applied to the database `template`. Given a
+ * certificate, it takes only connections with TLS.
+ */
+export async function startPostgres(bin, certificate = undefined) {
   const folder = mkdtempSync(join(tmpdir(), "stoa-postgres-"));
   // PostgreSQL refuses to run as root.
   const idOf = (flag) => Number(execFileSync("id", [flag, "nobody"]));
@@ -22,11 +25,23 @@ export async function startPostgres(bin) {
   const initdb = "--pgdata=data --username=stoa --pwfile=password --auth=md5 --encoding=UTF8 --no-sync";
   // A language's collation, as most servers have, shows what depends on the order of bytes.
   execFileSync(join(bin, "initdb"), `${initdb} --locale-provider=icu --icu-locale=en-US`.split(" "), options);
+  if (certificate) {
+    const files = {
+      "server.crt": certificate.cert,
+      "server.key": certificate.key,
+      "pg_hba.conf": "hostssl all all all md5\n",
+    };
+    for (const [name, content] of Object.entries(files)) {
+      writeFileSync(join(folder, "data", name), content, { mode: 0o600 });
+      if (user) chownSync(join(folder, "data", name), user.uid, user.gid);
+    }
+  }
 
   const port = await freePort();
   const settings = {
     ...{ port, listen_addresses: "127.0.0.1", unix_socket_directories: "", max_connections: 200 },
     ...{ fsync: "off", full_page_writes: "off", autovacuum: "off", timezone: "Asia/Kolkata" },
+    ssl: certificate ? "on" : "off",
   };
   const args = ["-D", "data", ...Object.entries(settings).map(([name, value]) => `--${name}=${value}`)];
   const child = spawn(join(bin, "postgres"), args, { ...options, stdio: ["ignore", "ignore", "pipe"] });
@@ -41,7 +56,8 @@ export async function startPostgres(bin) {
   });
 
   const url = `postgresql://stoa:${password}@127.0.0.1:${port}`;
-  const [admin, template] = [openPool(`${url}/postgres`), openPool(`${url}/template`)];
+  const query = certificate ? "?sslmode=no-verify" : "";
+  const [admin, template] = [openPool(`${url}/postgres${query}`), openPool(`${url}/template${query}`)];
   async function stop() {
     child.kill("SIGQUIT");
     await exited;

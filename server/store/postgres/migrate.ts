@@ -5,6 +5,7 @@ import { packagePath } from "../../package-root.ts";
 import { messageOf, Problem } from "../../problem.ts";
 import { lackedBy, migrationsIn } from "../migrate.ts";
 import { ALONE, inTransaction, LIMITS } from "./locks.ts";
+import { tlsAdvice } from "./tls.ts";
 
 type Client = Pool | PoolClient;
 
@@ -65,5 +66,7 @@ export async function appliedIn(client: Client, place: string): Promise<string[]
 
 /** A host with several addresses fails with one error for each, and no message. */
 export function reasonOf(error: unknown): string {
-  return error instanceof AggregateError ? error.errors.map(messageOf).join(", ") : messageOf(error);
+  const reason = error instanceof AggregateError ? error.errors.map(messageOf).join(", ") : messageOf(error);
+  const advice = tlsAdvice(error);
+  return advice ? `${reason}\n${advice}` : reason;
 }

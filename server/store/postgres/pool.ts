@@ -1,5 +1,6 @@
 import type { Socket } from "node:net";
 import pg from "pg";
+import { withTlsSettings } from "./tls.ts";
 
 const MAX_CONNECTIONS = 10;
 /** For a new connection, or for a free one. */
@@ -8,7 +9,7 @@ const CONNECT_TIMEOUT_MS = 15_000;
 /** `name` is what PostgreSQL lists the connections by. With `patienceMs`, a query that hears nothing for so long fails. */
 export function openPool(url: string, name = "stoa", { patienceMs = 0, max = MAX_CONNECTIONS } = {}): pg.Pool {
   const pool = new pg.Pool({
-    connectionString: url,
+    connectionString: withTlsSettings(url),
     application_name: name,
     max,
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
