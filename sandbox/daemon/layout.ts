@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Params } from "../protocol.ts";
+import { javaProxyOptions, proxyVariables, YARN_CONFIG } from "./proxy-settings.ts";
 
 export type Layout = {
   root: string;
@@ -42,8 +43,12 @@ export function createLayout({ root: givenRoot, confined, variables }: Params["h
   const root = realpathSync(givenRoot);
   const home = join(root, "home");
   const proxyUrl = `http://127.0.0.1:${proxyPort}`;
-  const local = "localhost,127.0.0.1,::1";
-  if (!existsSync(join(home, ".gitconfig"))) writeFileSync(join(home, ".gitconfig"), GIT_CONFIG);
+  for (const [name, content] of Object.entries({ ".gitconfig": GIT_CONFIG, ".yarnrc.yml": YARN_CONFIG })) {
+    if (!existsSync(join(home, name))) writeFileSync(join(home, name), content);
+  }
+  // Java takes its home from the user database, not from HOME. The image's or project's options come last, and so win.
+  const ownJavaOptions = variables?.JAVA_TOOL_OPTIONS ?? process.env.JAVA_TOOL_OPTIONS ?? [];
+  const JAVA_TOOL_OPTIONS = [...javaProxyOptions(proxyUrl), `-Duser.home="${home}"`].concat(ownJavaOptions).join(" ");
   const shared = {
     LANG: "C.UTF-8",
     ...(process.env as Record<string, string>),
@@ -52,13 +57,7 @@ export function createLayout({ root: givenRoot, confined, variables }: Params["h
     npm_config_prefix: `${home}/.local`,
     // Without this, a workspace that has no .git would find whatever repository lies above the sandbox's folder.
     GIT_CEILING_DIRECTORIES: root,
-    NODE_USE_ENV_PROXY: "1",
-    HTTP_PROXY: proxyUrl,
-    HTTPS_PROXY: proxyUrl,
-    NO_PROXY: local,
-    http_proxy: proxyUrl,
-    https_proxy: proxyUrl,
-    no_proxy: local,
+    ...proxyVariables(proxyUrl),
   };
   return {
     root,
@@ -67,7 +66,7 @@ export function createLayout({ root: givenRoot, confined, variables }: Params["h
     checkpoints: join(root, "state", "checkpoints.git"),
     confined,
     proxyUrl,
-    env: { ...shared, ...UNATTENDED, ...variables },
-    attendedEnv: { ...shared, TERM: "xterm-256color", COLORTERM: "truecolor", ...variables },
+    env: { ...shared, ...UNATTENDED, ...variables, JAVA_TOOL_OPTIONS },
+    attendedEnv: { ...shared, TERM: "xterm-256color", COLORTERM: "truecolor", ...variables, JAVA_TOOL_OPTIONS },
   };
 }

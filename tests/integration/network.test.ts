@@ -33,6 +33,17 @@ async function answered(session, answer, ...steps) {
   return stoa.model.results().slice(-steps.length);
 }
 
+test("Yarn and Java are given the proxy in their own terms, and a project's Java options are kept", async () => {
+  const session = await stoa.session();
+  const variables = [{ name: "JAVA_TOOL_OPTIONS", value: "-Xmx1g", secret: false }];
+  const sandbox = { image: "", setupScript: "", checkCommand: "", variables };
+  await stoa.core.projects.update(stoa.actor, session.projectId, { sandbox });
+  const { payload } = await session.sh("printenv HTTPS_PROXY YARN_HTTPS_PROXY JAVA_TOOL_OPTIONS");
+  const [proxy, yarn, java] = payload.split("\n");
+  expect(yarn).toBe(proxy);
+  expect(java).toMatch(new RegExp(`-Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=${new URL(proxy).port} .* -Xmx1g$`));
+});
+
 describe("a request for a host", () => {
   test("is made once for many connections, and 'once' lasts for that turn", async () => {
     const session = await stoa.session();

@@ -2,7 +2,12 @@ import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { decide } from "../../server/workspace/egress/decide.ts";
 import { NETWORK_PRESETS } from "../../server/workspace/egress/presets.ts";
-import { networkSchema, parseAuthority, privateRuleSchema } from "../../server/workspace/egress/rules.ts";
+import {
+  DEFAULT_NETWORK,
+  networkSchema,
+  parseAuthority,
+  privateRuleSchema,
+} from "../../server/workspace/egress/rules.ts";
 
 // The decision is pure and the resolver is a fake: nothing here opens a connection.
 function verdictOn(
@@ -44,6 +49,22 @@ describe("the allow-list", () => {
       }
     }
   });
+
+  test.each([
+    ["nodejs.org", "allow"],
+    ["binaries.prisma.sh", "allow"],
+    ["cdn.playwright.dev", "allow"],
+    ["playwright.download.prss.microsoft.com", "allow"],
+    ["services.gradle.org", "allow"],
+    ["release-assets.githubusercontent.com", "allow"],
+    ["github.com", "ask"],
+    ["storage.googleapis.com", "ask"],
+  ])(
+    "with the default presets, which leave out hosts that take anyone's uploads, %s is: %s",
+    async (host, expected) => {
+      expect(await verdictOn(host, { presets: DEFAULT_NETWORK.presets })).toBe(expected);
+    },
+  );
 
   test("open allows any public host, and closed not even a listed one", async () => {
     expect(await verdictOn("example.com:22", { mode: "open" })).toBe("allow");

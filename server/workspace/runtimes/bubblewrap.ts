@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
@@ -12,6 +12,8 @@ const SYSTEM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"];
 const SYSTEM_SETTINGS = [
   ...["alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "os-release", "localtime", "fonts", "terminfo"],
   ...["ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates", "pki/tls/certs", "pki/ca-trust"],
+  // Maven's settings.xml is left out, because it may hold passwords.
+  ...["maven/m2.conf", "maven/logging", "m2.conf", "pki/java", "crypto-policies"],
 ].map((name) => `/etc/${name}`);
 
 const OWN_SETTINGS = {
@@ -76,9 +78,11 @@ export class BubblewrapRuntime extends LocalRuntime implements Runtime {
       : ["bin", "lib", "include"].map((name) => join(nodePrefix, name));
     const system = SYSTEM_FOLDERS.filter((folder) => existsSync(folder));
     const visible = [...system, ...nodeFolders];
+    const java = javaSettings();
     const covered = this.#hidden
       .map((folder) => realpathSync(folder))
-      .filter((folder) => visible.some((v) => folder.startsWith(`${v}/`)));
+      .filter((folder) => visible.some((v) => folder.startsWith(`${v}/`)))
+      .concat(java.secrets);
     return [
       ...["--unshare-all", "--unshare-user", "--uid", uid, "--gid", uid, "--hostname", "sandbox", "--cap-drop", "ALL"],
       ...["--die-with-parent", "--new-session", "--chdir", "/"],
@@ -88,9 +92,24 @@ export class BubblewrapRuntime extends LocalRuntime implements Runtime {
           ? ["--symlink", readlinkSync(folder), folder]
           : ["--ro-bind", folder, folder],
       ),
-      ...[...SYSTEM_SETTINGS, ...nodeFolders].flatMap((path) => ["--ro-bind-try", path, path]),
+      ...[...SYSTEM_SETTINGS, ...java.folders, ...nodeFolders].flatMap((path) => ["--ro-bind-try", path, path]),
       ...covered.flatMap((path) => (lstatSync(path).isFile() ? ["--ro-bind", "/dev/null", path] : ["--tmpfs", path])),
     ];
+  }
+}
+
+/** A distribution's JDK links to its settings in a folder such as /etc/java-17-openjdk, and crashes without them. */
+function javaSettings() {
+  const folders = pathsIn("/etc", false).filter((path) => path.startsWith("/etc/java"));
+  const secrets = folders.flatMap((folder) => pathsIn(folder, true)).filter((path) => path.endsWith(".password"));
+  return { folders, secrets };
+}
+
+function pathsIn(folder: string, recursive: boolean) {
+  try {
+    return readdirSync(folder, { recursive, encoding: "utf8" }).map((name) => join(folder, name));
+  } catch {
+    return [];
   }
 }
 
