@@ -158,6 +158,8 @@ export type Params = {
    * Without `from` this is a baseline and lists no changes; a fork's is given the `gitStart` of its source. Unless forced,
    * it is skipped when no file was touched, and passes over build folders.
    */
+  /** Brings a checkpoint store from an older release up to date. `tree` is its latest checkpoint. */
+  "checkpoint.upgrade": { tree: string };
   "checkpoint.take": { from?: string; force: boolean; gitStart?: GitStart };
   /** The files as a checkpoint has them, as changes from nothing. */
   "checkpoint.versions": { tree: string; paths: string[] };
@@ -252,6 +254,7 @@ export const results = {
     emptyFolders: z.array(workspacePath).max(MAX_SURVEYED),
   }),
   "workspace.markStart": nothing,
+  "checkpoint.upgrade": nothing,
   /** `jobs` are the commands of the background jobs, and `hasOthers` counts all that a command has left running. */
   "process.running": z.object({ jobs: z.array(short).max(100), hasOthers: z.boolean(), isTerminalBusy: z.boolean() }),
   "instructions.find": z.object({ paths: z.array(short).max(50) }),

@@ -66,6 +66,7 @@ async function hello(greeting: Params["hello"]): Promise<Result<"hello">> {
     "workspace.describe": () => describeWorkspace(layout),
     "workspace.measure": (params) => measureWorkspace(layout, params),
     "workspace.survey": (params) => surveyWorkspace(layout, store, checkpoints.leftOut, params),
+    "checkpoint.upgrade": ({ tree }) => checkpoints.upgradeIfDue(tree),
     "workspace.markStart": () => markStart(store),
     "process.running": () => {
       const { hasOthers, isTerminalBusy } = runningProcesses();

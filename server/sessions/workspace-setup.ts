@@ -36,6 +36,8 @@ export async function fillWorkspace(daemon: Daemon, hello: Result<"hello">, cont
   if (hello.hasBaseline && workspace && !unfinishedSetUp?.isFresh) {
     // The script is not run twice on the same files, and these hold work that a clean copy would lose.
     if (unfinishedSetUp) await log.append("system", [{ type: "setup.ran", exitCode: null, output: CUT_SHORT, ms: 0 }]);
+    // The next checkpoint tries again, and logs the failure.
+    await daemon.call("checkpoint.upgrade", { tree: workspace.tree }, { deadlineMs: DEADLINE_MS }).catch(() => {});
     return false;
   }
   const isRedone = hello.hasBaseline && !!unfinishedSetUp;

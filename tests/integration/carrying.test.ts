@@ -141,6 +141,38 @@ describe("applying to a folder", () => {
     expect([s.there("app.js"), s.there("draft.md")]).toEqual(Object.values(WORK));
   });
 
+  test("a fork knows what its source had applied", async () => {
+    const s = await onFolder();
+    await s.sh("echo one > new.txt; echo more >> notes.md");
+    await s.apply();
+    const fork = await core.forks.fork(actor, s.id, {});
+    await (await follow(fork)).sh("rm new.txt; echo again >> notes.md");
+    expect((await core.exports.apply(actor, fork)).refused).toEqual([]);
+    expect([s.there("new.txt"), s.there("notes.md")]).toEqual([undefined, "notes\nmore\nagain\n"]);
+  });
+
+  test("names a stash of a file that an earlier stash held too", async () => {
+    const s = await onFolder({ "notes.md": "mine\n" });
+    await s.sh("git stash -u");
+    await s.sh("git stash pop; echo more >> notes.md");
+    await s.sh("git stash");
+    expect(pathsOf((await s.apply()).refused)).toEqual(["notes.md", "stash@{0}"]);
+  });
+
+  test("keeps a file whose move into an ignored folder is half accepted", async () => {
+    const to = "archive/notes.md";
+    const s = await onFolder();
+    await s.sh(`mkdir archive; cp notes.md ${to}`);
+    await s.sh("rm notes.md");
+    await s.decide("accept", "notes.md");
+    const { applied, refused } = await s.apply("accepted");
+    expect([applied, s.there("notes.md")]).toEqual([[], "notes\n"]);
+    expect(refused).toEqual([{ path: "notes.md", reason: `its content is now in ${to}, which is not accepted` }]);
+    await s.decide("accept", to);
+    await s.apply("accepted");
+    expect([s.there("notes.md"), s.there(to)]).toEqual([undefined, "notes\n"]);
+  });
+
   test("a fork knows where its source has moved a file", async () => {
     const s = await onFolder();
     await s.turn(run("mkdir node_modules; mv notes.md node_modules/"), run("true"), { text: "Done." });

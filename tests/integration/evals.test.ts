@@ -76,7 +76,9 @@ describe("an attempt", () => {
     });
     const earlier = await attempt(task, [done]);
     await eventually(async () =>
-      expect((await core.search.find({ where: {} }, { query: "xylophone", limit: 5 })).hits).not.toEqual([]),
+      expect((await core.search.find({ where: {}, people: [] }, { query: "xylophone", limit: 5 })).hits).not.toEqual(
+        [],
+      ),
     );
     const calls = [
       ["memory", { action: "add", target: "user", content: "Likes yaks" }],

@@ -104,7 +104,7 @@ test("a rewind puts ignored and large files back, and records first what it is a
   await s.turn(run("echo data/ > .gitignore; echo fresh > data/new.csv; echo small > big; echo n > new"), {
     text: "Done.",
   });
-  await expect(s.decide("reject", "secret/key")).rejects.toThrow("it is not new");
+  await expect(s.decide("reject", "secret/key")).rejects.toThrow("do not hold its earlier version");
   const workspace = join(core.home, "sandboxes", s.id, "workspace");
   writeFileSync(join(workspace, "a"), "in no checkpoint yet\n");
 

@@ -77,8 +77,10 @@ describe.each(RELEASES)("the data of %s", (release) => {
   test("goes on where it stood", async () => {
     const session = await opened.follow(titled("Review"));
     await core.sessions.selectModel(actor, session.id);
-    expect((await session.sh("cat lamp.txt built; echo new > new.txt")).payload).toMatch(/^lantern\nbeacon\nignored\n/);
+    expect((await session.sh("cat lamp.txt built; echo new | tee -a built > new.txt")).payload).toMatch(
+      /^lantern\nbeacon\nignored\n/,
+    );
     expect(session.told().join()).toContain("Much brighter");
-    expect((await session.changes("turn")).files.map(({ path }) => path)).toEqual(["new.txt"]);
+    expect((await session.changes("turn")).files.map(({ path }) => path)).toEqual(["new.txt", "built"]);
   });
 });

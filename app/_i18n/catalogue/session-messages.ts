@@ -111,10 +111,6 @@ export const sessionMessages: Entries = {
     "智能体正在工作。请先停止本轮次，或等它结束。",
     "代理正在工作。請先停止此輪次，或等它結束。",
   ],
-  "it is not new: checkpoints had only left it out": [
-    "它不是新文件，只是检查点此前未包含它",
-    "它不是新檔案，只是檢查點先前未包含它",
-  ],
   "an edit by hand cannot be told apart from the agent's changes in it": [
     "其中的手动编辑与智能体的更改无法区分",
     "其中的手動編輯與代理的變更無法區分",
@@ -148,5 +144,14 @@ export const sessionMessages: Entries = {
   "The commit was lost with the workspace, but its changes were not. Commit them again, and then push.": [
     "提交已随工作区丢失，但其更改还在。请重新提交，然后推送。",
     "提交已隨工作區遺失，但其變更還在。請重新提交，然後推送。",
+  ],
+  "checkpoints do not hold its earlier version": ["检查点中没有它的早先版本", "檢查點中沒有它的先前版本"],
+  "its content is now in {path}, which is not accepted": [
+    "其内容现在位于 {path}，而后者尚未被接受",
+    "其內容現在位於 {path}，而後者尚未被接受",
+  ],
+  "checkpoints never held the version in the folder, so download it from Files": [
+    "检查点从未包含文件夹中的版本，请从“文件”下载它",
+    "檢查點從未包含資料夾中的版本，請從「檔案」下載它",
   ],
 };

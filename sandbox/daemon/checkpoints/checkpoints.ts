@@ -70,6 +70,13 @@ export class Checkpoints {
     return taken;
   }
 
+  /** To be called before anything writes, so that what a step then does to an ignored file is recorded as a change. */
+  async upgradeIfDue(latest: string) {
+    if (this.#start) return;
+    rmSync(this.#store.pathOf("index.lock"), { force: true });
+    await this.#upgrade(latest);
+  }
+
   /** A build writes many files anew with the same content. git would read each at every scan, until it is told their new times. */
   async #refresh() {
     if (this.ignored.size > 0) await this.#store.git(["update-index", "-q", "--refresh"]);
@@ -147,7 +154,7 @@ export class Checkpoints {
     if (last && !force && isQuiet && !this.#holdsUnwatched) return this.#result([]);
 
     const { moved, lastScan } = this.#beginScan();
-    if (!this.#start) await this.#upgrade(from);
+    await this.upgradeIfDue(from);
     const old = last ?? store.load(from);
     const written = new Map(this.#written);
     this.#written.clear();

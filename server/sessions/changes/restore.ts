@@ -14,7 +14,7 @@ import { isSame, isText, type Version, type Versions } from "./versions.ts";
 
 /* What rejecting, rewinding and undoing share. All of it runs inside `Checkpoints.exclusively`, after a checkpoint. */
 
-export const NOT_NEW = "it is not new: checkpoints had only left it out";
+export const NOT_NEW = "checkpoints do not hold its earlier version";
 export const HOLDS_OWN_EDITS = "an edit by hand cannot be told apart from the agent's changes in it";
 
 export type Restored = { written: FileChange[]; refused: Refusal[] };

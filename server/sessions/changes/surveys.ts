@@ -123,12 +123,12 @@ export class Surveys {
     const touched = all.filter(({ path }) => timeline.files.has(path));
     for (const commit of new Set(touched.map(({ base }) => base))) {
       const own = touched.filter(({ base }) => base === commit);
-      const paths = own.slice(0, MAX_CHECKPOINT_FILES).map(({ path }) => path);
+      const paths = [...new Set(own.slice(0, MAX_CHECKPOINT_FILES).map(({ path }) => path))];
       const { changes } = await daemon.call("repo.versions", { commit, paths });
       const stored = await storeChanges(daemon, changes, this.#blobs, this.#session.id);
       const bases = new Map(stored.map(({ path, after }) => [path, after]));
       for (const [i, { path, shelf, isGone }] of own.entries())
-        shelved.push({ path, shelf, isGone, base: i < paths.length ? (bases.get(path) ?? null) : undefined });
+        shelved.push({ path, shelf, isGone, base: i < MAX_CHECKPOINT_FILES ? (bases.get(path) ?? null) : undefined });
     }
     return shelved;
   }

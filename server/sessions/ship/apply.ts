@@ -14,6 +14,8 @@ import type { Order, Report } from "./writer-main.ts";
 
 const DRAFTS = "stoa-apply-";
 const ABANDONED_MS = 3600_000;
+const CHANGED = "it changed in the folder after it was copied";
+const UNKNOWN = "checkpoints never held the version in the folder, so download it from Files";
 
 type Options = {
   folder: string;
@@ -50,8 +52,8 @@ export async function applyChanges(due: Unapplied, { folder, home, open }: Optio
     let ready = changes;
     for (let count = -1; count !== held.size; ) {
       count = held.size;
-      for (const { path, reason } of await findObstacles(folder, ready, "it changed in the folder after it was copied"))
-        held.set(path, reason);
+      for (const { path, reason } of await findObstacles(folder, ready, CHANGED))
+        held.set(path, reason === CHANGED && due.unknown.includes(path) ? UNKNOWN : reason);
       for (const [path, reason] of withDependents(due.changes, held)) held.set(path, reason);
       ready = ready.filter(({ path }) => !held.has(path));
     }

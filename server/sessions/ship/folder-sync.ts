@@ -4,6 +4,7 @@ import { unresolved } from "../changes/base-merge.ts";
 import { type Cargo, planCarrying } from "../changes/carrying.ts";
 import type { SessionRecord } from "../changes/records.ts";
 import { restore } from "../changes/restore.ts";
+import type { Timeline } from "../changes/timeline.ts";
 import { versionsAt } from "../changes/transfer.ts";
 import { describeContent, isSame, type Version } from "../changes/versions.ts";
 import type { Drive } from "../drive.ts";
@@ -17,7 +18,12 @@ type Outcome = Pick<EventOf<"changes.applied">, "applied" | "refused" | "notCarr
 type Edited = { path: string; content?: { bytes: Buffer; mode: FileVersion["mode"] } };
 
 /** What a folder has not been given, and what it cannot be given. */
-export type Unapplied = Cargo & Pick<Survey, "permissions" | "emptyFolders"> & { seq: number };
+export type Unapplied = Cargo &
+  Pick<Survey, "permissions" | "emptyFolders"> & {
+    seq: number;
+    /** The files that were there before checkpoints held them, so that what the folder should hold is not known. */
+    unknown: string[];
+  };
 
 /** Looks at the workspace once more, and runs `work` while no checkpoint is taken. */
 export async function withUnapplied<T>(
@@ -53,15 +59,31 @@ export async function withUnapplied<T>(
       ({ path, hasMarkers }) => hasMarkers || isAsMerged(path),
     );
     const held = new Map(conflicts.map(({ path }) => [path, "it conflicts with a change in the folder"]));
+    if (which === "accepted")
+      for (const { path, to } of halfMoves(changes, timeline, wanted))
+        held.set(path, `its content is now in ${to}, which is not accepted`);
     const cargo = await planCarrying(changes, timeline, versions, { held, isSurveyed });
 
     const { permissions, emptyFolders } = timeline.survey;
     return work({
       ...cargo,
       seq: record.lastSeq,
+      unknown: changes.flatMap(({ path }) =>
+        timeline.wasUnrecorded(path, 0) && !timeline.applied.has(path) ? path : [],
+      ),
       permissions: permissions.filter(({ path }) => isSame(wanted(path), timeline.now(path))),
       emptyFolders: which === "all" ? emptyFolders : [],
     });
+  });
+}
+
+/** The removals whose content is in a file that the folder is not to get, and in none that it is. */
+function halfMoves(changes: FileChange[], timeline: Timeline, wanted: (path: string) => Version) {
+  const carried = new Set(timeline.paths.map((path) => wanted(path)?.hash));
+  const places = new Map(timeline.paths.map((path) => [timeline.now(path)?.hash, path]));
+  return changes.flatMap(({ path, before, after }) => {
+    const to = !after && before?.size && !carried.has(before.hash) && places.get(before.hash);
+    return to && to !== path ? { path, to } : [];
   });
 }
 

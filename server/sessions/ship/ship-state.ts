@@ -90,7 +90,6 @@ export class ShipState {
         this.commit = this.lost = this.pushed = this.pullRequest = this.#asPushed = undefined;
         this.owesMerge = false;
         this.#committed.clear();
-        this.#timeline.applied.clear();
     }
   }
 

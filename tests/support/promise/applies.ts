@@ -19,6 +19,7 @@ export function checkApply(sequence, before, named) {
       sequence.fault("apply names differences", `${path} differs between the folder and the workspace, unnamed.`);
   }
   sequence.copies.push(folder);
+  sequence.applies.push({ time: sequence.time, paths: differingPaths(before, folder) });
 
   const refs = git(session.workspace, "for-each-ref", "--format=%(HEAD)%(refname)").split("\n");
   if (refs.includes(" refs/stash") && !named.some((name) => name.startsWith("stash")))

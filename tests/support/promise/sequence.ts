@@ -36,6 +36,8 @@ export class Sequence {
   editedInBase = new Set();
   /** The project's folder at each time when it was copied into a workspace, or applied to. */
   copies = [];
+  /** The `paths` that each apply changed in the folder, and its `time`. */
+  applies = [];
 
   transcript = [];
   faults = [];

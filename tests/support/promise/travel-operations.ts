@@ -49,6 +49,9 @@ export const travelOperations = {
     sequence.session = await sequence.open(id);
     const { to } = sequence.session.since(0, "session.forked").at(-1);
     sequence.points = sequence.points.filter(({ seq }) => seq <= to);
+    // To a fork, what its source applied after the point is someone else's edit of the folder.
+    for (const { time, paths } of sequence.applies)
+      if (point && time > point.time) for (const path of paths) sequence.editedInBase.add(path);
     sequence.observe();
   },
 };
