@@ -11,11 +11,11 @@ export type Choices = { model?: ModelInfo; mode?: Mode };
 /** With `isOutward`, it tells of something outside the session, which no rewind takes back. */
 export type NoteText = { text: string; isOutward?: true; link?: { label: string; href: string } };
 
-/** The one line that the conversation shows for an event which needs no more. */
+/** The few words that the conversation shows for an event which needs no more. */
 export function noteFor(event: SessionEvent, { model, mode }: Choices): NoteText | undefined {
   const leftOut = (refused: { path: string; reason: string }[]) =>
     leftOutLines(refused)
-      .map((line) => ` ${line}`)
+      .map((line) => `\n${line}`)
       .join("");
   switch (event.type) {
     case "host.refused":
@@ -130,7 +130,7 @@ export function noteFor(event: SessionEvent, { model, mode }: Choices): NoteText
           t("Committed {commit}: {message}", {
             commit: event.commit.slice(0, 7),
             message: event.message.split("\n")[0] ?? "",
-          }) + leftOut(event.skipped).replace(/^ /, " · "),
+          }) + leftOut(event.skipped),
       };
     case "branch.pushed":
       return {

@@ -24,7 +24,7 @@ export function Note({ icon: Icon = Info, children }: { icon?: LucideIcon; child
   return (
     <p className="flex gap-2 text-faint text-xs">
       <Icon className="mx-px mt-0.5 size-3.5!" />
-      <span className="wrap-anywhere min-w-0">{children}</span>
+      <span className="wrap-anywhere min-w-0 whitespace-pre-line">{children}</span>
     </p>
   );
 }
