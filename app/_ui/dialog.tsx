@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Primitive } from "radix-ui";
-import { type ReactNode, useRef, useState } from "react";
+import { type ReactNode, type SyntheticEvent, useRef, useState } from "react";
 import { t } from "../_i18n/t.ts";
 import { Button, IconButton } from "./button.tsx";
 import { focusPage } from "./focus.ts";
@@ -61,14 +61,36 @@ export function Overlay({ title, onClose, children, className }: Props & { class
 export const floatingClass =
   "inset-x-3 top-3 mx-auto max-h-[calc(100dvh-1.5rem)] max-w-lg overflow-y-auto rounded-xl border bg-page sm:top-[8dvh] sm:max-h-[88dvh]";
 
+const TEXT_FIELD = "form :is(textarea, input:not([type=checkbox], [type=radio], [type=file], [type=search]))";
+
+/** Escape, a click beside it and its Close button ask first, if that would discard what was typed into a form. */
 export function Dialog({ title, onClose, wide, children }: Props & { wide?: boolean }) {
+  const [typedIn] = useState(() => new Set<HTMLInputElement>());
+  const [isAsking, setAsking] = useState(false);
+  const noteTyping = ({ target }: SyntheticEvent) => {
+    if ((target as Element).matches(TEXT_FIELD)) typedIn.add(target as HTMLInputElement);
+  };
+  const close = () =>
+    [...typedIn].some((field) => field.isConnected && field.value.trim()) ? setAsking(true) : onClose();
   return (
-    <Overlay title={title} onClose={onClose} className={clsx(floatingClass, "p-5", wide && "max-w-2xl!")}>
+    <Overlay title={title} onClose={close} className={clsx(floatingClass, "p-5", wide && "max-w-2xl!")}>
       <p aria-hidden className="mb-4 pr-8 font-semibold text-lg">
         {title}
       </p>
-      {children}
-      <IconButton icon={X} label={t("Close")} onClick={onClose} className="absolute top-4 right-4" />
+      <div className="contents" onInput={noteTyping}>
+        {children}
+      </div>
+      <IconButton icon={X} label={t("Close")} onClick={close} className="absolute top-4 right-4" />
+      {isAsking && (
+        <Dialog title={t("Discard what you typed?")} onClose={() => setAsking(false)}>
+          <div className="flex justify-end gap-2">
+            <Button onClick={() => setAsking(false)}>{t("Keep editing")}</Button>
+            <Button look="danger" onClick={onClose}>
+              {t("Discard")}
+            </Button>
+          </div>
+        </Dialog>
+      )}
     </Overlay>
   );
 }

@@ -26,8 +26,14 @@ describe.skipIf(!docker || !chromium)("review and time travel, on real container
     );
     const { page, button, inContainer } = s;
     const hunk = (name) => hunkIn(page, "src/values.js", name);
-    await button("Reject", hunk("Hunk 2 of 3")).click();
+    const rejections = [];
+    page.on(
+      "request",
+      (request) => request.url().includes(".reject") && request.method() === "POST" && rejections.push(request),
+    );
+    await button("Reject", hunk("Hunk 2 of 3")).dblclick();
     await hunk("Hunk 2 of 2").waitFor();
+    expect(rejections).toHaveLength(1);
     expect(await inContainer("cat src/values.js", "hex")).toBe(Buffer.from(bytes(5, 55)).toString("hex"));
 
     await button("Undo").click();

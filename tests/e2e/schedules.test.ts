@@ -14,7 +14,16 @@ describe.skipIf(!docker || !chromium)("schedules", { timeout: 120_000 }, () => {
     const { page, button } = await ide.page();
     await page.goto("/schedules");
     await button("New schedule").click();
+    await page.getByLabel("Name").fill("A first thought");
+    await page.mouse.click(5, 5);
+    await button("Discard").click();
+    await button("New schedule").click();
     await page.getByLabel("Name").fill("Triage");
+    await page.keyboard.press("Escape");
+    await button("Keep editing").waitFor();
+    await capture(page, "dialog-discard");
+    await button("Keep editing").click();
+    expect(await page.getByLabel("Name").inputValue()).toBe("Triage");
     await page.getByLabel("Prompt").fill("Look at the new issue, and say what it needs.");
     await page.getByLabel("Time zone").fill("Europe/Berlin");
     await page.getByLabel("When", { exact: true }).fill("weekdays at 9am");

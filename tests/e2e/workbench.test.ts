@@ -282,6 +282,15 @@ describe.skipIf(!docker || !chromium)("the IDE, on real containers", () => {
     await page.keyboard.press("Tab");
     await page.keyboard.type("A better title\n");
     await page.getByRole("heading", { name: "A better title" }).waitFor();
+    await capture(page, "slash-notice");
+    ide.model.play({ text: "Noted." }, { text: "Looking." });
+    await button("Send it as a message").click();
+    await s.turns(3);
+    expect(ide.told().at(-1)).toBe("/rename A better title");
+    await message.fill("/preview page is broken");
+    await message.press("Enter");
+    await s.turns(4);
+    expect(ide.told().at(-1)).toBe("/preview page is broken");
     await page.keyboard.press("Control+k");
     await page.keyboard.type("ship\n");
     await page.getByRole("dialog", { name: "Ship" }).waitFor();

@@ -53,8 +53,17 @@ export function Composer(props: Props) {
   const send = async (steer: boolean) => {
     const [, name, argument = ""] = /^\/(\w+)(?:\s+(.*))?$/s.exec(text.trim()) ?? [];
     const command = commands.find(({ slash }) => slash === name?.toLowerCase());
-    if (command) {
+    // "/preview page is broken" is a sentence, and so may "/search returns 500" be.
+    if (command && (command.takesText || !argument)) {
       setText("");
+      const sendInstead = async () => {
+        if (!(await onSend({ text, attachments: [] }, false).catch(() => false))) setText(text + readStored(draftKey));
+      };
+      if (argument && !disabled)
+        toast(t("Ran /{name}.", { name: command.slash ?? "" }), {
+          action: { label: t("Send it as a message"), onClick: sendInstead },
+          duration: 10_000,
+        });
       return runCommand(command.id, argument);
     }
     if (isSending) return;

@@ -4,6 +4,7 @@ import { type CSSProperties, type ReactNode, useState } from "react";
 import { Toaster, toast } from "sonner";
 import { t } from "@/app/_i18n/t.ts";
 import { useMedia } from "@/app/_ui/browser-state.ts";
+import { useSingleClicks } from "@/app/_ui/single-click.ts";
 import { inWords } from "@/app/_ui/states.tsx";
 import { useTheme } from "@/app/_ui/use-theme.ts";
 import { createClient, TRPCProvider } from "./trpc.ts";
@@ -53,6 +54,7 @@ export function Providers({ children }: { children: ReactNode }) {
   const [queryClient] = useState(createQueryClient);
   const [trpcClient] = useState(createClient);
   const [theme] = useTheme();
+  useSingleClicks();
   const isPhone = useMedia("(max-width: 767px)");
   return (
     <QueryClientProvider client={queryClient}>

@@ -29,7 +29,7 @@ import { useEffect, useEffectEvent, useSyncExternalStore } from "react";
 import { t } from "@/app/_i18n/t.ts";
 
 /** `keys` are pressed with Ctrl, or with Command on a Mac. `slash` is the command's name in the composer. */
-type Command = { label: string; icon: LucideIcon; keys?: string; slash?: string };
+type Command = { label: string; icon: LucideIcon; keys?: string; slash?: string; takesText?: true };
 
 /** Every command: the palette, the shortcuts and the slash commands all read this table. */
 const commands = () =>
@@ -40,25 +40,25 @@ const commands = () =>
     skills: { label: t("Skills"), icon: Puzzle, slash: "skills" },
     schedules: { label: t("Schedules"), icon: CalendarClock, slash: "schedules" },
     evals: { label: t("Evals"), icon: FlaskConical, slash: "evals" },
-    searchSessions: { label: t("Search in all sessions"), icon: Search, slash: "find" },
+    searchSessions: { label: t("Search in all sessions"), icon: Search, slash: "find", takesText: true },
     stop: { label: t("Stop the turn"), icon: CircleStop, keys: ".", slash: "stop" },
     changes: { label: t("Show or hide changes"), icon: FileDiff, keys: "shift+g", slash: "changes" },
     files: { label: t("Show or hide files"), icon: FolderTree, keys: "shift+e", slash: "files" },
     preview: { label: t("Show or hide the preview"), icon: AppWindow, keys: "shift+u", slash: "preview" },
     context: { label: t("Show or hide the context"), icon: Layers, keys: "shift+x", slash: "context" },
-    compact: { label: t("Compact the conversation"), icon: FoldVertical, slash: "compact" },
+    compact: { label: t("Compact the conversation"), icon: FoldVertical, slash: "compact", takesText: true },
     terminal: { label: t("Show or hide the terminal"), icon: SquareTerminal, keys: "`", slash: "terminal" },
     widen: { label: t("Widen or narrow the pane"), icon: Maximize2, keys: "shift+l" },
-    quickOpen: { label: t("Open a file"), icon: FileSearch, keys: "p", slash: "open" },
-    search: { label: t("Search in files"), icon: TextSearch, keys: "shift+f", slash: "search" },
+    quickOpen: { label: t("Open a file"), icon: FileSearch, keys: "p", slash: "open", takesText: true },
+    search: { label: t("Search in files"), icon: TextSearch, keys: "shift+f", slash: "search", takesText: true },
     ship: { label: t("Ship: commit, push or download"), icon: GitPullRequestArrow, slash: "ship" },
     share: { label: t("Share, or ask for a review"), icon: Share2, slash: "share" },
     rewind: { label: t("Rewind to before the last message"), icon: History, slash: "rewind" },
     fork: { label: t("Fork this session"), icon: GitFork, slash: "fork" },
-    compare: { label: t("Compare models on one prompt"), icon: Columns3, slash: "compare" },
-    model: { label: t("Change the model"), icon: Cpu, slash: "model" },
+    compare: { label: t("Compare models on one prompt"), icon: Columns3, slash: "compare", takesText: true },
+    model: { label: t("Change the model"), icon: Cpu, slash: "model", takesText: true },
     mode: { label: t("Change when the agent asks"), icon: ShieldCheck, slash: "mode" },
-    rename: { label: t("Rename this session"), icon: Pencil, slash: "rename" },
+    rename: { label: t("Rename this session"), icon: Pencil, slash: "rename", takesText: true },
   }) satisfies Record<string, Command>;
 
 type CommandId = keyof ReturnType<typeof commands>;

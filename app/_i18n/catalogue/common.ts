@@ -106,4 +106,7 @@ export const common: Entries = {
   Yes: ["是", "是"],
   Project: ["项目", "專案"],
   "Delete {name}?": ["删除 {name}？", "要刪除 {name} 嗎？"],
+  "Discard what you typed?": ["要放弃已输入的内容吗？", "要捨棄已輸入的內容嗎？"],
+  "Keep editing": ["继续编辑", "繼續編輯"],
+  Discard: ["放弃", "捨棄"],
 };

@@ -20,4 +20,6 @@ export const composer: Entries = {
   Send: ["发送", "傳送"],
   "Send (Enter)": ["发送（Enter）", "傳送（Enter）"],
   "All that this session has changed": ["本会话的全部变更", "此工作階段的所有變更"],
+  "Ran /{name}.": ["已运行 /{name}。", "已執行 /{name}。"],
+  "Send it as a message": ["改为作为消息发送", "改以訊息傳送"],
 };
