@@ -36,7 +36,20 @@ export async function accept(sequence, extent) {
   if (!selection) return false;
   for (const line of selection.lines) sequence.acceptedLines.add(line);
   await sequence.session.mutateRepeating("review.accept", selection.input);
+  await noteSettledConflicts(sequence);
   return selection.chosen;
+}
+
+/** To accept a removal that was flagged as conflicting with an edit of the base is to give up that edit. */
+async function noteSettledConflicts({ session, seqBeforeStep, discardedLines }) {
+  await session.catchUp();
+  const conflicts = session.since(0, "base.updated").at(-1)?.conflicts ?? [];
+  for (const { path, before, after } of session
+    .since(seqBeforeStep, "changes.accepted")
+    .flatMap((one) => one.changes)) {
+    if (after || !before || !conflicts.includes(path)) continue;
+    for (const line of linesIn(await session.blob(before.hash))) if (line.startsWith("base ")) discardedLines.add(line);
+  }
 }
 
 async function reject(sequence, extent) {
