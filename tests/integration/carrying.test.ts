@@ -27,7 +27,7 @@ async function onFolder(uncommitted = {}, committed = FILES) {
   const s = await session(folder);
   const there = (path, encoding = "utf8") =>
     existsSync(join(folder, path)) ? readFileSync(join(folder, path), encoding) : undefined;
-  return { ...s, there, apply: (which = "all") => core.exports.apply(actor, s.id, which) };
+  return { ...s, folder, there, apply: (which = "all") => core.exports.apply(actor, s.id, which) };
 }
 
 async function patchOf(s, which) {
@@ -139,6 +139,17 @@ describe("applying to a folder", () => {
     await s.sh("true");
     expect(pathsOf((await s.apply()).refused)).toEqual(["app.js", "draft.md"]);
     expect([s.there("app.js"), s.there("draft.md")]).toEqual(Object.values(WORK));
+  });
+
+  test("a rewind brings a removed file back with what the base has changed in it since", async () => {
+    const s = await onFolder();
+    await s.sh("rm app.js");
+    writeFileSync(join(s.folder, "app.js"), "edited in the folder\n");
+    await core.inventory.putToSleep(actor, s.id);
+    rmSync(join(core.home, "sandboxes", s.id), { recursive: true });
+    await s.sh("true");
+    await core.rewinds.rewind(actor, s.id, { seq: s.of("message.delivered")[0].seq, files: true, conversation: true });
+    expect([s.disk("app.js"), (await s.changes()).files]).toEqual(["edited in the folder\n", []]);
   });
 
   test("a fork knows what its source had applied", async () => {

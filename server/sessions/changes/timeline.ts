@@ -37,6 +37,11 @@ export class Timeline {
   readonly applied = new Map<string, Version>();
   /** By an event's number, where going back to it leads: to just before a rewind or a rejection, or just after an edit by hand. */
   readonly points = new Map<number, number>();
+  /**
+   * By path, the base's changes that left a touched file as it was, and so are in no revision: the session had removed
+   * the file, say, or made the same change.
+   */
+  readonly unmerged = new Map<string, (FileChange & { seq: number })[]>();
   /** For a copied folder: how it differed from its repository's base branch, once someone has asked. */
   measured: { branch: string; changes: Map<string, FileChange> } | undefined;
   lastBaseUpdate = 0;
@@ -178,8 +183,7 @@ export class Timeline {
         this.measured = { branch: event.branch, changes: new Map(event.changes.map((one) => [one.path, one])) };
         break;
       case "base.updated":
-        this.lastBaseUpdate = event.seq;
-        for (const { path, after } of event.changes) this.#base.set(path, after);
+        this.#moveBase(event);
         break;
       case "session.rewound":
       case "changes.rejected":
@@ -202,6 +206,17 @@ export class Timeline {
         this.#noteLeftOut(event);
         this.#addChanges(event);
     }
+  }
+
+  #moveBase({ seq, changes }: EventOf<"base.updated">) {
+    for (const change of changes) {
+      const { path, after } = change;
+      this.#base.set(path, after);
+      const last = this.files.get(path)?.revisions.at(-1);
+      if (last && !(last.origin.kind === "base" && last.seq > this.lastBaseUpdate))
+        this.unmerged.set(path, [...(this.unmerged.get(path) ?? []), { ...change, seq }]);
+    }
+    this.lastBaseUpdate = seq;
   }
 
   #noteLeftOut({ leftOut, leftOutCount }: LeftOut) {

@@ -31,7 +31,12 @@ export async function planRewind(timeline: Timeline, { to, isExact }: Point, own
     const edits = editsSince(timeline, path, count);
     const own = edits.filter(({ revision }) => isByPerson(revision));
     const staying = edits.filter(({ revision }) => isOfEnvironment(revision) || (!ownEdits && isByPerson(revision)));
-    const { version: after, isMixed } = await replay(then, staying, versions);
+    let start = then;
+    for (const moved of timeline.unmerged.get(path) ?? []) {
+      const merged = moved.seq > to ? await versions.merge(moved.before, start, moved.after) : undefined;
+      if (merged?.isClean) start = merged.version;
+    }
+    const { version: after, isMixed } = await replay(start, staying, versions);
     const before = timeline.now(path);
 
     if (own.length > 0) plan.own.push({ path, authors: [...new Set(own.map(({ revision }) => revision.author))] });
