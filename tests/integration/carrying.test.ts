@@ -152,6 +152,35 @@ describe("applying to a folder", () => {
     expect([s.disk("app.js"), (await s.changes()).files]).toEqual(["edited in the folder\n", []]);
   });
 
+  test("keeps a build folder's file that was moved among the dependencies", async () => {
+    const s = await onFolder({ "dist/app.js": "made by hand\n" });
+    await s.turn(run("mkdir node_modules; mv dist/app.js node_modules/"), run("echo more >> notes.md"), {
+      text: "Done.",
+    });
+    expect([pathsOf((await s.apply()).refused), s.there("dist/app.js")]).toEqual([["dist/app.js"], "made by hand\n"]);
+  });
+
+  test("keeps a file that was moved away and replaced, after a rewind that brought it back is undone", async () => {
+    const s = await onFolder();
+    await s.sh("mkdir node_modules; mv notes.md node_modules/");
+    await s.sh("echo other > notes.md");
+    const how = { files: true, conversation: false };
+    await core.rewinds.rewind(actor, s.id, { seq: s.of("message.delivered")[0].seq, ...how });
+    await expect.poll(() => s.of("session.rewound")).toHaveLength(1);
+    await core.rewinds.rewind(actor, s.id, { seq: s.of("session.rewound")[0].seq, ...how });
+    expect([s.disk("notes.md"), pathsOf((await s.apply()).refused)]).toEqual(["other\n", ["notes.md"]]);
+  });
+
+  test("keeps a file when a rewind returns to its move to a place that has been lost since", async () => {
+    const s = await onFolder();
+    await s.sh("mv notes.md ~/");
+    await s.sh("git checkout notes.md");
+    await core.inventory.putToSleep(actor, s.id);
+    rmSync(join(core.home, "sandboxes", s.id), { recursive: true });
+    await core.rewinds.rewind(actor, s.id, { seq: s.of("message.delivered")[1].seq, files: true, conversation: true });
+    expect([pathsOf((await s.apply()).refused), s.there("notes.md")]).toEqual([["notes.md"], "notes\n"]);
+  });
+
   test("a fork knows what its source had applied", async () => {
     const s = await onFolder();
     await s.sh("echo one > new.txt; echo more >> notes.md");

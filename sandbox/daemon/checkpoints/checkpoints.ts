@@ -173,9 +173,10 @@ export class Checkpoints {
       rulesChanged || taken.some(mayAlterIgnored) ? this.#readIgnored() : old.ignored,
     ]);
     const changes = await this.#changes(old, { tree, ignored }, written);
+    // An ignored file's removal may have waited for this checkpoint, so the last scan need not have seen it there.
     noteRemoved(
       store,
-      changes.flatMap(({ path, after }) => (after ? [] : path)),
+      changes.flatMap(({ path, after, wasIgnored }) => (after || wasIgnored ? [] : path)),
       lastScan,
     );
     noteStash(store, latestStash(this.#layout));

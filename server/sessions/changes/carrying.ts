@@ -1,5 +1,6 @@
 import type { Refusal } from "../../../sandbox/replacements.ts";
 import type { RecordedChange, Unkept } from "../events.ts";
+import { removedVersions } from "./replay.ts";
 import type { Timeline } from "./timeline.ts";
 import { inWords, kindOf } from "./unkept.ts";
 import { isSame, type Versions } from "./versions.ts";
@@ -29,7 +30,7 @@ export async function planCarrying(
   const written = new Set(changes.map(({ after }) => after?.hash));
   for (const { path, to } of survey.moved) {
     const before = byPath.get(path)?.before;
-    if (before && !written.has(before.hash) && timeline.removedVersions(path).length > 0)
+    if (before && !written.has(before.hash) && removedVersions(timeline, path).length > 0)
       held.set(path, `its content is now in ${to}, which is not carried`);
   }
   for (const { path, shelf, base, isGone } of survey.shelved) {

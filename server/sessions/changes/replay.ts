@@ -1,3 +1,4 @@
+import type { FileVersion } from "../events.ts";
 import type { Revision, Timeline } from "./timeline.ts";
 import { isSame, type Version, type Versions } from "./versions.ts";
 
@@ -30,6 +31,19 @@ export function editsSince(timeline: Timeline, path: string, count: number): Edi
     at = same < 0 ? at - 1 : same;
   }
   return edits.reverse();
+}
+
+/**
+ * What the file held whenever it was removed, unless an edit that still stands has given it that content again. Another
+ * file may be in its place.
+ */
+export function removedVersions(timeline: Timeline, path: string): FileVersion[] {
+  const { first = null, revisions = [] } = timeline.files.get(path) ?? {};
+  const versions = [first, ...revisions.map(({ version }) => version)];
+  const isLost = ({ hash }: FileVersion, at: number) =>
+    versions[at + 1] === null &&
+    !editsSince(timeline, path, at + 1).some(({ revision }) => revision.version?.hash === hash);
+  return versions.flatMap((version, at) => (version && isLost(version, at) ? version : []));
 }
 
 /**

@@ -8,6 +8,7 @@ import type { Blobs } from "../log/blobs.ts";
 import type { SessionLog } from "../log/session-log.ts";
 import type { Checkpoints } from "./checkpoints.ts";
 import type { Records } from "./records.ts";
+import { removedVersions } from "./replay.ts";
 import type { Timeline } from "./timeline.ts";
 import { storeChanges } from "./transfer.ts";
 
@@ -137,7 +138,7 @@ export class Surveys {
 /** An empty file is like any other, so it cannot be looked for. */
 function removedIn(timeline: Timeline) {
   const removed = [...timeline.files.keys()].flatMap((path) =>
-    timeline.removedVersions(path).flatMap(({ hash, size }) => (size > 0 ? { path, hash, size } : [])),
+    removedVersions(timeline, path).flatMap(({ hash, size }) => (size > 0 ? { path, hash, size } : [])),
   );
   return removed.slice(0, MAX_SOUGHT);
 }

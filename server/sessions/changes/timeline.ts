@@ -1,4 +1,4 @@
-import type { EventOf, FileChange, FileVersion, LeftOut, Origin, SessionEvent, Survey, Unkept } from "../events.ts";
+import type { EventOf, FileChange, LeftOut, Origin, SessionEvent, Survey, Unkept } from "../events.ts";
 import { kindOf } from "./unkept.ts";
 import { isSame, type Version } from "./versions.ts";
 
@@ -53,6 +53,8 @@ export class Timeline {
   lastSurvey = EMPTY_SURVEY;
   /** What still holds of the surveys of a workspace that this one was copied or rebuilt from. */
   #inherited = EMPTY_SURVEY;
+  /** Every move that a survey has found, by its source. A rewind can bring one back after its destination has been lost. */
+  readonly #everMoved = new Map<string, Survey["moved"][number]>();
   #leftOut: LeftOut = { leftOut: [], leftOutCount: 0 };
   /** Release 0.1 listed the large files that a workspace began with, changed or not. */
   #leftOutAtStart: Set<string> | undefined;
@@ -113,15 +115,6 @@ export class Timeline {
   /** The first of the file's revisions that had this version, from 0; -1 for one that none had. */
   firstSeen(path: string, version: Version): number {
     return this.files.get(path)?.revisions.findIndex((one) => isSame(one.version, version)) ?? -1;
-  }
-
-  /** What the file held whenever it was removed, unless it has had that content again. Another may be in its place. */
-  removedVersions(path: string): FileVersion[] {
-    const { first = null, revisions = [] } = this.files.get(path) ?? {};
-    const versions = [first, ...revisions.map(({ version }) => version)];
-    const isLost = (version: FileVersion, at: number) =>
-      versions[at + 1] === null && !versions.slice(at + 1).some((later) => later?.hash === version.hash);
-    return versions.flatMap((version, at) => (version && isLost(version, at) ? version : []));
   }
 
   /** Whether a file that checkpoints did not have at that position was on disk all the same. */
@@ -193,6 +186,7 @@ export class Timeline {
       case "workspace.surveyed": {
         const { unkept, shelved, moved, permissions, emptyFolders } = event;
         this.lastSurvey = { unkept, shelved, moved, permissions, emptyFolders };
+        for (const one of moved) this.#everMoved.set(one.path, one);
         this.isWhole = true;
         break;
       }
@@ -226,7 +220,8 @@ export class Timeline {
 
   /** A copy has all that its source had. A rebuilt workspace has lost it, and what went there is still not to be removed. */
   #inherit({ isCopied }: EventOf<"workspace.created">) {
-    const { shelved, moved } = this.survey;
+    const { shelved } = this.survey;
+    const moved = [...this.#everMoved.values()];
     const unkept = this.unkept.filter((one) => kindOf(one) === "rebuilt" || (isCopied && kindOf(one) === "files"));
     this.#inherited = isCopied ? { ...this.survey, unkept } : { ...EMPTY_SURVEY, unkept, shelved, moved };
     this.lastSurvey = EMPTY_SURVEY;
