@@ -185,9 +185,11 @@ function copyWorkspace(daemon: Daemon, sourceId: string, context: Context) {
     await writeChanges(daemon, source.versions, changes);
 
     // What the source has changed out of the checkpoints' sight is in the copy too, whose own surveys start from here.
-    const { shelved, moved } = ours.timeline.lastSurvey;
-    const found = { ...theirs.timeline.survey, unkept: theirs.timeline.unkept, shelved };
-    const survey = { ...found, moved: [...moved, ...found.moved] };
+    // They find the stashes that are still there, but not those that the source has lost.
+    const found = theirs.timeline.survey;
+    const lost = found.shelved.filter((one) => !theirs.timeline.lastSurvey.shelved.includes(one));
+    const shelved = [...ours.timeline.lastSurvey.shelved, ...lost];
+    const survey = { ...found, unkept: theirs.timeline.unkept, shelved, moved: theirs.timeline.everMoved };
     const isEmpty = Object.values(survey).every(({ length }) => length === 0);
     return { ...packed, drafts: isEmpty ? [] : [{ type: "workspace.surveyed", ...survey } satisfies Draft] };
   });

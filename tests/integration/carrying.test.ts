@@ -138,6 +138,9 @@ describe("applying to a folder", () => {
     rmSync(join(core.home, "sandboxes", s.id), { recursive: true });
     await s.sh("true");
     expect(pathsOf((await s.apply()).refused)).toEqual(["app.js", "draft.md"]);
+    const later = await core.forks.fork(actor, s.id, { seq: s.of("assistant.replied")[0].seq });
+    await (await follow(later)).sh("true");
+    expect(pathsOf((await core.exports.apply(actor, later)).refused)).toEqual(["app.js", "draft.md"]);
     expect([s.there("app.js"), s.there("draft.md")]).toEqual(Object.values(WORK));
   });
 

@@ -53,7 +53,6 @@ export class Timeline {
   lastSurvey = EMPTY_SURVEY;
   /** What still holds of the surveys of a workspace that this one was copied or rebuilt from. */
   #inherited = EMPTY_SURVEY;
-  /** Every move that a survey has found, by its source. A rewind can bring one back after its destination has been lost. */
   readonly #everMoved = new Map<string, Survey["moved"][number]>();
   #leftOut: LeftOut = { leftOut: [], leftOutCount: 0 };
   /** Release 0.1 listed the large files that a workspace began with, changed or not. */
@@ -88,6 +87,11 @@ export class Timeline {
       permissions: [...old.permissions, ...now.permissions],
       emptyFolders: [...old.emptyFolders, ...now.emptyFolders],
     };
+  }
+
+  /** Every move that a survey has found. A rewind or a fork can return to one that no later survey would find. */
+  get everMoved(): Survey["moved"] {
+    return [...this.#everMoved.values()];
   }
 
   at(path: string, position: number): Version {
@@ -221,7 +225,7 @@ export class Timeline {
   /** A copy has all that its source had. A rebuilt workspace has lost it, and what went there is still not to be removed. */
   #inherit({ isCopied }: EventOf<"workspace.created">) {
     const { shelved } = this.survey;
-    const moved = [...this.#everMoved.values()];
+    const moved = this.everMoved;
     const unkept = this.unkept.filter((one) => kindOf(one) === "rebuilt" || (isCopied && kindOf(one) === "files"));
     this.#inherited = isCopied ? { ...this.survey, unkept } : { ...EMPTY_SURVEY, unkept, shelved, moved };
     this.lastSurvey = EMPTY_SURVEY;
