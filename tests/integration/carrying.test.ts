@@ -163,15 +163,18 @@ describe("applying to a folder", () => {
     expect([pathsOf((await s.apply()).refused), s.there("dist/app.js")]).toEqual([["dist/app.js"], "made by hand\n"]);
   });
 
-  test("keeps a file that was moved away and replaced, after a rewind that brought it back is undone", async () => {
+  test.each([
+    ["echo other > notes.md", "other\n"],
+    ["true", undefined],
+  ])("keeps a moved file after a rewind that brought it back is undone: %s", async (command, left) => {
     const s = await onFolder();
     await s.sh("mkdir node_modules; mv notes.md node_modules/");
-    await s.sh("echo other > notes.md");
+    await s.sh(command);
     const how = { files: true, conversation: false };
     await core.rewinds.rewind(actor, s.id, { seq: s.of("message.delivered")[0].seq, ...how });
     await expect.poll(() => s.of("session.rewound")).toHaveLength(1);
     await core.rewinds.rewind(actor, s.id, { seq: s.of("session.rewound")[0].seq, ...how });
-    expect([s.disk("notes.md"), pathsOf((await s.apply()).refused)]).toEqual(["other\n", ["notes.md"]]);
+    expect([s.disk("notes.md"), pathsOf((await s.apply()).refused)]).toEqual([left, ["notes.md"]]);
   });
 
   test("keeps a file when a rewind returns to its move to a place that has been lost since", async () => {

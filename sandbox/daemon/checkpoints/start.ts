@@ -48,8 +48,11 @@ export const markStart = (store: Store, time?: number) => store.markTime("starte
 export const lastSeen = (store: Store) => new Map(store.read<[string, number][]>("last-seen"));
 
 export function noteRemoved(store: Store, paths: string[], seenAt: number) {
-  if (paths.length > 0)
-    store.write("last-seen", [...lastSeen(store), ...paths.map((path) => [path, seenAt])].slice(-MAX_SURVEYED));
+  if (paths.length === 0) return;
+  // The first time stands. A file that a restore brings back and takes away again is still where it was moved to.
+  const known = lastSeen(store);
+  const added = paths.filter((path) => !known.has(path)).map((path) => [path, seenAt]);
+  store.write("last-seen", [...known, ...added].slice(-MAX_SURVEYED));
 }
 
 const STASHES_KEPT = 20;
