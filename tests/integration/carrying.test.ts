@@ -187,6 +187,15 @@ describe("applying to a folder", () => {
     expect([pathsOf((await s.apply()).refused), s.there("notes.md")]).toEqual([["notes.md"], "notes\n"]);
   });
 
+  test("keeps an edited file of a dependency that was then packed in its folder", async () => {
+    const path = "node_modules/pad/index.js";
+    const s = await onFolder({ [path]: "one\n" });
+    await s.turn({ calls: [["patch", { path, old_string: "one", new_string: "two" }]] }, run(`gzip ${path}`), {
+      text: "Done.",
+    });
+    expect([pathsOf((await s.apply()).refused), s.there(path)]).toEqual([[path], "one\n"]);
+  });
+
   test("a fork knows what its source had applied", async () => {
     const s = await onFolder();
     await s.sh("echo one > new.txt; echo more >> notes.md");

@@ -33,6 +33,13 @@ export async function planCarrying(
     if (before && !written.has(before.hash) && removedVersions(timeline, path).length > 0)
       held.set(path, `its content is now in ${to}, which is not carried`);
   }
+  // A dependency's file is recorded only because a tool has edited it. What became of its neighbours is not known.
+  const dependencies = unkept.filter(({ reason }) => reason === "dependency");
+  for (const { path } of changes.filter(({ after }) => !after)) {
+    const folder = dependencies.find((one) => one.path.endsWith("/") && path.startsWith(one.path));
+    if (folder && !held.has(path))
+      held.set(path, `its content may have gone into ${folder.path}, which is not carried`);
+  }
   for (const { path, shelf, base, isGone } of survey.shelved) {
     const change = byPath.get(path);
     if (!change) continue;
