@@ -196,6 +196,14 @@ describe("applying to a folder", () => {
     expect([pathsOf((await s.apply()).refused), s.there(path)]).toEqual([[path], "one\n"]);
   });
 
+  test("keeps a moved file that was then edited where checkpoints do not look", async () => {
+    const s = await onFolder();
+    await s.sh("mv notes.md ~/");
+    await expect.poll(() => s.of("workspace.surveyed")).toHaveLength(1);
+    await s.sh("echo more >> ~/notes.md");
+    expect([pathsOf((await s.apply()).refused), s.there("notes.md")]).toEqual([["notes.md"], "notes\n"]);
+  });
+
   test("a fork knows what its source had applied", async () => {
     const s = await onFolder();
     await s.sh("echo one > new.txt; echo more >> notes.md");

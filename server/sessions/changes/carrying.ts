@@ -34,11 +34,11 @@ export async function planCarrying(
       held.set(path, `its content is now in ${to}, which is not carried`);
   }
   // A dependency's file is recorded only because a tool has edited it. What became of its neighbours is not known.
-  const dependencies = unkept.filter(({ reason }) => reason === "dependency");
-  for (const { path } of changes.filter(({ after }) => !after)) {
-    const folder = dependencies.find((one) => one.path.endsWith("/") && path.startsWith(one.path));
-    if (folder && !held.has(path))
-      held.set(path, `its content may have gone into ${folder.path}, which is not carried`);
+  const dependencies = unkept.filter(({ path, reason }) => reason === "dependency" && path.endsWith("/"));
+  for (const { path, before, after } of changes) {
+    if (after || held.has(path) || written.has(before?.hash)) continue;
+    const place = timeline.lastSeenIn(path) ?? dependencies.find((one) => path.startsWith(one.path))?.path;
+    if (place) held.set(path, `its content may have gone into ${place}, which is not carried`);
   }
   for (const { path, shelf, base, isGone } of survey.shelved) {
     const change = byPath.get(path);

@@ -53,7 +53,7 @@ export class Timeline {
   lastSurvey = EMPTY_SURVEY;
   /** What still holds of the surveys of a workspace that this one was copied or rebuilt from. */
   #inherited = EMPTY_SURVEY;
-  readonly #everMoved = new Map<string, Survey["moved"][number]>();
+  readonly #everMoved = new Map<string, { to: string; seq: number }>();
   #leftOut: LeftOut = { leftOut: [], leftOutCount: 0 };
   /** Release 0.1 listed the large files that a workspace began with, changed or not. */
   #leftOutAtStart: Set<string> | undefined;
@@ -91,7 +91,13 @@ export class Timeline {
 
   /** Every move that a survey has found. A rewind or a fork can return to one that no later survey would find. */
   get everMoved(): Survey["moved"] {
-    return [...this.#everMoved.values()];
+    return [...this.#everMoved].map(([path, { to }]) => ({ path, to }));
+  }
+
+  /** Where a survey last found the file's content, unless the file has changed since. It may have been edited there. */
+  lastSeenIn(path: string): string | undefined {
+    const { to, seq = 0 } = this.#everMoved.get(path) ?? {};
+    return (this.files.get(path)?.revisions.at(-1)?.seq ?? 0) < seq ? to : undefined;
   }
 
   at(path: string, position: number): Version {
@@ -190,7 +196,7 @@ export class Timeline {
       case "workspace.surveyed": {
         const { unkept, shelved, moved, permissions, emptyFolders } = event;
         this.lastSurvey = { unkept, shelved, moved, permissions, emptyFolders };
-        for (const one of moved) this.#everMoved.set(one.path, one);
+        for (const { path, to } of moved) this.#everMoved.set(path, { to, seq: event.seq });
         this.isWhole = true;
         break;
       }
