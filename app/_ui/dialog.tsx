@@ -65,19 +65,27 @@ const TEXT_FIELD = "form :is(textarea, input:not([type=checkbox], [type=radio], 
 
 /** Escape, a click beside it and its Close button ask first, if that would discard what was typed into a form. */
 export function Dialog({ title, onClose, wide, children }: Props & { wide?: boolean }) {
-  const [typedIn] = useState(() => new Set<HTMLInputElement>());
+  const content = useRef<HTMLDivElement>(null);
+  const [typedIn] = useState(() => new Map<HTMLInputElement, "typed" | "submitted">());
   const [isAsking, setAsking] = useState(false);
   const noteTyping = ({ target }: SyntheticEvent) => {
-    if ((target as Element).matches(TEXT_FIELD)) typedIn.add(target as HTMLInputElement);
+    if ((target as Element).matches(TEXT_FIELD)) typedIn.set(target as HTMLInputElement, "typed");
   };
-  const close = () =>
-    [...typedIn].some((field) => field.isConnected && field.value.trim()) ? setAsking(true) : onClose();
+  const noteSubmit = ({ target }: SyntheticEvent) => {
+    for (const field of typedIn.keys()) if (field.form === target) typedIn.set(field, "submitted");
+  };
+  const close = () => {
+    const hasFailed = !!content.current?.querySelector("[role=alert]");
+    const unsaved = [...typedIn].filter(([, state]) => state === "typed" || hasFailed);
+    if (unsaved.some(([field]) => field.isConnected && field.value.trim())) setAsking(true);
+    else onClose();
+  };
   return (
     <Overlay title={title} onClose={close} className={clsx(floatingClass, "p-5", wide && "max-w-2xl!")}>
       <p aria-hidden className="mb-4 pr-8 font-semibold text-lg">
         {title}
       </p>
-      <div className="contents" onInput={noteTyping}>
+      <div ref={content} className="contents" onInput={noteTyping} onSubmitCapture={noteSubmit}>
         {children}
       </div>
       <IconButton icon={X} label={t("Close")} onClick={close} className="absolute top-4 right-4" />

@@ -1,9 +1,12 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { Problem } from "../problem.ts";
 import { requestVetted } from "../workspace/egress/request.ts";
 
 const TIMEOUT_MS = 30_000;
 const MAX_REDIRECTS = 3;
+/** Gitea learns of a pushed branch in the background, and answers 404 until it has. */
+const BRANCH_WAITS_MS = [250, 750, 2000, 3000];
 const MAX_ANSWER_BYTES = 8 * 2 ** 20;
 
 type Proposal = { head: string; base: string; title: string; body: string };
@@ -100,7 +103,12 @@ export async function openPullRequest(
   // POST, and GitHub finds a branch's requests by the name of the present owner.
   const present = pathSchema.safeParse((await ask(forge, { url: forge.api(given) })).body).data;
   const place = { origin, path: present ?? given.path };
-  const created = await ask(forge, forge.create(place, proposal));
+  let created = await ask(forge, forge.create(place, proposal));
+  for (const waitMs of present ? BRANCH_WAITS_MS : []) {
+    if (created.status !== 404) break;
+    await sleep(waitMs);
+    created = await ask(forge, forge.create(place, proposal));
+  }
   const mayExist = created.status === 409 || created.status === 422;
   const candidates = mayExist ? (await ask(forge, forge.find(place, proposal))).body : created.body;
   const found = [candidates]

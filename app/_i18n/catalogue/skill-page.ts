@@ -122,7 +122,6 @@ export const skillPage: Entries = {
     "草稿会留在此浏览器中，直到你保存或丢弃它。",
     "草稿會留在此瀏覽器中，直到你儲存或捨棄它。",
   ],
-  Discard: ["丢弃", "捨棄"],
   "The skill has changed since you began this draft. If you keep your text, it replaces the files that you edited.": [
     "你开始写草稿后，技能已有变化。若保留你的文本，它会取代你编辑过的文件。",
     "你開始寫草稿後，技能已有變動。若保留你的文字，它會取代你編輯過的檔案。",
