@@ -53,6 +53,9 @@ export const BROWSER_KEYS = {
   ...{ ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40 },
 };
 
-/** How much of a .env file is read for its values, and how many such files one call carries. */
-export const MAX_ENV_FILE_BYTES = 256 * 1024;
-export const MAX_ENV_FILES_AT_ONCE = 32;
+/** How much of a .env file or an ignored file is read for its secrets and lines, and how many such files one call carries. */
+export const MAX_PRIVATE_FILE_BYTES = 256 * 1024;
+export const MAX_PRIVATE_FILES_AT_ONCE = 32;
+/** How many lines of ignored files are recognised in one text, and how much of each. */
+export const MAX_QUOTES = 500;
+export const MAX_QUOTE_CHARS = 2000;

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import {
   type BROWSER_KEYS,
-  MAX_ENV_FILE_BYTES,
-  MAX_ENV_FILES_AT_ONCE,
+  MAX_PRIVATE_FILE_BYTES,
+  MAX_PRIVATE_FILES_AT_ONCE,
+  MAX_QUOTE_CHARS,
+  MAX_QUOTES,
   MAX_REPOSITORY_SKILLS,
   MAX_SURVEYED,
   PROGRAM_KEPT_BYTES,
@@ -11,6 +13,9 @@ import {
 /*
  * The calls that the server makes to the daemon. Results have schemas because the server distrusts them;
  * parameters come from the server and have plain types. The daemon imports only types from here.
+ *
+ * Every result also has `hasNothingPrivate`, which is true if the workspace holds no ignored file of its own and no .env
+ * file that the server has yet to be sent. That spares most steps the `privacy.*` calls.
  *
  * The daemon makes one call of its own, `proxy`: the bytes of one connection to its loopback HTTP proxy.
  */
@@ -91,8 +96,10 @@ export type Params = {
   "skills.find": Record<string, never>;
   /** Writes the streamed files into the skill's folder in the home folder. Without `files` it only looks. */
   "skill.place": { name: string; hash: string; files?: Content[] };
-  /** Streams, one after another, the contents that .env files have had since the last such call. */
-  "privacy.envFiles": Record<string, never>;
+  /** Streams, one after another, the contents that .env files and small ignored files have had since the last such call. */
+  "privacy.files": Record<string, never>;
+  /** Finds the lines of ignored files in a text. */
+  "privacy.quotes": { text: string };
   /** Says of each path whether git ignores it, has done so while this daemon ran, or it leads to a .env file. */
   "privacy.ignored": { paths: string[] };
   /** Sets these for later commands, and says which of the `wanted` still have no value. */
@@ -270,9 +277,12 @@ export const results = {
       .max(MAX_REPOSITORY_SKILLS),
   }),
   "skill.place": z.object({ folder: short, isThere: z.boolean() }),
-  "privacy.envFiles": z.object({
-    sizes: z.array(count.max(MAX_ENV_FILE_BYTES)).max(MAX_ENV_FILES_AT_ONCE),
+  "privacy.files": z.object({
+    files: z.array(z.object({ path: short, size: count.max(MAX_PRIVATE_FILE_BYTES) })).max(MAX_PRIVATE_FILES_AT_ONCE),
     hasMore: z.boolean(),
+  }),
+  "privacy.quotes": z.object({
+    quotes: z.array(z.object({ path: short, text: z.string().max(MAX_QUOTE_CHARS) })).max(MAX_QUOTES),
   }),
   "privacy.ignored": z.object({ ignored: z.array(z.boolean()) }),
   "variables.add": z.object({ unset: z.array(short).max(100) }),

@@ -44,7 +44,7 @@ type Handlers = {
 process.title = "stoa-daemon";
 for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => {});
 
-let started: { layout: Layout; handlers: Handlers } | undefined;
+let started: { layout: Layout; handlers: Handlers; privacy: Privacy } | undefined;
 
 async function hello(greeting: Params["hello"]): Promise<Result<"hello">> {
   if (greeting.heartbeatMs) onSilence(process.stdin, greeting.heartbeatMs, () => channel.close("The server is silent"));
@@ -56,7 +56,7 @@ async function hello(greeting: Params["hello"]): Promise<Result<"hello">> {
   const shells = new Shells(layout);
   const jobs = new Jobs(shells);
   const browser = new Browser(layout);
-  const privacy = new Privacy(layout);
+  const privacy = new Privacy(layout, () => checkpoints.ignored);
   const handlers: Handlers = {
     "workspace.unpack": (params, call) => unpackWorkspace(layout, params, call),
     "workspace.clone": (params, call) => cloneWorkspace(layout, params, call),
@@ -76,7 +76,8 @@ async function hello(greeting: Params["hello"]): Promise<Result<"hello">> {
     "instructions.find": (params) => findInstructions(layout, params),
     "skills.find": (_, call) => findSkills(layout, call),
     "skill.place": (params, call) => placeSkill(layout, params, call),
-    "privacy.envFiles": (_, call) => privacy.sendEnvFiles(call),
+    "privacy.files": (_, call) => privacy.sendFiles(call),
+    "privacy.quotes": (params) => privacy.findQuotes(params),
     "privacy.ignored": (params) => privacy.findIgnored(params),
     "variables.add": ({ variables, wanted }) => {
       shells.addVariables(variables);
@@ -128,11 +129,11 @@ async function hello(greeting: Params["hello"]): Promise<Result<"hello">> {
     "checkpoint.unrecorded": async () => ({ paths: await checkpoints.unrecorded() }),
     "checkpoint.zip": (params, call) => zipCheckpoint(store, params, call),
   };
-  started = { layout, handlers };
+  started = { layout, handlers, privacy };
   return { workspace: layout.workspace, hasBaseline: store.hasBaseline, ...copy };
 }
 
-const channel: Channel = new Channel("daemon", process.stdin, process.stdout, (method, params, call) => {
+const channel: Channel = new Channel("daemon", process.stdin, process.stdout, async (method, params, call) => {
   if (method === "hello") return hello(params as Params["hello"]);
   if (method === "volume.pack") return packVolume(params as Params["volume.pack"], call);
   if (method === "volume.unpack") return unpackVolume(params as Params["volume.unpack"], call);
@@ -144,7 +145,8 @@ const channel: Channel = new Channel("daemon", process.stdin, process.stdout, (m
     console.error("its state folder was removed");
     return channel.close("No state");
   }
-  return handler(params as never, call);
+  const result = (await handler(params as never, call)) as object | undefined;
+  return { ...result, hasNothingPrivate: await started.privacy.hasNothingPrivate() };
 });
 
 // The server has gone, or has put the sandbox to sleep.

@@ -1,5 +1,5 @@
 import { parse } from "dotenv";
-import { MAX_ENV_FILE_BYTES } from "../../sandbox/limits.ts";
+import { MAX_PRIVATE_FILE_BYTES } from "../../sandbox/limits.ts";
 import { percentDecoded } from "../text/percent-decoded.ts";
 import { decodeText } from "../tools/text/encoding.ts";
 import { isToken } from "../workspace/mask.ts";
@@ -29,7 +29,7 @@ const STAND_IN = /^\$\{?\w+\}?$|^\$\(|^\[secret /;
  * also a line that is overridden or commented out, and a value with a # or an escape in it.
  */
 export function valuesInEnvFile(content: Buffer | string): Value[] {
-  const start = Buffer.from(content).subarray(0, MAX_ENV_FILE_BYTES);
+  const start = Buffer.from(content).subarray(0, MAX_PRIVATE_FILE_BYTES);
   const given = decodeText(start)?.text ?? start.toString();
   // The parser takes time by the square of a run of blanks.
   const text = given.replace(/\s{200,}/g, "\n");

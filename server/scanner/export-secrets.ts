@@ -23,6 +23,11 @@ const STAND_IN = /^(\$[{(]|\$[A-Z_]+$|\$[a-z_]+$|[{<]|%s|\[(secret\b|redacted\])
  * decides what memory and skills refuse, and so must not mistake an example for a secret.
  */
 export function redactForExport(text: string) {
+  return replaceSpans(text, findSecrets(text), () => PLACEHOLDER);
+}
+
+/** Where a text holds something that looks like a secret. */
+export function findSecrets(text: string): Span[] {
   const tokens = [...matchesOf(FORMS, text), ...findWithSecretlint(text)].map(({ start, end }) => {
     REST.lastIndex = end;
     return { start, end: end + (REST.exec(text)?.[0].length ?? 0) };
@@ -36,7 +41,7 @@ export function redactForExport(text: string) {
     ...passwords,
     ...assignedIn(text),
   ];
-  return replaceSpans(text, merged(spans), () => PLACEHOLDER);
+  return merged(spans);
 }
 
 /** A form's first group is what stays. */

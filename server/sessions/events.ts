@@ -94,8 +94,8 @@ export type Via = (typeof VIAS)[number];
 
 export type HostAnswer = "once" | "project" | "deny";
 
-/** Of the files that an event quotes, those that git ignored then. Their content is only for those who can drive. */
-type Screened = { ignoredPaths?: string[] };
+/** Of the files that an event quotes, those that git ignored then, and their lines. These are only for those who can drive. */
+type Screened = { ignoredPaths?: string[]; ignoredLines?: string[] };
 
 /** All that can happen in a session. docs/events.md describes each; a released one only ever gains fields. */
 export type EventBody =
@@ -323,9 +323,21 @@ type Rewound = {
 export type SessionEvent = EventBody & { sessionId: string; seq: number; at: string; author: string };
 export type EventOf<Type extends EventBody["type"]> = Extract<SessionEvent, { type: Type }>;
 
-/** What is on screen while it happens and is never stored: the reply being written, a command's output so far. */
+/**
+ * What is on screen while it happens and is never stored: the reply being written, a command's output so far.
+ * `private:` says that a call's output has quoted an ignored file.
+ */
 export type LiveKey =
-  "text" | "reasoning" | "calling" | "stage" | "compacting" | "trouble" | "sandbox" | "terminals" | `output:${string}`;
+  | "text"
+  | "reasoning"
+  | "calling"
+  | "stage"
+  | "compacting"
+  | "trouble"
+  | "sandbox"
+  | "terminals"
+  | `output:${string}`
+  | `private:${string}`;
 /** Appends to the key's text or, with `replace`, takes its place. */
 export type LiveUpdate = { key: LiveKey; text: string; replace?: boolean };
 

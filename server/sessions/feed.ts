@@ -251,7 +251,7 @@ export class Feed {
 }
 
 function supersededBy(event: SessionEvent): LiveKey[] {
-  if (event.type === "tool.finished") return [`output:${event.callId}`];
+  if (event.type === "tool.finished") return [`output:${event.callId}`, `private:${event.callId}`];
   const endsReply = event.type === "assistant.replied" || event.type === "model.failed" || event.type === "turn.ended";
   return endsReply ? ["text", "reasoning", "calling"] : [];
 }

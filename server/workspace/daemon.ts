@@ -41,6 +41,10 @@ export class Daemon {
   readonly ended: Promise<string>;
   readonly #channel: Channel;
   #fault: string | undefined;
+  /** What the latest result said. */
+  #hadNothingPrivate = false;
+  /** The open calls whose bytes are used before their result. */
+  #streams = 0;
 
   static async start(
     runtime: Runtime,
@@ -107,10 +111,15 @@ export class Daemon {
     return this.#channel.isOpen;
   }
 
+  /** Whether something that has come from the sandbox may quote a .env file or an ignored file that has not been asked about. */
+  get mayHaveSentPrivate() {
+    return !this.#hadNothingPrivate || this.#streams > 0;
+  }
+
   async call<M extends Method>(method: M, params: Params[M], options: CallOptions = {}): Promise<Answer<M>> {
     const { signal, input, onData, maxBytes = MAX_FILE_BYTES, deadlineMs = DEFAULT_DEADLINE_MS } = options;
     signal?.throwIfAborted();
-    const { stream, result, cancel } = this.#channel.open(method, params);
+    const { stream, result, cancel } = this.#open(method, params, !!onData);
     const giveUpIn = (ms: number) => setTimeout(() => this.#abandon("it stopped answering"), ms);
     let timer = giveUpIn(deadlineMs);
     const onAbort = () => {
@@ -153,7 +162,7 @@ export class Daemon {
 
   /** The caller reads the stream at its own pace, so nothing piles up here. */
   open<M extends Method>(method: M, params: Params[M]): Stream<M> {
-    const { stream, result: answer, cancel } = this.#channel.open(method, params);
+    const { stream, result: answer, cancel } = this.#open(method, params, true);
     const result = answer.then(
       (value) => checked(method, value),
       async (error) => Promise.reject(error instanceof ChannelClosed ? new SandboxDied(await this.ended) : error),
@@ -165,6 +174,17 @@ export class Daemon {
   async stop() {
     this.#channel.close("Stopped");
     await this.ended;
+  }
+
+  #open(method: Method, params: unknown, isStream: boolean) {
+    const call = this.#channel.open(method, params);
+    const settle = (answer?: unknown) => {
+      this.#streams -= Number(isStream);
+      this.#hadNothingPrivate = (answer as { hasNothingPrivate?: unknown } | undefined)?.hasNothingPrivate === true;
+    };
+    this.#streams += Number(isStream);
+    call.result.then(settle, () => settle());
+    return call;
   }
 
   #abandon(fault: string) {

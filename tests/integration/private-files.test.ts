@@ -2,10 +2,11 @@ import { execSync } from "node:child_process";
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { FileWatch } from "../../sandbox/daemon/privacy/file-watch.ts";
-import { coreForTest } from "../support/core.ts";
+import { coreForTest, eventually } from "../support/core.ts";
 import { folderWith } from "../support/files.ts";
+import { run } from "../support/scripted-model.ts";
 import { person } from "../support/skills.ts";
 
 /** A session that is open to the team, and its events as a member who cannot drive is sent them. */
@@ -65,6 +66,63 @@ test("a search that prints a line of an ignored file is withheld, and one that d
   const results = (await readersEvents()).filter(({ type }) => type === "tool.finished");
   expect(results.map(({ isWithheld }) => !!isWithheld)).toEqual([true, true, false, true]);
   expect(JSON.stringify(results)).not.toContain("merger");
+});
+
+const MERGER = "We buy Globex on the third of May.";
+const SETTINGS = { ".gitignore": "private/\n", "private/plan.md": `# Plan\n${MERGER}\n` };
+
+test("whichever program prints an ignored file, its output is withheld, and other output is not", async () => {
+  const { own, readersEvents } = await shared({
+    ...SETTINGS,
+    "private/config.json": '{\n  "region": "the same as in the example"\n}\n',
+    "config.example.json": '{\n  "region": "the same as in the example"\n}\n',
+  });
+  const commands = {
+    "cat priv*/*.md": true,
+    "node -p \"'says: ' + fs.readFileSync('priv' + 'ate/plan.md', 'utf8').split('\\n')[1]\"": true,
+    "seq 20000; find . -name '*.md' -exec cat {} +; seq 20000": true,
+    "mv private/plan.md /tmp/plan; cat /tmp/plan": true,
+    "cat *.json": false,
+    "echo We buy milk": false,
+  };
+  for (const command of Object.keys(commands)) expect((await own.sh(command)).ok).toBe(true);
+  const events = await readersEvents();
+  const results = events.filter(({ type }) => type === "tool.finished");
+  expect(results.map(({ isWithheld }) => !!isWithheld)).toEqual(Object.values(commands));
+  expect(JSON.stringify(events)).not.toContain("Globex");
+});
+
+test("a reader gets neither the live output that prints an ignored file, nor the agent's quote of it", async () => {
+  const { core, actor, own, reader } = await shared(SETTINGS);
+  const heard = { owner: [], reader: [] };
+  const liveOutput = () => heard.owner.flatMap(({ live }) => live.map(({ text }) => text)).join("");
+  for (const [name, who] of Object.entries({ owner: actor, reader }))
+    onTestFinished((await core.viewing.watch(who, own.id, 0, (update) => heard[name].push(update))).stop);
+  const turn = own.turn(run("cat priv*/*; until [ -e seen ]; do sleep 0.05; done"), {
+    text: `It says "${MERGER}" and no more.`,
+  });
+  await eventually(() => expect(liveOutput()).toContain(MERGER));
+  mkdirSync(join(core.home, "sandboxes", own.id, "workspace", "seen"));
+  await turn;
+  await eventually(() => expect(JSON.stringify(heard.reader)).toContain("turn.ended"));
+
+  expect(JSON.stringify(heard.reader)).not.toContain("Globex");
+  const replies = heard.reader.flatMap(({ events }) => events).filter(({ type }) => type === "assistant.replied");
+  expect(replies.at(-1).text).toBe('It says "[secret in an ignored file]" and no more.');
+});
+
+test("a secret in an ignored file is masked, although a program prints it by itself", async () => {
+  const { own, readersEvents } = await shared({
+    ".gitignore": "*.local.*\ndb_password\n",
+    "settings.local.json": '{"db": {"password": "Otter-77"}, "cache": "redis://:heron-9@cache", "mode": "stand-by"}',
+    db_password: "kingfisher\n",
+  });
+  await own.sh(`node -p "c=require('./settings'+'.local.json'), [c.db.password, c.cache, c.mode].join(' ')"; cat db_*`);
+  const { payload } = (await readersEvents()).find(({ type }) => type === "tool.finished");
+  expect(payload.split("\n").slice(0, 2)).toEqual([
+    "[secret in settings.local.json] redis://:[secret in settings.local.json]@cache stand-by",
+    "[secret in db_password]",
+  ]);
 });
 
 test("a log from release 0.1, with no marks and no kept values, shows nothing of a .env file", async () => {

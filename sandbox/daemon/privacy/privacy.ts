@@ -1,30 +1,39 @@
-import { closeSync, constants, openSync, readSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { ALWAYS_IGNORED } from "../../by-products.ts";
 import type { Incoming } from "../../channel.ts";
 import { isEnvFile } from "../../env-names.ts";
-import { MAX_ENV_FILE_BYTES, MAX_ENV_FILES_AT_ONCE } from "../../limits.ts";
+import { MAX_PRIVATE_FILES_AT_ONCE } from "../../limits.ts";
 import type { Params, Result } from "../../protocol.ts";
 import { followLinks, isInside } from "../files.ts";
 import { repositoryGit } from "../git/repository.ts";
 import type { Layout } from "../layout.ts";
 import { FileWatch } from "./file-watch.ts";
 import { IgnoreRules } from "./ignore-rules.ts";
+import { IgnoredLines } from "./ignored-lines.ts";
+import { readStart } from "./read-start.ts";
 
 /** A program that rewrites a file without pause must not fill the daemon's memory. */
 const MAX_UNSENT = 1000;
+/** A larger ignored file holds data, and is not searched for secrets. */
+const MAX_SETTINGS_BYTES = 32 * 1024;
 
-/** Tells the server what it must keep from people who cannot drive: what .env files hold, and which files git ignores. */
+/** Tells the server what it must keep from people who cannot drive: what .env files and ignored files hold, and which files git ignores. */
 export class Privacy {
   readonly #layout: Layout;
   readonly #watch: FileWatch;
   readonly #rules: IgnoreRules;
-  /** Contents of .env files, with one character for each byte. */
+  readonly #lines: IgnoredLines;
+  readonly #ignoredFiles: () => ReadonlySet<string>;
+  /** Each is a path, a NUL, and a content with one character for each byte. */
   readonly #unsent = new Set<string>();
 
-  constructor(layout: Layout) {
+  constructor(layout: Layout, ignoredFiles: () => ReadonlySet<string>) {
     this.#layout = layout;
+    this.#ignoredFiles = ignoredFiles;
+    this.#lines = new IgnoredLines(layout, (path, bytes) => {
+      if (bytes.length <= MAX_SETTINGS_BYTES) this.#queue(path, bytes);
+    });
     this.#rules = new IgnoreRules(layout.workspace);
     this.#rules.add(layout.workspace, ALWAYS_IGNORED.map((name) => `${name}/`).join("\n"));
     this.#watch = new FileWatch(
@@ -34,14 +43,28 @@ export class Privacy {
     );
   }
 
-  async sendEnvFiles({ stream }: Incoming): Promise<Result<"privacy.envFiles">> {
-    await this.#watch.catchUp();
-    const contents = [...this.#unsent].slice(0, MAX_ENV_FILES_AT_ONCE);
-    for (const content of contents) {
-      this.#unsent.delete(content);
-      stream.write(Buffer.from(content, "latin1"));
-    }
-    return { sizes: contents.map(({ length }) => length), hasMore: this.#unsent.size > 0 };
+  async hasNothingPrivate() {
+    await this.#catchUp();
+    return this.#unsent.size === 0 && this.#lines.isEmpty;
+  }
+
+  async sendFiles({ stream }: Incoming): Promise<Result<"privacy.files">> {
+    await this.#catchUp();
+    this.#lines.refresh();
+    const files = [...this.#unsent].slice(0, MAX_PRIVATE_FILES_AT_ONCE).map((entry) => {
+      this.#unsent.delete(entry);
+      const pathEnd = entry.indexOf("\0");
+      const bytes = Buffer.from(entry.slice(pathEnd + 1), "latin1");
+      stream.write(bytes);
+      return { path: entry.slice(0, pathEnd), size: bytes.length };
+    });
+    return { files, hasMore: this.#unsent.size > 0 };
+  }
+
+  async findQuotes({ text }: Params["privacy.quotes"]): Promise<Result<"privacy.quotes">> {
+    this.#lines.choose(this.#ignoredFiles());
+    this.#lines.refresh();
+    return { quotes: await this.#lines.quotedIn(text) };
   }
 
   async findIgnored({ paths }: Params["privacy.ignored"]): Promise<Result<"privacy.ignored">> {
@@ -69,26 +92,20 @@ export class Privacy {
     return new Set((await repositoryGit(this.#layout)(args).catch(() => "")).split("\0"));
   }
 
+  async #catchUp() {
+    await this.#watch.catchUp();
+    this.#lines.choose(this.#ignoredFiles());
+  }
+
   #note(path: string) {
     const bytes = readStart(path);
     if (basename(path) === ".gitignore") return this.#rules.add(dirname(path), bytes.toString());
-    if (bytes.length > 0) this.#unsent.add(bytes.toString("latin1"));
+    this.#queue(basename(path), bytes);
+  }
+
+  #queue(path: string, bytes: Buffer) {
+    if (bytes.length > 0) this.#unsent.add(`${path}\0${bytes.toString("latin1")}`);
     const [oldest = ""] = this.#unsent;
     if (this.#unsent.size > MAX_UNSENT) this.#unsent.delete(oldest);
-  }
-}
-
-const scratch = Buffer.allocUnsafe(MAX_ENV_FILE_BYTES);
-
-/** The result is empty if the file cannot be read, and holds only until the next call. A pipe is not waited for. */
-function readStart(path: string) {
-  let file: number | undefined;
-  try {
-    file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-    return scratch.subarray(0, readSync(file, scratch));
-  } catch {
-    return Buffer.alloc(0);
-  } finally {
-    if (file !== undefined) closeSync(file);
   }
 }

@@ -54,7 +54,7 @@ export class Telling {
       const { command, path, pattern } = argumentsIn(json);
       const target = [command, pattern, path].find((one) => typeof one === "string") ?? "";
       return `\`${clipped(
-        view.mask
+        view.textMask
           .text(`${name} ${target}`)
           .replace(/[\s`]+/g, " ")
           .trim(),
@@ -73,7 +73,7 @@ export class Telling {
       reason !== "completed" && `${message} ${link}`,
       files > 0 && `${counted(files, "file")} changed, +${added} −${removed}: ${link}?pane=changes`,
     ];
-    return { answer: view.mask.text(this.#ended.answer), footer: footer.filter(Boolean).join("\n") };
+    return { answer: view.textMask.text(this.#ended.answer), footer: footer.filter(Boolean).join("\n") };
   }
 
   #applyOwn(event: SessionEvent) {

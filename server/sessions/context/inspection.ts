@@ -110,7 +110,7 @@ export class Inspection {
     this.#kept.delete(key);
     this.#kept.set(key, current);
     for (const old of [...this.#kept.keys()].slice(0, -SESSIONS_KEPT)) this.#kept.delete(old);
-    return { ...(await current), row, view, mask: view.mask, isOwner: view.audience === "owner" };
+    return { ...(await current), row, view, mask: view.textMask, isOwner: view.audience === "owner" };
   }
 }
 

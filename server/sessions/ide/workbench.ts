@@ -70,13 +70,13 @@ export class Workbench {
     viewer: Viewer & { onAttached(screen: Size & { screen: string; mayType: boolean }, keyboard: Keyboard): void },
   ) {
     const attach = async ({ terminals, screening, row }: OpenSession) => {
-      await screening.keepEnvValues();
+      await screening.keepValues();
       let { mayType, until, view } = await this.#rightTo(actor, id, terminals.find(terminalId).info);
       const { info, terminal } = terminals.find(terminalId);
       // For someone who cannot drive, output waits for the values of any .env file that has just been written.
       const held: HeldQueue<string> = new HeldQueue(
         async () => {
-          await screening.keepEnvValues();
+          await screening.keepValues();
           const earlier = view;
           const renewed = await this.#parts.redaction.viewAs(earlier.audience, row, earlier);
           if (view === earlier) view = renewed;
@@ -84,7 +84,7 @@ export class Workbench {
         (data) => show(data),
       );
       const show = maskedOutput(
-        () => view.mask,
+        () => view.textMask,
         viewer.onOutput,
         () => !held.isEmpty,
       );
@@ -99,7 +99,7 @@ export class Workbench {
         };
         const { screen, ...size } = terminal.attach(own);
         viewer.onAttached(
-          { ...size, screen: view.mask.text(screen), mayType },
+          { ...size, screen: view.textMask.text(screen), mayType },
           {
             until,
             recheck: async (now) => {

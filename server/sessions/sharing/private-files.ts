@@ -9,6 +9,8 @@ import { filesFoundIn, filesQuotedBy, filesQuotedIn, MAX_PATHS, searchFoldersOf,
 
 /** The length to which a hash may be shortened. */
 const HASH_CHARS = 12;
+/** Each of these makes every text of the session slower to mask. */
+const MAX_LINES = 5000;
 
 /** A call or an event that quotes files. It is private if the sandbox found one of them ignored, or if what it draws on is. */
 type Quoting = {
@@ -27,6 +29,8 @@ export class PrivateFiles {
   lastSeq = 0;
   /** What the log shows of .env files, and has yet to be kept. Their stored contents are named by hash. */
   readonly unkept = { values: [] as { name: string; value: string }[], hashes: new Set<string>() };
+  /** The lines of ignored files that the agent has seen, and so may repeat. */
+  readonly lines = new Set<string>();
   readonly #timeline = new Timeline();
   readonly #calls = new Map<string, Quoting>();
   readonly #events = new Map<number, Quoting>();
@@ -40,7 +44,7 @@ export class PrivateFiles {
 
   /** Changes whenever an earlier event may have become private. */
   get revision() {
-    return this.#privatePaths.size + this.#lateFindings;
+    return this.#privatePaths.size + this.#lateFindings + this.lines.size;
   }
 
   /** `path` is as a tool was given it. */
@@ -95,6 +99,8 @@ export class PrivateFiles {
     if ("withdrawn" in event) this.#noteChanges(event.withdrawn);
     if ("attachments" in event) for (const { name, hash } of event.attachments ?? []) this.#noteContent(name, hash);
     const ignored = ("ignoredPaths" in event && event.ignoredPaths) || [];
+    for (const line of ("ignoredLines" in event && event.ignoredLines) || [])
+      if (this.lines.size < MAX_LINES) this.lines.add(line);
     if (event.type === "assistant.replied") {
       const sources = event.calls.map((call) => this.#noteCall(call, ignored));
       if (sources.length > 0) this.#events.set(event.seq, { paths: [], isIgnored: false, sources });
@@ -110,7 +116,7 @@ export class PrivateFiles {
 
     const quoting = { paths: filesQuotedIn(event, this.#shellFolder), isIgnored: ignored.length > 0, sources: [] };
     if (event.type === "tool.finished" || event.type === "nested.finished") return this.#noteResult(event, quoting);
-    if (quoting.paths.length > 0) this.#events.set(event.seq, quoting);
+    if (quoting.paths.length > 0 || quoting.isIgnored) this.#events.set(event.seq, quoting);
     if (event.type === "approval.requested" && !this.#calls.has(event.callId)) this.#calls.set(event.callId, quoting);
     if (event.type === "comment.added" && event.anchor) this.#anchors.push(event.anchor);
     if (event.type === "changes.rejected") this.#rejections.push(event);

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Update } from "../events.ts";
+import type { LiveKey, Update } from "../events.ts";
 import type { Parts, SessionRow } from "../parts.ts";
 import { HeldQueue } from "./held-queue.ts";
 import { maskLive } from "./redact-event.ts";
@@ -17,11 +17,13 @@ export class RedactedUpdates {
   readonly #row: SessionRow;
   readonly #parts: Parts;
   readonly #send: (update: Update) => void;
-  readonly #maskLive = maskLive(() => this.view.mask);
+  readonly #maskLive = maskLive(() => this.view.textMask);
   readonly #held = new HeldQueue<Update>(
     (updates) => this.#renewFor(updates),
     (update) => this.#deliver(update),
   );
+  /** The live outputs that have quoted an ignored file. */
+  readonly #private = new Set<LiveKey>();
   #isStopped = false;
 
   constructor(view: SessionView, row: SessionRow, parts: Parts, send: (update: Update) => void) {
@@ -65,7 +67,10 @@ export class RedactedUpdates {
     const { view } = this;
     if (this.#isStopped) return;
     if (view.audience === "owner") return this.#send(update);
-    const live = update.live.filter(({ key, text }) => !text || !view.hidesLive(key));
+    for (const { key, text } of update.live)
+      if (text && key.startsWith("private:")) this.#private.add(`output:${key.slice("private:".length)}`);
+    const isHidden = (key: LiveKey) => view.hidesLive(key) || (view.audience === "reader" && this.#private.has(key));
+    const live = update.live.filter(({ key, text }) => !text || !isHidden(key));
     this.#send({ events: update.events.map(view.event), live: this.#maskLive(live) });
   }
 }

@@ -57,7 +57,7 @@ export class Redaction {
     const isWhole = earlier && this.#envCounts.get(earlier.mask) === envCount;
     const mask = isWhole ? earlier.mask : await this.maskAs(audience, session);
     this.#envCounts.set(mask, envCount);
-    return new SessionView(audience, mask, files, lastSeq);
+    return new SessionView(audience, mask, files, lastSeq, earlier);
   }
 
   /** For text that quotes no file, such as a title. For the owner it hides nothing. */

@@ -1,0 +1,123 @@
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
+import { byProductAt } from "../../by-products.ts";
+import { isEnvFile } from "../../env-names.ts";
+import { MAX_QUOTE_CHARS, MAX_QUOTES } from "../../limits.ts";
+import { git, storeEnv } from "../git/git.ts";
+import type { Layout } from "../layout.ts";
+import { readStart } from "./read-start.ts";
+
+const MAX_FILES = 200;
+const MAX_LINES = 100_000;
+/** A shorter line turns up in other texts by chance. Lines are looked up by this many of their first characters. */
+const MIN_LINE_CHARS = 12;
+/** A line that was cut is recognised if this much of it is left. */
+const MIN_PART_CHARS = 40;
+const MAX_LINES_PER_START = 1000;
+const SEARCH_TIMEOUT_MS = 2000;
+
+export type Quote = { path: string; text: string };
+
+/** Recognises the lines of the workspace's ignored files in a text, whichever program printed them. */
+export class IgnoredLines {
+  readonly #layout: Layout;
+  readonly #onRead: (path: string, bytes: Buffer) => void;
+  /** Every file that has been read, with its stamp then. */
+  readonly #stamps = new Map<string, string>();
+  /** By their first characters, and then by their text, the paths of all lines that those files have had. */
+  readonly #lines = new Map<string, Map<string, string>>();
+  /** Whether a quote also stands in a file that git does not ignore. */
+  readonly #isPublic = new Map<string, boolean>();
+  #lineCount = 0;
+  #chosen = { among: new Set<string>() as ReadonlySet<string>, paths: [] as string[] };
+
+  constructor(layout: Layout, onRead: (path: string, bytes: Buffer) => void) {
+    this.#layout = layout;
+    this.#onRead = onRead;
+  }
+
+  /** Says which files git ignores now. Those nearest to the top are the likeliest to be kept by hand. */
+  choose(ignored: ReadonlySet<string>) {
+    if (ignored === this.#chosen.among) return;
+    const depthOf = (path: string) => path.split("/").length;
+    const paths = [...ignored].filter((path) => !byProductAt(path) && !isEnvFile(path));
+    this.#chosen = { among: ignored, paths: paths.sort((a, b) => depthOf(a) - depthOf(b)).slice(0, MAX_FILES) };
+  }
+
+  get isEmpty() {
+    return this.#chosen.paths.length === 0 && this.#lines.size === 0;
+  }
+
+  /** Reads the chosen files that have changed. */
+  refresh() {
+    for (const path of this.#chosen.paths) {
+      const absolute = join(this.#layout.workspace, path);
+      const stamp = stampOf(absolute);
+      if (!stamp || this.#stamps.get(path) === stamp) continue;
+      this.#stamps.set(path, stamp);
+      const bytes = readStart(absolute);
+      if (bytes.includes(0)) continue;
+      for (const line of bytes.toString().split(/[\r\n]+/)) this.#add(path, line.trim());
+      this.#onRead(path, bytes);
+    }
+  }
+
+  /** Leaves out lines that anyone can read in another file, as with a copy of an example. */
+  async quotedIn(text: string): Promise<Quote[]> {
+    const found = this.#find(text);
+    await this.#lookForPublic([...found.keys()].filter((quote) => !this.#isPublic.has(quote)));
+    return [...found].flatMap(([quote, path]) => (this.#isPublic.get(quote) ? [] : { path, text: quote }));
+  }
+
+  #add(path: string, line: string) {
+    if (line.length < MIN_LINE_CHARS || !/[\p{L}\d]{3}/u.test(line) || this.#lineCount >= MAX_LINES) return;
+    const start = line.slice(0, MIN_LINE_CHARS);
+    const alike = this.#lines.get(start) ?? new Map<string, string>();
+    this.#lines.set(start, alike);
+    const kept = line.slice(0, MAX_QUOTE_CHARS);
+    if (alike.has(kept) || alike.size >= MAX_LINES_PER_START) return;
+    alike.set(kept, path);
+    this.#lineCount++;
+  }
+
+  #find(text: string) {
+    const found = new Map<string, string>();
+    if (this.#lines.size === 0) return found;
+    // A line may stand after a name, a number or other words, but does not begin inside a word.
+    for (const { index } of text.matchAll(/[a-z\d]+|\S/gi)) {
+      for (const [line, path] of this.#lines.get(text.slice(index, index + MIN_LINE_CHARS)) ?? []) {
+        let length = MIN_LINE_CHARS;
+        while (length < line.length && line[length] === text[index + length]) length++;
+        if (length >= Math.min(line.length, MIN_PART_CHARS)) found.set(line.slice(0, length), path);
+        if (found.size >= MAX_QUOTES) return found;
+      }
+    }
+    return found;
+  }
+
+  /** This searches the whole workspace, once for each line that is quoted. If it fails, the lines count as private. */
+  async #lookForPublic(quotes: string[]) {
+    if (quotes.length === 0) return;
+    const starts = new Set(quotes.map((quote) => [...quote].slice(0, MIN_PART_CHARS).join("")));
+    const pattern = [...starts].map((start) => start.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|");
+    const flags = ["--no-index", "--exclude-standard", "--perl-regexp", "-I", "-z"];
+    const printed = await git(["grep", ...flags, "-e", pattern], {
+      cwd: this.#layout.workspace,
+      env: storeEnv(this.#layout),
+      signal: AbortSignal.timeout(SEARCH_TIMEOUT_MS),
+    }).catch(() => "");
+    // A file stays private when the rule that ignored it is taken away.
+    const hits = printed.split("\n").filter((hit) => !this.#stamps.has(hit.slice(0, hit.indexOf("\0"))));
+    const publicText = hits.join("\n");
+    for (const quote of quotes) this.#isPublic.set(quote, publicText.includes(quote));
+  }
+}
+
+function stampOf(path: string) {
+  try {
+    const stats = lstatSync(path);
+    return stats.isFile() ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : undefined;
+  } catch {
+    return undefined;
+  }
+}
