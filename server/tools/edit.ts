@@ -22,10 +22,16 @@ export const pathSchema = z
 type Existing = { bytes: Buffer; file: TextFile | undefined };
 
 /** Writes `text` over `before`, unless it holds text that is only for display or the file has changed since it was read. */
-export async function writeEdit(context: ToolContext, path: string, before: Existing | undefined, text: string) {
+export async function writeEdit(
+  context: ToolContext,
+  path: string,
+  before: Existing | undefined,
+  text: string,
+  { isWhole = true } = {},
+) {
   const { sandbox, mask, seen } = context;
   const file = before?.file;
-  refuseDisplayText(file?.text ?? "", text, { hide: mask.text, wasShown: seen.wasShown });
+  refuseDisplayText(file?.text ?? "", text, { hide: mask.text, wasShown: seen.wasShown }, { isWhole });
   if (file) refuseUnsureCharacters(file, text);
   const bytes = file?.encode(text) ?? Buffer.from(text);
   const size = bytes.length;

@@ -115,6 +115,11 @@ test("a large file is in the diff, and one that is too large to keep is named be
     "moved too_large",
     "other too_large",
   ]);
+
+  const { seq } = session.of("message.delivered").at(-1);
+  const rewind = await stoa.core.rewinds.preview(stoa.actor, session.id, seq);
+  expect(rewind.files.map(({ path }) => path)).toEqual(["large"]);
+  expect(rewind.spared.map(({ path }) => path).sort()).toEqual(["huge", "moved", "other"]);
 });
 
 test("more files than one checkpoint takes all arrive by the end of the turn, after the edits that they would bury", async () => {

@@ -33,9 +33,18 @@ test.each([
   "# 其余代码保持不变",
   "// 以下省略",
   "# Rest bleibt unverändert",
+  "// the middle bit goes right in this spot",
+  "# resten av filen är som förut",
+  "[put the values back here]",
 ])("%s cannot stand for lines of a file", (remark) => {
   const next = [lines[0], "value1 = 100", remark, lines.at(-1), ""].join("\n");
   expect(check(original, next)).toThrow(`line 3 would be ${JSON.stringify(remark)}`);
+});
+
+test("a patch, which names what it removes, can leave a comment in its place", () => {
+  const next = [lines[0], "# The others have moved to values.py.", lines.at(-1)].join("\n");
+  const sources = { hide: (text) => text, wasShown: () => false };
+  expect(() => refuseDisplayText(original, next, sources, { isWhole: false })).not.toThrow();
 });
 
 test("an elision is refused in a new file, and among more new lines than it stands for", () => {

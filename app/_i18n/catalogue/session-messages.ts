@@ -154,4 +154,5 @@ export const sessionMessages: Entries = {
     "检查点从未包含文件夹中的版本，请从“文件”下载它",
     "檢查點從未包含資料夾中的版本，請從「檔案」下載它",
   ],
+  "checkpoints do not hold what it has now": ["检查点中没有它现在的内容", "檢查點中沒有它現在的內容"],
 };

@@ -2,11 +2,13 @@ import type { Refusal } from "../../../sandbox/replacements.ts";
 import { editsSince, isByPerson, isOfEnvironment, replay } from "../changes/replay.ts";
 import { HOLDS_OWN_EDITS, NOT_NEW } from "../changes/restore.ts";
 import type { Timeline } from "../changes/timeline.ts";
+import { kindOf } from "../changes/unkept.ts";
 import { isSame, type Versions } from "../changes/versions.ts";
 import type { RecordedChange } from "../events.ts";
 import type { Point } from "./points.ts";
 
 const HOLDS_ENVIRONMENT = "the set-up script or the base branch has changed the same lines since";
+const NOT_HELD = "checkpoints do not hold what it has now";
 
 export type Plan = {
   changes: RecordedChange[];
@@ -45,5 +47,9 @@ export async function planRewind(timeline: Timeline, { to, isExact }: Point, own
     if (!after && !then && revisions[count]?.wasThere) plan.spared.push({ path, reason: NOT_NEW });
     else plan.changes.push({ path, before, after, ...(timeline.isBuilt(path) && { isBuilt: true }) });
   }
+  const isNamed = new Set([...plan.changes, ...plan.spared].map(({ path }) => path));
+  for (const unkept of timeline.unkept)
+    if (kindOf(unkept) === "files" && !isNamed.has(unkept.path))
+      plan.spared.push({ path: unkept.path, reason: NOT_HELD });
   return plan;
 }

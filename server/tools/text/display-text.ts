@@ -28,13 +28,13 @@ type Sources = {
 type Finding = { line: number; fault: string };
 
 /** Throws if `next` gains text that exists only for display. What `original` really contains may stay. */
-export function refuseDisplayText(original: string, next: string, sources: Sources) {
+export function refuseDisplayText(original: string, next: string, sources: Sources, { isWhole = true } = {}) {
   const [before, after] = [original, next].map((text) => text.split(lineEndingsOf(text))) as [string[], string[]];
   const found =
     lineNumberIn(before, after, sources) ??
     placeholderIn(original, next, after, sources) ??
     markerIn(original, next, before, after) ??
-    elidedIn(before, after);
+    elidedIn(before, after, isWhole);
   if (!found) return;
   const quote = JSON.stringify(sources.hide(after[found.line] ?? "").slice(0, 120));
   throw new Problem(
@@ -97,8 +97,8 @@ function markerIn(original: string, next: string, before: string[], after: strin
   };
 }
 
-function elidedIn(before: string[], after: string[]): Finding | undefined {
-  const line = elisionIn(before, after);
+function elidedIn(before: string[], after: string[], isWhole: boolean): Finding | undefined {
+  const line = elisionIn(before, after, isWhole);
   if (line === undefined) return undefined;
   return {
     line,

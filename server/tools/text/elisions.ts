@@ -3,12 +3,16 @@
 const MAX_REMARK_CHARS = 160;
 /** A doubtful remark counts as an elision only where the text has become this many lines shorter. */
 const MIN_SHRINKAGE = 2;
-/** New lines beside it can hide that, so with an ellipsis it is enough that this many old ones are gone. */
+/** New lines beside it can hide that, so with an ellipsis it is enough that this many old ones are gone. So it is for any comment that stands alone in their place. */
 const MIN_VANISHED = 10;
+/** A comment stands alone if at most this many lines are new in that place, itself included. */
+const MAX_LINES_ALONE = 2;
 
 const ELLIPSIS = /^(\.{3}|…|⋯|⋮|\. \. \.)|(\.{3}|…|⋯|\. \. \.)$/;
 const OPENER = /^(\{?\/[/*]+|<!--|<%#|\{[#-]|\(\*|#+|--+|;+|%+|\*+|"""|'|::|!|rem\b|[[(<])\s*/i;
 const CLOSER = /\s*(\*+\/\}?|-->|%>|[#-]\}|\*\)|"""|[\])>]),?$/;
+/** A comment, or words in brackets. A heading, an item of a list and a tag are none. */
+const ASIDE = /^(\{?\/[/*]|<!--|(#|--|;+) )|^[[(][^[\]()"',]+ [^[\]()"']+[\])]$/;
 const INLINE = /\/\*.*?\*\/|<!--.*?-->|\s(\/\/|#|--) .*$/;
 
 const THE_REST = String.raw`(the |all |keep |your )*((rest|remainder)( of( \w+){1,4})?|(remaining|existing|previous|original|other|unchanged)( \w+){1,3}|everything else|lines \d+ ?(-|–|to) ?\d+|\d+ (more |unchanged )?lines)`;
@@ -27,10 +31,13 @@ const DOUBTFUL = new RegExp(
   "i",
 );
 
-type Gap = { end: number; shrinkage: number; vanished: number };
+type Gap = { end: number; shrinkage: number; vanished: number; isNearlyEmpty: boolean };
 
-/** The index of a line of `next` that stands for left-out text. Lines that `original` already had are none. */
-export function elisionIn(original: string[], next: string[]): number | undefined {
+/**
+ * The index of a line of `next` that stands for left-out text. Lines that `original` already had are none. With `isWhole`,
+ * the model wrote all of `next`, and so did not name the lines that go.
+ */
+export function elisionIn(original: string[], next: string[], isWhole: boolean): number | undefined {
   const before = original.map((line) => line.trim());
   const after = next.map((line) => line.trim());
   const [placesBefore, placesAfter] = [placesOf(before), placesOf(after)];
@@ -48,22 +55,26 @@ export function elisionIn(original: string[], next: string[]): number | undefine
     let below = index + 1;
     while (below < after.length && !isAnchor(after[below] as string)) below++;
     const old = before.slice((placeBefore(above) ?? -1) + 1, placeBefore(below) ?? before.length).filter(Boolean);
-    const besideRemark = after.slice(above + 1, below).filter(Boolean).length - 1;
+    const added = after.slice(above + 1, below).filter(Boolean);
+    const fresh = added.filter((line) => !placesBefore.has(line));
+    const isNearlyEmpty = fresh.length <= MAX_LINES_ALONE;
     const vanished = old.filter((line) => !placesAfter.has(line)).length;
-    return { end: below, shrinkage: old.length - besideRemark, vanished };
+    return { end: below, shrinkage: old.length - added.length + 1, vanished, isNearlyEmpty };
   }
 
   for (const [index, line] of after.entries()) {
     if (/^(```|~~~)/.test(line)) isInExample = !isInExample;
     const isNew = (placesAfter.get(line)?.length ?? 0) > (placesBefore.get(line)?.length ?? 0);
     const verdict = isNew && judge(line);
-    if (!verdict) continue;
+    if (!verdict && !(isWhole && isNew && ASIDE.test(line))) continue;
     if (verdict === "certain" && !isInExample) {
       hasMoreCertain ??= certainIn(after) > certainIn(before);
       if (hasMoreCertain) return index;
     }
     if (!gap || index > gap.end) gap = gapAround(index);
-    if (gap.shrinkage >= MIN_SHRINKAGE || (/\.{3}|…/.test(line) && gap.vanished >= MIN_VANISHED)) return index;
+    if (verdict && gap.shrinkage >= MIN_SHRINKAGE) return index;
+    if (gap.vanished >= MIN_VANISHED && ((isWhole && gap.isNearlyEmpty) || (verdict && /\.{3}|…/.test(line))))
+      return index;
   }
   return undefined;
 }
