@@ -325,6 +325,27 @@ test.each([
   },
 );
 
+test("a pull request waits for a forge that has not yet learnt of the pushed branch", async () => {
+  const request = { number: 7, html_url: "https://forge.example/org/repo/pulls/7", head: { ref: "work" } };
+  const posts = [
+    [404, { message: "The target couldn't be found." }],
+    [201, request],
+  ];
+  const forge = await startHttp(({ method, url }, response) => {
+    const answer = (status, body) => response.writeHead(status).end(JSON.stringify(body));
+    if (method === "POST") return answer(...posts.shift());
+    if (url === "/api/v1/version") return answer(200, { version: "1.24.0" });
+    return url === "/api/v1/repos/org/repo" ? answer(200, { full_name: "org/repo" }) : answer(404, {});
+  });
+  onTestFinished(forge.close);
+  const proposal = { title: "T", body: "B", head: "work", base: "main" };
+  const access = { token: "tok", privateAddresses: [forge.authority] };
+  expect(await openPullRequest(`${forge.url}/org/repo`, proposal, access)).toEqual({
+    number: 7,
+    url: request.html_url,
+  });
+});
+
 describe("on a stand-in for GitHub", () => {
   const proposal = { title: "T", body: "B", head: "work", base: "main" };
 
