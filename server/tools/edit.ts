@@ -27,11 +27,11 @@ export async function writeEdit(
   path: string,
   before: Existing | undefined,
   text: string,
-  { isWhole = true } = {},
+  { isPatch = false } = {},
 ) {
   const { sandbox, mask, seen } = context;
   const file = before?.file;
-  refuseDisplayText(file?.text ?? "", text, { hide: mask.text, wasShown: seen.wasShown }, { isWhole });
+  refuseDisplayText(file?.text ?? "", text, { hide: mask.text, wasShown: seen.wasShown }, { path, isPatch });
   if (file) refuseUnsureCharacters(file, text);
   const bytes = file?.encode(text) ?? Buffer.from(text);
   const size = bytes.length;

@@ -32,7 +32,7 @@ export const patch = defineTool({
     const source = isMasked ? mask.text(file.text) : file.text;
     const { text: replaced, count, firstLine, loose } = replaceText(source, old_string, new_string, replace_all);
     const text = isMasked ? restoreSecrets(file.text, replaced, mask.text) : replaced;
-    const { view, seen } = await writeEdit(context, path, { bytes: found.bytes, file }, text, { isWhole: false });
+    const { view, seen } = await writeEdit(context, path, { bytes: found.bytes, file }, text, { isPatch: true });
     const where = count > 1 ? `in ${count} places` : `at line ${firstLine}`;
     const note = loose
       ? " old_string's whitespace differed from the file's, so the new text was indented to match the file."

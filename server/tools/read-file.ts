@@ -27,13 +27,14 @@ export const readFile = defineTool({
   }),
   async run({ path, offset, limit, column }, context) {
     if (context.isFromScript && column) return failed("A script gets whole lines, so leave out column.");
-    const { text: whole, version } = await open(path, context);
+    const { text: whole, version, guessed } = await open(path, context);
     const masked = context.mask.text(whole);
     const { text, unseen, ...range } = context.isFromScript
       ? plainPageOf(masked, { offset: offset || 1, limit: limit ?? Number.POSITIVE_INFINITY })
       : pageOf(masked, { offset: offset || 1, limit: limit ?? DEFAULT_LINES, column }, MAX_CHARS);
     if (range.totalLines > 0 && offset > range.totalLines) return failed(`${path} has only ${range.totalLines} lines.`);
-    const result = succeeded(text || (context.isFromScript ? "" : "(the file is empty)"), {
+    const note = guessed ? `\n[The file is not UTF-8. It is shown as ${guessed}, which is a guess.]` : "";
+    const result = succeeded(context.isFromScript ? text : (text || "(the file is empty)") + note, {
       kind: "file",
       path,
       ...range,
@@ -45,11 +46,11 @@ export const readFile = defineTool({
   },
 });
 
-/** A stored output has no `version`. */
+/** A stored output has no `version`. `guessed` is an encoding that the file has too little text to confirm. */
 async function open(
   path: string,
   { sandbox, signal, outputs }: ToolContext,
-): Promise<{ text: string; version?: Seen }> {
+): Promise<{ text: string; version?: Seen; guessed?: string }> {
   const hash = hashInOutputPath(path);
   if (hash !== undefined) {
     const stored = await outputs.load(hash);
@@ -60,5 +61,6 @@ async function open(
   const file = decodeText(bytes);
   if (!file)
     throw new Problem("invalid", `${path} is a binary file of ${bytes.length} bytes. Inspect it with the terminal.`);
-  return { text: file.text, version: { path: realPath, hash: sha256(bytes) } };
+  const guessed = file.isUnsure && file.encoding !== "UTF-8" ? file.encoding : undefined;
+  return { text: file.text, version: { path: realPath, hash: sha256(bytes) }, guessed };
 }

@@ -40,8 +40,13 @@ export function isKnown({ realPath, bytes }: Found, { seen, mask }: ToolContext)
   return text !== undefined && seen.wasPrinted(realPath, mask.text(text));
 }
 
-/** Why the file must not be replaced, and how to go on. It gives nothing if the file may be. */
-export async function reasonToKeep(path: string, found: Found, context: ToolContext): Promise<string | undefined> {
+/** Why the file must not be replaced by `next`, and how to go on. It gives nothing if the file may be. */
+export async function reasonToKeep(
+  path: string,
+  found: Found,
+  next: string,
+  context: ToolContext,
+): Promise<string | undefined> {
   const { seen, mask } = context;
   const hash = sha256(found.bytes);
   if (found.bytes.length === 0 && seen.versionsOf(found.realPath).length === 0) return undefined;
@@ -58,15 +63,34 @@ export async function reasonToKeep(path: string, found: Found, context: ToolCont
     return `You have not seen all of ${path}, and this would erase the rest. Use patch, or first read these lines to their ends: ${ranges.slice(0, 10).join(", ")}.`;
   }
 
-  const refusal = `${path} has changed since you last saw it, and this would undo that. Read it again and keep the change, or use patch.`;
+  const refusal = `${path} has changed since you last saw it, and this would undo that. Keep the change, read the file again, or use patch.`;
   const earlier = await seen.contentOf(latest.hash);
   const earlierText = earlier && decodeText(earlier)?.text;
   if (earlierText === undefined) return `${refusal} It now has ${countLines(text)} lines.`;
   const [before, after] = [earlierText, text].map((one) => mask.text(one.replaceAll("\r\n", "\n"))) as [string, string];
   const { added, removed, patch = "" } = diffLines(path, before, after);
   const hunks = patch.slice(Math.max(0, patch.indexOf("\n@@"))).trimEnd();
+  if (unseenIn(versions, latest.hash).length === 0 && keepsChange(hunks, before, after, mask.text(next)))
+    return undefined;
   const isShown = added + removed > 0 && hunks.length <= MAX_DIFF_CHARS;
   return `${refusal}\nWhat changed (+${added} -${removed})${isShown && hunks ? `:${hunks}` : "."}`;
+}
+
+/** Whether `next` has each line that the hunks added, and none that they removed. Of a line that was only moved, that cannot be told. */
+function keepsChange(hunks: string, before: string, after: string, next: string) {
+  const changed = hunks.split("\n").flatMap((line) => (/^[+-]\s*\S/.test(line) ? line.slice(1) : []));
+  const [old, now, wanted] = [countsIn(before), countsIn(after), countsIn(next)];
+  const isKept = (line: string) => {
+    const count = now.get(line) ?? 0;
+    return count !== (old.get(line) ?? 0) && count === (wanted.get(line) ?? 0);
+  };
+  return changed.length > 0 && changed.every(isKept);
+}
+
+function countsIn(text: string) {
+  const counts = new Map<string, number>();
+  for (const line of text.split(/\r?\n/)) counts.set(line, (counts.get(line) ?? 0) + 1);
+  return counts;
 }
 
 /** The lines that no call has shown of this version, of which there must be a record. */

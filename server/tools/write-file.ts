@@ -27,7 +27,7 @@ export const writeFile = defineTool({
     // A file that has a byte order mark keeps that one, and does not get a second.
     const given = file && file.encode("").length > 0 ? content.replace(/^\ufeff/, "") : content;
     const text = file ? restoreSecrets(file.text, withEndingsOf(mask.text(file.text), given), mask.text) : given;
-    const refusal = existing && text !== file?.text && (await reasonToKeep(path, existing, context));
+    const refusal = existing && text !== file?.text && (await reasonToKeep(path, existing, text, context));
     if (refusal) return failed(refusal);
 
     const { view, seen } = await writeEdit(context, path, existing ? { bytes: existing.bytes, file } : undefined, text);

@@ -44,10 +44,21 @@ describe("write_file replaces only what the model has seen", () => {
     const session = await stoa.session({ f: "one\ntwo\n" });
     await play(session, read("f"));
     await saveByHand(session, "f", "one\ntwo\ntheirs\n");
-    expect(await play(session, write("f"))).toMatch(/has changed since.*Read it again.*\(\+1 -0\).*\n\+theirs$/s);
+    expect(await play(session, write("f"))).toMatch(/has changed since.*read the file again.*\(\+1 -0\).*\n\+theirs$/s);
     expect(await play(session, patch("f", "one", "1"), write("f"))).toContain("has changed since");
     expect(session.disk("f")).toBe("1\ntwo\ntheirs\n");
     expect(await play(session, read("f"), write("f"))).toBe("Replaced f (1 lines).");
+  });
+
+  test("a text that keeps a person's edit needs no second read, but one that undoes a removal or a move does", async () => {
+    const session = await stoa.session({ f: "one\ntwo\nthree\n", g: "a\nb\n" });
+    const rewrite = (path, content) => play(session, ["write_file", { path, content }]);
+    await play(session, read("f"), read("g"));
+    await saveByHand(session, "f", "one\nthree\ntheirs\n");
+    await saveByHand(session, "g", "b\na\n");
+    expect(await rewrite("g", "a\nb\nc\n")).toContain("has changed since");
+    expect(await rewrite("f", "1\ntwo\ntheirs\n")).toContain("has changed since");
+    expect(await rewrite("f", "1\ntheirs\n")).toBe("Replaced f (2 lines).");
   });
 
   test("not a file that is unread, binary, only patched, or read in the same reply", async () => {
@@ -188,6 +199,10 @@ read_file("other")`),
 test("Japanese goes into a Shift_JIS file in Shift_JIS, or not at all", async () => {
   const bytes = (text) => iconv.encode(text, "Shift_JIS");
   const session = await stoa.session({ kana: bytes("# テスト\nx = 1\n"), kanji: bytes("# 設定\nx = 1\n") });
+  expect(await play(session, read("kana"))).toBe("1|# テスト\n2|x = 1");
+  expect(await play(session, read("kanji"))).toMatch(
+    /\[The file is not UTF-8. It is shown as \S+, which is a guess.\]$/,
+  );
   await play(session, patch("kana", "x = 1", "x = 1 # 日本語"));
   expect(await play(session, patch("kanji", "x = 1", "x = 1 # 日本語"))).toContain("too little text to tell");
   await play(session, patch("kanji", "x = 1", "x = 2"));

@@ -44,7 +44,14 @@ test.each([
 test("a patch, which names what it removes, can leave a comment in its place", () => {
   const next = [lines[0], "# The others have moved to values.py.", lines.at(-1)].join("\n");
   const sources = { hide: (text) => text, wasShown: () => false };
-  expect(() => refuseDisplayText(original, next, sources, { isWhole: false })).not.toThrow();
+  expect(() => refuseDisplayText(original, next, sources, { isPatch: true })).not.toThrow();
+});
+
+test("a Markdown heading is no comment", () => {
+  const sources = { hide: (text) => text, wasShown: () => false };
+  const write = (line) => () => refuseDisplayText(original, `${line}\n${lines.at(-1)}`, sources, { path: "Readme.md" });
+  expect(write("# Values")).not.toThrow();
+  expect(write("<!-- put the values back -->")).toThrow("line 1");
 });
 
 test("an elision is refused in a new file, and among more new lines than it stands for", () => {

@@ -1,5 +1,5 @@
 import { Problem } from "../../problem.ts";
-import { elisionIn } from "./elisions.ts";
+import { type Edit, elisionIn } from "./elisions.ts";
 import { lineEndingsOf } from "./pages.ts";
 import { PLACEHOLDER } from "./secrets.ts";
 
@@ -13,6 +13,7 @@ const MARKERS = [
   /\[Page \d+ of \d+\.( Call again|\])/g,
   /\[cut here: read the rest/g,
   /\[(Pruned \d+ characters|The middle is left out:|Shortened by a plugin\.)/g,
+  /\[The file is not UTF-8\. It is shown as/g,
   /^\(the file is empty\)$/gm,
 ];
 
@@ -28,13 +29,13 @@ type Sources = {
 type Finding = { line: number; fault: string };
 
 /** Throws if `next` gains text that exists only for display. What `original` really contains may stay. */
-export function refuseDisplayText(original: string, next: string, sources: Sources, { isWhole = true } = {}) {
+export function refuseDisplayText(original: string, next: string, sources: Sources, edit: Edit = {}) {
   const [before, after] = [original, next].map((text) => text.split(lineEndingsOf(text))) as [string[], string[]];
   const found =
     lineNumberIn(before, after, sources) ??
     placeholderIn(original, next, after, sources) ??
     markerIn(original, next, before, after) ??
-    elidedIn(before, after, isWhole);
+    elidedIn(before, after, edit);
   if (!found) return;
   const quote = JSON.stringify(sources.hide(after[found.line] ?? "").slice(0, 120));
   throw new Problem(
@@ -97,8 +98,8 @@ function markerIn(original: string, next: string, before: string[], after: strin
   };
 }
 
-function elidedIn(before: string[], after: string[], isWhole: boolean): Finding | undefined {
-  const line = elisionIn(before, after, isWhole);
+function elidedIn(before: string[], after: string[], edit: Edit): Finding | undefined {
+  const line = elisionIn(before, after, edit);
   if (line === undefined) return undefined;
   return {
     line,

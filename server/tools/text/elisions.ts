@@ -11,7 +11,8 @@ const MAX_LINES_ALONE = 2;
 const ELLIPSIS = /^(\.{3}|…|⋯|⋮|\. \. \.)|(\.{3}|…|⋯|\. \. \.)$/;
 const OPENER = /^(\{?\/[/*]+|<!--|<%#|\{[#-]|\(\*|#+|--+|;+|%+|\*+|"""|'|::|!|rem\b|[[(<])\s*/i;
 const CLOSER = /\s*(\*+\/\}?|-->|%>|[#-]\}|\*\)|"""|[\])>]),?$/;
-/** A comment, or words in brackets. A heading, an item of a list and a tag are none. */
+const PROSE_FILE = /\.(mdx?|markdown|txt)$|(^|\/)readme$/i;
+/** A comment, or words in brackets. An item of a list and a tag are none. */
 const ASIDE = /^(\{?\/[/*]|<!--|(#|--|;+) )|^[[(][^[\]()"',]+ [^[\]()"']+[\])]$/;
 const INLINE = /\/\*.*?\*\/|<!--.*?-->|\s(\/\/|#|--) .*$/;
 
@@ -33,11 +34,13 @@ const DOUBTFUL = new RegExp(
 
 type Gap = { end: number; shrinkage: number; vanished: number; isNearlyEmpty: boolean };
 
-/**
- * The index of a line of `next` that stands for left-out text. Lines that `original` already had are none. With `isWhole`,
- * the model wrote all of `next`, and so did not name the lines that go.
- */
-export function elisionIn(original: string[], next: string[], isWhole: boolean): number | undefined {
+/** A patch names the lines that go, so only its wording can make a comment an elision. */
+export type Edit = { path?: string; isPatch?: boolean };
+
+/** The index of a line of `next` that stands for left-out text. Lines that `original` already had are none. */
+export function elisionIn(original: string[], next: string[], { path = "", isPatch }: Edit): number | undefined {
+  const isHeading = (line: string) => line.startsWith("#") && PROSE_FILE.test(path);
+  const isAside = (line: string) => !isPatch && ASIDE.test(line) && !isHeading(line);
   const before = original.map((line) => line.trim());
   const after = next.map((line) => line.trim());
   const [placesBefore, placesAfter] = [placesOf(before), placesOf(after)];
@@ -66,14 +69,14 @@ export function elisionIn(original: string[], next: string[], isWhole: boolean):
     if (/^(```|~~~)/.test(line)) isInExample = !isInExample;
     const isNew = (placesAfter.get(line)?.length ?? 0) > (placesBefore.get(line)?.length ?? 0);
     const verdict = isNew && judge(line);
-    if (!verdict && !(isWhole && isNew && ASIDE.test(line))) continue;
+    if (!verdict && !(isNew && isAside(line))) continue;
     if (verdict === "certain" && !isInExample) {
       hasMoreCertain ??= certainIn(after) > certainIn(before);
       if (hasMoreCertain) return index;
     }
     if (!gap || index > gap.end) gap = gapAround(index);
     if (verdict && gap.shrinkage >= MIN_SHRINKAGE) return index;
-    if (gap.vanished >= MIN_VANISHED && ((isWhole && gap.isNearlyEmpty) || (verdict && /\.{3}|…/.test(line))))
+    if (gap.vanished >= MIN_VANISHED && ((isAside(line) && gap.isNearlyEmpty) || (verdict && /\.{3}|…/.test(line))))
       return index;
   }
   return undefined;
