@@ -5,7 +5,7 @@ import { PassThrough } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { openCore } from "../support/core.ts";
+import { eventually, openCore } from "../support/core.ts";
 import { commitAll, folderWith, git } from "../support/files.ts";
 import { run } from "../support/scripted-model.ts";
 
@@ -212,6 +212,18 @@ describe("applying to a folder", () => {
     await (await follow(fork)).sh("rm new.txt; echo again >> notes.md");
     expect((await core.exports.apply(actor, fork)).refused).toEqual([]);
     expect([s.there("new.txt"), s.there("notes.md")]).toEqual([undefined, "notes\nmore\nagain\n"]);
+  });
+
+  test("names a stash that a step made after the workspace was surveyed in the middle of it", async () => {
+    const s = await onFolder({ "notes.md": "my work\n" });
+    const volume = join(core.home, "sandboxes", s.id);
+    const step = s.sh("touch ~/started; until [ -e ~/go ]; do sleep 0.05; done; git stash");
+    await eventually(() => expect(existsSync(join(volume, "home", "started"))).toBe(true));
+    await s.apply();
+    writeFileSync(join(volume, "home", "go"), "");
+    await step;
+    expect(pathsOf((await s.apply()).refused)).toEqual(["notes.md", "stash@{0}"]);
+    expect(s.there("notes.md")).toBe("my work\n");
   });
 
   test("names a stash of a file that an earlier stash held too", async () => {

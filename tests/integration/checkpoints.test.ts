@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, truncateSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { Daemon } from "../../server/workspace/daemon.ts";
 import { eventually, openCore } from "../support/core.ts";
 import { commitAll, folderWith, git } from "../support/files.ts";
 import { run } from "../support/scripted-model.ts";
@@ -206,4 +207,15 @@ test("thousands of appended lines count as added, with nothing removed", async (
   const session = await stoa.session({ f: "1\n2\n" });
   await session.sh("seq 5000 > f");
   expect((await session.changes()).files).toMatchObject([{ added: 4998, removed: 0 }]);
+});
+
+test.runIf(process.platform === "linux")("only a process that a command left behind counts as running", async () => {
+  const calls = vi.spyOn(Daemon.prototype, "call");
+  onTestFinished(() => calls.mockRestore());
+  const session = await stoa.session();
+  await session.sh("true");
+  const daemon = calls.mock.contexts[calls.mock.calls.findLastIndex(([method]) => method === "shell.run")];
+  expect(await daemon.call("process.running", {})).toMatchObject({ hasOthers: false });
+  await session.sh("setsid sleep 1000 >/dev/null 2>&1 &");
+  expect(await daemon.call("process.running", {})).toMatchObject({ hasOthers: true });
 });

@@ -8,6 +8,8 @@ const IS_LINUX = process.platform === "linux";
 
 const daemonTag = `${process.pid}.${Date.now().toString(36)}.`;
 const groups = new Set<number>();
+/** The shells that were started ahead of need, and still wait for a command. */
+export const spares = new Set<number>();
 let commandCount = 0;
 
 export type Family = { pid: number; marker: string };
@@ -39,7 +41,7 @@ export async function endAllProcesses() {
 
 /** Every living process that came from one of this daemon's commands or terminals. */
 export function startedProcesses(): number[] {
-  return marked(daemonTag);
+  return marked(daemonTag).filter((pid) => !spares.has(pid));
 }
 
 export function marked(marker: string) {

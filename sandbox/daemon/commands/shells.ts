@@ -6,7 +6,7 @@ import type { Readable } from "node:stream";
 import { CallError } from "../../channel.ts";
 import type { Layout } from "../layout.ts";
 import { Pipes } from "./pipes.ts";
-import { type Family, MARKER, newMarker, track } from "./processes.ts";
+import { type Family, MARKER, newMarker, spares, track } from "./processes.ts";
 import { type Report, readReport, SHELL_SCRIPT } from "./shell-script.ts";
 
 const MAX_REPORT_BYTES = 4 * 1024 * 1024;
@@ -80,6 +80,7 @@ export class Shells {
     const spare = this.#spare;
     this.#spare = undefined;
     const shell = spare?.child.exitCode === null && !spare.child.signalCode ? spare : this.#spawn();
+    spares.delete(shell.pid);
     shell.child.stdin?.write(`${mode}\0${folder}\0${command}\0`);
     return shell;
   }
@@ -88,7 +89,11 @@ export class Shells {
   remember(shell: Shell, { keepCwd }: { keepCwd: boolean }) {
     setImmediate(() => {
       try {
-        if (!this.#name) this.#spare ??= this.#spawn();
+        if (this.#name || this.#spare) return;
+        this.#spare = this.#spawn();
+        const { pid, exited } = this.#spare;
+        spares.add(pid);
+        void exited.then(() => spares.delete(pid));
       } catch {
         // The next command tries again, and reports the cause.
       }

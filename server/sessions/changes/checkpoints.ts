@@ -81,6 +81,11 @@ export class Checkpoints {
     this.#authorship.expect(attribution);
   }
 
+  /** Whether a step has begun to write, and has not been recorded yet. */
+  get isStepWriting() {
+    return !!this.#authorship.step;
+  }
+
   noteJobs(commands: string[]) {
     this.#authorship.noteJobs(commands);
   }

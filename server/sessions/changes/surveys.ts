@@ -64,12 +64,13 @@ export class Surveys {
     clearTimeout(this.#timer);
     if (!running || this.#isClosed) return false;
     checkpoints.noteJobs(running.jobs);
+    // A job that has ended may have written since the last survey.
+    checkpoints.mayHaveWritten ||= this.#areJobsRunning;
     this.#areJobsRunning = running.hasOthers;
     if (!running.hasOthers) return false;
     const look = async () => {
       const before = log.state.workspace?.tree;
       await checkpoints.catchUp({ force: false });
-      checkpoints.mayHaveWritten = true;
       const hasChanged = log.state.workspace?.tree !== before;
       if (await this.followJobs(hasChanged ? Math.min(waitMs * 2, POLL_MS.most) : POLL_MS.least)) return;
       if (this.#isClosed) return;
@@ -97,7 +98,8 @@ export class Surveys {
   async #take() {
     const { id, log, sandbox, checkpoints } = this.#session;
     const daemon = await sandbox.wake();
-    checkpoints.mayHaveWritten = false;
+    // A step that is under way may write where the survey has already looked, so another is then due.
+    checkpoints.mayHaveWritten = checkpoints.isStepWriting;
     const { timeline, ship } = await this.#records.of(id);
     try {
       const params = { shipped: ship.commitsMade, removed: removedIn(timeline) };

@@ -85,6 +85,7 @@ export class Terminals {
 
   /** Whatever a person runs ends in output, if only the next prompt. */
   #checkpointSoon() {
+    this.#session.checkpoints.mayHaveWritten = true;
     if (this.#checkpoint)
       return void (Date.now() - this.#checkpoint.since < BUSY_MS && this.#checkpoint.timer.refresh());
     const timer = setTimeout(() => {
