@@ -49,7 +49,7 @@ export function createCore(environment: Environment, now = () => new Date(), pos
 
   const { home, scrubber, logger, secrets, store, db, settings, peers, duties, audit, rights } = ground;
   const { runtimes, models, redaction, skills, plugins, mcp } = features;
-  const { feed, leases, uploads, search, schedules, activity, reviews } = parts;
+  const { feed, leases, uploads, search, schedules, activity, reviews, capBlocks } = parts;
   const { evals } = ofSessions;
   const { migrations, pool } = store;
   const accounts = { db, audit, rights };
@@ -60,7 +60,7 @@ export function createCore(environment: Environment, now = () => new Date(), pos
 
   return {
     ...{ environment, home, scrubber, logger, secrets, db, migrations, pool, settings, peers, duties, audit, rights },
-    ...{ feed, leases, uploads, search, schedules, activity, reviews },
+    ...{ feed, leases, uploads, search, schedules, activity, reviews, capBlocks },
     ...features,
     ...ofSessions,
     lines: new Lines(secrets, peers),

@@ -5,7 +5,7 @@ const IN_WORDS = {
   budget: "The agent used all the steps of one turn. Tell it to continue if there is more to do.",
   timeout: "The subagent ran out of time.",
   stuck: "The agent was going round in circles, so the turn was ended. Give it a hint, or try another model.",
-  spend_cap: "A spending cap ended the turn. An admin can change it under Settings, Spend.",
+  spend_cap: "A spending cap ended the turn.",
   truncated: "The model reached its limit on the length of one reply. Tell it to continue.",
   refusal: "The model declined to answer.",
   plugin: "A plugin ended the turn.",

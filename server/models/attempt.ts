@@ -73,6 +73,7 @@ export async function attempt(sending: Sending, request: Request, { signal, onDe
     class: "broken_stream",
     message: events ? "it had no finish reason" : "the answer was not a stream of events",
   };
+  if (events > 0 || own.signal.aborted) failure = { ...failure, mayBeBilled: true };
   return { ok: false, failure: inWords(failure, client.apiKey) };
 }
 

@@ -101,6 +101,8 @@ export type Failure = {
   contextWindow?: number;
   /** An empty reply is billed too. */
   usage?: Usage;
+  /** The provider had taken the request on, so it may bill it although no `usage` came. */
+  mayBeBilled?: true;
 };
 export type Outcome = { ok: true; reply: Reply } | { ok: false; failure: Failure };
 

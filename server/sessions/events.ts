@@ -159,7 +159,13 @@ export type EventBody =
       usage?: Usage;
       failure?: string;
       class?: FailureClass;
+      mayBeBilled?: true;
+      /** The number of the `turn.started` that it was asked for, which may have ended since. */
+      turn?: number;
+      /** The session's own model answered, because no auxiliary one is set. */
+      isMainModel?: true;
     }
+  | { type: "request.billed"; purpose: "steps" | "failures"; usage?: Usage; turn?: number }
   | {
       type: "session.delegated";
       parentId: string;

@@ -14,6 +14,7 @@ import type { GitTokens } from "../projects/git-tokens.ts";
 import type { Projects } from "../projects/projects.ts";
 import type { Schedules } from "../schedules/schedules.ts";
 import type { Skills } from "../skills/skills.ts";
+import type { CapBlocks } from "../spend/blocks.ts";
 import type { Spend } from "../spend/spend.ts";
 import type { AppendEvents } from "../store/append-events.ts";
 import type { Database } from "../store/database.ts";
@@ -54,6 +55,7 @@ export type Parts = {
   runtimes: Runtimes;
   slots: Slots;
   spend: Spend;
+  capBlocks: CapBlocks;
   audit: Audit;
   rights: Rights;
   redaction: Redaction;

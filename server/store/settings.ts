@@ -7,6 +7,17 @@ export type StoredAgent = {
   variables: { name: string; sealed: string }[];
 };
 
+/** A turn that a cap refused, because it was reached or because the model's replies could not be counted. */
+export type StoredBlock = {
+  id: string;
+  cause: "session" | "person" | "team" | "model";
+  userId: string;
+  sessionId: string;
+  model: string;
+  at: string;
+  dismissedBy: string[];
+};
+
 /** What an admin sets in the browser, as opposed to the process's environment. */
 type Values = {
   defaultModelId: string | null;
@@ -24,9 +35,12 @@ type Values = {
   guestLinks: boolean;
   caps: Record<"session" | "person" | "team", { cost?: number; tokens?: number }>;
   /** In US dollars for a million tokens. */
-  prices: { model: string; input: number; cachedInput?: number; output: number }[];
+  prices: { model: string; input: number; cachedInput?: number; cacheWrite?: number; output: number }[];
   /** Models whose latest reply came without token counts, or could not be priced. */
   uncounted: { model: string; gap: "tokens" | "price" }[];
+  capBlocks: StoredBlock[];
+  /** The people who want no learning reviews while there is no auxiliary model to run them. */
+  noReviewsOnMainModel: string[];
   /** In characters. What is left out has its default. */
   memoryLimits: { user?: number; notes?: number; project?: number };
   /** What background reviews may take for one person in a day. */
@@ -57,6 +71,8 @@ const DEFAULTS: Values = {
   caps: { session: {}, person: {}, team: {} },
   prices: [],
   uncounted: [],
+  capBlocks: [],
+  noReviewsOnMainModel: [],
   memoryLimits: {},
   reviewTokens: 100_000,
   publicSkills: false,
@@ -82,5 +98,14 @@ export class Settings {
   async set<Key extends keyof Values>(key: Key, given: Values[Key]) {
     const value = JSON.stringify(given);
     await this.#db.setting.upsert({ where: { key }, create: { key, value }, update: { value } });
+  }
+
+  /** Reads and writes in one transaction, so that neither of two changes at once is lost. */
+  async update<Key extends keyof Values>(key: Key, change: (value: Values[Key]) => Values[Key]) {
+    await this.#db.$transaction(async (tx) => {
+      const row = await tx.setting.findUnique({ where: { key } });
+      const value = JSON.stringify(change(row ? JSON.parse(row.value) : DEFAULTS[key]));
+      await tx.setting.upsert({ where: { key }, create: { key, value }, update: { value } });
+    });
   }
 }

@@ -14,6 +14,7 @@ import { PostgresIndex } from "../sessions/search/postgres-index.ts";
 import { Search } from "../sessions/search/search.ts";
 import { SqliteIndex } from "../sessions/search/sqlite-index.ts";
 import { Uploads } from "../sessions/uploads.ts";
+import { CapBlocks } from "../spend/blocks.ts";
 import { BUILT_IN_TOOLS } from "../tools/built-in.ts";
 import { ToolRegistry } from "../tools/registry.ts";
 import { Bookmarks } from "../web/bookmarks.ts";
@@ -40,6 +41,7 @@ export function createParts(ground: Ground, features: Features): Parts {
       ...{ db, audit, secrets, projects, profiles, models, chatPosts, now },
       onChange: (schedule) => feed.listChanged(schedule),
     }),
+    capBlocks: new CapBlocks({ db, settings, spend, onChange: (ownerId) => feed.listChanged({ id: "", ownerId }) }),
     reviews: { areOn: false },
     records: new Records(db),
     diffs: new Diffs(blobs),

@@ -11,6 +11,7 @@ import type { Parts } from "../sessions/parts.ts";
 import { Comments } from "../sessions/review/comments.ts";
 import { Decisions } from "../sessions/review/decisions.ts";
 import { ReviewReading } from "../sessions/review/reading.ts";
+import { SessionSpend } from "../sessions/session-spend.ts";
 import { Sessions } from "../sessions/sessions.ts";
 import { ReviewRequests } from "../sessions/sharing/review-requests.ts";
 import { Sharing } from "../sessions/sharing/sharing.ts";
@@ -41,6 +42,7 @@ export function createSessions(parts: Parts) {
     childControls: new ChildControls(parts, drive),
     skillControls: new SkillControls(parts, drive, inspection),
     contextControls: new ContextControls(parts, drive),
+    sessionSpend: new SessionSpend(parts),
     viewing: new Viewing(parts, directory),
     trajectories: new Trajectories(parts, directory),
     review: new ReviewReading(parts, directory),

@@ -34,6 +34,7 @@ export function samples(last) {
     { type: "nested.finished", callId: call.id, ms: 3, ok: true, payload: "one", errors: [] },
     { type: "approval.cleared", callId, reasons: ["It deletes files"], review: "Only build output goes." },
     { type: "eval.verified", task: "notes", reward: 1, output: "ok\n", ms: 40 },
+    { type: "request.billed", purpose: "failures", usage: { input: 9, cachedInput: 0, output: 1, cost: 0.01 }, turn },
     { type: "turn.paused" },
     { type: "turn.resumed", after: "shutdown", wasWaiting: false },
     { type: "host.requested", host: "example.com" },

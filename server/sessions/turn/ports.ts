@@ -142,7 +142,10 @@ export async function portsFor(
         onDelta: ({ kind, text }) => session.show({ key: kind, text, replace: kind === "calling" }),
       });
       // Half a reply is kept for a person who stopped it. After a shutdown it is asked for again.
-      if (signal.reason?.reason === "pause") throw signal.reason;
+      if (signal.reason?.reason === "pause") {
+        await meter.countDiscarded(model, outcome);
+        throw signal.reason;
+      }
       if (outcome.ok) await truncation.check(request, outcome.reply.usage, model.info);
       const warning = outcome.ok && model.effortWarning?.(state.effort);
       if (warning && !state.effortWarnings.has(warning))

@@ -54,7 +54,7 @@ export async function runOutsideTurn(
     .finally(program.cancel);
   const ended = await Promise.race([program.result, sleep(ENDING_MS, undefined, { ref: false })]).finally(async () => {
     await conversation.recorder.finish(outcome?.reason === "completed" ? "stop" : "interrupted");
-    await spend.settled;
+    await spend.finish(log);
   });
   if (outcome && outcome.reason !== "agent_error") return outcome;
 

@@ -1,5 +1,6 @@
 import type { Cost } from "@agentclientprotocol/sdk";
 import type { Exit } from "../../../agent/exit.ts";
+import type { SessionLog } from "../../log/session-log.ts";
 import type { Meter } from "../../turn/metering.ts";
 import { LIMITS } from "./limits.ts";
 
@@ -16,8 +17,17 @@ export class ReportedSpend {
     this.#model = { info: { id: "", name: `${agent} (outside agent)`, scripted: false } };
   }
 
-  get settled() {
-    return this.#counting.catch(() => {});
+  /** Logs the whole cost for the receipt. That of an agent which took steps and stated none is unknown. */
+  async finish(log: SessionLog) {
+    await this.#counting.catch(() => {});
+    const usage = this.#counted > 0 ? { input: 0, cachedInput: 0, output: 0, cost: this.#counted } : undefined;
+    if (!usage && log.state.progress.step === 0) return;
+    if (!usage)
+      await this.#meter.count(this.#model, {
+        ok: false,
+        failure: { class: "unknown", message: "", mayBeBilled: true },
+      });
+    await log.append("system", [{ type: "request.billed", purpose: "steps", usage }]);
   }
 
   stopReason() {
