@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { formatExactCost } from "./totals.ts";
 
 const cap = z.object({
   cost: z
@@ -15,30 +16,43 @@ export type Caps = z.infer<typeof capsSchema>;
 type Cap = z.infer<typeof cap>;
 
 /** `cost` leaves out the `unpricedSteps`. */
-export type Totals = { tokens: number; cost: number; steps: number; unpricedSteps: number };
+export type Used = { tokens: number; cost: number; steps: number; unpricedSteps: number };
 
-const WHOSE = {
-  session: "This session has",
-  person: "This month, whoever sent the message has",
-  team: "This month, the team has",
-};
+/** What a model's latest reply came without. */
+export type Gap = "tokens" | "price";
+
+/** Why a cap allows no further step: its limit in dollars or tokens is reached, or the model's replies cannot be counted. */
+export type Refusal = { scope: keyof Caps } & (
+  | { kind: "cost" | "tokens"; limit: number }
+  | { kind: "gap"; gap: Gap; model: string }
+);
 
 export function isCapped({ cost, tokens }: Cap) {
   return cost !== undefined || tokens !== undefined;
 }
 
-/** What a model's latest reply came without. */
-export type Gap = "tokens" | "price";
-
 /** A model whose replies cannot be counted is refused too. Taking them as free would make the cap no cap. */
-export function capReached(scope: keyof Caps, { cost, tokens }: Cap, used: Totals, gap: Gap | undefined) {
-  if (cost !== undefined && used.cost >= cost)
-    return `${WHOSE[scope]} reached the ${scope} cap of $${cost.toFixed(2)}.`;
-  if (tokens !== undefined && used.tokens >= tokens)
-    return `${WHOSE[scope]} reached the ${scope} cap of ${tokens.toLocaleString("en")} tokens.`;
-  if (gap === "tokens")
-    return `The model reports no token counts, so the ${scope} cap cannot be kept. Saving the caps again gives it another try.`;
-  if (gap === "price" && cost !== undefined)
-    return `The model has no price, so the ${scope} cap on cost cannot be kept. An admin can give it one under Settings, Spend: 0 if it is free.`;
+export function refusalBy(
+  scope: keyof Caps,
+  { cost, tokens }: Cap,
+  used: Used,
+  { name: model, gap }: { name: string; gap: Gap | undefined },
+): Refusal | undefined {
+  if (cost !== undefined && used.cost >= cost) return { scope, kind: "cost", limit: cost };
+  if (tokens !== undefined && used.tokens >= tokens) return { scope, kind: "tokens", limit: tokens };
+  if (gap === "tokens" || (gap === "price" && cost !== undefined)) return { scope, kind: "gap", gap, model };
   return undefined;
+}
+
+/** `name` is that of the person whom the step would have counted for. */
+export function refusalInWords(refusal: Refusal, name: string) {
+  if (refusal.kind === "gap")
+    return refusal.gap === "tokens"
+      ? `${refusal.model} reports no token counts, so a cap cannot be kept. An admin can give it another try by saving the caps again.`
+      : `${refusal.model} has no price, so a cap on cost cannot be kept. An admin can give it one under Settings, Spend: 0 if it is free.`;
+  const { scope, kind, limit } = refusal;
+  const size = kind === "cost" ? formatExactCost(limit) : `${limit.toLocaleString("en")} tokens`;
+  if (scope === "session") return `This session has reached its cap of ${size}. An admin can raise it.`;
+  if (scope === "team") return `The team has reached its monthly cap of ${size}. An admin can raise it.`;
+  return `${name} has reached their monthly cap of ${size}. An admin can raise it.`;
 }

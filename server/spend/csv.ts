@@ -8,7 +8,8 @@ export function spendCsv(rows: SpendRow[]): string {
   const lines = rows.map((row) => {
     const { day, person, email, project, model, steps, unpricedSteps, uncountedSteps } = row;
     const tokens = [row.input, row.cachedInput, row.output].map((count) => (uncountedSteps < steps ? count : ""));
-    const cost = unpricedSteps < steps ? row.cost.toFixed(6) : "";
+    // Six decimals would lose what a few tokens of a cheap model cost, so there are up to four more.
+    const cost = unpricedSteps < steps ? row.cost.toFixed(10).replace(/0{1,4}$/, "") : "";
     return [
       day,
       ...[person, email, project, model].map(textCell),

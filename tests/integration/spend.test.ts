@@ -10,6 +10,7 @@ describe.skipIf(!inject("machine").isolating)("spend and limits", () => {
   const team = teamForSuite();
   const setCaps = (caps) => team.admin.mutate("spend.setCaps", { ...NO_CAPS, ...caps });
   const setPrice = (price) => team.admin.mutate("spend.setPrice", { model: "scripted", price });
+  const blocks = (admin = team.admin) => admin.query("spend.blocks");
   const using = (step, input, output, more = {}) => ({
     ...step,
     usage: { prompt_tokens: input, completion_tokens: output, ...more },
@@ -63,7 +64,13 @@ describe.skipIf(!inject("machine").isolating)("spend and limits", () => {
       const ended = await turn(one, first.id, using(run("echo kept > a"), 9000, 1000), { text: "Never asked for." });
       expect(ended).toMatchObject({
         reason: "spend_cap",
-        detail: expect.stringContaining(`the ${scope} cap of 10,000`),
+        detail: `${
+          {
+            session: "This session has reached its",
+            person: "person one has reached their monthly",
+            team: "The team has reached its monthly",
+          }[scope]
+        } cap of 10,000 tokens. An admin can raise it.`,
         receipt: { steps: 1, changed: { files: 1 } },
       });
       const again = async (person, { id }) => (await turn(person, id, { text: "Done." })).reason;
@@ -72,7 +79,9 @@ describe.skipIf(!inject("machine").isolating)("spend and limits", () => {
         scope === "session" ? "completed" : "spend_cap",
         scope === "team" ? "spend_cap" : "completed",
       ]);
+      expect(await blocks()).toMatchObject([{ person: `${scope} one`, refusal: { scope, limit: 10_000 } }]);
       await setCaps({});
+      expect(await blocks()).toEqual([]);
       expect(await again(one, first)).toBe("completed");
     },
   );
@@ -86,10 +95,80 @@ describe.skipIf(!inject("machine").isolating)("spend and limits", () => {
       detail: expect.stringContaining("has no price"),
     });
     expect((await turn(team.admin, id, ...steps)).receipt.steps).toBe(0);
+    expect(await blocks()).toMatchObject([{ refusal: { gap: "price", model: "scripted" } }]);
     await setPrice({ input: 0, output: 0 });
+    expect(await blocks()).toEqual([]);
     expect((await turn(team.admin, id, ...steps)).reason).toBe("completed");
     await setPrice({ input: 1000, output: 0 });
-    expect((await turn(team.admin, id, ...steps)).detail).toContain("reached the team cap of $1.00");
+    expect((await turn(team.admin, id, ...steps)).detail).toContain("reached its monthly cap of $1.");
+  });
+
+  test("each admin hears once of a person at their cap, until it is raised, dismissed or the month is over", async () => {
+    const [mia, second] = [await team.join("Mia"), await team.join("Second admin", "admin")];
+    const { id } = await team.session(mia);
+    await setPrice({ input: 10, output: 0 });
+    await turn(mia, id, { text: "Done." });
+    await setCaps({ person: { cost: 0.004 } });
+    expect(await blocks()).toEqual([]);
+    expect((await turn(mia, id)).detail).toBe("Mia has reached their monthly cap of $0.004. An admin can raise it.");
+    const first = await blocks();
+    await turn(mia, id);
+    expect([first.length, await blocks()]).toEqual([1, first]);
+    expect(JSON.stringify(first)).not.toContain(id);
+
+    await second.mutate("spend.dismissBlock", first[0]);
+    await turn(mia, id);
+    expect([await blocks(second), await blocks()]).toEqual([[], first]);
+    await setCaps({ person: { cost: 0.005 } });
+    expect(await blocks()).toMatchObject([{ id: first[0].id, refusal: { limit: 0.005 } }]);
+    await setCaps({ person: { cost: 0.02 } });
+    expect(await blocks()).toEqual([]);
+    await turn(mia, id, run("true"));
+    expect(await blocks(second)).toMatchObject([{ person: "Mia", refusal: { limit: 0.02 } }]);
+
+    await team.withDatabase(async (db) => {
+      const where = { key: "capBlocks" };
+      const { value } = await db.setting.findUnique({ where });
+      await db.setting.update({ where, data: { value: value.replace(/"at":"\d{4}/, '"at":"2020') } });
+    });
+    expect(await blocks()).toEqual([]);
+  });
+
+  test("by session, only a session that the asker can read has a title, and a private project has no name", async () => {
+    const ida = await team.join("Ida");
+    const { id: projectId } = await ida.mutate("projects.create", { kind: "empty", name: "Takeover" });
+    const sessions = {};
+    for (const title of ["Private plan", "Shared plan", "Deleted plan"]) {
+      sessions[title] = await team.session(ida, [], projectId);
+      await ida.mutate("sessions.rename", { id: sessions[title].id, title });
+    }
+    await sessions["Shared plan"].admit(team.admin, "view");
+    await ida.mutate("sessions.delete", sessions["Deleted plan"]);
+    await team.session(team.admin);
+    const namesFor = async (person) =>
+      (await person.query("spend.sessions", ALWAYS)).sessions
+        .filter(({ people }) => person === ida || people.includes("Ida"))
+        .map(
+          ({ session, isDeleted, project }) => `${session?.title ?? (isDeleted ? "deleted" : "private")}: ${project}`,
+        )
+        .sort();
+    expect(await namesFor(ida)).toEqual(["Private plan: Takeover", "Shared plan: Takeover", "deleted: Takeover"]);
+    expect(await namesFor(team.admin)).toEqual(
+      ["Shared plan", "deleted", "private"].map((name) => `${name}: A private project`),
+    );
+    expect(JSON.stringify(await team.admin.query("spend.sessions", ALWAYS))).not.toContain(sessions["Private plan"].id);
+  });
+
+  test("sessions beyond the 200 that took most are summed, and a tiny cost is not rounded away in the CSV", async () => {
+    const row = { day: "2020-01-01", userId: team.admin.id, model: "m", projectId: "gone", steps: 1, cost: 1e-9 };
+    const counts = { cachedInput: 0, output: 0, unpricedSteps: 0, uncountedSteps: 0 };
+    const data = Array.from({ length: 203 }, (_, at) => ({ ...row, ...counts, sessionId: `s${at}`, input: at + 1 }));
+    await team.withDatabase((db) => db.spend.createMany({ data }));
+    const { sessions, rest } = await team.admin.query("spend.sessions", { ...ALWAYS, measure: "tokens" });
+    expect([sessions.length, sessions[0].input, rest]).toMatchObject([200, 203, { count: 3, input: 1 + 2 + 3 }]);
+    expect(await (await team.admin.fetch(`/api/spend.csv?${new URLSearchParams(ALWAYS)}`)).text()).toContain(
+      ",0.000000203,",
+    );
   });
 
   test("at the limit idle sandboxes make room, and work waits its turn in sight behind busy ones", async () => {

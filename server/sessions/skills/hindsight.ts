@@ -54,7 +54,7 @@ export function reviewOfTurn(session: OpenSession, parts: Parts, signal: AbortSi
   const items = history.all().filter((item) => item.turn >= first && history.choiceOf(item) !== "excluded");
 
   return async () => {
-    const found = await lookBack(items, session, parts, signal);
+    const found = await lookBack(items, turn.seq, session, parts, signal);
     const kept = found && "reason" in found ? await keep(found, step.seq, session, parts) : found;
     if (kept && !signal.aborted)
       await log.append("system", [
@@ -63,11 +63,13 @@ export function reviewOfTurn(session: OpenSession, parts: Parts, signal: AbortSi
   };
 }
 
-async function lookBack(items: Item[], session: OpenSession, parts: Parts, signal: AbortSignal) {
+async function lookBack(items: Item[], turn: number, session: OpenSession, parts: Parts, signal: AbortSignal) {
   const { log, row } = session;
   const { allowance } = parts.skills;
   if ((await allowance.of(row.ownerId)).limit === 0) return undefined;
-  const model = (await parts.models.auxiliary(row.id)) ?? (await parts.models.get(log.state.model?.id, row.id));
+  const auxiliary = await parts.models.auxiliary(row.id);
+  if (!auxiliary && !(await parts.spend.reviewsOnMainModel(row.ownerId))) return undefined;
+  const model = auxiliary ?? (await parts.models.get(log.state.model?.id, row.id));
   const material = await materialFor(
     items,
     Math.min(1, (model.info.contextWindow ?? ASSUMED_WINDOW) / 48_000),
@@ -77,7 +79,9 @@ async function lookBack(items: Item[], session: OpenSession, parts: Parts, signa
   const estimate = (await countText(REVIEW_PROMPT + material)) + REPLY_TOKENS;
   const settle = await allowance.reserve(row.ownerId, estimate);
   if (!settle) return { failure: "Today's allowance for reviews is used up." };
-  const { text, failure, usage } = await new Auxiliary(session, parts, signal).consult(
+  // By now a teammate may have begun the next turn, and the review is not theirs to pay for.
+  const occasion = { turn, userId: row.ownerId, isMainModel: auxiliary ? undefined : (true as const) };
+  const { text, failure, usage } = await new Auxiliary(session, parts, signal, occasion).consult(
     model,
     "learning",
     REVIEW_PROMPT,

@@ -1,7 +1,9 @@
 import type { ToolCall } from "../../models/model.ts";
+import { totalOf } from "../../spend/totals.ts";
 import type { Counts } from "../changes/diffs.ts";
 import { isSame, isWork } from "../changes/versions.ts";
 import type { FileChange, SessionEvent } from "../events.ts";
+import { type Charge, EMPTY_BILL, foldBill } from "./bill.ts";
 
 const MAX_LISTED = 100;
 const EDIT_TOOLS = ["patch", "write_file"];
@@ -22,7 +24,9 @@ export type Receipt = {
   failedCommandCount: number;
   /** Absent if the project has no check command. "stale" means that files changed after it last ran. */
   check?: { command: string; state: "passed" | "failed" | "stale" | "not_run" };
-  /** With that of its subagents. Absent if any reply came without token counts, as is `cost` without a price. */
+  /** All that was billed while the turn ran. A side request that ends later names the turn in its own event. */
+  charges?: Charge[];
+  /** The sum of the `charges`. Absent if a step or a subagent came without token counts, as is `cost` if any is unknown. */
   usage?: { input: number; cachedInput: number; output: number; cost?: number };
 };
 
@@ -34,6 +38,7 @@ type Action = { step: number; callId: string } & (
 /** Gathers the facts of the running turn. */
 export class TurnFacts {
   #turn = newTurn(0, "");
+  #bill = EMPTY_BILL;
   #calls = new Map<string, ToolCall>();
   #step = 0;
   /** The latest step that changed a file. */
@@ -46,31 +51,33 @@ export class TurnFacts {
     return [...this.#turn.changes.values()].filter(({ before, after }) => !isSame(before, after));
   }
 
+  /** The number of the running turn's `turn.started`, if one is running. */
+  get runningTurn() {
+    return this.#bill.turn?.seq;
+  }
+
   apply(event: SessionEvent) {
+    this.#bill = foldBill(this.#bill, event);
     const turn = this.#turn;
     if (event.type === "turn.started") this.#turn = newTurn(event.seq, event.at);
     else if (event.type === "assistant.replied") {
       this.#step = event.seq;
       this.#calls = new Map(event.calls.map((call) => [call.id, call]));
-      turn.usages.push(event.usage);
-    } else if (event.type === "child.ended" && event.receipt?.steps) turn.childUsages.push(event.receipt.usage);
-    else if (event.type === "nested.started") this.#calls.set(event.call.id, event.call);
+      turn.steps++;
+    } else if (event.type === "nested.started") this.#calls.set(event.call.id, event.call);
     else if (event.type === "tool.finished" || event.type === "nested.finished") this.#addResult(event);
     else if (event.type === "checkpoint.taken" && event.changes.some(isWork))
       this.#addChanges({ ...event, changes: event.changes.filter(isWork) });
   }
 
   receipt(counted: (FileChange & Counts)[], checkCommand: string, now: Date): Receipt {
-    const { start, startedAt, failedEdits, commands } = this.#turn;
-    const usages = [...this.#turn.usages, ...this.#turn.childUsages];
-    const sum = <T>(all: T[], part: (one: T) => number | undefined) => all.reduce((n, one) => n + (part(one) ?? 0), 0);
-    const total = (key: "input" | "cachedInput" | "output" | "cost") => sum(usages, (usage) => usage?.[key]);
-    const cost = usages.every((usage) => usage?.cost !== undefined) ? total("cost") : undefined;
-    const usage = { input: total("input"), cachedInput: total("cachedInput"), output: total("output"), cost };
+    const { start, startedAt, steps, failedEdits, commands } = this.#turn;
+    const charges = this.#bill.turn?.charges ?? [];
+    const sum = <T>(all: T[], part: (one: T) => number) => all.reduce((n, one) => n + part(one), 0);
     return {
       turn: start,
       ms: now.getTime() - Date.parse(startedAt),
-      steps: this.#turn.usages.length,
+      steps,
       files: counted.slice(0, MAX_LISTED).map(({ path, added, removed }) => ({ path, added, removed })),
       changed: {
         files: counted.length,
@@ -82,7 +89,8 @@ export class TurnFacts {
       commandCount: commands.length,
       failedCommandCount: commands.filter(({ exitCode }) => exitCode !== 0).length,
       check: checkCommand ? { command: checkCommand, state: this.#checkState(checkCommand) } : undefined,
-      usage: usages.length > 0 && usages.every(Boolean) ? usage : undefined,
+      charges,
+      usage: usageOf(charges),
     };
   }
 
@@ -157,12 +165,18 @@ export class TurnFacts {
   }
 }
 
+function usageOf(charges: Charge[]): Receipt["usage"] {
+  const { steps, input, cachedInput, output, cost, unpricedSteps, uncountedSteps } = totalOf(charges);
+  const lacksReply = charges.some((one) => one.uncountedSteps > 0 && ["steps", "subagents"].includes(one.purpose));
+  if (lacksReply || uncountedSteps === steps) return undefined;
+  return { input, cachedInput, output, cost: unpricedSteps > 0 ? undefined : cost };
+}
+
 function newTurn(start: number, startedAt: string) {
   return {
     start,
     startedAt,
-    childUsages: [] as Receipt["usage"][],
-    usages: [] as Receipt["usage"][],
+    steps: 0,
     changes: new Map<string, FileChange>(),
     failedEdits: [] as (Receipt["failedEdits"][number] & { step: number })[],
     commands: [] as Receipt["commands"],
