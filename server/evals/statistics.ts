@@ -11,6 +11,8 @@ export type Result = {
   steps: number;
   ms: number;
   usage?: { input: number; cachedInput: number; output: number; cost?: number };
+  /** The part of the cost that is known, where the whole is not. */
+  knownCost?: number;
 };
 type Scored = Result & { task: string; taskHash: string };
 
@@ -53,6 +55,7 @@ function figuresOf(all: Scored[]) {
     meanSteps: mean(judged.map(({ steps }) => steps)),
     meanMs: mean(judged.map(({ ms }) => ms)),
     ...{ input: total("input"), cachedInput: total("cachedInput"), output: total("output"), cost: total("cost") },
+    knownCost: sum(judged.map(({ usage, knownCost }) => usage?.cost ?? knownCost ?? 0)),
   };
 }
 

@@ -148,7 +148,7 @@ export function Chat({ session, feed, present, focus }: Props) {
             {transcript.mode && (
               <ModePicker mode={transcript.mode} onPick={(mode) => selectMode.mutate({ id, mode })} />
             )}
-            <UsageMeter usage={transcript.usage} contextWindow={transcript.model?.contextWindow} />
+            <UsageMeter transcript={transcript} />
           </Composer>
         ) : (
           <Onlooker session={session} />

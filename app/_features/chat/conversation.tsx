@@ -15,6 +15,7 @@ import { UnusableSkills } from "../skills/session/repository.tsx";
 import { VariablesRequest } from "../skills/session/variables-request.tsx";
 import { ActNotes, RewindNote } from "../travel/notes.tsx";
 import { Activity } from "./activity.tsx";
+import { ReceiptOutsideTurn } from "./charges.tsx";
 import type { Item } from "./items.ts";
 import { Markdown } from "./markdown.tsx";
 import { EventNote, Note, Retry, ReviewNote, SetUp, Told, TurnEnd } from "./notes.tsx";
@@ -230,6 +231,8 @@ const Entry = memo(function Entry({ item, isLast, onSend }: { item: Single; isLa
       ) : (
         <Note>{t("{text} The request was sent again.", { text: fromServer(item.text.replace(/\.?$/, ".")) })}</Note>
       );
+    case "charges":
+      return <ReceiptOutsideTurn charges={item.charges} />;
     case "end":
       return <TurnEnd item={item} onSend={isLast ? onSend : undefined} />;
   }

@@ -2,6 +2,7 @@ import { fromServer } from "@/app/_i18n/from-server.ts";
 import { t } from "@/app/_i18n/t.ts";
 import type { Audit } from "@/server/context/compaction/engine.ts";
 import type { Attachment, EventOf, HostAnswer, SessionEvent } from "@/server/sessions/events.ts";
+import type { Charge } from "@/server/sessions/turn/bill.ts";
 import { type ChildBody, foldDelegated } from "../children/items.ts";
 import { itemForAct } from "../plugins/acts.ts";
 import { closeVariableRequests, newlyUnusable, type SkillBody } from "../skills/session/items.ts";
@@ -26,6 +27,9 @@ type CallBody = {
 /** Something that a person did to `count` files, of which `path` is the first. */
 export type Act = { kind: "rejection" | "edit"; seq: number; author: string; path: string; count: number };
 
+/** The lines of a receipt. One that a fork has copied has none, since they stay its source's. */
+type Billed = { charges: Charge[]; isCopied?: true };
+
 type Body =
   | CallBody
   | SkillBody
@@ -41,7 +45,8 @@ type Body =
     }
   | { kind: "host"; host: string; answer?: HostAnswer; answeredBy?: string }
   | { kind: "push"; event: EventOf<"push.requested">; answer?: EventOf<"push.answered"> }
-  | { kind: "end"; event: EventOf<"turn.ended">; lastStep?: number }
+  | ({ kind: "end"; event: EventOf<"turn.ended">; lastStep?: number } & Billed)
+  | ({ kind: "charges" } & Billed)
   | { kind: "thought"; text: string }
   | { kind: "prose"; text: string }
   | { kind: "user"; text: string; attachments: Attachment[] }
@@ -243,7 +248,7 @@ export function foldItems({ items, step, model, mode }: Context, event: SessionE
       return event.conversation && markRewound(items);
     case "turn.ended":
       closeVariableRequests(items);
-      return add({ kind: "end", event, lastStep: step });
+      return add({ kind: "end", event, lastStep: step, charges: [] });
     default: {
       if (event.type === "session.forked") closeVariableRequests(items);
       const note = noteFor(event, { model, mode });

@@ -120,15 +120,10 @@ export function SetUp({ event: { exitCode, output, ms } }: { event: EventOf<"set
 }
 
 /** Why a turn ended, in the server's words, and its receipt. Only the latest offers to go on. */
-export function TurnEnd({
-  item: { event, lastStep },
-  onSend,
-}: {
-  item: ItemOf<"end">;
-  onSend?(text: string): Promise<void>;
-}) {
+export function TurnEnd({ item, onSend }: { item: ItemOf<"end">; onSend?(text: string): Promise<void> }) {
+  const { event, lastStep, charges } = item;
   const { reason, message, detail } = event;
-  const receipt = <Receipt event={event} menu={lastStep && <StepMenu seq={lastStep} />} />;
+  const receipt = <Receipt item={item} menu={lastStep && <StepMenu seq={lastStep} />} />;
   if (reason === "completed" || reason === "interrupted") return receipt;
   const isFault = reason.endsWith("_error") || reason === "crashed";
   const label = isFault ? t("Try again") : t("Continue");
@@ -151,7 +146,7 @@ export function TurnEnd({
         <b className="font-semibold">{message && fromServer(message)}</b>
         {detail && `\n${fromServer(detail)}`}
       </Callout>
-      {event.receipt.steps > 0 && receipt}
+      {(event.receipt.steps > 0 || charges.length > 0) && receipt}
     </>
   );
 }

@@ -1,7 +1,9 @@
 import type { Mode } from "@/server/approvals/modes.ts";
 import type { Effort, ModelInfo } from "@/server/models/model.ts";
 import type { SessionEvent } from "@/server/sessions/events.ts";
+import { type Bill, EMPTY_BILL, foldBill } from "@/server/sessions/turn/bill.ts";
 import { foldItems, type Item } from "./items.ts";
+import { foldReceipts } from "./receipt-items.ts";
 
 export type Queued = { messageId: string; author: string; text: string; steer: boolean; attachmentCount: number };
 
@@ -23,8 +25,9 @@ export type Transcript = {
   effort?: Effort;
   mode?: Mode;
   profile?: { id: string; name: string };
-  /** `context` is the size of the latest request and its reply. `cost` is unknown unless every reply had one. */
-  usage: { input: number; cachedInput: number; output: number; context?: number; cost: number | undefined };
+  /** The size in tokens of the latest request and its reply. */
+  contextTokens?: number;
+  bill: Bill;
 };
 
 export const EMPTY_TRANSCRIPT: Transcript = {
@@ -34,7 +37,7 @@ export const EMPTY_TRANSCRIPT: Transcript = {
   queue: [],
   authors: [],
   undoable: [],
-  usage: { input: 0, cachedInput: 0, output: 0, cost: 0 },
+  bill: EMPTY_BILL,
 };
 
 const REVIEWED = /^(checkpoint|workspace|changes|file|comments?|thread|base|branch|pull_request|turn)\./;
@@ -50,6 +53,8 @@ export function foldEvents(before: Transcript, events: SessionEvent[]): Transcri
     for (const id of event.type === "review.requested" ? [event.author, event.reviewerId] : [event.author])
       if (id !== "agent" && id !== "system" && !next.authors.includes(id)) next.authors = [...next.authors, id];
     foldItems(next, event);
+    foldReceipts(next.items, next.bill, event);
+    next.bill = foldBill(next.bill, event);
     foldStatus(next, event);
   }
   return next;
@@ -78,7 +83,7 @@ function foldQueue(queue: Queued[], event: SessionEvent): Queued[] {
 }
 
 function foldStatus(transcript: Transcript, event: SessionEvent) {
-  const { usage, undoable } = transcript;
+  const { undoable } = transcript;
   if (event.type === "turn.started") Object.assign(transcript, { turn: { startedAt: event.at }, step: undefined });
   if (event.type === "turn.ended" || event.type === "session.forked") transcript.turn = undefined;
   if (["turn.started", "session.forked", "base.updated"].includes(event.type)) transcript.undoable = [];
@@ -88,23 +93,9 @@ function foldStatus(transcript: Transcript, event: SessionEvent) {
   if (event.type === "effort.selected") transcript.effort = event.effort ?? undefined;
   if (event.type === "session.created" || event.type === "mode.selected") transcript.mode = event.mode;
   if (event.type === "profile.selected") transcript.profile = event.profile;
-  if (event.type === "context.compacted") transcript.usage = { ...usage, context: event.audit.after };
+  if (event.type === "context.compacted") transcript.contextTokens = event.audit.after;
   if (REVIEWED.test(event.type)) transcript.reviewSeq = event.seq;
-  if (event.type === "assistant.replied") transcript.step = event.seq;
-  else if (event.type !== "child.ended" || !event.receipt?.steps) return;
-
-  const own = event.type === "assistant.replied" && event.usage;
-  const {
-    input = 0,
-    cachedInput = 0,
-    output = 0,
-    cost,
-  } = (event.type === "child.ended" ? event.receipt?.usage : event.usage) ?? {};
-  transcript.usage = {
-    input: usage.input + input,
-    cachedInput: usage.cachedInput + cachedInput,
-    output: usage.output + output,
-    context: own ? input + output : usage.context,
-    cost: usage.cost !== undefined && cost !== undefined ? usage.cost + cost : undefined,
-  };
+  if (event.type !== "assistant.replied") return;
+  transcript.step = event.seq;
+  if (event.usage) transcript.contextTokens = event.usage.input + event.usage.output;
 }

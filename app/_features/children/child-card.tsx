@@ -7,7 +7,8 @@ import { t } from "@/app/_i18n/t.ts";
 import { Button, buttonClass, Spinner } from "@/app/_ui/button.tsx";
 import { LineCounts } from "@/app/_ui/code.tsx";
 import { scrollable } from "@/app/_ui/focus.ts";
-import { formatCost, formatDuration } from "@/app/_ui/format.ts";
+import { formatDuration } from "@/app/_ui/format.ts";
+import { totalOfReceipt } from "@/server/sessions/turn/bill.ts";
 import type { ItemOf } from "../chat/items.ts";
 import { Markdown } from "../chat/markdown.tsx";
 import { SessionId } from "../chat/session-id.ts";
@@ -16,6 +17,7 @@ import { useSessionFeed } from "../chat/use-session-feed.ts";
 import { useTRPC } from "../connection/trpc.ts";
 import { useMay } from "../sharing/access.ts";
 import { leftOutLines } from "../ship/left-out.ts";
+import { inFigures } from "../spend/totals.ts";
 
 type Props = { item: ItemOf<"child"> };
 
@@ -35,13 +37,14 @@ export function ChildCard({ item }: Props) {
   const stop = useMutation(useTRPC().children.stop.mutationOptions());
   const exit = ended && exits()[ended.exitReason];
   const { receipt } = ended ?? {};
+  const spent = receipt && totalOfReceipt(receipt);
   const facts = [
     exit?.label,
     workspace === "fork" ? t("In a fork") : t("In this workspace"),
     model,
     receipt && t.plural(receipt.steps, "{count} step", "{count} steps"),
     receipt && formatDuration(receipt.ms),
-    receipt?.usage?.cost !== undefined && formatCost(receipt.usage.cost),
+    spent && spent.unpricedSteps < spent.steps && inFigures(spent, "cost"),
   ];
   return (
     <section

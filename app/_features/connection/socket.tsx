@@ -51,6 +51,7 @@ export function ConnectionProvider({ children }: { children: ReactNode }) {
       trpc.travel.comparison,
       trpc.sharing.inbox,
       trpc.operations.warnings,
+      trpc.spend.blocks,
       trpc.memory.pending,
       trpc.skills.proposals,
       trpc.schedules.list,

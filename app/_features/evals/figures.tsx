@@ -18,7 +18,13 @@ const figures = (): [name: string, of: (summary: Summary) => string][] => [
   [t("Input tokens"), ({ input }) => known(input, formatCount)],
   [t("Output tokens"), ({ output }) => known(output, formatCount)],
   [t("Cache hits"), ({ input, cachedInput = 0 }) => known(input ? cachedInput / input : undefined, percent)],
-  [t("Cost"), ({ cost }) => known(cost, formatCost)],
+  [
+    t("Cost"),
+    ({ cost, knownCost }) =>
+      cost === undefined && knownCost
+        ? t("{known} + unknown", { known: formatCost(knownCost) })
+        : known(cost, formatCost),
+  ],
 ];
 
 /** Those that any of the runs has, the commonest first. */

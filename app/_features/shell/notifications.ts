@@ -6,6 +6,9 @@ import { useStored } from "@/app/_ui/browser-state.ts";
 import type { SessionSummary } from "@/server/sessions/directory.ts";
 import { useSessions } from "../sessions/session-list.tsx";
 import { headlineOf, keyOf, useInbox } from "../sharing/inbox.ts";
+import { blockCause, blockHeadline, SPEND_PAGE, useCapBlocks } from "../spend/cap-blocks.tsx";
+
+type Notice = { id: string; title: string; href: string; isInView?: boolean };
 
 const canNotify = () => typeof Notification !== "undefined" && isSecureContext;
 
@@ -21,18 +24,19 @@ export function useDesktopNotifications(): [boolean, () => Promise<void>] {
   return [isOn, toggle];
 }
 
-/** Says when a turn that the person is not looking at has ended or needs them, and when a review comes or is done. */
+/** Says when a turn that the person is not looking at has ended or needs them, when a review comes or is done, and when a cap blocks someone. */
 export function useNotifications() {
   const [sessions, inbox] = [useSessions(false).data, useInbox().data];
   const [router, path] = [useRouter(), usePathname()];
   const [onDesktop] = useDesktopNotifications();
   const known = useRef<Map<string, SessionSummary>>(undefined);
   const knownItems = useRef<string[]>(undefined);
+  const { blocks } = useCapBlocks();
+  const knownBlocks = useRef<string[]>(undefined);
 
-  const announce = useEffectEvent((what: string, { id, title, comparisonId }: SessionSummary) => {
-    const open = () => router.push(`/sessions/${id}`);
-    if (path !== `/sessions/${id}` && path !== `/compare/${comparisonId}`)
-      toast(what, { id, description: title, action: { label: t("Open"), onClick: open } });
+  const notify = useEffectEvent((what: string, { id, title, href, isInView }: Notice) => {
+    const open = () => router.push(href);
+    if (!isInView) toast(what, { id, description: title, action: { label: t("Open"), onClick: open } });
     if (!onDesktop || document.hasFocus()) return;
     try {
       new Notification(what, { body: title, tag: id, icon: "/icon.svg" }).onclick = () => {
@@ -42,6 +46,11 @@ export function useNotifications() {
     } catch {
       // Phones show notifications only through a service worker.
     }
+  });
+
+  const announce = useEffectEvent((what: string, { id, title, comparisonId }: SessionSummary) => {
+    const href = `/sessions/${id}`;
+    notify(what, { id, title, href, isInView: path === href || path === `/compare/${comparisonId}` });
   });
 
   // A notice has done its job once its session is open.
@@ -70,4 +79,12 @@ export function useNotifications() {
         announce(headlineOf(item), item.session);
     knownItems.current = inbox.map(keyOf);
   }, [inbox]);
+
+  useEffect(() => {
+    if (!blocks) return;
+    for (const block of blocks)
+      if (knownBlocks.current?.includes(block.id) === false)
+        notify(blockHeadline(block.person), { id: block.id, title: blockCause(block), href: SPEND_PAGE });
+    knownBlocks.current = blocks.map(({ id }) => id);
+  }, [blocks]);
 }

@@ -31,6 +31,7 @@ import { useScheduleInbox } from "../schedules/queries.ts";
 import { SessionList } from "../sessions/session-list.tsx";
 import { useInbox } from "../sharing/inbox.ts";
 import { useProposals } from "../skills/queries.ts";
+import { useCapBlocks } from "../spend/cap-blocks.tsx";
 import { keysOf, runCommand } from "./commands.ts";
 import { useDesktopNotifications } from "./notifications.ts";
 
@@ -65,6 +66,7 @@ export function Sidebar() {
     (useInbox().data?.length ?? 0) +
     (usePendingMemory().data?.length ?? 0) +
     useProposals().waiting.length +
+    (useCapBlocks().blocks?.length ?? 0) +
     (useExpiryWarnings().data?.length ?? 0) +
     (useScheduleInbox().data?.length ?? 0);
   const [current, setTheme] = useTheme();

@@ -19,10 +19,29 @@ export const sessionMessages: Entries = {
     "智能体在原地打转，因此本轮次已结束。请给它一点提示，或换一个模型。",
     "代理在原地打轉，因此此輪次已結束。請給它一點提示，或換一個模型。",
   ],
-  "A spending cap ended the turn. An admin can change it under Settings, Spend.": [
-    "本轮次因达到支出限额而结束。管理员可以在“设置”的“支出”中更改。",
-    "此輪次因達到支出上限而結束。管理員可以在「設定」的「支出」中變更。",
+  "A spending cap ended the turn.": ["本轮次因达到支出限额而结束。", "此輪次因達到支出上限而結束。"],
+  "This session has reached its cap of {size}. An admin can raise it.": [
+    "此会话已达到 {size} 的限额。管理员可以提高限额。",
+    "此工作階段已達到 {size} 的上限。管理員可以調高上限。",
   ],
+  "The team has reached its monthly cap of {size}. An admin can raise it.": [
+    "团队已达到每月 {size} 的限额。管理员可以提高限额。",
+    "團隊已達到每月 {size} 的上限。管理員可以調高上限。",
+  ],
+  "{name} has reached their monthly cap of {size}. An admin can raise it.": [
+    "{name} 已达到每月 {size} 的限额。管理员可以提高限额。",
+    "{name} 已達到每月 {size} 的上限。管理員可以調高上限。",
+  ],
+  "{model} reports no token counts, so a cap cannot be kept. An admin can give it another try by saving the caps again.":
+    [
+      "{model} 不报告 token 数，因此无法执行限额。管理员重新保存限额后可再试一次。",
+      "{model} 不回報 token 數，因此無法執行上限。管理員重新儲存上限後可再試一次。",
+    ],
+  "{model} has no price, so a cap on cost cannot be kept. An admin can give it one under Settings, Spend: 0 if it is free.":
+    [
+      "{model} 没有价格，因此无法执行费用限额。管理员可以在“设置”的“支出”中设置价格，免费则填 0。",
+      "{model} 沒有價格，因此無法執行費用上限。管理員可以在「設定」的「支出」中設定價格，免費則填 0。",
+    ],
   "The model reached its limit on the length of one reply. Tell it to continue.": [
     "模型达到了单次回复的长度上限。请让它继续。",
     "模型達到了單次回覆的長度上限。請讓它繼續。",

@@ -72,6 +72,7 @@ export class ChatSession {
     const { end } = await converse(this.#connection.backend, id, { text }, { after, onUpdate, stopSignal }).finally(
       answer.withdrawAll,
     );
+    printer.finish();
     return end.reason === "completed";
   }
 

@@ -1,6 +1,8 @@
 import type { ToolCall } from "../../models/model.ts";
 import type { SessionEvent, Update } from "../../sessions/events.ts";
 import { whyUnusable } from "../../sessions/skills/repository.ts";
+import { EMPTY_BILL, foldBill } from "../../sessions/turn/bill.ts";
+import { costInWords } from "../../spend/totals.ts";
 
 type Printer = { print(update: Update): void; finish(): void };
 
@@ -38,12 +40,14 @@ export function textPrinter(): Printer {
   const calls = new Map<string, ToolCall>();
   let streamed = "";
   let stage = "";
+  let bill = EMPTY_BILL;
   const endReply = (whole: string) => {
     if (whole.trim()) process.stdout.write(`${inert(whole.slice(streamed.length))}\n`);
     streamed = "";
   };
 
   function printEvent(event: SessionEvent) {
+    bill = foldBill(bill, event);
     if (event.type === "turn.resumed" || event.type === "turn.ended") endReply(streamed);
     if (event.type === "assistant.replied") {
       endReply(event.text);
@@ -104,7 +108,9 @@ export function textPrinter(): Printer {
   }
 
   return {
-    finish() {},
+    finish() {
+      if (bill.total.cost > 0) note(`Cost: ${costInWords(bill.total)}`);
+    },
     print({ events, live }) {
       for (const { key, text } of live) {
         if (key === "trouble" && text) note(text);

@@ -1,5 +1,6 @@
 import { type Comparison, hasPassed, type Result, type Summary } from "../../evals/statistics.ts";
 import type { RunReport } from "../../sessions/evals/reports.ts";
+import { formatCost } from "../../spend/totals.ts";
 
 type Run = Omit<RunReport, "attempts">;
 
@@ -60,7 +61,11 @@ function totalsOf(runs: Run[]) {
       "Cache hits",
       ({ input, cachedInput = 0 }) => (input ? `${percent(cachedInput / input)} of the input` : "unknown"),
     ],
-    ["Cost", ({ cost }) => (cost === undefined ? "unknown" : `$${cost.toFixed(cost < 1 ? 4 : 2)}`)],
+    [
+      "Cost",
+      ({ cost, knownCost }) =>
+        cost !== undefined ? formatCost(cost) : knownCost ? `${formatCost(knownCost)} + unknown` : "unknown",
+    ],
     ["Exit reasons", endings],
   ];
   const cells = rows.map(([name, cell]) => [name, ...runs.map((run) => cell(run.summary, run))]);

@@ -1,9 +1,10 @@
 import type { ExitReason } from "../../agent/exit.ts";
 import type { Result } from "../../evals/statistics.ts";
-import type { FailureClass, Usage } from "../../models/model.ts";
+import type { FailureClass } from "../../models/model.ts";
 import type { Database } from "../../store/database.ts";
 import type { EventOf } from "../events.ts";
 import { readEvents } from "../log/read-events.ts";
+import { EMPTY_BILL, foldBill } from "../turn/bill.ts";
 import type { Transcript } from "./bench.ts";
 
 /** An attempt that ends so says nothing about the agent. Every other ending is the agent's own, and is judged. */
@@ -20,12 +21,13 @@ type Reading = Result & { wasSummariserDown?: boolean };
 export async function readAttempt(db: Database, sessionId: string): Promise<Reading & { transcript: Transcript }> {
   const result: Reading = { steps: 0, ms: 0 };
   const calls = new Map<string, Transcript["calls"][number]>();
-  const usages: (Usage | undefined)[] = [];
+  let bill = EMPTY_BILL;
   let answer = "";
   /** The last failure that no reply has followed. */
   let failed: EventOf<"model.failed"> | undefined;
   for await (const events of readEvents(db, sessionId, {}))
     for (const event of events) {
+      bill = foldBill(bill, event);
       if (event.type === "assistant.replied") answer = event.text;
       const made =
         event.type === "assistant.replied" ? event.calls : event.type === "nested.started" ? [event.call] : [];
@@ -38,21 +40,18 @@ export async function readAttempt(db: Database, sessionId: string): Promise<Read
         result.fault ??= `A fallback model took over. ${event.message}`.slice(0, 1000);
       if (event.type === "auxiliary.asked" && event.purpose === "compaction")
         result.wasSummariserDown = isServers(event.class);
-      if (event.type === "auxiliary.asked" && !event.failure) usages.push(event.usage);
       if (event.type === "setup.ran" && event.exitCode !== 0)
         result.fault ??= `The task's set-up failed.\n${event.output.slice(-1000)}`;
       if (event.type !== "turn.ended") continue;
       const { reason, receipt, message, detail } = event;
       Object.assign(result, { reason, steps: result.steps + receipt.steps, ms: result.ms + receipt.ms });
-      if (receipt.steps > 0) usages.push(receipt.usage);
       const isDown = reason === "timeout" && isServers(failed?.class);
       if (FAULTS.includes(reason) || isDown || (reason === "model_error" && (!failed || isServers(failed.class))))
         result.fault ??= [message, isDown ? failed?.message : detail].filter(Boolean).join(" ").slice(0, 1000);
     }
-  const total = (key: keyof Usage) => usages.reduce((sum, usage) => sum + (usage?.[key] ?? 0), 0);
-  const cost = usages.every((usage) => usage?.cost !== undefined) ? total("cost") : undefined;
-  if (usages.every(Boolean))
-    result.usage = { input: total("input"), cachedInput: total("cachedInput"), output: total("output"), cost };
+  const { input, cachedInput, output, cost, unpricedSteps, uncountedSteps } = bill.total;
+  if (uncountedSteps === 0) result.usage = { input, cachedInput, output, cost: unpricedSteps > 0 ? undefined : cost };
+  if (unpricedSteps > 0 && cost > 0) result.knownCost = cost;
   return { ...result, transcript: { answer, calls: [...calls.values()] } };
 }
 
