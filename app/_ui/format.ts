@@ -1,6 +1,9 @@
 import { t } from "../_i18n/t.ts";
 import { wording } from "../_i18n/wording.ts";
 
+// Dollars are written alike in every language of the interface, and on the command line.
+export { formatCost, formatExactCost } from "@/server/spend/totals.ts";
+
 const locale = () => wording().language;
 
 export function formatNumber(number: number) {
@@ -32,11 +35,6 @@ export function formatAge(time: string) {
   if (minutes < 60) return t("{minutes}m", { minutes });
   if (minutes < 1440) return t("{hours}h", { hours: Math.floor(minutes / 60) });
   return t("{days}d", { days: Math.floor(minutes / 1440) });
-}
-
-export function formatCost(dollars: number) {
-  if (dollars > 0 && dollars < 0.001) return "<$0.001";
-  return `$${dollars.toLocaleString(locale(), { minimumFractionDigits: 2, maximumFractionDigits: dollars < 0.1 ? 3 : 2 })}`;
 }
 
 export function formatDay(time: string) {

@@ -11,9 +11,12 @@ import {
 import { type ReactNode, useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
 import { LineCounts } from "@/app/_ui/code.tsx";
-import { formatCost, formatCount, formatDuration } from "@/app/_ui/format.ts";
-import type { EventOf } from "@/server/sessions/events.ts";
+import { formatCount, formatDuration } from "@/app/_ui/format.ts";
+import { totalOf } from "@/server/spend/totals.ts";
 import { useNavigation } from "../sessions/place.ts";
+import { inFigures } from "../spend/totals.ts";
+import { Charges } from "./charges.tsx";
+import type { ItemOf } from "./items.ts";
 
 const CHECKS = {
   passed: {
@@ -42,9 +45,9 @@ const FILES_SHOWN = 4;
 const rowClass = "flex min-h-6 w-full items-center gap-2 px-3 text-left";
 
 /** What a turn did, by the log. It is the same whatever the model said. */
-export function Receipt({ event: { reason, receipt }, menu }: { event: EventOf<"turn.ended">; menu?: ReactNode }) {
-  const { turn, ms, steps, files, changed, failedEdits, commands, commandCount, failedCommandCount, check, usage } =
-    receipt;
+export function Receipt({ item: { event, charges, isCopied }, menu }: { item: ItemOf<"end">; menu?: ReactNode }) {
+  const { reason, receipt } = event;
+  const { turn, ms, steps, files, changed, failedEdits, commands, commandCount, failedCommandCount, check } = receipt;
   const { go } = useNavigation();
   const [showsAll, setShowsAll] = useState(false);
   const [showsCommands, setShowsCommands] = useState(false);
@@ -56,11 +59,15 @@ export function Receipt({ event: { reason, receipt }, menu }: { event: EventOf<"
       : reason === "interrupted"
         ? t("Stopped after {duration}", { duration })
         : t("Ended after {duration}", { duration });
+  const total = totalOf(charges);
+  const hasTokens = total.input + total.output > 0;
+  const hasCost = total.unpricedSteps < total.steps;
   const spent = [
-    usage
-      ? t("{input} in, {output} out", { input: formatCount(usage.input), output: formatCount(usage.output) })
-      : steps > 0 && t("tokens not reported"),
-    usage && (usage.cost === undefined ? t("cost unknown") : formatCost(usage.cost)),
+    isCopied && t("counted in the original session"),
+    hasTokens
+      ? t("{input} in, {output} out", { input: formatCount(total.input), output: formatCount(total.output) })
+      : total.steps > 0 && t("tokens not reported"),
+    hasCost ? inFigures(total, "cost") : hasTokens && t("cost unknown"),
   ].filter(Boolean);
   // A check that was not run is no news in a turn that changed nothing.
   const verdict = check && (check.state !== "not_run" || changed.files > 0) ? CHECKS[check.state] : undefined;
@@ -80,12 +87,13 @@ export function Receipt({ event: { reason, receipt }, menu }: { event: EventOf<"
           </span>
           <span
             title={
-              usage &&
-              t("{input} tokens in ({cachedInput} cached), {output} out", {
-                input: usage.input,
-                cachedInput: usage.cachedInput,
-                output: usage.output,
-              })
+              hasTokens
+                ? t("{input} tokens in ({cachedInput} cached), {output} out", {
+                    input: total.input,
+                    cachedInput: total.cachedInput,
+                    output: total.output,
+                  })
+                : undefined
             }
             className="tabular-nums"
           >
@@ -159,6 +167,11 @@ export function Receipt({ event: { reason, receipt }, menu }: { event: EventOf<"
           ))}
           {verdict && <Fact {...verdict}>{verdict.text(<code>{check?.command}</code>)}</Fact>}
         </>
+      )}
+      {charges.some(({ purpose }) => purpose !== "steps") && (
+        <div className={hasBody ? clsx("mt-1.5 border-t px-3 pt-1.5", menu && "pr-9") : clsx("pl-5.5", menu && "pr-8")}>
+          <Charges charges={charges} />
+        </div>
       )}
     </section>
   );

@@ -1,11 +1,15 @@
 import { t } from "@/app/_i18n/t.ts";
-import { formatCost, formatCount, formatNumber } from "@/app/_ui/format.ts";
+import { formatCount, formatNumber } from "@/app/_ui/format.ts";
 import { useNavigation } from "../sessions/place.ts";
+import { inFigures } from "../spend/totals.ts";
 import type { Transcript } from "./transcript.ts";
 
 /** By the provider's own counts. What it does not report is left unsaid rather than shown as zero. */
-export function UsageMeter({ usage, contextWindow }: { usage: Transcript["usage"]; contextWindow?: number }) {
-  const { context, input, cachedInput, output, cost } = usage;
+export function UsageMeter({ transcript: { contextTokens: context, model, bill } }: { transcript: Transcript }) {
+  const { input, cachedInput, output, steps, unpricedSteps } = bill.total;
+  const contextWindow = model?.contextWindow;
+  const cost = inFigures(bill.total, "cost");
+  const showsCost = !model?.scripted && (steps === 0 || unpricedSteps < steps);
   const { go } = useNavigation();
   if (context === undefined) return null;
   const share = contextWindow ? Math.min(100, Math.round((context / contextWindow) * 100)) : undefined;
@@ -19,7 +23,7 @@ export function UsageMeter({ usage, contextWindow }: { usage: Transcript["usage"
       cachedInput: formatNumber(cachedInput),
       output: formatNumber(output),
     }),
-    t("Cost: {cost}", { cost: cost === undefined ? t("unknown") : `$${cost.toFixed(4)}` }),
+    t("Cost: {cost}", { cost }),
   ];
   return (
     <button
@@ -43,7 +47,7 @@ export function UsageMeter({ usage, contextWindow }: { usage: Transcript["usage"
       {contextWindow
         ? `${formatCount(context)} / ${formatCount(contextWindow)}`
         : t("{count} tokens", { count: formatCount(context) })}
-      {cost !== undefined && ` · ${formatCost(cost)}`}
+      {showsCost && ` · ${cost}`}
     </button>
   );
 }

@@ -15,6 +15,7 @@ import { useScheduleInbox } from "../schedules/queries.ts";
 import { TopBar } from "../shell/shell.tsx";
 import { Proposals } from "../skills/proposals.tsx";
 import { useProposals } from "../skills/queries.ts";
+import { CapBlocks, useCapBlocks } from "../spend/cap-blocks.tsx";
 import { headlineOf, keyOf, useInbox } from "./inbox.ts";
 
 const MARKS = {
@@ -31,6 +32,7 @@ export function InboxPage() {
   const skills = useProposals();
   const results = useScheduleInbox();
   const warnings = useExpiryWarnings();
+  const { blocks } = useCapBlocks();
   const dismiss = useMutation(
     trpc.sharing.dismiss.mutationOptions({ meta: { refreshes: [trpc.sharing.inbox.queryFilter()] } }),
   );
@@ -44,6 +46,7 @@ export function InboxPage() {
         <Pending query={inbox} />
       ) : inbox.data.length + proposed.length + skills.all.length === 0 &&
         !skills.query.error &&
+        blocks?.length === 0 &&
         warnings.data?.length === 0 &&
         results.data?.length === 0 ? (
         <Empty icon={Inbox} title={t("Nothing waits for you")}>
@@ -52,6 +55,7 @@ export function InboxPage() {
       ) : (
         <div className="min-h-0 grow overflow-y-auto">
           <div className="mx-auto grid max-w-2xl grid-cols-1 gap-4 px-4 py-8">
+            <CapBlocks />
             <Rows label={t("Inbox")}>
               {inbox.data.map((item) => (
                 <li key={keyOf(item)} className="flex items-start hover:bg-tint">

@@ -3,7 +3,7 @@ import { toast } from "sonner";
 import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Form, NumberField, numberIn } from "@/app/_ui/field.tsx";
-import { formatCost, formatCount } from "@/app/_ui/format.ts";
+import { formatCost, formatCount, formatExactCost } from "@/app/_ui/format.ts";
 import { Section } from "@/app/_ui/layout.tsx";
 import { Failure } from "@/app/_ui/states.tsx";
 import { type Outputs, useTRPC } from "../connection/trpc.ts";
@@ -35,7 +35,7 @@ export function Caps({ standing, isAdmin }: { standing: Outputs["spend"]["standi
           label: t("{who}, this month: {used} of {limit}", {
             who,
             used: unit === "cost" && used.unpricedSteps > 0 ? t("{known} + unknown", { known }) : known,
-            limit: format(limit),
+            limit: unit === "cost" ? formatExactCost(limit) : format(limit),
           }),
           share: limit > 0 ? used[unit] / limit : 1,
         },

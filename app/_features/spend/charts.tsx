@@ -1,19 +1,11 @@
 import clsx from "clsx";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
 import { wording } from "@/app/_i18n/wording.ts";
 import { formatCost, formatCount } from "@/app/_ui/format.ts";
 import type { SpendRow } from "@/server/spend/spend.ts";
-import {
-  amountOf,
-  cacheHits,
-  groupRows,
-  inFigures,
-  type Measure,
-  type Totals,
-  totalOf,
-  unknownSteps,
-} from "./totals.ts";
+import { type Totals, totalOf } from "@/server/spend/totals.ts";
+import { amountOf, cacheHits, groupRows, inFigures, type Measure, unknownSteps } from "./totals.ts";
 
 const DAY_MS = 86_400_000;
 const MAX_RANKED = 12;
@@ -69,10 +61,15 @@ export function DayChart({
     const totals = totalOf(groups.get(time.toISOString().slice(0, 10)) ?? []);
     const figures =
       totals.steps > 0
-        ? t.plural(totals.steps, "{amount}, {count} step, {share} cached", "{amount}, {count} steps, {share} cached", {
-            amount: inFigures(totals, measure),
-            share: cacheHits(totals),
-          })
+        ? t.plural(
+            totals.steps,
+            "{amount}, {count} request, {share} cached",
+            "{amount}, {count} requests, {share} cached",
+            {
+              amount: inFigures(totals, measure),
+              share: cacheHits(totals),
+            },
+          )
         : t("nothing");
     return { name: dayName.format(time), totals, figures };
   });
@@ -125,7 +122,6 @@ export function DayChart({
 type RankingProps = { rows: SpendRow[]; measure: Measure; by: "person" | "project" | "model" };
 
 export function Ranking({ rows, measure, by }: RankingProps) {
-  const [showsAll, setShowsAll] = useState(false);
   const ranked = [...groupRows(rows, ({ person: "userId", project: "projectId", model: "model" } as const)[by])]
     .map(([key, own]) => ({
       key: String(key),
@@ -133,15 +129,21 @@ export function Ranking({ rows, measure, by }: RankingProps) {
       totals: totalOf(own),
     }))
     .sort((a, b) => amountOf(b.totals, measure) - amountOf(a.totals, measure) || b.totals.steps - a.totals.steps);
-  const most = ranked[0] ? amountOf(ranked[0].totals, measure) : 0;
+  const title = { person: t("By person"), project: t("By project"), model: t("By model") }[by];
+  return <RankedTable title={title} ranked={ranked} measure={measure} />;
+}
+
+type TableProps = { title: string; ranked: { key: string; name: ReactNode; totals: Totals }[]; measure: Measure };
+
+export function RankedTable({ title, ranked, measure }: TableProps) {
+  const [showsAll, setShowsAll] = useState(false);
+  const most = Math.max(0, ...ranked.map(({ totals }) => amountOf(totals, measure)));
   return (
     <div className="grid grid-cols-1">
-      <table className="w-full table-fixed text-left tabular-nums">
+      <table aria-label={title} className="w-full table-fixed text-left tabular-nums">
         <thead>
           <tr className="text-faint text-xs *:pb-1 *:font-normal">
-            <th className="w-[32%] font-medium! text-ink text-sm">
-              {{ person: t("By person"), project: t("By project"), model: t("By model") }[by]}
-            </th>
+            <th className="w-[32%] font-medium! text-ink text-sm">{title}</th>
             <td />
             <th className="w-14 text-right">{t("Cached")}</th>
             <th className="w-30 text-right">{measure === "cost" ? t("Cost") : t("Tokens")}</th>
@@ -150,9 +152,7 @@ export function Ranking({ rows, measure, by }: RankingProps) {
         <tbody>
           {ranked.slice(0, showsAll ? undefined : MAX_RANKED).map(({ key, name, totals }) => (
             <tr key={key} className="h-7">
-              <td title={name} className="wrap-anywhere py-0.5 pr-3">
-                {name}
-              </td>
+              <td className="wrap-anywhere py-0.5 pr-3">{name}</td>
               <td>
                 <span className="flex h-3">
                   <Bar totals={totals} measure={measure} most={most} side="width" />

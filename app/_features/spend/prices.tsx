@@ -5,6 +5,7 @@ import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Dialog } from "@/app/_ui/dialog.tsx";
 import { Form, NumberField, numberIn } from "@/app/_ui/field.tsx";
+import { formatExactCost } from "@/app/_ui/format.ts";
 import { Section } from "@/app/_ui/layout.tsx";
 import { ListRow, Rows } from "@/app/_ui/rows.tsx";
 import { Failure } from "@/app/_ui/states.tsx";
@@ -28,10 +29,16 @@ export function Prices({ prices }: { prices: Price[] }) {
     const price = priceOf(name) ?? connections.find((one) => one.name === name)?.listedPrice;
     if (!price) return t("No price is known");
     const figures = {
-      input: `$${price.input}`,
-      cached: `$${price.cachedInput ?? price.input}`,
-      output: `$${price.output}`,
+      input: formatExactCost(price.input),
+      cached: formatExactCost(price.cachedInput ?? price.input),
+      output: formatExactCost(price.output),
     };
+    const written = priceOf(name)?.cacheWrite;
+    if (written !== undefined)
+      return t("{input} in, {cached} cached, {written} written to the cache, {output} out", {
+        ...figures,
+        written: formatExactCost(written),
+      });
     return priceOf(name)
       ? t("{input} in, {cached} cached, {output} out", figures)
       : t("{input} in, {cached} cached, {output} out, as published", figures);
@@ -71,21 +78,28 @@ export function Prices({ prices }: { prices: Price[] }) {
                 price: {
                   input: numberIn(value("input")) ?? 0,
                   cachedInput: numberIn(value("cached")),
+                  cacheWrite: numberIn(value("written")),
                   output: numberIn(value("output")) ?? 0,
                 },
               })
             }
           >
             <p className="text-soft">{t("In US dollars for a million tokens. Enter 0 for a model that is free.")}</p>
-            <div className="grid grid-cols-3 gap-3">
+            <div className="grid grid-cols-2 gap-3">
               <NumberField label={t("Input")} name="input" required defaultValue={edited?.input} />
+              <NumberField label={t("Output")} name="output" required defaultValue={edited?.output} />
               <NumberField
                 label={t("Cached input")}
                 name="cached"
                 placeholder={t("As input")}
                 defaultValue={edited?.cachedInput}
               />
-              <NumberField label={t("Output")} name="output" required defaultValue={edited?.output} />
+              <NumberField
+                label={t("Cache writes")}
+                name="written"
+                placeholder={t("As input")}
+                defaultValue={edited?.cacheWrite}
+              />
             </div>
             <Failure error={save.error} />
             <div className="flex justify-end gap-2">

@@ -7,13 +7,16 @@ import { Button } from "@/app/_ui/button.tsx";
 import { Segments, Select } from "@/app/_ui/field.tsx";
 import { Section } from "@/app/_ui/layout.tsx";
 import { Empty, Pending } from "@/app/_ui/states.tsx";
+import { totalOf } from "@/server/spend/totals.ts";
 import { useAccount } from "../account/sign-in.ts";
 import { download } from "../connection/download.ts";
 import { useTRPC } from "../connection/trpc.ts";
 import { Caps } from "./caps.tsx";
 import { DayChart, Ranking } from "./charts.tsx";
 import { Prices } from "./prices.tsx";
-import { cacheHits, inFigures, type Measure, totalOf } from "./totals.ts";
+import { ReviewSwitch } from "./review-switch.tsx";
+import { SessionRanking } from "./session-ranking.tsx";
+import { cacheHits, inFigures, type Measure } from "./totals.ts";
 
 const periods = () => ({
   month: t("This month"),
@@ -57,9 +60,13 @@ export function SpendPage() {
       t("Cost"),
       inFigures(totals, "cost"),
       totals.unpricedSteps > 0 &&
-        t.plural(totals.unpricedSteps, "{count} step had no price", "{count} steps had no price"),
+        t.plural(
+          totals.unpricedSteps,
+          "The cost of {count} request is unknown",
+          "The cost of {count} requests is unknown",
+        ),
     ],
-    [t("Tokens"), inFigures(totals, "tokens"), t.plural(totals.steps, "in {count} step", "in {count} steps")],
+    [t("Tokens"), inFigures(totals, "tokens"), t.plural(totals.steps, "in {count} request", "in {count} requests")],
     [t("Cache hits"), cacheHits(totals), t("of input tokens")],
   ] as const;
   const csv = (
@@ -103,10 +110,14 @@ export function SpendPage() {
             {isAdmin && <Ranking rows={rows} measure={measure} by="person" />}
             <Ranking rows={rows} measure={measure} by="project" />
             <Ranking rows={rows} measure={measure} by="model" />
+            <SessionRanking {...days} measure={measure} showsPeople={isAdmin} />
           </div>
         )}
       </Section>
       <Caps standing={standing.data} isAdmin={isAdmin} />
+      <Section title={t("Learning review")}>
+        <ReviewSwitch />
+      </Section>
       {isAdmin && <Prices prices={standing.data.prices} />}
     </>
   );

@@ -1,15 +1,9 @@
 import { t } from "@/app/_i18n/t.ts";
 import { formatCost, formatCount } from "@/app/_ui/format.ts";
 import type { SpendRow } from "@/server/spend/spend.ts";
+import type { Totals } from "@/server/spend/totals.ts";
 
-const SUMMED = ["steps", "input", "cachedInput", "output", "cost", "unpricedSteps", "uncountedSteps"] as const;
-
-export type Totals = Record<(typeof SUMMED)[number], number>;
 export type Measure = "cost" | "tokens";
-
-export function totalOf(rows: SpendRow[]): Totals {
-  return Object.fromEntries(SUMMED.map((name) => [name, rows.reduce((sum, row) => sum + row[name], 0)])) as Totals;
-}
 
 export function groupRows(rows: SpendRow[], key: keyof SpendRow) {
   const groups = new Map<unknown, SpendRow[]>();

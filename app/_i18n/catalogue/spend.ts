@@ -19,10 +19,6 @@ export const spend: Entries = {
   "Other input": ["其他输入", "其他輸入"],
   Output: ["输出", "輸出"],
   Cost: ["费用", "費用"],
-  "{amount}, {count} steps, {share} cached": [
-    "{amount}，{count} 个步骤，缓存 {share}",
-    "{amount}，{count} 個步驟，快取 {share}",
-  ],
   nothing: ["无", "無"],
   "By day": ["按日", "依日期"],
   "Highest: {value}": ["最高：{value}", "最高：{value}"],
@@ -62,8 +58,6 @@ export const spend: Entries = {
   "Last 7 days": ["最近 7 天", "最近 7 天"],
   "Last 90 days": ["最近 90 天", "最近 90 天"],
   "Last 365 days": ["最近 365 天", "最近 365 天"],
-  "{count} steps had no price": ["{count} 个步骤没有价格", "{count} 個步驟沒有價格"],
-  "in {count} steps": ["共 {count} 个步骤", "共 {count} 個步驟"],
   "Cache hits": ["缓存命中", "快取命中"],
   "of input tokens": ["占输入 token 的比例", "佔輸入 token 的比例"],
   "The team's spend": ["团队的支出", "團隊的支出"],
@@ -76,4 +70,45 @@ export const spend: Entries = {
   Measure: ["指标", "指標"],
   "No model was used in this period": ["此时间段内未使用模型", "此期間未使用模型"],
   "The scripted demo is not counted.": ["脚本演示不计入。", "腳本示範不列入計算。"],
+  "{amount}, {count} requests, {share} cached": [
+    "{amount}，{count} 次请求，缓存 {share}",
+    "{amount}，{count} 次請求，快取 {share}",
+  ],
+  "The cost of {count} requests is unknown": ["{count} 次请求的费用未知", "{count} 次請求的費用不明"],
+  "in {count} requests": ["共 {count} 次请求", "共 {count} 次請求"],
+  "{input} in, {cached} cached, {written} written to the cache, {output} out": [
+    "输入 {input}，缓存 {cached}，缓存写入 {written}，输出 {output}",
+    "輸入 {input}，快取 {cached}，快取寫入 {written}，輸出 {output}",
+  ],
+  "Cache writes": ["缓存写入", "快取寫入"],
+  "By session": ["按会话", "依工作階段"],
+  "A deleted session": ["已删除的会话", "已刪除的工作階段"],
+  "{count} other sessions": ["其他 {count} 个会话", "其他 {count} 個工作階段"],
+  "Your turns are reviewed on the main model while no auxiliary model is set.": [
+    "未设置辅助模型时，你的轮次由主模型回顾。",
+    "未設定輔助模型時，你的輪次由主模型回顧。",
+  ],
+  "Your turns are not reviewed while no auxiliary model is set.": [
+    "未设置辅助模型时，不会回顾你的轮次。",
+    "未設定輔助模型時，不會回顧你的輪次。",
+  ],
+  "Blocked by a cap": ["因限额受阻", "因上限受阻"],
+  "{name} is blocked by a spending cap": ["{name} 因支出限额而受阻", "{name} 因支出上限而受阻"],
+  "{model} has no price, so a cap on cost cannot be kept.": [
+    "{model} 没有价格，因此无法执行费用限额。",
+    "{model} 沒有價格，因此無法執行費用上限。",
+  ],
+  "{model} reports no token counts, so a cap cannot be kept.": [
+    "{model} 不报告 token 数，因此无法执行限额。",
+    "{model} 不回報 token 數，因此無法執行上限。",
+  ],
+  "A session has reached its cap of {size}.": ["一个会话已达到 {size} 的限额。", "一個工作階段已達到 {size} 的上限。"],
+  "The team has reached its monthly cap of {size}.": [
+    "团队已达到每月 {size} 的限额。",
+    "團隊已達到每月 {size} 的上限。",
+  ],
+  "They have reached their monthly cap of {size}.": [
+    "对方已达到每月 {size} 的限额。",
+    "對方已達到每月 {size} 的上限。",
+  ],
 };
