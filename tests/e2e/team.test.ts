@@ -297,7 +297,7 @@ describe.skipIf(!chromium || !nginx || !isolating)("a team, behind nginx with TL
       usage: { prompt_tokens: 1e6, completion_tokens: 1e5, prompt_tokens_details: { cached_tokens: 7e5 } },
     });
     await say("Spend");
-    await sees("This session has reached the session cap of $2.50.");
+    await sees("This session has reached its cap of $2.50. An admin can raise it.");
     await page.goto("/settings/spend");
     await expect.poll(cost).toBe("$4.50 + unknown");
     await page.getByRole("radio", { name: "Tokens" }).click();

@@ -18,6 +18,7 @@ const PROCEDURES = {
     "account.status account.checkSetupLink account.createFirstAdmin account.checkInvitation account.join sharing.openLink",
   "signed-in": `account.rename account.tokens account.createToken account.revokeToken models.list models.presets projects.list
     projects.options sandbox.runtimes sessions.list travel.comparison sharing.inbox sharing.dismiss spend.report spend.standing
+    spend.sessions spend.reviewsOnMainModel spend.setReviewsOnMainModel
     team.teammates gitHosts.list gitHosts.save gitHosts.remove approvals.defaultMode profiles.list memory.read memory.pending
     memory.formerProfiles memory.save memory.decide memory.undo memory.import memory.export memory.erase memory.limits search.find
     operations.warnings
@@ -25,6 +26,7 @@ const PROCEDURES = {
     schedules.list schedules.history schedules.pause schedules.delete schedules.inbox schedules.dismiss`,
   "settings.manage": `models.listAt models.test models.save models.remove models.makeDefault sandbox.chooseRuntime sandbox.limits
     sandbox.setLimits sandbox.privateAddresses sandbox.listPrivateAddress spend.setPrice spend.setCaps team.overview team.invite
+    spend.blocks spend.dismissBlock
     team.withdrawInvitation team.resetPassword team.setRole team.setActive team.allowGuests team.audit
     web.searchProvider web.saveSearch web.testSearch web.removeSearch
     models.details models.forgetLessons models.makeAuxiliary approvals.denyRules approvals.listDenyRule memory.setLimits

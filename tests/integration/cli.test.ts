@@ -57,6 +57,15 @@ test("--json prints one event a line and ends with turn.ended; the folder is lef
   expect(model.results()[0]).not.toContain("sk-cli-key");
 });
 
+test("a run ends with its cost, and says if a broken reply leaves part of that unknown", async () => {
+  const { model, stoa } = await cli();
+  model.play(
+    { text: "Half", finish: null },
+    { ...done, usage: { prompt_tokens: 9, completion_tokens: 1, cost: 1.56 } },
+  );
+  expect((await stoa("Say done")).stderr).toMatch(/^Cost: \$1\.56 \+ unknown\n$/m);
+});
+
 test.each([
   ["terminal", { command: "ls\npwd" }, "terminal ls"],
   ["web_extract", { urls: ["http://a.test/", "http://b.test/"] }, "web_extract http://a.test/"],

@@ -161,6 +161,9 @@ test("what outlasts the drain is cut off: a command is reported as interrupted, 
     false,
   ]);
   expect(JSON.stringify(s.model.requests.at(-1))).not.toContain("Half");
+  expect((await s.seen("turn.ended")).receipt.charges).toContainEqual(
+    expect.objectContaining({ purpose: "failures", steps: 1, uncountedSteps: 1 }),
+  );
 });
 
 test("a turn that keeps crashing is stopped with a named reason, and the session goes on", async () => {

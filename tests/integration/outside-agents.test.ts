@@ -76,6 +76,9 @@ test("an outside agent works in a fork, reads like any session, and only its clo
     sessionId: own.id,
     cost: 0.25,
   });
+  expect(own.of("turn.ended")[0].receipt.charges).toContainEqual(
+    expect.objectContaining({ purpose: "subagents", cost: 0.25, unpricedSteps: 0 }),
+  );
 });
 
 test("the tool names agents only where one can be used, and an edit keeps stored variables", async () => {
