@@ -39,8 +39,13 @@ export function formatExactCost(dollars: number) {
   return `$${dollars.toLocaleString("en", { minimumFractionDigits, maximumFractionDigits: 20 })}`;
 }
 
+/** A cost whose known part is zero is simply unknown, since "$0.00 + unknown" would read as nearly free. */
+export function isCostUnknown({ cost, unpricedSteps }: Pick<Totals, "cost" | "unpricedSteps">) {
+  return unpricedSteps > 0 && cost === 0;
+}
+
 /** Gives "$1.56", "$1.56 + unknown" or "unknown", for the command line. */
-export function costInWords({ cost, steps, unpricedSteps }: Totals) {
-  if (unpricedSteps === 0) return formatCost(cost);
-  return unpricedSteps === steps ? "unknown" : `${formatCost(cost)} + unknown`;
+export function costInWords(totals: Totals) {
+  if (isCostUnknown(totals)) return "unknown";
+  return totals.unpricedSteps > 0 ? `${formatCost(totals.cost)} + unknown` : formatCost(totals.cost);
 }

@@ -12,7 +12,7 @@ import { type ReactNode, useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
 import { LineCounts } from "@/app/_ui/code.tsx";
 import { formatCount, formatDuration } from "@/app/_ui/format.ts";
-import { totalOf } from "@/server/spend/totals.ts";
+import { isCostUnknown, totalOf } from "@/server/spend/totals.ts";
 import { useNavigation } from "../sessions/place.ts";
 import { inFigures } from "../spend/totals.ts";
 import { Charges } from "./charges.tsx";
@@ -61,7 +61,7 @@ export function Receipt({ item: { event, charges, isCopied }, menu }: { item: It
         : t("Ended after {duration}", { duration });
   const total = totalOf(charges);
   const hasTokens = total.input + total.output > 0;
-  const hasCost = total.unpricedSteps < total.steps;
+  const hasCost = total.steps > 0 && !isCostUnknown(total);
   const spent = [
     isCopied && t("counted in the original session"),
     hasTokens

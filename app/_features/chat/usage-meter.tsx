@@ -1,15 +1,16 @@
 import { t } from "@/app/_i18n/t.ts";
 import { formatCount, formatNumber } from "@/app/_ui/format.ts";
+import { isCostUnknown } from "@/server/spend/totals.ts";
 import { useNavigation } from "../sessions/place.ts";
 import { inFigures } from "../spend/totals.ts";
 import type { Transcript } from "./transcript.ts";
 
 /** By the provider's own counts. What it does not report is left unsaid rather than shown as zero. */
 export function UsageMeter({ transcript: { contextTokens: context, model, bill } }: { transcript: Transcript }) {
-  const { input, cachedInput, output, steps, unpricedSteps } = bill.total;
+  const { input, cachedInput, output } = bill.total;
   const contextWindow = model?.contextWindow;
   const cost = inFigures(bill.total, "cost");
-  const showsCost = !model?.scripted && (steps === 0 || unpricedSteps < steps);
+  const showsCost = !model?.scripted && !isCostUnknown(bill.total);
   const { go } = useNavigation();
   if (context === undefined) return null;
   const share = contextWindow ? Math.min(100, Math.round((context / contextWindow) * 100)) : undefined;

@@ -23,7 +23,7 @@ export function unknownSteps(totals: Totals, measure: Measure) {
 export function inFigures(totals: Totals, measure: Measure) {
   const [amount, unknown] = [amountOf(totals, measure), unknownSteps(totals, measure)];
   const known = measure === "cost" ? formatCost(amount) : formatCount(amount);
-  return unknown === 0 ? known : unknown === totals.steps ? t("unknown") : t("{known} + unknown", { known });
+  return unknown === 0 ? known : amount === 0 ? t("unknown") : t("{known} + unknown", { known });
 }
 
 export function cacheHits({ input, cachedInput }: Totals) {
