@@ -9,6 +9,7 @@ import { LineCounts } from "@/app/_ui/code.tsx";
 import { scrollable } from "@/app/_ui/focus.ts";
 import { formatDuration } from "@/app/_ui/format.ts";
 import { totalOfReceipt } from "@/server/sessions/turn/bill.ts";
+import { isCostUnknown } from "@/server/spend/totals.ts";
 import type { ItemOf } from "../chat/items.ts";
 import { Markdown } from "../chat/markdown.tsx";
 import { SessionId } from "../chat/session-id.ts";
@@ -44,7 +45,7 @@ export function ChildCard({ item }: Props) {
     model,
     receipt && t.plural(receipt.steps, "{count} step", "{count} steps"),
     receipt && formatDuration(receipt.ms),
-    spent && spent.unpricedSteps < spent.steps && inFigures(spent, "cost"),
+    !!spent?.steps && !isCostUnknown(spent) && inFigures(spent, "cost"),
   ];
   return (
     <section
