@@ -6,6 +6,7 @@ import { hashToken, inDays, newToken } from "../store/tokens.ts";
 import { type Actor, demand, ROLES, type Role } from "./access.ts";
 import type { Audit } from "./audit.ts";
 import type { Rights } from "./rights.ts";
+import { challengesOf } from "./second-factors.ts";
 import { emailSchema, nameSchema, passwordSchema } from "./users.ts";
 
 const INVITATION_DAYS = 7;
@@ -78,7 +79,7 @@ export class Invitations {
     return { email, role: role as Role | null };
   }
 
-  /** A reset ends all the person's sign-ins and API tokens, in case someone else had the old password. */
+  /** A reset ends all the person's sign-ins and API tokens, in case someone else had the old password. Their second factor stays. */
   async accept({ token, name, password }: z.infer<typeof joinSchema>) {
     const { db, audit, rights } = this.#parts;
     const { email, role, hash } = await this.#live({ hash: hashToken(token) });
@@ -91,6 +92,7 @@ export class Invitations {
       const data = { id: newId(), name: name ?? "", email, emailVerified: true, role: role ?? "viewer" };
       const { id: userId } = existing ?? (await tx.user.create({ data }));
       await tx.signIn.deleteMany({ where: { userId } });
+      await tx.verification.deleteMany({ where: challengesOf(userId) });
       await tx.apiToken.deleteMany({ where: { userId } });
       await tx.chatPairing.deleteMany({ where: { userId } });
       await tx.chatPerson.updateMany({ where: { userId }, data: { codeHash: null } });

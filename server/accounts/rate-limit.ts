@@ -2,14 +2,16 @@ import { Problem } from "../problem.ts";
 
 const MAX_KEYS = 100_000;
 
-/** Allows so many uses of each key in a minute. */
+/** Allows so many uses of each key in a window of `minutes`. */
 export class RateLimit {
-  readonly #perMinute: number;
+  readonly #allowed: number;
+  readonly #minutes: number;
   readonly #what: string;
   readonly #windows = new Map<string, { count: number; endsAt: number }>();
 
-  constructor(perMinute: number, what: string) {
-    this.#perMinute = perMinute;
+  constructor(allowed: number, what: string, minutes = 1) {
+    this.#allowed = allowed;
+    this.#minutes = minutes;
     this.#what = what;
   }
 
@@ -21,10 +23,12 @@ export class RateLimit {
       if (endsAt > now && this.#windows.size < MAX_KEYS) break;
       this.#windows.delete(old);
     }
-    const window = this.#windows.get(key) ?? { count: 0, endsAt: now + 60_000 };
+    const window = this.#windows.get(key) ?? { count: 0, endsAt: now + this.#minutes * 60_000 };
     this.#windows.set(key, window);
-    if (++window.count > this.#perMinute)
-      throw new Problem("too_many", `Too many ${this.#what}. Wait a minute, then try again.`);
+    if (++window.count <= this.#allowed) return;
+    const left = Math.ceil((window.endsAt - now) / 60_000);
+    if (left > 1) throw new Problem("too_many", `Too many ${this.#what}. Wait ${left} minutes, then try again.`);
+    throw new Problem("too_many", `Too many ${this.#what}. Wait a minute, then try again.`);
   }
 
   /** For a use that turned out to be no guess, such as a sign-in that worked. */

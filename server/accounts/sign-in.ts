@@ -9,9 +9,14 @@ import { messageOf } from "../problem.ts";
 import type { Database } from "../store/database.ts";
 import type { Secrets } from "../store/secrets.ts";
 import type { Audit } from "./audit.ts";
+import { guessLimits } from "./guess-limits.ts";
 import type { Invitations } from "./invitations.ts";
-import { RateLimit } from "./rate-limit.ts";
+import { KnownBrowsers } from "./known-browsers.ts";
 import type { Rights } from "./rights.ts";
+import { secondFactorPlugins } from "./second-factor-plugins.ts";
+import type { SecondFactors } from "./second-factors.ts";
+import { ADDRESS_HEADER, addressOf, hasFailed } from "./sign-in-calls.ts";
+import { signInRecords } from "./sign-in-records.ts";
 import { singleSignOn } from "./single-sign-on.ts";
 
 export type SignIn = ReturnType<typeof createSignIn>;
@@ -24,10 +29,19 @@ export const SIGN_IN_PATHS = [
   "get-session",
   "change-password",
   "sign-out",
+  "verify-password",
+  "second-factor",
+  "two-factor/enable",
+  "two-factor/disable",
+  "two-factor/generate-backup-codes",
+  "two-factor/verify-totp",
+  "two-factor/verify-backup-code",
+  "passkey/generate-register-options",
+  "passkey/verify-registration",
+  "passkey/delete-passkey",
+  "passkey/generate-authenticate-options",
+  "passkey/verify-authentication",
 ];
-
-/** Set by us on every request, so that a client cannot choose the address that is limited and logged. */
-const ADDRESS_HEADER = "x-stoa-address";
 
 type Parts = {
   db: Database;
@@ -37,21 +51,17 @@ type Parts = {
   audit: Audit;
   invitations: Invitations;
   rights: Rights;
+  secondFactors: SecondFactors;
   url: string;
 };
 
-export function createSignIn({ db, secrets, logger, environment, audit, invitations, rights, url }: Parts) {
+export function createSignIn(parts: Parts) {
+  const { db, secrets, logger, environment, audit, invitations, rights, url } = parts;
   // Cookies ignore ports, so two installations on one host need different names.
   const cookiePrefix = `stoa-${secrets.derive("cookie").toString("hex", 0, 4)}`;
-  // An address guesses at many accounts, and many addresses guess at one. Only wrong guesses count.
-  const [byAddress, byAccount] = [new RateLimit(10, "attempts"), new RateLimit(20, "attempts")];
-  type Call = { path: string; body?: { email?: unknown }; headers?: Headers };
-  const addressOf = (call: Partial<Call> | null) => call?.headers?.get(ADDRESS_HEADER) ?? "";
-  const emailOf = ({ body }: Call) =>
-    String(body?.email ?? "")
-      .toLowerCase()
-      .slice(0, 254);
-  const takesPassword = ({ path }: Call) => path === "/sign-in/email" || path === "/change-password";
+  // Browsers take a cookie with this prefix only over HTTPS, as they do better-auth's own.
+  const browserCookie = `${url.startsWith("https:") ? "__Secure-" : ""}${cookiePrefix}.browser`;
+  const knownBrowsers = new KnownBrowsers(browserCookie, secrets.derive("known browser"));
 
   const auth = betterAuth({
     baseURL: url,
@@ -59,9 +69,22 @@ export function createSignIn({ db, secrets, logger, environment, audit, invitati
     database: prismaAdapter(db, { provider: environment.DATABASE_URL ? "postgresql" : "sqlite" }),
     emailAndPassword: { enabled: true, disableSignUp: true },
     user: { additionalFields: { role: { type: "string", input: false, required: false } } },
-    session: { modelName: "signIn" },
+    session: {
+      modelName: "signIn",
+      // Adding a passkey asks for the password again instead of for a recent sign-in.
+      freshAge: 0,
+      additionalFields: {
+        isSingleSignOn: { type: "boolean", input: false, required: false },
+        confirmedAt: { type: "date", input: false, required: false },
+      },
+    },
     account: { encryptOAuthTokens: true },
-    plugins: singleSignOn(environment, logger),
+    plugins: [
+      ...singleSignOn(environment, logger),
+      guessLimits(db, knownBrowsers),
+      ...secondFactorPlugins(parts),
+      signInRecords({ db, audit, knownBrowsers }),
+    ],
     onAPIError: { errorURL: "/sign-in" },
     // The HTTP driver has already refused any request whose Host is not ours or whose Origin differs from it.
     trustedOrigins: (request) => [request?.headers.get("origin") ?? url],
@@ -70,32 +93,15 @@ export function createSignIn({ db, secrets, logger, environment, audit, invitati
       before: createAuthMiddleware(async (call) => {
         // A bare ID token could be replayed, so the code flow is the only one.
         if (call.body?.idToken) throw new APIError("BAD_REQUEST", { message: "Sign in through the provider's page." });
-        if (!takesPassword(call)) return;
-        try {
-          byAddress.take(addressOf(call));
-          byAccount.take(emailOf(call) || addressOf(call));
-        } catch (error) {
-          throw new APIError("TOO_MANY_REQUESTS", { message: messageOf(error) });
-        }
         return call.path === "/change-password"
           ? { context: { body: { ...call.body, revokeOtherSessions: true } } }
           : undefined;
       }),
       after: createAuthMiddleware(async (call) => {
-        const [hasFailed, address] = [call.context.returned instanceof Error, addressOf(call)];
-        if (call.path === "/change-password" && !hasFailed) await rights.changed();
-        if (takesPassword(call) && !hasFailed) {
-          byAddress.refund(address);
-          byAccount.refund(emailOf(call) || address);
-        }
-        if (call.path === "/change-password" && !hasFailed)
-          await audit.record(call.context.session?.user.id, "account", "Changed their password", { address });
-        if (call.path !== "/sign-in/email" || !hasFailed) return;
-        // What is typed as an unknown address may well be a password, so it is not kept.
-        const known = await db.user.findUnique({ where: { email: emailOf(call) } });
-        await audit.record(undefined, "sign-in", `Failed to sign in as ${known?.email ?? "an unknown address"}`, {
-          address,
-        });
+        if (call.path !== "/change-password" || hasFailed(call)) return;
+        await rights.changed();
+        const address = addressOf(call);
+        await audit.record(call.context.session?.user.id, "account", "Changed their password", { address });
       }),
     },
     databaseHooks: {
@@ -116,16 +122,13 @@ export function createSignIn({ db, secrets, logger, environment, audit, invitati
       session: {
         delete: { after: async (_, call) => void (call?.path === "/sign-out" && (await rights.changed())) },
         create: {
-          async before({ userId }) {
-            if ((await db.user.findUnique({ where: { id: userId } }))?.isActive !== false) return;
-            throw new APIError("FORBIDDEN", { code: "deactivated", message: "deactivated" });
-          },
-          async after({ userId }, call) {
-            const how =
-              call?.path === "/sign-in/email"
-                ? "with a password"
-                : call?.path?.startsWith("/callback") && "by single sign-on";
-            if (how) await audit.record(userId, "sign-in", `Signed in ${how}`, { address: addressOf(call) });
+          async before(signIn, call) {
+            if ((await db.user.findUnique({ where: { id: signIn.userId } }))?.isActive === false)
+              throw new APIError("FORBIDDEN", { code: "deactivated", message: "deactivated" });
+            // A change of password replaces the sign-in. The two-factor plugin does too, and copies its fields itself.
+            const replaced = call?.path === "/change-password" ? call.context.session?.session : signIn;
+            const isSingleSignOn = call?.path === "/callback/:id" || !!replaced?.isSingleSignOn;
+            return { data: { ...signIn, isSingleSignOn } };
           },
         },
       },
@@ -144,6 +147,7 @@ export function createSignIn({ db, secrets, logger, environment, audit, invitati
   const handle = toNodeHandler(auth);
   return {
     cookiePrefix,
+    knownBrowsers,
     handle(request: IncomingMessage, response: ServerResponse, address: string) {
       request.headers[ADDRESS_HEADER] = address;
       return handle(request, response);

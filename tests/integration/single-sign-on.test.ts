@@ -1,7 +1,9 @@
+import { hashPassword } from "better-auth/crypto";
 import { afterAll, describe, expect, test } from "vitest";
 import { createSignIn } from "../../server/accounts/sign-in.ts";
 import { coreForTest } from "../support/core.ts";
 import { CLIENT, startIdentityProvider } from "../support/identity-provider.ts";
+import { browserAt } from "../support/second-factor.ts";
 import { startHttp } from "../support/servers.ts";
 
 let signIn;
@@ -13,8 +15,7 @@ afterAll(() => {
 });
 
 /** Follows the redirects as a browser does, and returns Stoa's refusal or else the address that is signed in. */
-async function signInAs(login) {
-  const cookies = new Map();
+async function signInAs(login, cookies = new Map()) {
   async function visit(url, options = {}) {
     const cookie = [...cookies.values()].join("; ");
     const response = await fetch(url, { ...options, headers: { ...options.headers, cookie }, redirect: "manual" });
@@ -82,4 +83,37 @@ describe("a provider's word on an address", () => {
     provider.claims = () => silent.userInfo;
     expect([await signInAs("ola"), await signInAs("impostor")]).toEqual([email, "account_not_linked"]);
   });
+});
+
+test("single sign-on needs none of Stoa's second factors, and does not excuse the same person's password", async () => {
+  const core = await install(okta);
+  await core.settings.set("secondFactorRequired", true);
+  async function byProvider() {
+    const cookies = new Map();
+    const browser = browserAt(stoa.url);
+    expect(await signInAs("ola", cookies)).toBe(email);
+    for (const pair of cookies.values()) browser.jar.set(...pair.split("="));
+    return browser;
+  }
+  const mustSetUp = async (browser) => (await browser.auth("second-factor")).own.mustSetUp;
+  const browser = await byProvider();
+  expect(await mustSetUp(browser)).toBe(false);
+  // A passkey would let them in after the provider has stopped doing so.
+  expect((await browser.auth("verify-password", { password: "" })).http).toBe(400);
+
+  const { id: userId } = await core.db.user.findUnique({ where: { email } });
+  const password = await hashPassword("the first password");
+  await core.db.account.create({ data: { id: "own", userId, accountId: userId, providerId: "credential", password } });
+  const account = { email, password: "the second password" };
+  await browser.auth("change-password", { currentPassword: "the first password", newPassword: account.password });
+  const byPassword = browserAt(stoa.url);
+  await byPassword.signIn(account);
+  expect([await mustSetUp(browser), await mustSetUp(byPassword)]).toEqual([false, true]);
+
+  await browser.addApp(account);
+  expect(await mustSetUp(await byProvider())).toBe(false);
+  await browser.auth("two-factor/disable", account);
+  expect(await mustSetUp(browser)).toBe(false);
+  await browser.signIn(account);
+  expect(await mustSetUp(browser)).toBe(true);
 });

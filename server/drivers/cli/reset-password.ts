@@ -4,11 +4,20 @@ import { Problem } from "../../problem.ts";
 import { note } from "./printers.ts";
 
 /** Prints a link, so that the new password is in no shell's history. */
-export async function resetPassword(core: Core, typed: string) {
+export async function resetPassword(core: Core, typed: string, { removeSecondFactor = false } = {}) {
   try {
     const email = emailSchema.safeParse(typed).data;
     if (!email) throw new Problem("invalid", `"${typed}" is not an email address.`);
     const { token } = await core.invitations.resetPassword(undefined, email);
+    const { id } = await core.db.user.findUniqueOrThrow({ where: { email } });
+    if (!(await core.secondFactors.has(id))) {
+      if (removeSecondFactor) note(`${email} has no second factor to remove.`);
+    } else if (removeSecondFactor) {
+      await core.secondFactors.reset(undefined, email);
+      note(`The second factor of ${email} is removed, and their sign-ins have ended.`);
+    } else {
+      note(`${email} still needs their second factor to sign in. If it is lost, add --remove-second-factor.`);
+    }
     const url = core.environment.STOA_PUBLIC_URL;
     note(`This link sets a new password for ${email}. It works once, for a day.`);
     if (!url) note("If Stoa is served at another address, put that in its place.");

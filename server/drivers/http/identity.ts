@@ -36,10 +36,17 @@ export class Identity {
     return links.length > 0 ? { actor: { id: "guest", name: "Guest", email: "", role: "guest", links } } : undefined;
   }
 
-  /** Whose sign-in that is, for as long as it lasts. */
+  /** Whose sign-in that is, for as long as it lasts. One that still has to set up a second factor is nobody's. */
   async behind(id: string): Promise<Actor | undefined> {
     const where = { id, expiresAt: { gt: new Date() } };
-    return actorFrom((await this.#core.db.signIn.findFirst({ where, include: { user: true } }))?.user);
+    const signIn = await this.#core.db.signIn.findFirst({ where, include: { user: true } });
+    return signIn && !(await this.#core.secondFactors.mustSetUp(signIn)) ? actorFrom(signIn.user) : undefined;
+  }
+
+  /** Says whose allowance a request with no account uses. A known browser does not share that of its address. */
+  visitorOf(request: IncomingMessage): string {
+    const [userId] = this.#signIn.knownBrowsers.read(request.headers.cookie)?.userIds ?? [];
+    return userId ? `browser of ${userId}` : this.addressOf(request);
   }
 
   /** The Set-Cookie header that adds a view link to those that a guest holds. */

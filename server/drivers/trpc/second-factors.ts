@@ -1,0 +1,22 @@
+import { z } from "zod";
+import { emailSchema } from "../../accounts/users.ts";
+import { Problem } from "../../problem.ts";
+import { procedure, router } from "./procedures.ts";
+
+const admin = procedure("settings.manage");
+/** An API token has passed no second factor, so it must not be able to take one away. */
+const inBrowser = admin.use(({ ctx, next }) => {
+  if (!ctx.signInId) throw new Problem("forbidden", "An API token cannot do this. Do it in the browser.");
+  return next();
+});
+
+/** The admin's side. People add and remove their own factors through the sign-in routes. */
+export const secondFactorsRouter = router({
+  overview: admin.query(({ ctx }) => ctx.core.secondFactors.overview(ctx.actor)),
+  setRequired: inBrowser
+    .input(z.object({ isRequired: z.boolean() }))
+    .mutation(({ ctx, input }) => ctx.core.secondFactors.setRequired(ctx.actor, input.isRequired)),
+  reset: inBrowser
+    .input(z.object({ email: emailSchema }))
+    .mutation(({ ctx, input }) => ctx.core.secondFactors.reset(ctx.actor, input.email)),
+});
