@@ -9,11 +9,13 @@ import { Field, Form, SelectField } from "@/app/_ui/field.tsx";
 import { formatDay } from "@/app/_ui/format.ts";
 import { Section } from "@/app/_ui/layout.tsx";
 import { ListRow, Rows } from "@/app/_ui/rows.tsx";
-import { Failure, Pending } from "@/app/_ui/states.tsx";
+import { Callout, Failure, Pending } from "@/app/_ui/states.tsx";
 import { useConnection } from "../connection/socket.tsx";
 import { useTRPC } from "../connection/trpc.ts";
+import { FactorList } from "./factor-list.tsx";
 import { LanguagePicker } from "./language-picker.tsx";
 import { roleInWords } from "./roles.ts";
+import { useSecondFactor } from "./second-factor.ts";
 import { changePassword, useAccount } from "./sign-in.ts";
 
 const lifetimes = () => ({ 30: t("30 days"), 90: t("90 days"), 365: t("A year"), never: t("Never") });
@@ -85,6 +87,14 @@ export function AccountPage() {
         </Form>
       </Section>
       <Section
+        title={t("Second factor")}
+        lead={t(
+          "With one, your password alone no longer signs you in. Adding the first signs you out everywhere else.",
+        )}
+      >
+        <OwnSecondFactors />
+      </Section>
+      <Section
         title={t("API tokens")}
         lead={t("For scripts. A token acts as you, with the rights that you have at the time.")}
       >
@@ -92,6 +102,16 @@ export function AccountPage() {
       </Section>
     </>
   );
+}
+
+function OwnSecondFactors() {
+  const { socket } = useConnection();
+  const state = useSecondFactor();
+  if (!state.data?.own) return <Pending query={state} />;
+  const { own, passkeyOrigin } = state.data;
+  if (!own.hasPassword)
+    return <Callout>{t("You sign in only by single sign-on, so set up a second factor at your provider.")}</Callout>;
+  return <FactorList own={own} passkeyOrigin={passkeyOrigin} onChanged={() => socket.disconnect().connect()} />;
 }
 
 function Tokens() {

@@ -2,13 +2,15 @@
 import { useMutation } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { useSearchParams } from "next/navigation";
-import { useEffect } from "react";
+import { useEffect, useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Field, Form } from "@/app/_ui/field.tsx";
 import { Card, Standalone } from "@/app/_ui/layout.tsx";
-import { Failure } from "@/app/_ui/states.tsx";
+import { Failure, Loading } from "@/app/_ui/states.tsx";
 import { LanguagePicker } from "./language-picker.tsx";
+import { useSecondFactor, useSignInQueries, whyNoPasskeys } from "./second-factor.ts";
+import { PasskeyButton, RequiredSetUp, SecondStep } from "./second-step.tsx";
 import { explainRefusal, signIn, signInByProvider, useAccount } from "./sign-in.ts";
 
 const NEXT = "stoa.next";
@@ -27,17 +29,31 @@ function goOn() {
 
 export function SignInPage() {
   const { data: account } = useAccount();
+  const { data: state } = useSecondFactor();
+  const [hasPassed, setPassed] = useState(false);
+  const isSignedIn = hasPassed || account?.user?.isGuest === false;
+  useEffect(() => {
+    if (account?.needsSetup) location.replace("/setup");
+    else if (isSignedIn) goOn();
+  }, [account?.needsSetup, isSignedIn]);
+
+  const onSignedIn = () => setPassed(true);
+  if (isSignedIn) return <Loading />;
+  if (state?.own?.mustSetUp)
+    return <RequiredSetUp own={state.own} passkeyOrigin={state.passkeyOrigin} onSignedIn={onSignedIn} />;
+  if (state?.challenge)
+    return <SecondStep challenge={state.challenge} passkeyOrigin={state.passkeyOrigin} onSignedIn={onSignedIn} />;
+  return <FirstStep passkeyOrigin={state?.passkeyOrigin} onSignedIn={onSignedIn} />;
+}
+
+function FirstStep({ passkeyOrigin, onSignedIn }: { passkeyOrigin: string | undefined; onSignedIn(): void }) {
   const query = useSearchParams();
   const attempt = useMutation({
     mutationFn: (value: (name: string) => string) => signIn(value("email"), value("password")),
-    onSuccess: goOn,
-    meta: { inline: true },
+    // Their answers say what comes after the password.
+    meta: { inline: true, refreshes: useSignInQueries() },
   });
-  useEffect(() => {
-    if (account?.needsSetup) location.replace("/setup");
-    else if (account?.user && !account.user.isGuest) goOn();
-  }, [account]);
-
+  const obstacle = passkeyOrigin && whyNoPasskeys(passkeyOrigin);
   const code = query.get("error");
   const refusal =
     code && (explainRefusal(code) ?? t("Single sign-on failed. Try again; the server's log has the details."));
@@ -49,14 +65,16 @@ export function SignInPage() {
           <Field label={t("Email")} name="email" type="email" autoComplete="username" required autoFocus />
           <Field label={t("Password")} name="password" type="password" autoComplete="current-password" required />
           <Failure error={attempt.error ?? (refusal && attempt.isIdle ? { message: refusal } : null)} />
-          <Button type="submit" look="primary" busy={attempt.isPending || attempt.isSuccess}>
+          <Button type="submit" look="primary" busy={attempt.isPending}>
             {t("Sign in")}
           </Button>
+          {passkeyOrigin && !obstacle && <PasskeyButton onSignedIn={onSignedIn} />}
         </Form>
       </Card>
       <p className="text-center text-faint text-xs">
         {t("No account, or lost your password? An admin can make you a link.")}
       </p>
+      {obstacle && <p className="wrap-anywhere text-center text-faint text-xs">{obstacle}</p>}
       <LanguagePicker className="justify-self-center" />
     </Standalone>
   );
