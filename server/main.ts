@@ -1,5 +1,6 @@
 import { ApiTokens } from "./accounts/api-tokens.ts";
 import { Invitations } from "./accounts/invitations.ts";
+import { SecondFactors } from "./accounts/second-factors.ts";
 import { Team } from "./accounts/team.ts";
 import { Users } from "./accounts/users.ts";
 import { ChatThreads } from "./chat/threads.ts";
@@ -67,6 +68,7 @@ export function createCore(environment: Environment, now = () => new Date(), pos
     users: new Users(db, pool && secrets.derive("set-up link")),
     team: new Team(accounts),
     invitations: new Invitations(accounts),
+    secondFactors: new SecondFactors({ ...accounts, secrets, settings }),
     apiTokens: new ApiTokens(accounts),
     curation: new Curation({ ...parts, knownSecrets: (projectId) => redaction.known(projectId) }),
     pluginInstalls: new PluginInstalls({ db, secrets, audit, plugins }),

@@ -33,6 +33,8 @@ type Values = {
   webSearch: { provider: "searxng" | "brave" | "tavily"; url: string; sealedKey: string } | null;
   /** Whether a view link opens without an account. */
   guestLinks: boolean;
+  /** Whether everyone who signs in with a password must have a second factor. */
+  secondFactorRequired: boolean;
   caps: Record<"session" | "person" | "team", { cost?: number; tokens?: number }>;
   /** In US dollars for a million tokens. */
   prices: { model: string; input: number; cachedInput?: number; cacheWrite?: number; output: number }[];
@@ -68,6 +70,7 @@ const DEFAULTS: Values = {
   privateAddresses: [],
   webSearch: null,
   guestLinks: false,
+  secondFactorRequired: false,
   caps: { session: {}, person: {}, team: {} },
   prices: [],
   uncounted: [],

@@ -28,6 +28,7 @@ const PROCEDURES = {
     sandbox.setLimits sandbox.privateAddresses sandbox.listPrivateAddress spend.setPrice spend.setCaps team.overview team.invite
     spend.blocks spend.dismissBlock
     team.withdrawInvitation team.resetPassword team.setRole team.setActive team.allowGuests team.audit
+    secondFactors.overview secondFactors.setRequired secondFactors.reset
     web.searchProvider web.saveSearch web.testSearch web.removeSearch
     models.details models.forgetLessons models.makeAuxiliary approvals.denyRules approvals.listDenyRule memory.setLimits
     skills.trustSource skills.setSettings
@@ -157,6 +158,18 @@ test("every procedure, route and socket event has a rule, and it is the one stat
     "get-session",
     "change-password",
     "sign-out",
+    "verify-password",
+    "second-factor",
+    "two-factor/enable",
+    "two-factor/disable",
+    "two-factor/generate-backup-codes",
+    "two-factor/verify-totp",
+    "two-factor/verify-backup-code",
+    "passkey/generate-register-options",
+    "passkey/verify-registration",
+    "passkey/delete-passkey",
+    "passkey/generate-authenticate-options",
+    "passkey/verify-authentication",
   ]);
 });
 
@@ -459,6 +472,9 @@ describe.skipIf(!inject("machine").isolating)("against each kind of actor", () =
       "link-social",
       "list-sessions",
       "request-password-reset",
+      "two-factor/get-totp-uri",
+      "two-factor/send-otp",
+      "passkey/update-passkey",
     ]) {
       const headers = { cookie: actors.other.cookie, origin: team.url, "content-type": "application/json" };
       const response = await fetch(`${team.url}/api/auth/${path}`, { method: "POST", headers, body: "{}" });

@@ -62,7 +62,9 @@ export function ConnectionProvider({ children }: { children: ReactNode }) {
     socket.on("rights.changed", () =>
       refresh(
         ...lists,
-        ...[trpc.account.status, trpc.projects.list, trpc.sharing.describe, trpc.team].map((one) => one.pathFilter()),
+        ...[trpc.account.status, trpc.projects.list, trpc.sharing.describe, trpc.team, trpc.secondFactors].map((one) =>
+          one.pathFilter(),
+        ),
       ),
     );
     socket.connect();

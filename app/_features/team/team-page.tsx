@@ -17,6 +17,7 @@ import type { Role } from "@/server/accounts/access.ts";
 import { roleInWords } from "../account/roles.ts";
 import { useAccount } from "../account/sign-in.ts";
 import { type Outputs, useTRPC } from "../connection/trpc.ts";
+import { SecondFactors } from "./second-factors.tsx";
 
 const roles = (): Record<Role, string> => ({ member: t("Member"), viewer: t("Viewer"), admin: t("Admin") });
 
@@ -92,6 +93,7 @@ export function TeamPage() {
           ))}
         </Rows>
       </Section>
+      <SecondFactors />
       <Section title={t("Guests")}>
         <Choice
           type="checkbox"

@@ -139,14 +139,15 @@ export function createProgram(openCore: () => Promise<Core>) {
     .command("reset-password")
     .description("print a one-time link that sets a new password; needs no running server")
     .argument("<email>", "the account's address")
-    .action(async (email) => {
+    .option("--remove-second-factor", "also remove the account's authenticator app and passkeys, at once")
+    .action(async (email, options) => {
       if (isRemote())
         throw new Problem(
           "invalid",
           "reset-password works only on the server's own machine, with STOA_URL and STOA_TOKEN unset.",
         );
       const { resetPassword } = await import("./reset-password.ts");
-      await resetPassword(await openCore(), email);
+      await resetPassword(await openCore(), email, options);
     });
 
   return { program, exitCode: () => code };

@@ -53,7 +53,7 @@ export function createApi({ core, identity, signIn, previews, url: origin }: Par
     const { pathname } = url;
     const caller = await identity.of(isForPrograms(pathname) ? tokenOnly(request) : request);
     if (caller && !isGuest(caller.actor)) byPerson.take(caller.actor.id);
-    else byAddress.take(identity.addressOf(request));
+    else byAddress.take(identity.visitorOf(request));
     response.setHeader("cache-control", "no-store");
 
     if (isForPrograms(pathname)) return programs(caller?.actor, request, response, url);

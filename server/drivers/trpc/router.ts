@@ -20,6 +20,7 @@ import { reviewRouter } from "./review.ts";
 import { sandboxRouter } from "./sandbox.ts";
 import { schedulesRouter } from "./schedules.ts";
 import { searchRouter } from "./search.ts";
+import { secondFactorsRouter } from "./second-factors.ts";
 import { sessionSkillsRouter } from "./session-skills.ts";
 import { sessionsRouter } from "./sessions.ts";
 import { sharingRouter } from "./sharing.ts";
@@ -33,6 +34,7 @@ import { workbenchRouter } from "./workbench.ts";
 
 export const appRouter = router({
   account: accountRouter,
+  secondFactors: secondFactorsRouter,
   approvals: approvalsRouter,
   context: contextRouter,
   memory: memoryRouter,
