@@ -40,7 +40,8 @@ export function secondFactorPlugins(parts: Parts) {
     secondFactorChanges(parts),
     secondFactorChecks(parts),
     twoFactor({
-      issuer: `Stoa (${hostname.replaceAll(":", " ")})`,
+      // A space would be written as a plus sign, which some apps show as it is. A colon ends the issuer.
+      issuer: `Stoa-${hostname.replaceAll(":", "-")}`,
       // Its lockout would shut out the owner's known browsers too. guess-limits.ts takes its place.
       accountLockout: { enabled: false },
       backupCodeOptions: {
