@@ -531,7 +531,7 @@ describe.skipIf(!chromium || !nginx)("in the browser, behind nginx on plain HTTP
     await page.getByLabel("Password").fill(ADMIN.password);
     await page.keyboard.press("Enter");
     await page.getByText("From the environment").waitFor();
-    expect(await page.context().cookies()).toMatchObject([{ httpOnly: true, sameSite: "Lax" }]);
+    expect(await page.context().cookies()).toMatchObject(Array(2).fill({ httpOnly: true, sameSite: "Lax" }));
     await button("Account: Admin").click();
     await page.getByRole("menuitem", { name: "Sign out" }).click();
     await page.getByRole("heading", { name: "Sign in" }).waitFor();

@@ -107,7 +107,8 @@ describe.skipIf(!chromium || !nginx || !isolating)("a team, behind nginx with TL
     await owner.field("Also here: Bea and Guest").or(owner.field("Also here: Guest and Bea")).waitFor();
     expect(guest.page.url()).toBe(`${proxy.url}/sessions/${id}`);
     for (const { page } of [driver, guest]) {
-      expect((await page.context().cookies()).map(({ httpOnly, secure }) => httpOnly && secure)).toEqual([true]);
+      const cookies = await page.context().cookies();
+      expect(new Set(cookies.map(({ httpOnly, secure }) => httpOnly && secure))).toEqual(new Set([true]));
       expect(await page.evaluate(() => document.cookie)).toBe("");
     }
 
