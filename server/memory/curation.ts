@@ -9,7 +9,7 @@ import type { Prisma } from "../store/generated/client.ts";
 import type { Settings } from "../store/settings.ts";
 import type { Mask } from "../workspace/mask.ts";
 import type { Entry, Memories } from "./memories.ts";
-import { charsIn, checkedEntry, fromFile, idOf, type Kind, type limitsSchema, type Store, toFile } from "./stores.ts";
+import { charsIn, checkedEntry, entriesIn, idOf, type Kind, type limitsSchema, type Store, toFile } from "./stores.ts";
 
 const LISTED = 200;
 const MAX_IMPORTED = 5000;
@@ -85,14 +85,14 @@ export class Curation {
   /** Adds to what is there. Each entry that is left out is given back, with the reason. */
   async import(actor: Actor, place: Place, file: string) {
     const store = await this.#storeAt(actor, place);
-    const [entries, known] = [fromFile(file), await this.#known(store)];
+    const [entries, known] = [entriesIn(file), await this.#known(store)];
     if (entries.length === 0) throw new Problem("invalid", "The file is empty.");
     if (entries.length > MAX_IMPORTED)
       throw new Problem("too_large", `A file can have up to ${MAX_IMPORTED.toLocaleString("en")} entries. Split it.`);
     const result = { added: 0, known: 0, refused: [] as { text: string; reason: string }[] };
-    for (const text of entries) {
+    for (const { text, linesAbove } of entries) {
       try {
-        const after = checkedEntry(text, store.kind, known);
+        const after = checkedEntry(text, store.kind, known, linesAbove);
         result[(await this.#parts.memories.write(store, { after, authorId: actor.id })) ? "added" : "known"]++;
       } catch (error) {
         if (!(error instanceof Problem)) throw error;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Problem } from "../problem.ts";
 import { inWords, scan } from "../scanner/scan.ts";
-import { redactSecrets } from "../scanner/secrets.ts";
+import { secretsWrittenIn, type WrittenSecret } from "../scanner/written-secrets.ts";
 
 export const KINDS = ["user", "notes", "project", "archive"] as const;
 export type Kind = (typeof KINDS)[number];
@@ -37,8 +37,11 @@ export function storeIn({ userId, profileId, projectId }: Scope, kind: Kind): St
 
 export const charsIn = (text: string | null | undefined) => [...(text ?? "")].length;
 
-/** An entry as it is stored. It is refused if it could harm the sessions whose prompt it would go into. */
-export function checkedEntry(given: string, kind: Kind, known?: (text: string) => string) {
+/**
+ * An entry as it is stored. It is refused if it could harm the sessions whose prompt it would go into. `linesAbove` are
+ * those of the file that it comes from.
+ */
+export function checkedEntry(given: string, kind: Kind, known?: (text: string) => string, linesAbove = 0) {
   const text = given
     .replace(/^\ufeff/, "")
     .replace(/\r\n?/g, "\n")
@@ -52,9 +55,19 @@ export function checkedEntry(given: string, kind: Kind, known?: (text: string) =
     throw refuse(`A fact can be up to ${MAX_FACT_CHARS.toLocaleString("en")} characters. Split it.`);
   const findings = scan(text);
   if (findings.length > 0) throw refuse(`This cannot go into memory. ${inWords(findings)}`);
-  if (redactSecrets(text, known).count > 0 || text.includes("[secret "))
-    throw refuse("This looks like a secret, and memory holds none. Say where it is kept instead.");
+  const [secret] = secretsWrittenIn(text, known);
+  if (secret) throw refuse(whyRefused(secret, linesAbove + blankLinesAtStart(given) + secret.line));
   return text;
+}
+
+const blankLinesAtStart = (text: string) => /^\s*/.exec(text)?.[0].match(/\r\n?|\n/g)?.length ?? 0;
+
+function whyRefused({ kind, name }: WrittenSecret, line: number) {
+  if (kind === "held")
+    return `Line ${line} holds the secret ${name}, and memory holds none. Write its name in place of its value.`;
+  if (kind === "token")
+    return `Line ${line} looks like a secret key or token, and memory holds none. Say where it is kept instead.`;
+  return `Line ${line} looks like a secret, and memory holds none. Say where it is kept instead or, if it is none, add "not a secret" to that line.`;
 }
 
 /** Hermes's form: entries parted by a line that holds §. */
@@ -62,11 +75,17 @@ export function toFile(entries: string[]) {
   return entries.length > 0 ? `${entries.join("\n§\n")}\n` : "";
 }
 
-export function fromFile(text: string) {
-  return text
+/** Each entry, with the number of lines that come before it. */
+export function entriesIn(file: string) {
+  let lines = 0;
+  return file
     .replace(/^\ufeff/, "")
     .replace(/\r\n?/g, "\n")
     .split(/^[ \t]*§[ \t]*$/m)
-    .map((entry) => entry.trim())
-    .filter(Boolean);
+    .map((part) => {
+      const linesAbove = lines + blankLinesAtStart(part);
+      lines += part.split("\n").length - 1;
+      return { text: part.trim(), linesAbove };
+    })
+    .filter(({ text }) => text);
 }

@@ -19,8 +19,8 @@ const REST = /[\w+/=~-]*(?:[.:][\w+/=~-]+)*/y;
 const STAND_IN = /^(\$[{(]|\$[A-Z_]+$|\$[a-z_]+$|[{<]|%s|\[(secret\b|redacted\])|\*+$|\.\.\.)/;
 
 /**
- * Hides, whole, all that looks like a secret in a text that leaves Stoa. It hides more than `redactSecrets`, which also
- * decides what memory and skills refuse, and so must not mistake an example for a secret.
+ * Hides, whole, all that looks like a secret in a text that leaves Stoa. It hides more than `redactSecrets`, whose
+ * results the model goes on working with.
  */
 export function redactForExport(text: string) {
   return replaceSpans(text, findSecrets(text), () => PLACEHOLDER);

@@ -46,10 +46,19 @@ export const memoryMessages: Entries = {
     "这样会达到 {is} 个字符，而此记忆最多容纳 {most} 个。请先合并或移除条目。",
     "這樣會達到 {is} 個字元，而此記憶最多容納 {most} 個。請先合併或移除項目。",
   ],
-  "This looks like a secret, and memory holds none. Say where it is kept instead.": [
-    "这看起来是机密，记忆中不保存机密。请改为说明它存放在哪里。",
-    "這看起來是機密，記憶中不保存機密。請改為說明它存放在哪裡。",
+  "Line {line} holds the secret {name}, and memory holds none. Write its name in place of its value.": [
+    "第 {line} 行含有机密 {name}，记忆中不保存机密。请写它的名称，不要写它的值。",
+    "第 {line} 行含有機密 {name}，記憶中不保存機密。請寫它的名稱，不要寫它的值。",
   ],
+  "Line {line} looks like a secret key or token, and memory holds none. Say where it is kept instead.": [
+    "第 {line} 行看起来是密钥或令牌，记忆中不保存机密。请改为说明它存放在哪里。",
+    "第 {line} 行看起來是金鑰或權杖，記憶中不保存機密。請改為說明它存放在哪裡。",
+  ],
+  'Line {line} looks like a secret, and memory holds none. Say where it is kept instead or, if it is none, add "not a secret" to that line.':
+    [
+      "第 {line} 行看起来是机密，记忆中不保存机密。请改为说明它存放在哪里；如果它不是机密，请在该行加上“not a secret”。",
+      "第 {line} 行看起來是機密，記憶中不保存機密。請改為說明它存放在哪裡；如果它不是機密，請在該行加上「not a secret」。",
+    ],
   "That entry has been changed since. Look at it as it is now.": [
     "该条目此后已被更改。请查看它现在的内容。",
     "該項目之後已被變更。請查看它現在的內容。",
