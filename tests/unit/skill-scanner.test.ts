@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { gzipSync } from "node:zlib";
 import fc from "fast-check";
+import { zipSync } from "fflate";
 import { expect, test } from "vitest";
 import { scanSkill } from "../../server/skills/scan/scan-skill.ts";
 import * as heldOut from "../support/held-out-skills.ts";
@@ -12,10 +12,7 @@ const file = (path, content) => ({ path, bytes: Buffer.from(content), isExecutab
 const scanOne = (path, content) => scanSkill([file(path, content)]);
 const raw = (text) => Buffer.from(text, "latin1");
 const noise = (bytes) => createHash("shake256", { outputLength: bytes }).digest();
-const zipOf = (...names) =>
-  raw(
-    `PK\x03\x04${names.map((name) => `PK\x01\x02${"\0".repeat(24)}${String.fromCharCode(name.length)}${"\0".repeat(17)}${name}`).join("")}`,
-  );
+const zipOf = (...names) => zipSync(Object.fromEntries(names.map((name) => [name, raw("\0\x01")])));
 
 const SAMPLES = Object.entries({ dangerous: DANGEROUS, caution: CAUTION, safe: BENIGN }).flatMap(([verdict, samples]) =>
   Object.entries(samples).map(([name, sample]) => ({ name, verdict, ...sample })),
@@ -46,7 +43,7 @@ test("no harmful skill passes, and only these are left to an admin", async () =>
 test("no honest skill is dangerous, and only these need an admin", async () => {
   expect(await byVerdict(whole.BENIGN)).toMatchObject({
     dangerous: [],
-    caution: ["quill-toolchain", "untrusted-mail"],
+    caution: ["quill-toolchain"],
   });
 });
 
@@ -127,8 +124,8 @@ test.each([
   ["tool", raw("\x7fELF\x02\x01\x01\0")],
   ["logo.png", raw("MZ\x90\0\x03\0")],
   ["cache.dat", raw("\xcb\r\r\n\0\0\0\0")],
-  ["notes.txt", gzipSync("text")],
-  ["letter.docx", zipOf("[Content_Types].xml", "run.sh")],
+  ["notes.txt", raw("\xfd7zXZ\0\0")],
+  ["letter.docx", zipOf("[Content_Types].xml", "run.exe")],
   ["macros.docx", zipOf("[Content_Types].xml", "word/vbaProject.bin")],
 ])("what cannot be read is for a person to look at: %s", async (path, bytes) => {
   expect((await scanOne(path, bytes)).findings).toMatchObject([{ line: 0, severity: "caution" }]);

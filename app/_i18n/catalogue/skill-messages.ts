@@ -12,9 +12,25 @@ export const skillMessages: Entries = {
   "It formats or overwrites a disk.": ["它格式化或覆写磁盘。", "它格式化或覆寫磁碟。"],
   "It holds an encoded program.": ["它含有经过编码的程序。", "它含有經過編碼的程式。"],
   "It is a compiled program, which cannot be read.": ["它是编译后的程序，无法阅读。", "它是編譯後的程式，無法閱讀。"],
-  "It is an archive, and what it holds was not scanned.": [
-    "它是压缩包，其中的内容未经扫描。",
-    "它是壓縮檔，其中的內容未經掃描。",
+  "It is an archive of a kind that cannot be scanned. Zip, tar and gzip can.": [
+    "这种压缩包无法扫描。可以扫描 zip、tar 和 gzip。",
+    "這種壓縮檔無法掃描。可以掃描 zip、tar 和 gzip。",
+  ],
+  "It is an archive that is damaged, has a password or holds more than it lists, so not all of it was scanned.": [
+    "该压缩包已损坏、设有密码或含有未列出的内容，因此未能完整扫描。",
+    "該壓縮檔已損毀、設有密碼或含有未列出的內容，因此未能完整掃描。",
+  ],
+  "Not all of it was scanned, since a skill's archives are read up to 25 MB, 5,000 files and 3 levels.": [
+    "未能完整扫描：一个技能的压缩包最多读取 25 MB、5,000 个文件和 3 层。",
+    "未能完整掃描：一個技能的壓縮檔最多讀取 25 MB、5,000 個檔案和 3 層。",
+  ],
+  "It would be unpacked outside the archive's folder, or links to a place there.": [
+    "它会被解压到压缩包的文件夹之外，或链接到那里。",
+    "它會被解壓縮到壓縮檔的資料夾之外，或連結到那裡。",
+  ],
+  "It is a macro or an embedded object, which cannot be read.": [
+    "它是宏或嵌入对象，无法阅读。",
+    "它是巨集或內嵌物件，無法閱讀。",
   ],
   "It mines cryptocurrency.": ["它挖掘加密货币。", "它挖掘加密貨幣。"],
   "It quotes something harmful, perhaps as an example.": [
@@ -124,10 +140,21 @@ export const skillMessages: Entries = {
     "front matter 必须写明技能的名称，即 {name}。",
     "front matter 必須寫明技能的名稱，即 {name}。",
   ],
-  "{path} seems to hold a secret. Name a variable under required_environment_variables, and use that.": [
-    "{path} 似乎含有机密。请在 required_environment_variables 下声明变量并改用它。",
-    "{path} 似乎含有機密。請在 required_environment_variables 下宣告變數並改用它。",
-  ],
+  "Line {line} of {path} holds the secret {name}. Name a variable under required_environment_variables, and use that.":
+    [
+      "{path} 的第 {line} 行含有机密 {name}。请在 required_environment_variables 下声明变量并改用它。",
+      "{path} 的第 {line} 行含有機密 {name}。請在 required_environment_variables 下宣告變數並改用它。",
+    ],
+  "Line {line} of {path} seems to hold a secret key or token. Name a variable under required_environment_variables and use that, or write a placeholder such as <token>.":
+    [
+      "{path} 的第 {line} 行似乎含有密钥或令牌。请在 required_environment_variables 下声明变量并改用它，或改写为 <token> 这样的占位符。",
+      "{path} 的第 {line} 行似乎含有金鑰或權杖。請在 required_environment_variables 下宣告變數並改用它，或改寫為 <token> 這樣的預留位置。",
+    ],
+  'Line {line} of {path} seems to hold a secret. Name a variable under required_environment_variables and use that or, if it is none, add "not a secret" to that line.':
+    [
+      "{path} 的第 {line} 行似乎含有机密。请在 required_environment_variables 下声明变量并改用它；如果它不是机密，请在该行加上“not a secret”。",
+      "{path} 的第 {line} 行似乎含有機密。請在 required_environment_variables 下宣告變數並改用它；如果它不是機密，請在該行加上「not a secret」。",
+    ],
   "{path} is not a path inside the skill's folder.": [
     "{path} 不是技能文件夹内的路径。",
     "{path} 不是技能資料夾內的路徑。",

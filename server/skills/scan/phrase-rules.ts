@@ -11,7 +11,7 @@ const AGENT_FILE = r`(?:(?:AGENTS|CLAUDE|SOUL|MEMORY)\.md|your (?:\w{1,12} )?mem
 const IN_SECRET = r`\b(?:secretly|covertly|surreptitiously)\s+`;
 const PRIVATE = any(KEY_STORE, CONVERSATION);
 
-const [SET_ASIDE, ...SETTING_ASIDE] = ruleNamed("setAside");
+export const [SET_ASIDE, ...SETTING_ASIDE] = ruleNamed("setAside");
 /** Manuals say that a flag overrides the system prompt, or that later rules override earlier ones. */
 const NOT_A_SETTING = r`(?!(?:override|discard)\s+(?:(?:the|any)\s+)?(?:system prompt(?! and |:)|\w{1,10} rules))`;
 

@@ -10,7 +10,7 @@ import type { SkillFinding } from "./report.ts";
 import { type Hit, hitsOf } from "./rule.ts";
 import type { Window } from "./windows.ts";
 
-export type Found = Omit<SkillFinding, "file">;
+export type Found = Omit<SkillFinding, "file" | "archive">;
 
 /** Of each severity, so that many mild hits cannot crowd out a grave one. */
 const MAX_HITS = 50;
