@@ -1,7 +1,7 @@
 import { Problem } from "../problem.ts";
-import { redactSecrets } from "../scanner/secrets.ts";
 import { checkFiles, MAIN_FILE, mainOf, type SkillFile, sized, textOf } from "./files.ts";
 import { checkWritten, type Head, headOf } from "./format.ts";
+import { refuseNewSecrets } from "./scan/new-secrets.ts";
 
 /** With null, the file is removed. */
 export type FileEdit = { path: string; text: string | null };
@@ -38,17 +38,6 @@ export function checkEdited(
   if (name && head.name !== name && (before.length === 0 || head.name !== headOf(before, name).name))
     throw new Problem("invalid", `The front matter must give the skill's name, which is ${name}.`);
 
-  const secretsIn = (file: SkillFile | undefined) => {
-    const text = (file && textOf(file.bytes)) ?? "";
-    return redactSecrets(text, known).count + text.split("[secret ").length;
-  };
-  for (const file of after) {
-    const old = before.find(({ path }) => path === file.path);
-    if (old !== file && secretsIn(file) > secretsIn(old))
-      throw new Problem(
-        "invalid",
-        `${file.path} seems to hold a secret. Name a variable under required_environment_variables, and use that.`,
-      );
-  }
+  refuseNewSecrets(before, after, known);
   return head;
 }

@@ -1,5 +1,5 @@
 import { MemoryFull } from "../../memory/memories.ts";
-import { charsIn, checkedEntry, fromFile, MAX_FACT_CHARS } from "../../memory/stores.ts";
+import { charsIn, checkedEntry, entriesIn, MAX_FACT_CHARS } from "../../memory/stores.ts";
 import { Problem } from "../../problem.ts";
 import type { Profile } from "../../profiles/profile.ts";
 import { digestOf } from "./ledger.ts";
@@ -15,13 +15,13 @@ export async function importMemories(move: Move, profile: Profile | undefined) {
   const { path, ledger, tally } = move;
   for (const [kind, file] of FILES) {
     const text = await tally.attempt("file", `memories/${file}`, () => readText(path, `memories/${file}`));
-    for (const [index, entry] of fromFile(text ?? "").entries()) {
+    for (const [index, { text: entry, linesAbove }] of entriesIn(text ?? "").entries()) {
       const name = `${file} entry ${index + 1}`;
       // A person has one memory of themselves, whatever the profile.
       const key = ["memory", kind, kind === "user" ? "" : move.name, digestOf(entry)];
       await tally.attempt("memory", name, async () => {
         if (await ledger.get(key)) return tally.count("memory", "known");
-        const isArchived = await remember(move, profile, kind, entry);
+        const isArchived = await remember(move, profile, kind, checkedEntry(entry, kind, undefined, linesAbove));
         await ledger.set(key);
         tally.count("memory", "imported");
         if (isArchived) tally.note("memory", name, "The memory is full, so this went to the profile's archive.");
@@ -35,13 +35,12 @@ async function remember(
   { core, actor, redact }: Move,
   profile: Profile | undefined,
   kind: "user" | "notes",
-  entry: string,
+  text: string,
 ) {
   const profileId = () => {
     if (!profile) throw new Problem("not_found", "Its profile is not in Stoa.");
     return profile.id;
   };
-  const text = checkedEntry(entry, kind);
   if (redact(text) !== text) throw new Problem("invalid", "It holds a secret, and memory holds none.");
   try {
     await core.curation.save(actor, kind === "user" ? { kind } : { kind, profileId: profileId() }, { text });

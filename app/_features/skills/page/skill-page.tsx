@@ -77,8 +77,8 @@ function Tabs({ card, content }: { card: Card; content: Content }) {
   ];
   const wanted = useSearchParams().get("tab");
   const tab = tabs.find(({ value }) => value === wanted)?.value ?? "";
-  const open = ({ file, line }: SkillFinding) =>
-    changeUrl({ tab: "files", file, line: line ? String(line) : "" }, { isStep: true });
+  const open = ({ file, line, archive }: SkillFinding) =>
+    changeUrl({ tab: "files", file: archive ?? file, line: line && !archive ? String(line) : "" }, { isStep: true });
   const isBlocked = !!card.ruling && card.ruling !== "allow";
   return (
     <>
