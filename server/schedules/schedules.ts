@@ -8,8 +8,9 @@ import { Deliveries } from "./deliveries.ts";
 import type { ScheduleParts } from "./parts.ts";
 import { IS_OPEN, Runs, runOf, runUnderWay } from "./runs.ts";
 import { type ChatPosts, type NewSchedule, scheduleOf, scheduleSchema } from "./schedule.ts";
+import { TimeZones } from "./time-zones.ts";
 import { demandSpacing, nextTime, nextTimes } from "./timing.ts";
-import { parseWhen } from "./when.ts";
+import { demandUnambiguous, parseWhen } from "./when.ts";
 
 const MOST_FOR_A_PERSON = 50;
 
@@ -20,6 +21,7 @@ const neverDue = () => new Problem("invalid", "That time has passed, or never co
 export class Schedules {
   readonly runs: Runs;
   readonly deliveries: Deliveries;
+  readonly timeZones: TimeZones;
   readonly chatPosts: ChatPosts;
   readonly now: () => Date;
   readonly #parts: ScheduleParts;
@@ -28,6 +30,7 @@ export class Schedules {
     this.#parts = parts;
     this.runs = new Runs(parts);
     this.deliveries = new Deliveries(parts);
+    this.timeZones = new TimeZones(parts.db);
     this.chatPosts = parts.chatPosts;
     this.now = parts.now;
   }
@@ -55,6 +58,7 @@ export class Schedules {
   /** The next three runs, or why there would be none. */
   preview({ when, timeZone }: { when: string; timeZone: string }) {
     const timing = parseWhen(when, timeZone, this.now());
+    demandUnambiguous(when);
     demandSpacing(timing, this.now());
     const times = nextTimes(timing, timeZone, this.now(), 3);
     if (times.length === 0 && timing.kind !== "webhook") throw neverDue();
@@ -83,6 +87,7 @@ export class Schedules {
       throw new Problem("invalid", "You cannot post to that chat channel. Choose another place for the results.");
 
     const timing = parseWhen(wanted.when, wanted.timeZone, this.now());
+    if (wanted.when !== old?.when) demandUnambiguous(wanted.when);
     demandSpacing(timing, this.now());
     const when = timing.kind === "once" ? timing.at.toISOString() : timing.kind === "webhook" ? "webhook" : wanted.when;
     // The due time is then left unwritten, since it may be claimed at this very moment.

@@ -1,65 +1,75 @@
 import { Cron } from "croner";
 import { Problem } from "../problem.ts";
+import { fromChinese } from "./chinese.ts";
+import { daysIn, EVERY_DAY, isLoneWeekday } from "./days.ts";
+import { splitTimes } from "./time-of-day.ts";
 import { MINUTE_MS, type Timing } from "./timing.ts";
 
-const NOT_UNDERSTOOD =
-  "That is not a time that Stoa understands. Try: every 2h, weekdays at 9am, daily at 18:30, every monday and friday at noon, in 20m, tomorrow at 9, 2030-01-31T09:00, or 0 9 * * 1-5.";
-
 const MINUTES: Record<string, number> = { m: 1, h: 60, d: 1440, w: 10_080 };
-const DAYS = ["sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"];
+const AMOUNT = /(\d{1,5}(?:\.\d{1,2})?) ?(m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?)(?: and | |(?=\d)|$)/g;
 
-/** Reads what a person typed. Times of day are those of `timeZone`. */
+/** Reads what a person typed, all of it or nothing. Times of day are those of `timeZone`. */
 export function parseWhen(typed: string, timeZone: string, now: Date): Timing {
-  const text = typed.trim().toLowerCase().replace(/\s+/g, " ");
-  const timing: Timing | undefined =
-    text === "webhook"
-      ? { kind: "webhook" }
-      : (byDuration(text, now) ?? byDays(text, timeZone, now) ?? byDate(text, timeZone) ?? byExpression(text));
-  if (!timing) throw new Problem("invalid", NOT_UNDERSTOOD);
-  return timing;
+  const text = inPlainEnglish(typed);
+  if (text === "webhook") return { kind: "webhook" };
+  const timing =
+    text && (byDuration(text, now) ?? byDate(text, timeZone) ?? byDays(text, timeZone, now) ?? byExpression(text));
+  if (timing) return timing;
+  throw new Problem(
+    "invalid",
+    `Stoa does not understand the time "${typed.trim()}". Try: every 2h, weekdays at 9am, daily at 18:30, every monday and friday at noon, in 20m, tomorrow at 9, 2030-01-31T09:00, or 0 9 * * 1-5. The time zone is given apart.`,
+  );
 }
 
-function byDuration(text: string, now: Date): Timing | undefined {
-  const pattern = /^(every |in )?(\d{1,5})? ?(m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?)$/;
-  const [, lead, count, unit] = pattern.exec(text === "hourly" ? "every hour" : text) ?? [];
-  if (!unit || (!count && lead !== "every ")) return undefined;
-  const minutes = Number(count ?? 1) * (MINUTES[unit.charAt(0)] as number);
+/** For a time that is newly typed. A stored "friday at 5pm" repeats. */
+export function demandUnambiguous(typed: string) {
+  const text = inPlainEnglish(typed);
+  if (isLoneWeekday(splitTimes(text)?.days ?? ""))
+    throw new Problem("invalid", `"${typed.trim()}" can mean once or each week. Put "on" or "every" before the day.`);
+}
+
+function inPlainEnglish(typed: string) {
+  const text = typed.normalize("NFKC").trim().toLowerCase().replace(/\s+/g, " ");
+  if (/\p{Script=Han}/u.test(text)) return fromChinese(text) ?? "";
+  return text
+    .replace(/^each /, "every ")
+    .replace(/\beveryday\b|^once a day\b/, "daily")
+    .replace(/^hourly$/, "every hour")
+    .replace(/^weekly$/, "every week");
+}
+
+function byDuration(given: string, now: Date): Timing | undefined {
+  const text = given
+    .replace(/\bhalf (an )?hour$/, "30m")
+    .replace(/^in an? /, "in 1 ")
+    .replace(/^every (?=[a-z]+$)/, "every 1 ");
+  const [, lead, amounts = ""] = /^(every |in )?(.+)$/.exec(text) ?? [];
+  if (amounts.replace(AMOUNT, "") !== "") return undefined;
+  let minutes = 0;
+  for (const [, count, unit = ""] of amounts.matchAll(AMOUNT))
+    minutes += Number(count) * (MINUTES[unit.charAt(0)] ?? 0);
+  minutes = Math.round(minutes);
   if (lead === "every ") return { kind: "interval", minutes };
   return { kind: "once", at: new Date(now.getTime() + minutes * MINUTE_MS) };
 }
 
 function byDays(text: string, timeZone: string, now: Date): Timing | undefined {
-  const [, days = "", clock = ""] = /^(?:every |on )?(.+) at (.+)$/.exec(text) ?? [];
-  const time = timeOfDay(clock);
-  if (!time) return undefined;
-  if (/^(today|tomorrow) at /.test(text)) {
-    const day = new Date(new Intl.DateTimeFormat("sv", { timeZone }).format(now));
-    day.setUTCDate(day.getUTCDate() + (days === "today" ? 0 : 1));
-    day.setUTCHours(time.hour, time.minute);
-    return byDate(day.toISOString().slice(0, 16).toLowerCase(), timeZone);
+  const split = splitTimes(text);
+  const today = new Date(new Intl.DateTimeFormat("sv", { timeZone }).format(now));
+  const days = split && daysIn(split.days, today);
+  if (!days) return undefined;
+  const { hours, minute } = split.times;
+  // "Friday night at 1" is on Saturday to some, and on Friday to others.
+  if (split.isAfterMidnight && !("fields" in days && days.fields === EVERY_DAY)) return undefined;
+  if (("date" in days || days.isOnce) && hours.length > 1) return undefined;
+  if ("date" in days) {
+    const clock = [hours[0], minute].map((part) => String(part).padStart(2, "0")).join(":");
+    return byDate(`${days.date} ${clock}`, timeZone);
   }
-  const fields = days.split(/,? and |, ?/).map(dayField);
-  if (fields.includes(undefined)) return undefined;
-  const expression = `${time.minute} ${time.hour} * * ${fields.includes("*") ? "*" : fields.join()}`;
-  const isOneDay = text.startsWith("on ") && /^\d$/.test(fields.join()) && !days.endsWith("days");
-  const at = isOneDay && new Cron(expression, { timezone: timeZone }).nextRun(now);
-  return at ? { kind: "once", at } : { kind: "cron", expression };
-}
-
-function dayField(word: string) {
-  if (word === "day" || word === "daily") return "*";
-  if (/^weekdays?$/.test(word)) return "1-5";
-  if (/^weekends?$/.test(word)) return "0,6";
-  const day = DAYS.findIndex((name) => word.length >= 3 && `${name}s`.startsWith(word));
-  return day < 0 ? undefined : String(day);
-}
-
-function timeOfDay(text: string) {
-  if (text === "noon" || text === "midnight") return { hour: text === "noon" ? 12 : 0, minute: 0 };
-  const [, hours, minutes = "0", half] = /^(\d{1,2})(?::([0-5]\d))? ?(am|pm)?$/.exec(text) ?? [];
-  const hour = Number(hours);
-  if (!(half ? hour >= 1 && hour <= 12 : hour <= 23)) return undefined;
-  return { hour: half ? (hour % 12) + (half === "pm" ? 12 : 0) : hour, minute: Number(minutes) };
+  const expression = `${minute} ${hours.join()} ${days.fields}`;
+  if (!days.isOnce) return { kind: "cron", expression };
+  const at = new Cron(expression, { timezone: timeZone }).nextRun(now);
+  return at ? { kind: "once", at } : undefined;
 }
 
 function byDate(text: string, timezone: string): Timing | undefined {

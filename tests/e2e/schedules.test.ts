@@ -1,10 +1,11 @@
 import { createHmac } from "node:crypto";
-import { describe, expect, inject, test } from "vitest";
-import { capture } from "../support/browser.ts";
+import { describe, expect, inject, onTestFinished, test } from "vitest";
+import { capture, launch, openPage } from "../support/browser.ts";
 import { ideForSuite } from "../support/ide.ts";
 import { run } from "../support/scripted-model.ts";
+import { teamForSuite } from "../support/team.ts";
 
-const { docker, chromium } = inject("machine");
+const { docker, chromium, isolating } = inject("machine");
 
 describe.skipIf(!docker || !chromium)("schedules", { timeout: 120_000 }, () => {
   const ide = ideForSuite(chromium);
@@ -48,5 +49,34 @@ describe.skipIf(!docker || !chromium)("schedules", { timeout: 120_000 }, () => {
     await page.getByRole("link", { name: "Open the session" }).click();
     await page.getByText("Scheduled", { exact: true }).waitFor();
     await capture(page, "schedule-session");
+  });
+});
+
+describe.skipIf(!chromium || !isolating)("a schedule that the agent makes", { timeout: 120_000 }, () => {
+  const team = teamForSuite(() => ({ TZ: "UTC" }));
+
+  test("is in the time zone of each person's browser", async () => {
+    const browser = await launch(chromium);
+    onTestFinished(() => browser.close());
+    const people = { "Europe/Berlin": team.admin, "Asia/Taipei": await team.join("Bea") };
+    for (const [timezoneId, person] of Object.entries(people)) {
+      const { id } = await team.session(person);
+      const { page, problems } = await openPage(browser, team.url, person.cookie);
+      await (await page.context().newCDPSession(page)).send("Emulation.setTimezoneOverride", { timezoneId });
+      await page.goto(`/sessions/${id}`);
+      const create = { action: "create", prompt: "Run the tests", schedule: "每天9点" };
+      team.model.play({ calls: [["cronjob", create]] }, { text: "It is set." });
+      await page.getByLabel("Message", { exact: true }).fill("Run the tests daily at 9");
+      await page.keyboard.press("Enter");
+      await page
+        .getByRole("button", { name: /^Allow/ })
+        .first()
+        .click();
+      await page.getByRole("button", { name: /^Added a schedule/ }).click();
+      await page.getByText(new RegExp(`${timezoneId} · Next: .*9:00\\sAM`)).waitFor();
+      await page.getByText("It is set.").waitFor();
+      await capture(page, "schedule-by-agent");
+      expect(problems).toEqual([]);
+    }
   });
 });

@@ -363,6 +363,25 @@ describe("the cronjob tool", () => {
     expect(await core.schedules.list(actor)).toEqual([]);
   });
 
+  test("goes by the time zone of whoever asks, and says so where that is a guess", async () => {
+    const { core, actor, session } = await schedulesForTest();
+    const own = await session();
+    const daily = { ...create, schedule: "daily at 9", timezone: "" };
+    expect((await own.call("cronjob", daily)).payload).toContain("time zone is not known");
+    for (const zone of ["Europe/Berlin", "Nowhere/Else", undefined])
+      await core.schedules.timeZones.note(actor.id, zone);
+    await core.schedules.timeZones.note((await person(core, "mate", "admin")).id, "Asia/Tokyo");
+    const made = await own.call("cronjob", daily);
+    expect([made.payload.split("\n")[0], made.view.schedules[0].nextAt]).toEqual([
+      "Created. The next run is on Saturday 2026-03-28 09:00, in the time zone Europe/Berlin.",
+      "2026-03-28T08:00:00.000Z",
+    ]);
+    expect((await own.call("cronjob", create)).payload).toContain(
+      "Asia/Tokyo. The user's own time zone is Europe/Berlin.",
+    );
+    expect((await own.call("cronjob", { ...daily, schedule: "friday at 9" })).errors[0]).toContain("once or each week");
+  });
+
   test("asks each time, whatever was allowed before, and passes its mode on", async () => {
     const { core, actor, model, session } = await schedulesForTest({ STOA_APPROVAL_MODE: "smart" });
     const own = await session();

@@ -53,6 +53,17 @@ const typed = fc.oneof(
     ...[fc.oneof(fc.nat(59), field(0, 60)), " ", field(0, 23, "?"), " ", field(1, 31, "L", "LW", "15W", "31", "?")],
     ...[" ", field(1, 12, "feb", "JAN-MAR"), " ", field(0, 7, "mon-fri", "5L", "1#5", "sun#1", "?")],
   ),
+  phrase(
+    oneOf("every ", "monthly on the ", "next ", ""),
+    oneOf("fri-mon", "31st", "last sun", "feb 29", "fri"),
+    " ",
+    clock,
+  ),
+  phrase(
+    oneOf("每天", "每周一三", "下周日", "每月31号", "2月30日", ""),
+    oneOf("", "晚上", "中午"),
+    oneOf("十二点半", "0:05", ""),
+  ),
   oneOf("@daily", "@hourly", "@yearly", "@reboot", "hourly", "webhook"),
 );
 

@@ -2,11 +2,15 @@ import type { Entries } from "./entries.ts";
 
 /** What the server says of schedules and their runs. */
 export const scheduleMessages: Entries = {
-  "That is not a time that Stoa understands. Try: every 2h, weekdays at 9am, daily at 18:30, every monday and friday at noon, in 20m, tomorrow at 9, 2030-01-31T09:00, or 0 9 * * 1-5.":
+  'Stoa does not understand the time "{typed}". Try: every 2h, weekdays at 9am, daily at 18:30, every monday and friday at noon, in 20m, tomorrow at 9, 2030-01-31T09:00, or 0 9 * * 1-5. The time zone is given apart.':
     [
-      "Stoa 无法理解这个时间。可以试试：every 2h、weekdays at 9am、daily at 18:30、every monday and friday at noon、in 20m、tomorrow at 9、2030-01-31T09:00 或 0 9 * * 1-5。",
-      "Stoa 無法理解這個時間。可以試試：every 2h、weekdays at 9am、daily at 18:30、every monday and friday at noon、in 20m、tomorrow at 9、2030-01-31T09:00 或 0 9 * * 1-5。",
+      "Stoa 无法理解时间“{typed}”。可以试试：每2小时、工作日上午9点、每天18:30、每周一和周五中午、20分钟后、明天9点、2030-01-31T09:00 或 0 9 * * 1-5。时区需另行填写。",
+      "Stoa 無法理解時間「{typed}」。可以試試：每2小時、工作日上午9點、每天18:30、每週一和週五中午、20分鐘後、明天9點、2030-01-31T09:00 或 0 9 * * 1-5。時區需另行填寫。",
     ],
+  '"{typed}" can mean once or each week. Put "on" or "every" before the day.': [
+    "“{typed}”可能指一次，也可能指每周。请在星期前加上“on”或“every”。",
+    "「{typed}」可能指一次，也可能指每週。請在星期前加上「on」或「every」。",
+  ],
   "Runs must be at least 5 minutes apart.": ["两次运行至少要间隔 5 分钟。", "兩次執行至少要間隔 5 分鐘。"],
   "That time has passed, or never comes. Choose one that is ahead.": [
     "这个时间已过，或永远不会到来。请选择将来的时间。",

@@ -36,17 +36,18 @@ async function act(call: CronjobCall, owner: Actor, session: OpenSession, parts:
     const shown = await schedules.list(owner);
     return { said: shown.length > 0 ? "" : "There are no schedules.", shown };
   }
-  if (action === "create") return { said: "Created.", shown: [await save(call, undefined, owner, session, parts)] };
+  if (action === "create") return save(call, undefined, owner, session, parts);
   if (!id) throw new Problem("invalid", "Give a job_id. The action list shows them.");
   const old = await schedules.get(owner, id);
-  if (action === "update") return { said: "Updated.", shown: [await save(call, old, owner, session, parts)] };
+  if (action === "update") return save(call, old, owner, session, parts);
   if (action === "remove") {
     await schedules.delete(owner, id);
     return { said: `Removed ${JSON.stringify(old.name)}.`, shown: [] };
   }
   await (action === "run" ? schedules.runNow(owner, id) : schedules.setPaused(owner, id, action === "pause"));
   const said = { run: "A run is queued, in a session of its own.", pause: "Paused.", resume: "Resumed." }[action];
-  return { said, shown: [await schedules.get(owner, id)] };
+  const changed = await schedules.get(owner, id);
+  return { said: action === "resume" ? `${said} ${nextRunOf(changed)}` : said, shown: [changed] };
 }
 
 /** A new one has the session's project, profile and model. Models send empty strings for what they mean to leave. */
@@ -55,18 +56,32 @@ async function save(call: CronjobCall, old: Schedule | undefined, owner: Actor, 
   const { context, model, mode } = session.log.state;
   if (/^\s*webhook\s*$/i.test(call.schedule ?? "")) throw new Problem("invalid", ON_THE_PAGE);
   const prompt = call.prompt || old?.prompt || "";
-  const usualZone = async () =>
+  const ownZone = await schedules.timeZones.of(owner.id);
+  const guessedZone = async () =>
     (await schedules.list(owner)).at(-1)?.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
   const wanted = {
     ...(old ?? { projectId: session.row.projectId, profileId: context.profile.id, modelId: model?.id }),
     prompt,
     name: call.name || old?.name || opening(prompt, 60),
     when: call.schedule || old?.when || "",
-    timeZone: call.timezone || old?.timeZone || (await usualZone()),
+    timeZone: call.timezone || old?.timeZone || ownZone || (await guessedZone()),
     skills: call.skills ?? old?.skills,
     delivery: call.deliver ? await deliveryFor(call.deliver, owner, parts) : old?.delivery,
   };
-  return schedules.save(owner, wanted, mode);
+  const saved = await schedules.save(owner, wanted, mode);
+  const said = [old ? "Updated." : "Created.", nextRunOf(saved)];
+  if (ownZone && ownZone !== saved.timeZone) said.push(`The user's own time zone is ${ownZone}.`);
+  if (!ownZone && !old && !call.timezone)
+    said.push("The user's time zone is not known, so this one is a guess. Tell them, and update it if it is wrong.");
+  return { said: said.join(" "), shown: [saved] };
+}
+
+function nextRunOf({ nextAt, timeZone }: Schedule) {
+  if (!nextAt) return `Its time zone is ${timeZone}, and no run is due.`;
+  const next = new Date(nextAt);
+  const weekday = next.toLocaleString("en", { timeZone, weekday: "long" });
+  const time = next.toLocaleString("sv", { timeZone, dateStyle: "short", timeStyle: "short" });
+  return `The next run is on ${weekday} ${time}, in the time zone ${timeZone}.`;
 }
 
 async function deliveryFor(given: string, owner: Actor, { schedules }: Parts): Promise<Delivery> {
