@@ -15,7 +15,13 @@ export function createClient() {
       splitLink({
         condition: ({ type, path }) => type === "mutation" || /^(files|sandbox)\./.test(path),
         // A list of paths can be longer than a URL may be.
-        true: httpLink({ url, methodOverride: "POST" }),
+        true: httpLink({
+          url,
+          methodOverride: "POST",
+          // For the schedules that the agent makes. Polling leaves it out, so that a tab left open elsewhere does not count.
+          headers: ({ op }) =>
+            op.type === "mutation" ? { "x-stoa-time-zone": Intl.DateTimeFormat().resolvedOptions().timeZone } : {},
+        }),
         false: httpBatchLink({ url, maxItems: 20, maxURLLength: 6000 }),
       }),
     ],

@@ -6,6 +6,7 @@ import { compactionIn } from "../../context/mentions.ts";
 import type { Core } from "../../main.ts";
 import { Problem } from "../../problem.ts";
 import { checkFolder } from "../../projects/folder.ts";
+import { commandLineZone } from "../../schedules/time-zones.ts";
 import type { EventOf } from "../../sessions/events.ts";
 import { messageSchema } from "../../sessions/sessions.ts";
 import { isRemote } from "../client/connect.ts";
@@ -56,6 +57,7 @@ export async function runTask(
   try {
     await core.removeLeftovers().catch((err) => core.logger.warn({ err }, "Clearing up after a dead process failed"));
     const actor = await core.users.localActor();
+    await core.schedules.timeZones.note(actor.id, commandLineZone());
     const { id, after } = await (options.session
       ? resume(core, actor, options.session, options)
       : create(core, actor, options));

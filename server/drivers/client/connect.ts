@@ -1,4 +1,5 @@
 import type { Core } from "../../main.ts";
+import { commandLineZone } from "../../schedules/time-zones.ts";
 import type { Connection } from "./connection.ts";
 
 type Variables = Record<string, string | undefined>;
@@ -12,6 +13,7 @@ export async function connect(openCore: () => Promise<Core>, variables: Variable
   const core = await openCore();
   try {
     const [{ localBackend }, actor] = await Promise.all([import("./local.ts"), core.users.localActor()]);
+    await core.schedules.timeZones.note(actor.id, commandLineZone());
     return { backend: localBackend(core, actor), core, actor, home: core.home, close: () => core.close() };
   } catch (error) {
     await core.close();

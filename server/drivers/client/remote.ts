@@ -2,6 +2,7 @@ import { realpath } from "node:fs/promises";
 import { createTRPCClient, httpLink, TRPCClientError } from "@trpc/client";
 import { readEnvironment } from "../../environment.ts";
 import { Problem } from "../../problem.ts";
+import { commandLineZone, TIME_ZONE_HEADER } from "../../schedules/time-zones.ts";
 import { EXTENSIONS } from "../../sessions/trajectories/formats.ts";
 import type { AppRouter } from "../trpc/router.ts";
 import type { Backend } from "./backend.ts";
@@ -15,7 +16,14 @@ export async function connectRemotely(variables: Record<string, string | undefin
   const { url } = server;
   const fetch = (address: unknown, init?: object) => server.fetch(String(address), init);
   const api = createTRPCClient<AppRouter>({
-    links: [httpLink({ url: `${url}/api/trpc`, methodOverride: "POST", fetch })],
+    links: [
+      httpLink({
+        url: `${url}/api/trpc`,
+        methodOverride: "POST",
+        fetch,
+        headers: { [TIME_ZONE_HEADER]: commandLineZone() },
+      }),
+    ],
   });
 
   const signal = AbortSignal.timeout(GREETING_MS);

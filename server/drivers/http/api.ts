@@ -5,6 +5,7 @@ import { RateLimit } from "../../accounts/rate-limit.ts";
 import { SIGN_IN_PATHS, type SignIn } from "../../accounts/sign-in.ts";
 import type { Core } from "../../main.ts";
 import { Problem } from "../../problem.ts";
+import { TIME_ZONE_HEADER } from "../../schedules/time-zones.ts";
 import { serveAtHolder } from "../peer/requests.ts";
 import type { Previews } from "../preview/previews.ts";
 import { createTrigger, TRIGGER_PATH } from "../schedule/trigger.ts";
@@ -59,6 +60,8 @@ export function createApi({ core, identity, signIn, previews, url: origin }: Par
     if (isForPrograms(pathname)) return programs(caller?.actor, request, response, url);
     if (pathname.startsWith("/api/trpc/")) {
       callers.set(request, caller);
+      if (caller && !isGuest(caller.actor))
+        await core.schedules.timeZones.note(caller.actor.id, request.headers[TIME_ZONE_HEADER]);
       return trpc(request, response);
     }
     if (pathname.startsWith(SKILLS_PATH)) return serveSkills(core, caller?.actor, url, response);
