@@ -72,4 +72,62 @@ describe.skipIf(!chromium || !isolating)("the search page", () => {
     expect(await hits.locator("mark").innerText()).toBe("配置");
     expect(problems).toEqual([]);
   });
+
+  test("a hit opens unfolded and marked at its very place, for the owner and for a reader", async () => {
+    const { admin } = team;
+    const lines = (word) =>
+      Array.from({ length: 300 }, (_, at) => (at === 150 ? `the ${word} is here` : `line ${at + 1}`));
+    const calls = [
+      ...["seq 99", "seq 98", "seq 97"].map((command) => ["terminal", { command }]),
+      ["terminal", { command: "seq 150; echo oka''pi; seq 149" }],
+      ["write_file", { path: "long.txt", content: lines("quagga").join("\n") }],
+      ["terminal", { command: "seq 96" }],
+    ];
+    const reply = `${lines("**narwhal**").join("\n\n")}\n\n\`\`\`js\n${lines("axolotl").join("\n")}\n\`\`\``;
+    const { id, admit } = await team.session(admin, [{ calls }, { text: reply, ...run("true") }]);
+    await admin.mutate("sessions.rename", { id, title: "Zoo census" });
+    const reader = await team.join("Cem");
+    await admit(reader, "view");
+
+    const browser = await launch(chromium);
+    onTestFinished(() => browser.close());
+    for (const { cookie } of [reader, admin]) {
+      const { page, problems } = await openPage(browser, team.url, cookie);
+      const open = async (query, kind) => {
+        await page.goto(`/search?${new URLSearchParams({ q: query, kind })}`);
+        await page.getByLabel("Hits").getByRole("link").first().click();
+      };
+      /** The marked words, if nothing covers them and no box has scrolled them away. */
+      const marked = () =>
+        page.evaluate(() => {
+          const place =
+            document.querySelector("mark[aria-current]") ?? [...(CSS.highlights.get("search-hit") ?? [])][0];
+          if (!place) return undefined;
+          const { x, y, width, height } = (place as Range).getBoundingClientRect();
+          const holder = place instanceof Element ? place : (place.startContainer.parentElement as Element);
+          const onTop = (holder.getRootNode() as Document).elementFromPoint(x + width / 2, y + height / 2);
+          return onTop === holder && (place instanceof Element ? place.textContent : String(place));
+        });
+      for (const [word, kind] of [
+        ["narwhal", "assistant"],
+        ["axolotl", "assistant"],
+        ["quagga", "call"],
+        ["okapi", "result"],
+      ]) {
+        await open(word, kind);
+        await expect.poll(marked, { timeout: 20_000 }).toBe(word);
+        expect(await page.getByRole("log").locator('[aria-current="step"], [aria-current="location"]').count()).toBe(1);
+        if (cookie === admin.cookie) await capture(page, `search-at-${word}`, { keepsWidth: true });
+      }
+      await page.getByRole("button", { name: "Show the whole call" }).click();
+      await page.getByText("Exit code 0").waitFor();
+
+      await page.goto("/search?q=census");
+      expect(await page.getByLabel("Hits").locator("mark").innerText()).toBe("census");
+      await capture(page, "search-title");
+      await page.goto(`/sessions/${id}?step=9999&result=gone&mark=(&nth=-1`);
+      await page.getByRole("region", { name: "Receipt" }).waitFor();
+      expect(problems).toEqual([]);
+    }
+  }, 240_000);
 });

@@ -3,12 +3,15 @@ import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { serverSchema } from "../../server/extensions/mcp/config.ts";
 import { startCore } from "../../server/main.ts";
 import { readableBy } from "../../server/sessions/directory.ts";
 import { LookupThread } from "../../server/sessions/search/lookup-thread.ts";
 import { VERSION } from "../../server/sessions/search/search-index.ts";
 import { sightOf } from "../../server/sessions/search/sight.ts";
 import { coreForTest } from "../support/core.ts";
+import { taskWith } from "../support/evals.ts";
+import { serveMcp, serverWith } from "../support/mcp.ts";
 import { onPostgres } from "../support/postgres.ts";
 import { gate, run, startScriptedModel } from "../support/scripted-model.ts";
 import { spawnStoa } from "../support/stoa.ts";
@@ -74,6 +77,45 @@ describe("what is found", () => {
     });
     expect(hits[0]).toMatchObject({ sessionId: s.id, snippet: "Feed the walrus", marks: [{ start: 9, end: 15 }] });
     expect((await find("walrus", { kind: "result" })).hits).toHaveLength(1);
+  });
+
+  test("a hit names its call, and which occurrence of its words it is", async () => {
+    const { session, find } = await open();
+    const s = await session();
+    const lines = "echo Ibex; seq 149; echo Ibex horn; seq 149";
+    await s.calls(...["true", "echo", "pwd", lines].map((command) => ["terminal", { command }]));
+    const { hits } = await find("ibex horn", { kind: "result" });
+    expect(hits).toMatchObject([{ call: s.of("tool.finished")[3].callId, place: { words: ["Ibex", "horn"], nth: 2 } }]);
+  });
+
+  test("a session by its present title, however often the word has been used since", async () => {
+    const { core, actor, session, say, logged, find } = await open();
+    const s = await say(await session(), "Count the **bison**");
+    const kinds = async (...question) => (await find(...question)).hits.map(({ kind }) => kind);
+    expect([await kinds("bison"), await kinds("bison", { kind: "title" })]).toEqual([["user"], ["title"]]);
+    for (const title of ["Marmot café", "Otters", "Marmot café"]) await core.sessions.rename(actor, s.id, title);
+    expect([await kinds("CAFE"), await kinds("otters"), await kinds("bison", { kind: "title" })]).toEqual([
+      ["title"],
+      [],
+      [],
+    ]);
+
+    const later = await logged(Array(400).fill("one more marmot"));
+    await core.db.event.updateMany({ where: { sessionId: later }, data: { at: new Date(Date.now() + 60_000) } });
+    expect((await find("marmot")).hits[0]).toMatchObject({ sessionId: s.id, kind: "title", snippet: "Marmot café" });
+    const { entries } = await core.search.read(sightOf(actor), s.id, 0, { before: 0, from: 99 });
+    expect(entries.map(({ kind }) => kind)).toEqual(["user", "assistant"]);
+  });
+
+  test("the attempts of evals come after all sessions", async () => {
+    const { core, actor, logged, find } = await open();
+    const own = await logged([`A long note on the tapir. ${"More. ".repeat(50)}`]);
+    const project = await core.projects.createForTask(actor, taskWith(), await core.evals.tasks.keep(taskWith()));
+    await logged(Array(400).fill("tapir"), { projectId: project.id });
+    expect(await find("tapir", { limit: 2 })).toMatchObject({
+      hits: [{ sessionId: own }, { isAttempt: true }],
+      hasMore: true,
+    });
   });
 
   test("what a running turn has logged so far, and what the model no longer has", async () => {
@@ -249,6 +291,35 @@ describe("who finds it", () => {
     expect(await found(bea)).toEqual(["own", "reviewed"]);
   });
 
+  test("what a personal MCP server gave is found by the owner alone, even in a session that others drive", async () => {
+    const { core, actor, model, session, person, find } = await open();
+    const server = await serveMcp(
+      serverWith([{ name: "mail", inputSchema: { type: "object" }, run: () => "A dugong wrote" }]),
+    );
+    await core.settings.set("privateAddresses", [server.authority]);
+    const target = { transport: "http", url: server.url };
+    await core.mcp.controls.save(actor, serverSchema.parse({ name: "own", target }));
+    const s = await session();
+    await s.call("mcp__own__mail", {});
+    await core.sharing.setTeamAccess(actor, s.id, "drive");
+    const bea = { ...(await person("bea")), role: "admin" };
+    expect((await find("dugong")).hits).toMatchObject([
+      { tool: "mcp__own__mail", snippet: expect.stringContaining("A dugong wrote") },
+    ]);
+    expect(await find("dugong", {}, bea)).toEqual({ hits: [], hasMore: false, unindexed: 0 });
+    expect((await s.call("session_search", { query: "dugong" })).payload).toContain("A dugong wrote");
+
+    model.play({ calls: [{ query: "dugong" }, { session_id: s.id }].map((args) => ["session_search", args]) }, done);
+    await core.sessions.send(bea, s.id, { text: "Look" });
+    await s.ended();
+    const [searched, read] = model.results().slice(-2);
+    expect([searched, read]).toEqual([
+      expect.stringContaining("No hits"),
+      expect.stringContaining("mcp__own__mail result"),
+    ]);
+    expect(read).not.toContain("dugong");
+  });
+
   test("newer matches that a person cannot see do not crowd out theirs, whether they have few sessions or many", async () => {
     const { core, logged, person, find } = await open();
     const [bea, cem] = [await person("bea"), await person("cem")];
@@ -306,6 +377,10 @@ describe.runIf(onPostgres)("the index in PostgreSQL", () => {
 
   test.each([
     ["has lost a table", `DROP TABLE ${entries}`],
+    [
+      "is that of release 0.1",
+      `ALTER TABLE ${logs} RENAME TO _search_logs_2; ALTER TABLE ${entries} DROP call, DROP audience; ALTER TABLE ${entries} RENAME TO _search_entries_2`,
+    ],
     ["is of another version", `ALTER TABLE ${logs} RENAME TO _search_logs_0; TRUNCATE ${entries}`],
   ])("is built again if it %s", async (_, harm) => {
     const { core, logged, snippets } = await open("silent");
@@ -347,6 +422,9 @@ describe.skipIf(onPostgres)("the index in a file", () => {
     "is no database": (file) => writeFileSync(file, "nonsense ".repeat(1000)),
     "has damaged pages": (file) => writeFileSync(file, readFileSync(file).fill(0xab, 8192)),
     "has lost a table": alter("DROP TABLE words"),
+    "is that of release 0.1": alter(
+      "ALTER TABLE entries DROP call; ALTER TABLE entries DROP audience; PRAGMA user_version = 2",
+    ),
     "is of another version": alter("DELETE FROM entries; PRAGMA user_version = 999"),
   };
   test.each(Object.entries(harms))("is built again if it %s", async (_, harm) => {

@@ -1,13 +1,20 @@
 import { type ReactNode, use, useEffect, useRef } from "react";
+import { isFocused } from "../search/focus.ts";
+import { highlight } from "../search/highlight.ts";
 import { FocusedStep } from "./session-id.ts";
 
+/** `call` is the id of the call that this stands for, as a question does. */
+type Props = { seq: number; call?: string; children: ReactNode };
+
 /** Brings a message into view, and tints it, when a link has led to it. Otherwise it takes no part in the layout. */
-export function Spotlight({ seq, children }: { seq: number; children: ReactNode }) {
+export function Spotlight({ seq, call, children }: Props) {
   const step = use(FocusedStep);
-  const focus = step?.seq === seq ? step : undefined;
+  const focus = isFocused(step, seq, call) ? step : undefined;
   const element = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    if (focus) element.current?.scrollIntoView({ block: "center" });
+    if (!focus || !element.current) return;
+    if (focus.hit) return highlight(element.current, focus.hit);
+    element.current.scrollIntoView({ block: "center" });
   }, [focus]);
   return (
     <div

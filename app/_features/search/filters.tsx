@@ -7,6 +7,7 @@ import { nameOf, useProfiles } from "../profiles/words.ts";
 
 const kinds = (): Record<Kind | "", string> => ({
   "": t("Everything"),
+  title: t("Titles"),
   user: t("People's messages"),
   assistant: t("The agent's replies"),
   call: t("Tool calls"),

@@ -1,13 +1,15 @@
 import clsx from "clsx";
-import { Bot, CornerDownRight, GitFork, type LucideIcon, UserRound, Wrench } from "lucide-react";
+import { Bot, CornerDownRight, GitFork, Heading, type LucideIcon, UserRound, Wrench } from "lucide-react";
 import Link from "next/link";
 import { Fragment } from "react";
 import { t } from "@/app/_i18n/t.ts";
 import { formatAge, formatMoment } from "@/app/_ui/format.ts";
 import type { Hit, Relative } from "@/server/sessions/search/hits.ts";
 import { queryFor } from "../sessions/place.ts";
+import { focusOn } from "./focus.ts";
 
 const KINDS: Record<Hit["kind"], { icon: LucideIcon; label(tool?: string): string }> = {
+  title: { icon: Heading, label: () => t("Title") },
   user: { icon: UserRound, label: () => t("Message") },
   assistant: { icon: Bot, label: () => t("Reply") },
   call: { icon: Wrench, label: (tool = "") => t("Call of {tool}", { tool }) },
@@ -23,7 +25,7 @@ const RELATIONS: Record<Relative["relation"], { hasHit: boolean; label(title: st
 
 export function HitRow({ hit }: { hit: Hit }) {
   const { icon: Icon, label } = KINDS[hit.kind];
-  const step = queryFor({ step: { seq: hit.step } });
+  const step = hit.kind === "title" ? "" : queryFor({ step: focusOn(hit) });
   return (
     <li>
       <Link
@@ -34,17 +36,21 @@ export function HitRow({ hit }: { hit: Hit }) {
         <Icon className="mt-0.5 text-faint" />
         <span className="min-w-0 grow">
           <span className="flex items-baseline gap-3">
-            <span className="grow truncate font-medium">{hit.title}</span>
+            <span className="grow truncate font-medium">{hit.kind === "title" ? <Marked {...hit} /> : hit.title}</span>
             <time dateTime={hit.at} title={formatMoment(hit.at)} className="shrink-0 text-faint text-xs">
               {formatAge(hit.at)}
             </time>
           </span>
           <span className="block truncate text-faint text-xs">
-            {[label(hit.tool), hit.project.name, hit.owner.name].join(" · ")}
+            {[hit.isAttempt && t("Eval attempt"), label(hit.tool), hit.project.name, hit.owner.name]
+              .filter(Boolean)
+              .join(" · ")}
           </span>
-          <span className={clsx("wrap-anywhere mt-1 block text-soft", hit.tool && "font-mono text-xs")}>
-            <Marked {...hit} />
-          </span>
+          {hit.kind !== "title" && (
+            <span className={clsx("wrap-anywhere mt-1 block text-soft", hit.tool && "font-mono text-xs")}>
+              <Marked {...hit} />
+            </span>
+          )}
         </span>
       </Link>
       {hit.relatives.length > 0 && (

@@ -1,6 +1,11 @@
 import type { Entries } from "./entries.ts";
 
 export const search: Entries = {
+  Titles: ["标题", "標題"],
+  "Eval attempt": ["评测尝试", "評測嘗試"],
+  "Found in the result": ["在结果中找到", "在結果中找到"],
+  "Found in the call's arguments": ["在调用的参数中找到", "在呼叫的引數中找到"],
+  "Show the whole call": ["显示完整调用", "顯示完整呼叫"],
   "Tool calls": ["工具调用", "工具呼叫"],
   "All sessions": ["所有会话", "所有工作階段"],
   "My sessions": ["我的会话", "我的工作階段"],

@@ -10,7 +10,7 @@ import { visibleIn } from "./visible-entries.ts";
 /** A `fork` has a copy of the hit. The `source` is the session that the hit's own was forked from, and the `parent` the one that delegated to it. */
 export type Relative = { relation: "fork" | "source" | "parent"; sessionId: string; title: string };
 
-/** `seq` is the event that has the text, and `step` the one that a link to the session should name. */
+/** `seq` is the event that has the text, and `step` the one that a link to the session should name, with the id of its `call`. */
 export type Hit = Snippet & {
   sessionId: string;
   title: string;
@@ -21,6 +21,9 @@ export type Hit = Snippet & {
   at: string;
   kind: Kind;
   tool?: string;
+  call?: string;
+  /** Of an eval. */
+  isAttempt?: true;
   relatives: Relative[];
 };
 
@@ -63,9 +66,11 @@ export async function hitsFrom(ranked: Match[], { terms, sight, wanted }: Asked,
       const [first, ...forks] = seen;
       if (!first) continue;
       const { sessionId, title, project, owner, entry } = first;
+      // A session can have been given the same title twice.
+      if (entry.kind === "title" && hits.some((hit) => hit.kind === "title" && hit.sessionId === sessionId)) continue;
       hits.push({
         ...{ sessionId, title, project, owner, seq: entry.seq, step: entry.step, kind: entry.kind },
-        ...(entry.tool && { tool: entry.tool }),
+        ...(entry.tool && { tool: entry.tool, call: entry.call }),
         at: new Date(entry.at).toISOString(),
         ...snippetOf(first.text, first.spans),
         relatives: [

@@ -11,7 +11,8 @@ const TABLES = `
   CREATE TABLE sessions (id TEXT PRIMARY KEY, stamp TEXT, cursor TEXT NOT NULL) WITHOUT ROWID;
   CREATE TABLE entries (
     id INTEGER PRIMARY KEY, sessionId TEXT NOT NULL, seq INTEGER NOT NULL, part INTEGER NOT NULL, step INTEGER NOT NULL,
-    at INTEGER NOT NULL, kind TEXT NOT NULL, tool TEXT NOT NULL, length INTEGER NOT NULL, head TEXT NOT NULL, rest TEXT NOT NULL
+    at INTEGER NOT NULL, kind TEXT NOT NULL, tool TEXT NOT NULL, call TEXT NOT NULL, audience TEXT NOT NULL,
+    length INTEGER NOT NULL, head TEXT NOT NULL, rest TEXT NOT NULL
   );
   CREATE INDEX entries_in_order ON entries (sessionId, seq, part);
   CREATE INDEX sessions_of_entries ON entries (id, sessionId);

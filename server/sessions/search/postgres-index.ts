@@ -7,6 +7,7 @@ import {
   IndexLost,
   type Lookup,
   type Match,
+  ownSessions,
   type Progress,
   type SearchIndex,
   VERSION,
@@ -22,14 +23,18 @@ const TABLES = `
   CREATE TABLE ${ENTRIES} (
     id BIGSERIAL PRIMARY KEY, session TEXT COLLATE "C" NOT NULL REFERENCES ${LOGS} ON DELETE CASCADE,
     seq INTEGER NOT NULL, part INTEGER NOT NULL, step INTEGER NOT NULL, at DOUBLE PRECISION NOT NULL,
-    kind TEXT NOT NULL, tool TEXT NOT NULL, length INTEGER NOT NULL, text TEXT NOT NULL,
+    kind TEXT NOT NULL, tool TEXT NOT NULL, call TEXT NOT NULL, audience TEXT NOT NULL,
+    length INTEGER NOT NULL, text TEXT NOT NULL,
     words TEXT COLLATE "C" NOT NULL, lexemes TSVECTOR NOT NULL
   );
   CREATE INDEX ON ${ENTRIES} (session, seq, part);
   CREATE INDEX ON ${ENTRIES} (at, id);
-  CREATE INDEX ON ${ENTRIES} USING GIN (lexemes)`;
+  CREATE INDEX ON ${ENTRIES} USING GIN (lexemes);
+  CREATE INDEX ON ${ENTRIES} USING GIN (lexemes) WHERE kind = 'title'`;
 
-const ENTRY = `SELECT seq, part, step, at, kind, tool, text FROM ${ENTRIES}`;
+const ENTRY = `SELECT seq, part, step, at, kind, tool, call, audience, text FROM ${ENTRIES}`;
+const SAID = `${ENTRY} WHERE session = $1 AND kind <> 'title'`;
+const COLUMNS = ["seq", "part", "step", "at", "kind", "tool", "call", "audience", "length", "text", "words"] as const;
 const UNDEFINED_TABLE = "42P01";
 
 /** Each change is one statement, so any number of servers may index at once, and none that pauses holds a lock. */
@@ -59,15 +64,13 @@ export class PostgresIndex implements SearchIndex {
            ON CONFLICT (id) DO UPDATE SET seq = $3, stamp = $4, cursor = $5 WHERE log.seq = $2`
         : `UPDATE ${LOGS} SET seq = $3, stamp = $4, cursor = $5 WHERE id = $1 AND seq = $2`;
     const rows = entries.map((entry) => ({ ...entry, length: entry.text.length, ...documentOf(entry.text) }));
-    const columns = (["seq", "part", "step", "at", "kind", "tool", "length", "text", "words", "lexemes"] as const).map(
-      (name) => rows.map((row) => storable(row[name])),
-    );
+    const columns = ([...COLUMNS, "lexemes"] as const).map((name) => rows.map((row) => storable(row[name])));
     const moved = await this.#query(
       `WITH moved AS (${move} RETURNING id), added AS (
-         INSERT INTO ${ENTRIES} (session, seq, part, step, at, kind, tool, length, text, words, lexemes)
-         SELECT id, seq, part, step, at, kind, tool, length, text, words, array_to_tsvector(string_to_array(lexemes, ' '))
-         FROM moved, unnest($6::int[], $7::int[], $8::int[], $9::float8[], $10::text[], $11::text[], $12::int[],
-           $13::text[], $14::text[], $15::text[]) AS entry (seq, part, step, at, kind, tool, length, text, words, lexemes))
+         INSERT INTO ${ENTRIES} (session, ${COLUMNS}, lexemes)
+         SELECT id, ${COLUMNS}, array_to_tsvector(string_to_array(lexemes, ' '))
+         FROM moved, unnest($6::int[], $7::int[], $8::int[], $9::float8[], $10::text[], $11::text[], $12::text[],
+           $13::text[], $14::int[], $15::text[], $16::text[], $17::text[]) AS entry (${COLUMNS}, lexemes))
        SELECT id FROM moved`,
       [id, from, cursor.seq, stamp, JSON.stringify(cursor), ...columns],
     );
@@ -80,13 +83,15 @@ export class PostgresIndex implements SearchIndex {
     return true;
   }
 
-  newest({ terms, sessions, kind, since, before }: Lookup, limit: number) {
+  newest(lookup: Lookup, limit: number) {
+    const { terms, sessions, kind, since, before } = lookup;
     const { tsquery, phrases } = queryOf(terms);
     const values: unknown[] = [];
     const given = (value: unknown) => `$${values.push(value)}`;
     const needs = [
       `lexemes @@ ${given(tsquery)}::tsquery`,
       `session = ANY(${given(sessions.map(({ id }) => id))})`,
+      `(audience = 'all' OR session = ANY(${given(ownSessions(lookup))}))`,
       ...phrases.map((phrase) => `strpos(words, ${given(phrase)}) > 0`),
       ...(kind ? [`kind = ${given(kind)}`] : []),
       ...(since === undefined ? [] : [`at >= ${given(since)}`]),
@@ -105,8 +110,8 @@ export class PostgresIndex implements SearchIndex {
 
   around(sessionId: string, seq: number, { before, from }: { before: number; from: number }) {
     return this.#query<Entry>(
-      `(${ENTRY} WHERE session = $1 AND seq < $2::bigint ORDER BY seq DESC, part DESC LIMIT $3) UNION ALL
-       (${ENTRY} WHERE session = $1 AND seq >= $2::bigint ORDER BY seq, part LIMIT $4) ORDER BY seq, part`,
+      `(${SAID} AND seq < $2::bigint ORDER BY seq DESC, part DESC LIMIT $3) UNION ALL
+       (${SAID} AND seq >= $2::bigint ORDER BY seq, part LIMIT $4) ORDER BY seq, part`,
       [sessionId, seq, before, from],
     );
   }

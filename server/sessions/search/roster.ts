@@ -1,7 +1,8 @@
 import type { Database } from "../../store/database.ts";
 import type { Prisma } from "../../store/generated/client.ts";
 
-export type Log = { id: string; ownerId: string; stamp: string };
+/** `isAttempt` marks the session of an eval's attempt. */
+export type Log = { id: string; ownerId: string; stamp: string; isAttempt?: boolean };
 
 /** Only a lease's holder appends, and each holder raises the fence. So a log that was read with none is whole until its stamp changes. */
 export function logOf({ id, ownerId, fence }: { id: string; ownerId: string; fence: number }): Log {
@@ -28,7 +29,8 @@ export class Roster {
       select: { id: true, ownerId: true, fence: true },
       orderBy: { activeAt: "desc" },
     });
-    this.#last = { totals, logs: rows.map(logOf) };
+    const attempts = await this.#ids({ project: { taskHash: { not: null } } });
+    this.#last = { totals, logs: rows.map((row) => ({ ...logOf(row), isAttempt: attempts.has(row.id) })) };
     return this.#last.logs;
   }
 

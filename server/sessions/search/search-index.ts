@@ -2,7 +2,7 @@ import type { Cursor, Entry, Kind } from "./entries.ts";
 import type { Term } from "./query.ts";
 
 /** Raise it with any change to an index's tables, to `words.ts` or to `entries.ts`. */
-export const VERSION = 2;
+export const VERSION = 3;
 /** Of a longer text, only the start can be found. No message is longer. */
 export const MAX_INDEXED_CHARS = 200_000;
 /** Ranking reads this much of each match. */
@@ -10,8 +10,18 @@ export const HEAD_CHARS = 1000;
 
 export type Indexed = { id: string; ownerId: string };
 
-/** `since` and `before` are in milliseconds. */
-export type Lookup = { terms: Term[]; sessions: Indexed[]; kind?: Kind; since?: number; before?: number };
+/** `since` and `before` are in milliseconds. An entry that is for its owner alone matches only if that is the `asker`. */
+export type Lookup = {
+  terms: Term[];
+  sessions: Indexed[];
+  asker?: string;
+  kind?: Kind;
+  since?: number;
+  before?: number;
+};
+
+export const ownSessions = ({ sessions, asker }: Lookup) =>
+  sessions.filter(({ ownerId }) => ownerId === asker).map(({ id }) => id);
 
 /** Enough of a match to rank it. `head` is the start of its text, and `length` that of the whole. */
 export type Match = Pick<Entry, "seq" | "part" | "at" | "kind"> & {
@@ -39,7 +49,7 @@ export interface SearchIndex {
   /** The newest first. */
   newest(lookup: Lookup, limit: number): Promise<Match[]>;
   entry(id: number): Promise<Entry | undefined>;
-  /** In order: the last `before` entries ahead of the event `seq`, and the first `from` of that event and later ones. */
+  /** In order, and without titles: the last `before` entries ahead of the event `seq`, and the first `from` of that event and later ones. */
   around(sessionId: string, seq: number, counts: { before: number; from: number }): Promise<Entry[]>;
   close(): void;
 }

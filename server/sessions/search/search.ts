@@ -7,8 +7,8 @@ import { type Hit, hitsFrom } from "./hits.ts";
 import { Indexer } from "./indexer.ts";
 import { parseQuery } from "./query.ts";
 import { rank } from "./ranking.ts";
-import { logOf, Roster } from "./roster.ts";
-import type { SearchIndex } from "./search-index.ts";
+import { type Log, logOf, Roster } from "./roster.ts";
+import type { Lookup, Match, SearchIndex } from "./search-index.ts";
 import type { Sight } from "./sight.ts";
 import { visibleIn } from "./visible-entries.ts";
 
@@ -52,21 +52,45 @@ export class Search {
   }
 
   async find(sight: Sight, question: Question, patienceMs = PATIENCE_MS): Promise<Found> {
-    const { index } = this.#sources;
     const { query, limit, kind, sessionId: id, projectId, ownerId, profileId } = question;
     const terms = parseQuery(query);
     if (terms.length === 0) return { hits: [], hasMore: false, unindexed: 0 };
     const [since, before] = [question.since, question.before].map((time) => (time ? Date.parse(time) : undefined));
-    const ranked =
-      terms.flatMap(({ words }) => words).length > 1 ? Math.max(LEAST_RANKED, RANKED_A_HIT * limit) : RANKED;
     const where = { AND: [sight.where, { id, projectId, ownerId, profileId }] };
-    const sessions = await this.#roster.matching(where);
+    const logs = await this.#roster.matching(where);
+    const sessions = logs.filter(({ isAttempt }) => !isAttempt);
+    const attempts = logs.filter(({ isAttempt }) => isAttempt);
+    const [person, ...others] = sight.people;
+    const lookup = { terms, asker: others.length === 0 ? person?.id : undefined, kind, since, before };
+    const hitsIn = async (some: Log[], wanted: number) => {
+      if (some.length === 0 || wanted <= 0) return [];
+      const matches = await this.#matches({ ...lookup, sessions: some }, limit);
+      return hitsFrom(rank(matches, terms), { terms, sight, wanted }, this.#sources);
+    };
     return this.indexer.rebuildingIfLost(async () => {
-      const unindexed = await this.indexer.catchUp(sessions, patienceMs);
-      const matches = sessions.length > 0 ? await index.newest({ terms, sessions, kind, since, before }, ranked) : [];
-      const hits = await hitsFrom(rank(matches, terms), { terms, sight, wanted: limit + 1 }, this.#sources);
+      const unindexed = await this.indexer.catchUp([...sessions, ...attempts], patienceMs);
+      const hits = await hitsIn(sessions, limit + 1);
+      // One run of an eval repeats a task's words many times, so its attempts get only the room that is left.
+      for (const hit of await hitsIn(attempts, limit + 1 - hits.length)) hits.push({ ...hit, isAttempt: true });
       return { hits: hits.slice(0, limit), hasMore: hits.length > limit, unindexed };
     });
+  }
+
+  /** The newest first. */
+  async #matches(lookup: Lookup, limit: number): Promise<Match[]> {
+    const { index } = this.#sources;
+    const isOneWord = lookup.terms.flatMap(({ words }) => words).length === 1;
+    const ranked = isOneWord ? RANKED : Math.max(LEAST_RANKED, RANKED_A_HIT * limit);
+    const matches = await index.newest(lookup, ranked);
+    if (lookup.kind) return matches;
+    if (matches.length === ranked) {
+      // An old session is found by its title however often its words have been used since.
+      const ids = new Set(matches.map(({ id }) => id));
+      const titles = await index.newest({ ...lookup, kind: "title" }, ranked);
+      matches.push(...titles.filter(({ id }) => !ids.has(id)));
+    }
+    const messages = matches.filter(({ kind }) => kind === "user");
+    return matches.filter((match) => match.kind !== "title" || !messages.some((one) => isTitleOf(match, one)));
   }
 
   /** What was said and done around the event `seq`, in order. */
@@ -84,4 +108,11 @@ export class Search {
     const visible = await visibleIn(session, sight, this.#sources);
     return { title: visible.hide(session.title), entries: entries.map(visible.entry) };
   }
+}
+
+/** Whether the title is only the start of that message, as it is until the session is given one. The message is then the hit. */
+function isTitleOf(title: Match, message: Match) {
+  if (title.sessionId !== message.sessionId) return false;
+  const lettersOf = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, "");
+  return lettersOf(message.head).startsWith(lettersOf(title.head.replace(/ \(fork\)$/, "")));
 }

@@ -1,12 +1,19 @@
 import type { Span } from "./query.ts";
 
 /** Plain text on one line. `marks` are the matches in it, in order and apart, counted in UTF-16 units. */
-export type Snippet = { snippet: string; marks: Span[] };
+export type Snippet = { snippet: string; marks: Span[]; place: Place };
+/**
+ * Lets a page find the snippet again in its own drawing of the text. `words` are the matches as they are written, and the
+ * snippet is at the `nth` occurrence of the first, counted from 1. It has none of the text around them, since it goes into a URL.
+ */
+export type Place = { words: string[]; nth: number };
 
 const SNIPPET_CHARS = 280;
 const LEAD_CHARS = 60;
 /** Windows are tried at this many matches of each term. */
 const TRIED = 20;
+const MAX_PLACE_WORDS = 8;
+const MAX_PLACE_WORD_CHARS = 200;
 
 /** The window of the text that has the most of the terms. Each term must have a span. */
 export function snippetOf(text: string, spansByTerm: Span[][]): Snippet {
@@ -39,7 +46,21 @@ export function snippetOf(text: string, spansByTerm: Span[][]): Snippet {
     marks.push({ start: markStart, end: snippet.length });
   }
   copyUpTo(to);
-  return { snippet: snippet.trimEnd() + (to < text.length ? "…" : ""), marks };
+  return {
+    snippet: snippet.trimEnd() + (to < text.length ? "…" : ""),
+    marks,
+    place: placeOf(text, best, inside, spansByTerm),
+  };
+}
+
+function placeOf(text: string, first: Span | undefined, shown: Span[], spansByTerm: Span[][]): Place {
+  if (!first) return { words: [], nth: 1 };
+  const written = ({ start, end }: Span) => text.slice(start, Math.min(end, start + MAX_PLACE_WORD_CHARS));
+  const earlier = spansByTerm.flat().filter((span) => span.start < first.start && written(span) === written(first));
+  return {
+    words: [...new Set([first, ...shown].map(written))].slice(0, MAX_PLACE_WORDS),
+    nth: new Set(earlier.map(({ start }) => start)).size + 1,
+  };
 }
 
 /** A cut can leave half of a character. */

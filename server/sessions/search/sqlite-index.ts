@@ -6,7 +6,8 @@ import { LookupThread } from "./lookup-thread.ts";
 import { HEAD_CHARS, type Lookup, type Progress, type SearchIndex } from "./search-index.ts";
 import { IDS_A_MS, newestIn } from "./sqlite-lookup.ts";
 
-const ENTRY = "SELECT seq, part, step, at, kind, tool, head || rest AS text FROM entries";
+const ENTRY = "SELECT seq, part, step, at, kind, tool, call, audience, head || rest AS text FROM entries";
+const SAID = `${ENTRY} WHERE sessionId = ? AND kind <> 'title'`;
 
 export class SqliteIndex implements SearchIndex {
   readonly #file: IndexFile;
@@ -47,12 +48,25 @@ export class SqliteIndex implements SearchIndex {
       const { sql } = connection;
       if ((cursorOf(connection, id)?.seq ?? 0) !== from) return false;
       const documents = entries.map((entry) => {
-        const { seq, part, step, at, kind, tool } = entry;
+        const { seq, part, step, at, kind, tool, call, audience } = entry;
         // Removing an entry names its words again, so its text must come back exactly as it went in.
         const text = wellFormed(entry.text);
         const head = text.slice(0, HEAD_CHARS).replace(/\p{Surrogate}$/u, "");
-        const values = [id, seq, part, step, at, kind, tool, text.length, head, text.slice(head.length)];
-        const insert = sql("INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+        const values = [
+          id,
+          seq,
+          part,
+          step,
+          at,
+          kind,
+          tool,
+          call,
+          audience,
+          text.length,
+          head,
+          text.slice(head.length),
+        ];
+        const insert = sql("INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
         let rowid = at * IDS_A_MS;
         while (insert.run(rowid, ...values).changes === 0) rowid++;
         return [rowid, documentOf({ id, ownerId: cursor.ownerId }, { kind, text })];
@@ -99,10 +113,8 @@ export class SqliteIndex implements SearchIndex {
 
   async around(sessionId: string, seq: number, { before, from }: { before: number; from: number }) {
     return this.#file.use(({ sql }) => [
-      ...sql<Entry>(`${ENTRY} WHERE sessionId = ? AND seq < ? ORDER BY seq DESC, part DESC LIMIT ?`)
-        .all(sessionId, seq, before)
-        .reverse(),
-      ...sql<Entry>(`${ENTRY} WHERE sessionId = ? AND seq >= ? ORDER BY seq, part LIMIT ?`).all(sessionId, seq, from),
+      ...sql<Entry>(`${SAID} AND seq < ? ORDER BY seq DESC, part DESC LIMIT ?`).all(sessionId, seq, before).reverse(),
+      ...sql<Entry>(`${SAID} AND seq >= ? ORDER BY seq, part LIMIT ?`).all(sessionId, seq, from),
     ]);
   }
 

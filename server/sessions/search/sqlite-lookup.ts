@@ -1,7 +1,7 @@
 import type Sqlite from "better-sqlite3";
 import { expressionOf } from "./fts-expression.ts";
 import type { Term } from "./query.ts";
-import type { Lookup, Match } from "./search-index.ts";
+import { type Lookup, type Match, ownSessions } from "./search-index.ts";
 
 /** An entry's id is its time and a count, so that the order of ids is that of time however the index was filled. */
 export const IDS_A_MS = 1024;
@@ -17,10 +17,13 @@ export function newestIn(db: Sqlite.Database, { lookup, sessionsInAll, limit }: 
   const ids = new Set(sessions.map(({ id }) => id));
   // Handing SQLite thousands of ids would cost more than it does to ask about each match.
   db.function("is_sought", (id: string) => Number(ids.has(id)));
+  const own = new Set(ownSessions(lookup));
+  db.function("is_own", (id: string) => Number(own.has(id)));
   const find = db.prepare<unknown[], Match>(
     `SELECT id, sessionId, seq, part, at, kind, length, head
      FROM words CROSS JOIN entries INDEXED BY sessions_of_entries ON id = words.rowid
      WHERE words MATCH ? AND words.rowid >= ? AND words.rowid < ? AND is_sought(sessionId)
+       AND (audience = 'all' OR is_own(sessionId))
      ORDER BY words.rowid DESC LIMIT ?`,
   );
   return db.transaction(() => find.all(expressionOf(lookup, sessionsInAll, endingsIn(db)), first, last, limit))();

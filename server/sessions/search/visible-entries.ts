@@ -20,7 +20,11 @@ export async function visibleIn(row: Row, sight: Sight, { db, redaction }: { db:
   return {
     hide,
     entry(entry: Entry): Entry {
-      const isHidden = entry.seq > view.lastSeq || (entry.tool !== "" && view.hidesEvent(entry.seq));
+      const isHidden =
+        entry.seq > view.lastSeq ||
+        (entry.tool !== "" && view.hidesEvent(entry.seq)) ||
+        (entry.audience === "owner" && least !== "owner") ||
+        (entry.kind === "title" && entry.text !== row.title);
       return { ...entry, tool: hide(entry.tool), text: isHidden ? "" : hide(entry.text) };
     },
   };

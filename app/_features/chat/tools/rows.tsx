@@ -1,16 +1,18 @@
 import clsx from "clsx";
 import { Brain, ChevronRight, type LucideIcon } from "lucide-react";
-import { memo, type ReactNode, use, useEffect, useRef, useState } from "react";
+import { memo, type ReactNode, use, useEffect, useMemo, useRef, useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
 import { Spinner } from "@/app/_ui/button.tsx";
 import { LineCounts } from "@/app/_ui/code.tsx";
 import { scrollable } from "@/app/_ui/focus.ts";
 import { formatDuration } from "@/app/_ui/format.ts";
+import { isFocused } from "../../search/focus.ts";
 import { StepMenu } from "../../travel/step-menu.tsx";
 import { isScreenshot, webStatus } from "../../web/looks.ts";
 import type { CallItem } from "../items.ts";
 import { FocusedStep } from "../session-id.ts";
 import { describeCall, statusInWords } from "./describe.ts";
+import { FoundText, foundIn } from "./found-text.tsx";
 import { CallView } from "./views.tsx";
 
 type RowProps = {
@@ -47,13 +49,15 @@ export function Row({ icon: Icon, verb, target, aside, isOpen, onToggle }: RowPr
 export const Call = memo(function CallRow({ call, output }: { call: CallItem; output?: string }): ReactNode {
   const [choice, setChoice] = useState<boolean>();
   const step = use(FocusedStep);
-  const focus = step?.seq === call.seq ? step : undefined;
+  const focus = isFocused(step, call.seq, call.key) ? step : undefined;
+  const found = useMemo(() => focus?.hit && foundIn(call, focus.hit), [call, focus]);
+  const isMarked = !!found;
   const element = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (!focus) return;
     setChoice(true);
-    if (call.endsStep) element.current?.scrollIntoView({ block: "center" });
-  }, [focus, call.endsStep]);
+    if (focus.hit ? !isMarked : call.endsStep) element.current?.scrollIntoView({ block: "center" });
+  }, [focus, isMarked, call.endsStep]);
   // A command opens while it prints, and the plan and images are worth seeing unasked.
   const isOpen =
     choice ??
@@ -74,7 +78,13 @@ export const Call = memo(function CallRow({ call, output }: { call: CallItem; ou
       </div>
       {isOpen && (
         <div className="mt-1 mb-2 divide-y overflow-hidden rounded-lg border empty:hidden sm:ml-6">
-          <CallView call={call} output={output} />
+          {found ? (
+            <FoundText {...found}>
+              <CallView call={call} output={output} />
+            </FoundText>
+          ) : (
+            <CallView call={call} output={output} />
+          )}
         </div>
       )}
       {isOpen && call.nested && (

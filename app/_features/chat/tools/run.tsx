@@ -3,6 +3,7 @@ import { memo, use, useEffect, useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
 import { joinParts } from "@/app/_ui/format.ts";
 
+import { isFocused } from "../../search/focus.ts";
 import { isScreenshot } from "../../web/looks.ts";
 import type { CallItem, Item } from "../items.ts";
 import { FocusedStep } from "../session-id.ts";
@@ -21,7 +22,7 @@ export const Run = memo(
   function Run({ items, live, isLatest }: Props) {
     const [isOpen, setOpen] = useState(false);
     const step = use(FocusedStep);
-    const focus = items.some(({ seq }) => seq === step?.seq) ? step : undefined;
+    const focus = items.some(({ seq, key }) => isFocused(step, seq, key)) ? step : undefined;
     useEffect(() => focus && setOpen(true), [focus]);
     const unfinished = items.findIndex((item) => item.kind === "call" && !item.result);
     const kept =
