@@ -3,7 +3,7 @@ import { defineTool, failed, succeeded, type ToolResult } from "./tool.ts";
 
 const KINDS = ["user", "assistant", "call", "result"] as const;
 
-type Said = { seq: number; kind: (typeof KINDS)[number]; tool?: string };
+type Said = { seq: number; kind: (typeof KINDS)[number] | "title"; tool?: string };
 type Passage = Said & { text: string };
 type Hit = Said & {
   sessionId: string;

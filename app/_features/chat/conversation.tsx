@@ -183,7 +183,7 @@ const Entry = memo(function Entry({ item, isLast, onSend }: { item: Single; isLa
       return <Reply seq={item.seq} text={item.text} />;
     case "question":
       return (
-        <Spotlight seq={item.seq}>
+        <Spotlight seq={item.seq} call={item.callId}>
           <Question {...item} key={item.key} />
         </Spotlight>
       );

@@ -1,6 +1,7 @@
 import { createContext, use, useCallback, useEffect, useState } from "react";
 import type { Scope } from "@/server/sessions/review/scopes.ts";
 import type { Lines } from "../changes/review-actions.ts";
+import { type Focus, focusIn, hitFields } from "../search/focus.ts";
 import type { Spot } from "../sharing/links.ts";
 
 export const PANES = ["changes", "files", "preview", "context"] as const;
@@ -16,7 +17,7 @@ export type Place = {
   /** A changed file to bring into view. Like the next two it is an object, so that asking again goes there again. */
   change?: { path: string; lines?: Lines };
   file?: { path: string; line?: number };
-  step?: { seq: number };
+  step?: Focus;
 };
 
 export type Dialogs =
@@ -48,7 +49,7 @@ export function queryFor({ pane, scope, change, file, step }: Partial<Place>): s
     step: step?.seq,
   };
   const query = new URLSearchParams(
-    Object.entries(fields).flatMap(([name, value]) => (value ? [[name, String(value)]] : [])),
+    [...Object.entries(fields), ...hitFields(step)].flatMap(([name, value]) => (value ? [[name, String(value)]] : [])),
   );
   return query.size > 0 ? `?${query}` : "";
 }
@@ -67,7 +68,7 @@ function placeIn(query: URLSearchParams): Place {
     scope: SCOPES.find((one) => one === scope) ?? number("scope") ?? "session",
     change: change ? { path: change, lines } : undefined,
     file: path ? { path, line: number("line") } : undefined,
-    step: seq ? { seq } : undefined,
+    step: seq ? focusIn(seq, query) : undefined,
   };
 }
 

@@ -86,7 +86,7 @@ export function createProgram(openCore: () => Promise<Core>) {
     .argument("<query...>", 'words that must all occur, a "phrase" or a prefix*')
     .option("--json", "print an array of hits")
     .option("--limit <N>", "the most hits to print", "20")
-    .option("--kind <KIND>", "only user, assistant, call or result")
+    .option("--kind <KIND>", "only user, assistant, call, result or title")
     .option("--session <ID>", "only in this session")
     .option("--profile <NAME>", "only in sessions with this profile")
     .action(async (words, options) => (await import("./search.ts")).printHits(openCore, words.join(" "), options));
