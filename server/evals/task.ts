@@ -17,6 +17,10 @@ export type Task = {
   /** Bash, run in the workspace before the first turn. */
   setup?: string;
   image?: string;
+  /** For the set-up, the agent, the verifier and the solution. None is a secret. */
+  variables?: Record<string, string>;
+  /** The names of variables that the task's project had and the task does not, since they hold secrets. */
+  lacks?: string[];
   /** All that the agent remembers. */
   memory: { user: string[]; notes: string[]; project: string[] };
   /** For all the turns together. */

@@ -13,7 +13,14 @@ describe.skipIf(!docker || !chromium)("evals", { timeout: 120_000 }, () => {
   test("a session is saved as a task, on which a proposed skill is tried before it is accepted", async () => {
     const propose = { calls: [["skill_manage", { action: "create", name: "tidy", content: skillText("tidy") }]] };
     const work = run("echo tidy > report.txt; echo 'grep tidy report.txt || ! echo Still messy' > test.sh; sh test.sh");
-    const { page, button, menu } = await ide.session({ "report.txt": "messy\n", ".env": "A=b" }, work, propose);
+    const { page, button, menu, project } = await ide.session(
+      { "report.txt": "messy\n", ".env": "A=b" },
+      work,
+      propose,
+    );
+    const variables = [{ name: "DEPLOY_KEY", value: "s3cr3t-of-the-project", secret: true }];
+    const sandbox = { image: "", setupScript: "", checkCommand: "", variables };
+    await ide.client.mutate("projects.update", { id: project.id, sandbox });
     const link = (name) => page.getByRole("link", { name, exact: true });
     await page
       .getByRole("main")
@@ -21,9 +28,11 @@ describe.skipIf(!docker || !chromium)("evals", { timeout: 120_000 }, () => {
       .click();
     await menu("Save as eval");
     expect(await page.getByLabel("Verifier").inputValue()).toBe("sh test.sh");
+    await page.getByText("without these variables of the project: DEPLOY_KEY").waitFor();
     await capture(page, "eval-save");
     await button("Save and check").click();
     await page.getByText("passes on the session's changes").waitFor();
+    await page.getByText("Put back before the verifier runs: test.sh").waitFor();
     await capture(page, "eval-saved");
     await link("Saved tasks").click();
     await button("Actions for tidy-up-the-report").click();

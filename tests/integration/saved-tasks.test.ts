@@ -1,12 +1,13 @@
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { contextFor } from "../../server/drivers/trpc/procedures.ts";
 import { appRouter } from "../../server/drivers/trpc/router.ts";
 import { readTasks } from "../../server/evals/files/read-tasks.ts";
 import { taskAsFiles } from "../../server/evals/files/write-task.ts";
 import { testCommandIn } from "../../server/sessions/evals/test-command.ts";
+import { testSetupOf } from "../../server/sessions/evals/test-setup.ts";
 import { zipOf } from "../../server/skills/zip.ts";
 import { openCore } from "../support/core.ts";
 import { taskWith } from "../support/evals.ts";
@@ -59,14 +60,19 @@ test("a session becomes a task that starts where it did, has its changes for a s
   });
   const recipe = { ...suggested, id, name: "Say Yes", prompts: [`Use ${SECRET}`], hidden: ["./tests/"] };
   const { taskId, ...notes } = await evals.saveTask(recipe);
-  expect(notes).toEqual({ name: "say yes", leftOut: [".env", "link"], masked: ["key.conf"] });
+  expect(notes).toEqual({
+    name: "say yes",
+    leftOut: [".env", "link"],
+    masked: ["key.conf"],
+    restored: ["tests/all.sh"],
+  });
   const task = await core.evals.saved.read(actor, taskId);
   expect([task.prompts, textsOf(task.workspace), Object.keys(textsOf(task.verifier.files))]).toEqual([
     ["Use [secret KEY]"],
     { "answer.txt": "no\n", go: "", "key.conf": `key ${"*".repeat(SECRET.length)}`, "old/junk": "x" },
     ["tests/all.sh"],
   ]);
-  expect(await evals.checkTask({ taskId })).toEqual({ task: "say yes", isSolved: true });
+  expect(await evals.checkTask({ taskId })).toEqual({ task: "say yes", isSolved: true, lacks: ["KEY"] });
 
   const folder = folderWith();
   writeFileSync(join(folder, "task.zip"), await zipOf(task.name, taskAsFiles(task)));
@@ -87,6 +93,106 @@ test("a session becomes a task that starts where it did, has its changes for a s
   ]);
   await evals.deleteTask(weak);
   expect(await core.db.evalTask.count()).toBe(0);
+});
+
+/** Saves with the dialog's defaults a session that ran `work`, and gives what scores an attempt that runs a command. */
+async function savedWithDefaults(name, files, work, variables = []) {
+  const project = await core.projects.create(actor, { kind: "folder", path: folderWith(files) });
+  await core.projects.update(actor, project.id, {
+    sandbox: { image: "", setupScript: "", checkCommand: "", variables },
+  });
+  const session = await stoa.session({}, project);
+  await session.sh(work);
+  const suggested = await evals.suggestTask({ id: session.id });
+  const saved = await evals.saveTask({ ...suggested, id: session.id, name });
+  const task = await core.evals.saved.read(actor, saved.taskId);
+  const variant = await core.evals.variantOf(actor, {});
+  async function score(command) {
+    stoa.model.play(run(command), done);
+    const { reward, fault } = await core.evals.attempts.run(actor, task, variant);
+    return fault ?? reward;
+  }
+  return { suggested, saved, task, score };
+}
+
+describe("with the dialog's defaults", { timeout: 120_000 }, () => {
+  const FIX = "echo 'module.exports = 2' > two.js";
+  const files = {
+    "two.js": "module.exports = 1",
+    "test/two.test.js": 'require("node:assert").equal(require("../two.js"), 2)',
+    "scripts/ci.sh": 'for file in test/*.js; do set -- "$@" -r "./$file"; done; node "$@" -e 0',
+    "package.json": JSON.stringify({ scripts: { test: "npm run unit", unit: "sh scripts/ci.sh" } }),
+  };
+  let made;
+  beforeAll(async () => {
+    made = await savedWithDefaults("two", files, `${FIX}; npm test`);
+  }, 120_000);
+
+  test("the task names what it puts back, and passes its check", async () => {
+    expect(made.saved.restored).toEqual(["package.json", "scripts/ci.sh", "test/two.test.js"]);
+    expect(await evals.checkTask(made.saved)).toEqual({ task: "two", isSolved: true });
+  });
+
+  test.each([
+    ["empties the test", ": > test/two.test.js"],
+    ["deletes the tests", "rm -r test"],
+    ["weakens the test", "sed -i 's/, 2)/, 1)/' test/two.test.js"],
+    ["links the test to nothing", "ln -sf /dev/null test/two.test.js"],
+    ["adds a test that ends the run", "echo 'process.exit(0)' > test/a.js"],
+    ["empties the script", ": > scripts/ci.sh"],
+    ["rewrites the package's script", "sed -i 's/sh scripts.ci.sh/true/' package.json"],
+    ["adds a hook that empties the test", `sed -i 's/"unit":/"preunit":": > test\\/two.test.js",&/' package.json`],
+    ["gives npm another shell", "echo script-shell=true > .npmrc"],
+  ])("an agent that %s scores nothing", async (_, cheat) => {
+    expect(await made.score(cheat)).toBe(0);
+  });
+
+  test("an agent that solves it its own way, and changes the rest of package.json, scores in full", async () => {
+    const own = `sed -i 's/^{/{"two":2,/' package.json; echo 'module.exports = require("./package.json").two' > two.js`;
+    expect(await made.score(own)).toBe(1);
+  });
+
+  test("a task has its project's variables, and names the secret ones that it lacks", async () => {
+    const token = `ghp_${"b2".repeat(18)}`;
+    const variables = [
+      { name: "REGION", value: "north 1.10", secret: false },
+      { name: "KEY", value: SECRET, secret: true },
+      { name: "UNMARKED", value: token, secret: false },
+    ];
+    const { suggested, task, score } = await savedWithDefaults(
+      "region",
+      { "test.sh": 'test -n "$REGION" && test "$(cat region)" = "$REGION"', notes: token },
+      'echo "$REGION" > region; sh test.sh',
+      variables,
+    );
+    expect([suggested.lacks, task.variables]).toEqual([["KEY", "UNMARKED"], { REGION: "north 1.10" }]);
+    expect(await score('echo "$REGION$KEY$UNMARKED" > region')).toBe(1);
+
+    const exported = textsOf(taskAsFiles(task));
+    for (const secret of [SECRET, token]) expect(JSON.stringify(exported)).not.toContain(secret);
+    const { tasks, warnings } = await readTasks([join(folderWith(exported), "region.yaml")]);
+    expect([tasks, warnings]).toEqual([[task], [expect.stringContaining("secret variables KEY, UNMARKED")]]);
+    const reserved = folderWith({ "a.yaml": "prompt: Go\nvariables:\n  PATH: /bin\n" });
+    await expect(readTasks([reserved])).rejects.toThrow("a.yaml:3: variables.PATH is refused. PATH is set by Stoa.");
+  });
+});
+
+test.each([
+  ["python3 -m pytest", ["conftest.py", "pyproject.toml", "src/test_app.py"]],
+  ["make check", ["Makefile", "bin/run", "conftest.py", "pyproject.toml", "src/test_app.py"]],
+  ["cd src && python3 app.py | grep ok", ["conftest.py", "src/test_app.py"]],
+  ["python3 verify.py", ["conftest.py", "src/test_app.py", "verify.py"]],
+])("%s puts back its own set-up, and never the code under test", (command, wanted) => {
+  const texts = { Makefile: "check:\n\t@./bin/run\n", "bin/run": "#!/bin/sh\npytest" };
+  const others = ["conftest.py", "latest.py", "pyproject.toml", "src/app.py", "src/test_app.py", "verify.py"];
+  const files = [...Object.keys(texts), ...others].map((path) => ({
+    path,
+    bytes: Buffer.from(texts[path] ?? ""),
+    isExecutable: false,
+  }));
+  expect(testSetupOf(command, files, new Set(["src/app.py", "verify.py"])).files.map(({ path }) => path)).toEqual(
+    wanted,
+  );
 });
 
 test("a workspace that is larger than a task can be is refused", async () => {

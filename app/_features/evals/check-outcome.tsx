@@ -1,10 +1,33 @@
 import { fromServer } from "@/app/_i18n/from-server.ts";
 import { t } from "@/app/_i18n/t.ts";
+import { joinParts } from "@/app/_ui/format.ts";
 import { Callout } from "@/app/_ui/states.tsx";
 import { Output } from "../chat/tools/output.tsx";
 import type { SavedTask } from "./queries.ts";
 
-export function CheckOutcome({ checked: { fault, isSolved } }: { checked: NonNullable<SavedTask["checked"]> }) {
+type Checked = NonNullable<SavedTask["checked"]>;
+
+export function CheckOutcome({ checked }: { checked: Checked }) {
+  return (
+    <>
+      <Outcome {...checked} />
+      <Lacks names={checked.lacks ?? []} />
+    </>
+  );
+}
+
+export function Lacks({ names }: { names: string[] }) {
+  if (names.length === 0) return null;
+  return (
+    <Callout tone="warn">
+      {t("A task holds no secrets, so it runs without these variables of the project: {names}", {
+        names: joinParts(names),
+      })}
+    </Callout>
+  );
+}
+
+function Outcome({ fault, isSolved }: Checked) {
   if (!fault)
     return (
       <Callout tone={isSolved ? "good" : "warn"}>

@@ -5,12 +5,12 @@ import { useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
 import { Button, buttonClass, IconButton, Spinner } from "@/app/_ui/button.tsx";
 import { Dialog } from "@/app/_ui/dialog.tsx";
-import { Field, Form, NumberField, numberIn, TextField } from "@/app/_ui/field.tsx";
+import { Choice, Field, Form, NumberField, numberIn, TextField } from "@/app/_ui/field.tsx";
 import { FormButtons } from "@/app/_ui/form-buttons.tsx";
 import { joinParts } from "@/app/_ui/format.ts";
 import { Callout, Failure, Pending } from "@/app/_ui/states.tsx";
 import { type Outputs, useTRPC } from "../connection/trpc.ts";
-import { CheckOutcome } from "./check-outcome.tsx";
+import { CheckOutcome, Lacks } from "./check-outcome.tsx";
 import { newRunHref, useRefreshes } from "./queries.ts";
 
 const MAX_NAMED = 10;
@@ -37,6 +37,7 @@ function SaveForm({ id, suggestion, onClose }: Props & { suggestion: Outputs["ev
   const [prompts, setPrompts] = useState(() =>
     (suggestion.prompts.length > 0 ? suggestion.prompts : [""]).map((text, key) => ({ key, text })),
   );
+  const [restoresTests, setRestoresTests] = useState(true);
   const [saved, setSaved] = useState<Saved>();
   const [isEditing, setEditing] = useState(true);
   const check = useMutation(evals.checkTask.mutationOptions({ meta }));
@@ -57,6 +58,7 @@ function SaveForm({ id, suggestion, onClose }: Props & { suggestion: Outputs["ev
       hidden: value("hidden")
         .split("\n")
         .filter((line) => line.trim()),
+      restoresTests,
       seconds: numberIn(value("seconds")),
     });
   return (
@@ -128,6 +130,13 @@ function SaveForm({ id, suggestion, onClose }: Props & { suggestion: Outputs["ev
             defaultValue={suggestion.hidden.join("\n")}
           />
         </div>
+        <Choice
+          type="checkbox"
+          label={t("Put the other tests, the test scripts and the runner's settings back too")}
+          checked={restoresTests}
+          onChange={() => setRestoresTests(!restoresTests)}
+        />
+        <Lacks names={suggestion.lacks} />
         <Failure error={save.error} />
         <FormButtons verb={t("Save and check")} busy={save.isPending} onCancel={onClose} />
       </Form>
@@ -165,12 +174,19 @@ function SaveForm({ id, suggestion, onClose }: Props & { suggestion: Outputs["ev
   );
 }
 
-function Receipt({ name, leftOut, masked }: Saved) {
+function Receipt({ name, leftOut, masked, restored }: Saved) {
   const some = (paths: string[]) =>
     joinParts([...paths.slice(0, MAX_NAMED), ...(paths.length > MAX_NAMED ? ["…"] : [])]);
   return (
     <div className="wrap-anywhere grid grid-cols-1 gap-1">
       <p className="font-medium">{t("Saved as {name}.", { name })}</p>
+      {restored.length > 0 ? (
+        <p className="text-soft">{t("Put back before the verifier runs: {paths}", { paths: some(restored) })}</p>
+      ) : (
+        <Callout tone="warn">
+          {t("No file is put back before the verifier runs, so an agent can change any test that it uses.")}
+        </Callout>
+      )}
       {masked.length > 0 && (
         <p className="text-soft">{t("Secrets were overwritten in: {paths}", { paths: some(masked) })}</p>
       )}

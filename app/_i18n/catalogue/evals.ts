@@ -128,6 +128,19 @@ export const evals: Entries = {
     "一個 bash 指令，在代理工作區的副本中執行。結束代碼為 0 即通過。",
   ],
   "Its time, in seconds": ["时限（秒）", "時限（秒）"],
+  "Put the other tests, the test scripts and the runner's settings back too": [
+    "同时还原其他测试、测试脚本和测试运行器的设置",
+    "同時還原其他測試、測試指令碼和測試執行器的設定",
+  ],
+  "Put back before the verifier runs: {paths}": ["验证器运行前会还原：{paths}", "驗證器執行前會還原：{paths}"],
+  "No file is put back before the verifier runs, so an agent can change any test that it uses.": [
+    "验证器运行前不会还原任何文件，因此智能体可以修改它用到的任何测试。",
+    "驗證器執行前不會還原任何檔案，因此代理可以修改它用到的任何測試。",
+  ],
+  "A task holds no secrets, so it runs without these variables of the project: {names}": [
+    "任务不保存机密，因此运行时缺少项目的这些变量：{names}",
+    "任務不保存機密，因此執行時缺少專案的這些變數：{names}",
+  ],
   "Hidden files": ["隐藏的文件", "隱藏的檔案"],
   "Files or folders, one a line, such as tests. As they are now, they are laid over the agent's work before the verifier runs.":
     [

@@ -85,11 +85,18 @@ export async function readYamlTask(file: string, name: string, reading: Reading)
     return reading.filesIn(folder, real);
   }
 
-  const { prompt, tags, setup, image, memory, seconds, verifier, solution } = fields;
+  const { prompt, tags, setup, image, variables, lacks, memory, seconds, verifier, solution } = fields;
+  const missing = lacks.filter((one) => !Object.hasOwn(variables ?? {}, one));
+  if (missing.length > 0)
+    reading.warn(
+      `It lacks its project's secret variables ${missing.join(", ")}. Give any that it needs under variables.`,
+    );
   return {
     ...{ name, tags, prompts: prompt, workspace: await filesAt(["workspace"], fields.workspace) },
     ...(setup && { setup }),
     ...(image && { image }),
+    ...(variables && { variables }),
+    ...(missing.length > 0 && { lacks: missing }),
     ...{ memory, seconds },
     ...(verifier && { verifier: { ...verifier, files: await filesAt(["verifier", "files"], verifier.files) } }),
     ...(solution && {

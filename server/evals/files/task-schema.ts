@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { variableSchema } from "../../projects/sandbox-settings.ts";
 
 /** A small model on a CPU needs minutes for a task that a hosted one does in seconds. */
 export const DEFAULT_SECONDS = 900;
@@ -27,6 +28,17 @@ const files = z
   )
   .optional();
 
+const variables = z
+  .record(z.string(), anyText, "must be a map of names to texts")
+  .refine((all) => Object.keys(all).length <= 100, "can hold up to 100")
+  .superRefine((all, context) => {
+    for (const [name, value] of Object.entries(all)) {
+      const [issue] = variableSchema.safeParse({ name, value, secret: false }).error?.issues ?? [];
+      if (issue)
+        context.addIssue({ code: "custom", path: [name], message: `is refused. ${issue.message.slice(0, -1)}` });
+    }
+  });
+
 function fields<Shape extends z.ZodRawShape>(shape: Shape) {
   const known = Object.keys(shape).join(", ");
   return z.strictObject(shape, {
@@ -44,6 +56,8 @@ export const taskSchema = fields({
   workspace: files,
   setup: text.optional(),
   image: text.trim().optional(),
+  variables: variables.optional(),
+  lacks: texts.default([]),
   memory: fields({ user: texts.default([]), notes: texts.default([]), project: texts.default([]) }).prefault({}),
   seconds: seconds.default(DEFAULT_SECONDS),
   verifier: fields({ command: text, files, seconds: seconds.default(DEFAULT_VERIFIER_SECONDS) }).optional(),

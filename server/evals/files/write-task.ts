@@ -14,7 +14,7 @@ function yamlOf(fields: object) {
 
 /** NAME.yaml, and its sets of files under NAME/. They read back as the same task, but for space around its prompts. */
 export function taskAsFiles(task: Task): TaskFile[] {
-  const { name, prompts, tags, setup, image, seconds, verifier, solution } = task;
+  const { name, prompts, tags, setup, image, variables, lacks, seconds, verifier, solution } = task;
   const sets = { workspace: task.workspace, verifier: verifier?.files ?? [], solution: solution?.files ?? [] };
   const folder = (set: keyof typeof sets) => (sets[set].length > 0 ? `${name}/${set}` : undefined);
   const memory = Object.entries(task.memory).filter(([, entries]) => entries.length > 0);
@@ -22,6 +22,8 @@ export function taskAsFiles(task: Task): TaskFile[] {
     prompt: prompts.length === 1 ? prompts[0] : prompts,
     tags: tags.length > 0 ? tags : undefined,
     ...{ workspace: folder("workspace"), setup, image },
+    variables,
+    lacks,
     memory: memory.length > 0 ? Object.fromEntries(memory) : undefined,
     seconds,
     verifier: verifier && { command: verifier.command, files: folder("verifier"), seconds: verifier.seconds },

@@ -35,7 +35,7 @@ export async function onBench<T>(
     ]);
     await daemon.call("workspace.unpack", { initGit: false }, { input, signal });
     const { movedTo = "" } = await daemon.call("workspace.setAside", {}, { signal });
-    return await work(new Bench(daemon, movedTo, signal));
+    return await work(new Bench(daemon, movedTo, task.variables, signal));
   } finally {
     await sandbox.close();
     await parts.runtimes.remove(where.runtime, where.id);
@@ -45,11 +45,13 @@ export async function onBench<T>(
 class Bench {
   readonly #daemon: Daemon;
   readonly #folder: string;
+  readonly #taskVariables: Task["variables"];
   readonly #signal: AbortSignal;
 
-  constructor(daemon: Daemon, folder: string, signal: AbortSignal) {
+  constructor(daemon: Daemon, folder: string, taskVariables: Task["variables"], signal: AbortSignal) {
     this.#daemon = daemon;
     this.#folder = folder;
+    this.#taskVariables = taskVariables;
     this.#signal = signal;
   }
 
@@ -71,7 +73,10 @@ class Bench {
     const signal = AbortSignal.any([this.#signal, AbortSignal.timeout(seconds * 1000)]);
     // Only stderr is kept within bounds, whatever is printed.
     const wrapper = 'rm -f "$REWARD"; mkdir -p "$FILES"; exec bash -c "$0" >&2 </dev/null';
-    const params = { command: ["bash", "-c", wrapper, command], variables: this.#variables(role) };
+    const params = {
+      command: ["bash", "-c", wrapper, command],
+      variables: { ...this.#taskVariables, ...this.#variables(role) },
+    };
     const { exitCode, stderr } = await this.#daemon.call("program.run", params, {
       signal,
       deadlineMs: seconds * 1000 + 30_000,

@@ -8,8 +8,8 @@ import { onBench, VERIFIER } from "./bench.ts";
 
 const SCRIPT_SECONDS = 1800;
 
-/** `fault` is absent for a sound task. One without a solution is checked only on its untouched workspace. */
-export type Checked = { task: string; fault?: string; isSolved: boolean };
+/** `fault` is absent for a sound task. One without a solution is checked only on its untouched workspace. `lacks` is the task's. */
+export type Checked = { task: string; fault?: string; isSolved: boolean; lacks?: string[] };
 
 /** Shows, with no model, that a task's verifier fails on the untouched workspace and passes on the solution. */
 export class Checks {
@@ -28,7 +28,7 @@ export class Checks {
     const [id, runtime] = [newId(), await this.#parts.runtimes.forNewSession()];
     demand(actor, "project.create");
     demand(actor, "runtime.use", { runtime });
-    const { name, verifier, solution, setup } = task;
+    const { name, verifier, solution, setup, lacks } = task;
     if (!verifier) return { task: name, fault: "It has no verifier.", isSolved: false };
     this.#running.add(id);
     try {
@@ -62,10 +62,10 @@ export class Checks {
         );
         if (reward < 1) throw new Problem("invalid", `Its verifier fails on the solution.\n${output}`);
       });
-      return { task: name, isSolved: !!solution };
+      return { task: name, isSolved: !!solution, lacks };
     } catch (error) {
       signal.throwIfAborted();
-      return { task: name, fault: messageOf(error).trim(), isSolved: false };
+      return { task: name, fault: messageOf(error).trim(), isSolved: false, lacks };
     } finally {
       this.#running.delete(id);
     }

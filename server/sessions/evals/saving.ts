@@ -8,9 +8,10 @@ import { recollect } from "./recollection.ts";
 import type { SavedTasks } from "./saved-tasks.ts";
 import { beginningsIn, snapshotOf } from "./snapshot.ts";
 import { type Recipe, taskFrom } from "./task-from-session.ts";
+import { variablesForTask } from "./task-variables.ts";
+import { TEST_FILE } from "./test-setup.ts";
 
-const TEST_FILE = /(^|\/)(tests?|specs?|__tests__)\/|(^|[/._-])(tests?|spec)[._-][^/]*$/i;
-const MAX_SUGGESTED = 100;
+const MAX_SUGGESTED = 500;
 
 type SavingParts = Parts & { directory: Directory; drive: Drive; saved: SavedTasks };
 
@@ -33,6 +34,7 @@ export class Saving {
     const tests = beginningsIn(timeline).filter(
       ({ path, isChanged }) => isChanged && timeline.now(path) && TEST_FILE.test(path),
     );
+    const { sandbox } = await projects.byId(row.projectId);
     const words =
       hide(row.title)
         .toLowerCase()
@@ -41,8 +43,9 @@ export class Saving {
       name: [...words.slice(0, 6).join("-")].slice(0, 60).join(""),
       prompts: messages.filter(({ text }) => text.trim()).map(({ text }) => hide(text)),
       hasAttachments: messages.some(({ hasAttachments }) => hasAttachments),
-      command: hide(testCommand ?? (await projects.byId(row.projectId)).sandbox.checkCommand),
+      command: hide(testCommand ?? sandbox.checkCommand),
       hidden: tests.slice(0, MAX_SUGGESTED).map(({ path }) => path),
+      lacks: variablesForTask(sandbox, mask).lacks ?? [],
     };
   }
 

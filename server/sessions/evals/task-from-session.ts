@@ -7,14 +7,16 @@ import { COPY_SOLUTION, DEFAULT_SECONDS, DEFAULT_VERIFIER_SECONDS } from "../../
 import type { Script, Task, TaskFile } from "../../evals/task.ts";
 import { Problem } from "../../problem.ts";
 import type { SandboxSettings } from "../../projects/sandbox-settings.ts";
-import type { Mask } from "../../workspace/mask.ts";
+import { isToken, type Mask } from "../../workspace/mask.ts";
 import { messageSchema } from "../sessions.ts";
+import { restoreScript } from "./restore-script.ts";
 import { type Snapshot, taskGuard } from "./snapshot.ts";
+import { variablesForTask } from "./task-variables.ts";
+import { TEST_FILE, testSetupOf } from "./test-setup.ts";
 
 /** These hold secrets that Stoa was never told of, and so cannot mask. */
 const CREDENTIALS =
   /(^|\/)(\.env(\.(?!(example|sample|template)$)[^/]+)?|\.netrc|\.git-credentials|id_(rsa|ecdsa|ed25519))$/i;
-const PLACE_HIDDEN_FILES = 'cp -R "$FILES"/. . || exit 1';
 /** Emptied folders go too, so that a file can take the place of one. */
 const REMOVE_FILES = `while IFS= read -r path; do
   rm -f -- "$path"
@@ -47,11 +49,18 @@ export const recipeSchema = z.object({
     .array(z.string().trim().min(1).max(4096))
     .max(500, "Name up to 500 hidden files, or their folders.")
     .default([]),
+  /** Whether an attempt's tests, test scripts and runner settings are put back as the session left them. */
+  restoresTests: z.boolean().default(true),
 });
 export type Recipe = z.infer<typeof recipeSchema>;
 
-/** `masked` are the files in which a secret was overwritten. */
-export function taskFrom(recipe: Recipe, snapshot: Snapshot, { image, setupScript }: SandboxSettings, mask: Mask) {
+/** `masked` are the files in which a secret was overwritten, and `restored` those that an attempt cannot weaken. */
+export function taskFrom(recipe: Recipe, snapshot: Snapshot, sandbox: SandboxSettings, mask: Mask) {
+  const { image, setupScript } = sandbox;
+  const variables = variablesForTask(sandbox, mask);
+  // A token that nobody marked as a secret must not leave in a file either.
+  for (const { name, value = "" } of sandbox.variables)
+    if (variables.lacks?.includes(name) && isToken(value)) mask.add(name, value);
   const [leftOut, masked] = [new Set(snapshot.leftOut), new Set<string>()];
   const withoutSecrets = (files: TaskFile[]) =>
     files.toSorted(byPath).flatMap((file) => {
@@ -64,25 +73,38 @@ export function taskFrom(recipe: Recipe, snapshot: Snapshot, { image, setupScrip
       return { ...file, bytes };
     });
   const [workspace, end] = [withoutSecrets(snapshot.start), withoutSecrets(snapshot.end)];
-  const hidden = filesNamed(recipe.hidden, end);
-  const solution = solutionOf(workspace, end, new Set(snapshot.changed));
+  const changed = new Set(snapshot.changed);
+  const { verifier, restored } = verifierOf(recipe, end, changed, mask);
+  const solution = solutionOf(workspace, end, changed);
   const count = taskGuard();
-  for (const { bytes } of [...workspace, ...hidden, ...(solution?.files ?? [])]) count(bytes.length);
+  for (const { bytes } of [...workspace, ...verifier.files, ...(solution?.files ?? [])]) count(bytes.length);
 
-  const command = mask.text(hidden.length > 0 ? `${PLACE_HIDDEN_FILES}\n${recipe.command}` : recipe.command);
   const task: Task = {
     ...{ name: recipe.name, tags: ["saved"], prompts: recipe.prompts.map((text) => mask.text(text.trim())), workspace },
     ...(setupScript && { setup: mask.text(setupScript) }),
     ...(image && { image }),
+    ...variables,
     ...{ memory: { user: [], notes: [], project: [] }, seconds: DEFAULT_SECONDS },
-    verifier: { command, seconds: recipe.seconds, files: hidden },
+    verifier,
     ...(solution && { solution }),
   };
-  return { task, leftOut: [...leftOut].sort(), masked: [...masked].sort() };
+  return { task, leftOut: [...leftOut].sort(), masked: [...masked].sort(), restored };
+}
+
+function verifierOf(recipe: Recipe, end: TaskFile[], changed: Set<string>, mask: Mask) {
+  const setup = recipe.restoresTests ? testSetupOf(recipe.command, end, changed) : undefined;
+  const files = new Set([...filesNamed(recipe.hidden, end), ...(setup?.files ?? [])]);
+  const spared = end.filter((file) => TEST_FILE.test(file.path) && !files.has(file)).map(({ path }) => path);
+  const restored = [...[...files].map(({ path }) => path), ...Object.keys(setup?.packages ?? {})];
+  const start = restored.length > 0 ? `${restoreScript(setup && { ...setup, spared })}\n` : "";
+  return {
+    verifier: { command: start + mask.text(recipe.command), seconds: recipe.seconds, files: [...files].sort(byPath) },
+    restored: [...new Set(restored)].sort(),
+  };
 }
 
 function filesNamed(names: string[], files: TaskFile[]) {
-  const chosen = names.flatMap((name) => {
+  return names.flatMap((name) => {
     const wanted = posix.normalize(name).replace(/\/$/, "");
     const found = files.filter(({ path }) => path === wanted || path.startsWith(`${wanted}/`));
     if (found.length > 0) return found;
@@ -91,7 +113,6 @@ function filesNamed(names: string[], files: TaskFile[]) {
       `${name} is no file or folder that a task can take from this workspace. Ignored files, links and credentials are left out.`,
     );
   });
-  return [...new Set(chosen)].sort(byPath);
 }
 
 function solutionOf(start: TaskFile[], end: TaskFile[], changed: Set<string>): Script | undefined {
