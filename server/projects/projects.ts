@@ -87,12 +87,20 @@ export class Projects {
   }
 
   /** One for each person and each version of a task. */
-  async createForTask(actor: Actor, { name, image = "", setup = "" }: Task, taskHash: string): Promise<Project> {
+  async createForTask(
+    actor: Actor,
+    { name, image = "", setup = "", variables = {} }: Task,
+    taskHash: string,
+  ): Promise<Project> {
     const id = sha256(`${actor.id} ${taskHash}`).slice(0, 24);
     const stored = {
       source: JSON.stringify({ kind: "task" }),
       network: JSON.stringify(DEFAULT_NETWORK),
-      sandbox: JSON.stringify({ image, setupScript: setup }),
+      sandbox: JSON.stringify({
+        image,
+        setupScript: setup,
+        variables: Object.entries(variables).map(([name, value]) => ({ name, value, secret: false })),
+      }),
     };
     const create = { id, ownerId: actor.id, name: name.slice(0, 100), taskHash, ...stored };
     return fromRow(await this.#parts.db.project.upsert({ where: { id }, create, update: { taskHash } }));
