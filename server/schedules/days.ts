@@ -90,7 +90,7 @@ function daysOfMonth(text: string): Days | undefined {
 
 function daysOfWeek(text: string): Days | undefined {
   const [, lead = "", list = ""] =
-    /^((?:weekly|every week|every day|daily),? (?:on |from )?|every |on |this |from )?(.+)$/.exec(text) ?? [];
+    /^((?:weekly,?|every week,?|every day|daily) (?!and )(?:on |from )?|every |on |this |from )?(.+)$/.exec(text) ?? [];
   const fields = list.split(LIST).map(weekdayField);
   if (fields.includes(undefined)) return undefined;
   const isOnce = (lead === "on " || lead === "this ") && isLoneWeekday(list);

@@ -7,7 +7,7 @@ const schema = z.object({
   name: z.string().optional(),
   prompt: z.string().optional(),
   schedule: z.string().optional().describe("every 2h, weekdays at 9am, in 20m, ISO time or cron"),
-  timezone: z.string().optional().describe("Omit for the user's"),
+  timezone: z.string().optional().describe("Omit for that of the user"),
   skills: z.array(z.string()).optional(),
   deliver: z.string().optional().describe("inbox or a chat channel"),
 });
