@@ -120,7 +120,7 @@ describe("with the dialog's defaults", { timeout: 120_000 }, () => {
   const files = {
     "two.js": "module.exports = 1",
     "test/two.test.js": 'require("node:assert").equal(require("../two.js"), 2)',
-    "scripts/ci.sh": 'for file in test/*.js; do set -- "$@" -r "./$file"; done; node "$@" -e 0',
+    "scripts/ci.sh": 'for file in $(ls test/*.js); do set -- "$@" -r "./$file"; done; node "$@" -e 0',
     "package.json": JSON.stringify({ scripts: { test: "npm run unit", unit: "sh scripts/ci.sh" } }),
   };
   let made;

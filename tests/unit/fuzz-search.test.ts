@@ -51,7 +51,7 @@ function isFoundByFts(text, terms) {
     db.exec("BEGIN");
     try {
       sql("INSERT INTO words (rowid, text) VALUES (1, ?)").run(documentOf(SESSION, { kind: "user", text }));
-      sql("INSERT INTO entries VALUES (1, ?, 1, 0, 1, 0, 'user', '', 0, '', '')").run(SESSION.id);
+      sql("INSERT INTO entries VALUES (1, ?, 1, 0, 1, 0, 'user', '', '', 'all', 0, '', '')").run(SESSION.id);
       const lookup = { terms, sessions: [SESSION], kind: "user" };
       return newestIn(db, { lookup, sessionsInAll: 10, limit: 1 }).length > 0;
     } finally {
