@@ -98,7 +98,7 @@ requests:
           function:
             name: cronjob
             description: Schedule a prompt. Each run is a fresh, unattended session, so the prompt must stand alone.
-            parameters: '{"type":"object","properties":{"action":{"type":"string","enum":["create","list","update","pause","resume","run","remove"]},"job_id":{"type":"string"},"name":{"type":"string"},"prompt":{"type":"string"},"schedule":{"description":"every 2h, weekdays at 9am, in 20m, ISO time or cron","type":"string"},"timezone":{"type":"string"},"skills":{"type":"array","items":{"type":"string"}},"deliver":{"description":"inbox or a chat channel","type":"string"}},"required":["action"]}'
+            parameters: '{"type":"object","properties":{"action":{"type":"string","enum":["create","list","update","pause","resume","run","remove"]},"job_id":{"type":"string"},"name":{"type":"string"},"prompt":{"type":"string"},"schedule":{"description":"every 2h, weekdays at 9am, in 20m, ISO time or cron","type":"string"},"timezone":{"description":"Omit for that of the user","type":"string"},"skills":{"type":"array","items":{"type":"string"}},"deliver":{"description":"inbox or a chat channel","type":"string"}},"required":["action"]}'
         - type: function
           function:
             name: more_tools
