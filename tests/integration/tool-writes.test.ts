@@ -210,6 +210,12 @@ test("Japanese goes into a Shift_JIS file in Shift_JIS, or not at all", async ()
   expect(session.disk("kanji", null)).toEqual(bytes("# 設定\nx = 2\n"));
 });
 
+test("an edit that was refused for its path and then redone is no failure", async () => {
+  const session = await stoa.session();
+  const steps = [write(`${session.folder}/docs/new.md`), write("docs/new.md")].map((call) => ({ calls: [call] }));
+  expect((await session.turn(...steps, done)).receipt.failedEdits).toEqual([]);
+});
+
 test("a path in the person's own folder is refused with the right one, before anyone is asked", async () => {
   const session = await stoa.session({ a: "a\n" });
   const { folder } = session;

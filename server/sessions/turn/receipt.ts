@@ -198,7 +198,8 @@ export function endsInCheck(command: string, check: string): boolean {
 /** A tool is given a path as the model spelled it: relative, with "./", or absolute. */
 function isSameFile(a: string, b: string) {
   const tidy = (path: string) => path.replace(/^(\/.*?\/workspace\/|\.\/)/, "");
-  return tidy(a) === tidy(b);
+  // A path in the person's own folder is refused, and the model then gives its end.
+  return tidy(a) === tidy(b) || (tidy(a).startsWith("/") && a.endsWith(`/${tidy(b)}`));
 }
 
 /** A call that was cut off or malformed may still name its file, so that doing it again counts. */
