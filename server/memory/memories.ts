@@ -62,9 +62,9 @@ export class Memories {
   }
 
   /** What the agent has written in these sessions, and people's undoing of it. */
-  writtenIn(sessionIds: string[]) {
+  writtenIn(sessionIds: string[], authorId: string) {
     return this.#db.memoryChange.findMany({
-      where: { sessionId: { in: sessionIds }, status: "applied", memory: { kind: { not: "archive" } } },
+      where: { sessionId: { in: sessionIds }, authorId, status: "applied", memory: { kind: { not: "archive" } } },
       include: { memory: { select: { kind: true } } },
       orderBy: { version: "asc" },
     });

@@ -104,6 +104,7 @@ export type EventBody =
   | { type: "session.created"; projectId: string; runtime: RuntimeName; mode: Mode; via?: Via }
   | { type: "session.renamed"; title: string }
   | { type: "session.archived"; archived: boolean }
+  | { type: "session.handed_on"; from: string; to: string }
   | { type: "model.selected"; model: ModelInfo }
   | { type: "model.warned"; model: string; text: string; about?: "effort" }
   | { type: "effort.selected"; effort: Effort | null }
@@ -213,7 +214,7 @@ export type EventBody =
     }
   | { type: "message.edited"; messageId: string; text: string }
   | { type: "message.steered"; messageId: string }
-  | { type: "message.withdrawn"; messageId: string }
+  | { type: "message.withdrawn"; messageId: string; isHeld?: true }
   | {
       type: "message.delivered";
       messageId: string;

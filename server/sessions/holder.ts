@@ -92,7 +92,9 @@ export class Holder {
       held.fence = fence;
       held.renewal = setInterval(() => this.#renew(row.id, held, fence).catch(() => {}), RENEW_MS).unref();
       feed.hold(row.id, fence);
-      const session = await OpenSession.open(row, fence, this.#parts, {
+      // The session may have been handed on since the caller read its row.
+      const { ownerId } = (await db.session.findUnique({ where: { id: row.id }, select: { ownerId: true } })) ?? row;
+      const session = await OpenSession.open({ ...row, ownerId }, fence, this.#parts, {
         onIdle: () => void this.#restWhenIdle(row.id, held),
         // A sweep takes the turn up once the database works again.
         abandon: () => void this.close(row.id, { isAbandoned: true, resumes: true }),

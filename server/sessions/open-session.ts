@@ -16,6 +16,7 @@ import { Terminals } from "./ide/terminals.ts";
 import { LeaseLost, SessionLog } from "./log/session-log.ts";
 import type { Parts, SessionRow } from "./parts.ts";
 import { Auditor } from "./sharing/auditor.ts";
+import { RevokedDrivers } from "./sharing/revoked-drivers.ts";
 import { Screening } from "./sharing/screening.ts";
 import { PushRequests } from "./ship/push-requests.ts";
 import { placePinned, suppliedTo } from "./skills/placing.ts";
@@ -52,6 +53,7 @@ export class OpenSession {
   readonly versions: Versions;
   readonly mask = new Mask();
   readonly screening: Screening;
+  readonly revokedDrivers: RevokedDrivers;
   readonly runner: Runner;
   readonly upkeep: Upkeep;
   readonly onIdle: () => void;
@@ -79,6 +81,7 @@ export class OpenSession {
         auditor.note(events);
         parts.activity.emit("events", row, events);
         answerUnattended();
+        for (const { type, author } of events) if (type === "message.queued") session.revokedDrivers.follow(author);
       },
       onDiskFull: (isFull) => parts.feed.show(row.id, { key: "trouble", text: isFull ? DISK_FULL : "", replace: true }),
       onSummaryChanged: () => parts.feed.listChanged(row),
@@ -86,6 +89,7 @@ export class OpenSession {
     const session: OpenSession = new OpenSession(row, fence, log, auditor, parts, hooks);
     // Reading them fills the mask, which comments need even if the sandbox never wakes. A start reports any failure.
     await session.#sandboxSettings().catch(() => {});
+    await session.revokedDrivers.start();
     return session;
   }
 
@@ -99,6 +103,7 @@ export class OpenSession {
     this.abandon = hooks.abandon;
     this.others = hooks;
     this.screening = new Screening(this, parts);
+    this.revokedDrivers = new RevokedDrivers(this, parts);
     this.#hosts = new HostRequests(log, row.projectId, parts);
     this.approvals = new Approvals(this, parts);
     this.#pushes = new PushRequests(log, row.ownerId);
@@ -202,6 +207,7 @@ export class OpenSession {
   /** Ends any turn and puts the sandbox to sleep, recording first what jobs and terminals have changed. */
   async close(draining?: Draining) {
     this.isClosing = true;
+    this.revokedDrivers.stop();
     // They go first, so that the time for a step to finish does not run out on the call that waits for them.
     await Promise.all([...this.runningChildren.values()].map(({ runner }) => runner.close(draining)));
     await this.runner.close(draining);

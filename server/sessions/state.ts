@@ -85,6 +85,8 @@ export class SessionState extends Requests {
   readonly skills = new SkillState();
   readonly family = new Family();
   readonly queue = new Map<string, QueuedMessage>();
+  /** Messages that left the queue when their authors lost the right to drive. */
+  readonly held = new Map<string, QueuedMessage>();
   /** Every message ever queued, so that one sent twice after a lost reply is stored once. */
   readonly messageIds = new Set<string>();
   readonly startedCalls = new Set<string>();
@@ -191,9 +193,13 @@ export class SessionState extends Requests {
       case "message.steered":
         this.#changeQueued(event.messageId, { steer: true });
         break;
-      case "message.withdrawn":
+      case "message.withdrawn": {
+        const message = this.queue.get(event.messageId);
         this.queue.delete(event.messageId);
+        if (message && event.isHeld) this.held.set(event.messageId, message);
+        else this.held.delete(event.messageId);
         break;
+      }
       case "message.delivered": {
         const { messageId, text, attachments = [] } = event;
         this.queue.delete(messageId);
@@ -225,6 +231,10 @@ export class SessionState extends Requests {
         Object.assign(this, { inTurn: false, archived: false, lastTurnSeq: 0, undoableRewinds: [] });
         this.unfinishedSetUp = undefined;
         this.queue.clear();
+        this.held.clear();
+        break;
+      case "session.handed_on":
+        this.driver = event.to;
         break;
       case "notice.added": {
         const isLasting =

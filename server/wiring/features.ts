@@ -37,8 +37,9 @@ export function createFeatures(ground: Ground) {
 
   const runtimes = createRuntimes(ground);
   const models = new Models({ db, secrets, settings, environment, demo: demoModel });
-  const projects = new Projects({ ...accounts, settings, secrets, storedFiles, home });
-  const gitTokens = new GitTokens({ ...accounts, secrets });
+  const gitTokens = new GitTokens({ ...accounts, settings, secrets });
+  const projects = new Projects({ ...accounts, secrets, storedFiles, gitTokens, home });
+  const profiles = new Profiles(accounts);
 
   const variables = new Variables(db, secrets);
   const breakers = new Breakers();
@@ -47,7 +48,7 @@ export function createFeatures(ground: Ground) {
 
   const outsideAgents = new OutsideAgents({ settings, secrets, audit });
   const webSearch = new WebSearch({ settings, secrets, audit });
-  const mcpServers = new McpServers({ ...accounts, settings, secrets });
+  const mcpServers = new McpServers({ ...accounts, settings, secrets, profiles });
   const chatPlatforms = new ChatPlatforms({ ...accounts, secrets, plugins, peers, open: openPlatform });
   const redaction = new Redaction({
     db,
@@ -66,7 +67,7 @@ export function createFeatures(ground: Ground) {
   });
   secrets.onStored = () => redaction.keepCurrent();
 
-  const [profiles, memories] = [new Profiles(accounts), new Memories(db, settings)];
+  const memories = new Memories(db, settings);
   const memoryProviders = createMemoryProviders(memories, sessionPlugins, ground);
 
   const known = async () => (await redaction.known()).text;

@@ -7,6 +7,8 @@ import { createEvals } from "../sessions/evals/evals.ts";
 import { Holder } from "../sessions/holder.ts";
 import { Files } from "../sessions/ide/files.ts";
 import { Workbench } from "../sessions/ide/workbench.ts";
+import { Leavers } from "../sessions/ownership/leavers.ts";
+import { Transfers } from "../sessions/ownership/transfers.ts";
 import type { Parts } from "../sessions/parts.ts";
 import { Comments } from "../sessions/review/comments.ts";
 import { Decisions } from "../sessions/review/decisions.ts";
@@ -35,8 +37,11 @@ export function createSessions(parts: Parts) {
   const sessions = new Sessions(parts, holder, directory, drive);
   const sharing = new Sharing(parts, directory);
   const inspection = new Inspection(parts, directory);
+  const transfers = new Transfers(parts, holder, directory);
   return {
     ...{ holder, directory, sessions, sharing, inspection },
+    transfers,
+    leavers: new Leavers(parts, sessions, transfers),
     evals: createEvals({ ...parts, sessions, holder, directory, drive }),
     reviewRequests: new ReviewRequests(parts, holder, directory, sharing),
     childControls: new ChildControls(parts, drive),

@@ -29,6 +29,7 @@ const PROCEDURES = {
     spend.blocks spend.dismissBlock
     team.withdrawInvitation team.resetPassword team.setRole team.setActive team.allowGuests team.audit
     secondFactors.overview secondFactors.setRequired secondFactors.reset
+    team.workOf team.handOnSession team.deletePrivateWork
     web.searchProvider web.saveSearch web.testSearch web.removeSearch
     models.details models.forgetLessons models.makeAuxiliary approvals.denyRules approvals.listDenyRule memory.setLimits
     skills.trustSource skills.setSettings
@@ -36,7 +37,7 @@ const PROCEDURES = {
     chat.platforms chat.connect chat.switch chat.remove
     plugins.list plugins.remove plugins.reset plugins.switch plugins.trust plugins.configure
     outsideAgents.list outsideAgents.save outsideAgents.remove`,
-  "project.create": `projects.create sessions.startDemo profiles.save profiles.delete profiles.export profiles.readFile
+  "project.create": `projects.create sessions.startDemo profiles.save profiles.delete profiles.commands profiles.export profiles.readFile
     chat.mine chat.newCode chat.unpair
     skills.fetch skills.install skills.findUpdate skills.update skills.rollBack skills.publish skills.archive skills.erase skills.save
     skills.enable skills.forgetVariable skills.addSource skills.switchSource skills.refreshSource skills.removeSource skills.proposal
@@ -46,7 +47,7 @@ const PROCEDURES = {
     evals.runs evals.run evals.runOf evals.compare evals.start evals.stop evals.resume evals.delete evals.tasks evals.checkTask
     evals.deleteTask`,
   "project.use": "sessions.start sessions.create travel.compare schedules.save chat.choose",
-  "project.manage": "projects.update projects.delete",
+  "project.manage": "projects.update projects.handOn projects.delete",
   "session.read": `sessions.get sessions.lastSeq sessions.people sessions.text sessions.markRead review.list review.file ship.status
     ship.diff
     context.overview context.item context.request sessionSkills.overview`,
@@ -62,7 +63,7 @@ const PROCEDURES = {
     sessionSkills.answer children.stop children.merge`,
   "session.share": "sharing.createLink sharing.askForReview",
   "session.manage": `operations.keep sharing.describe sharing.setTeamAccess sharing.revokeLink sharing.removeReviewer sessions.rename
-    sessions.archive sessions.delete evals.suggestTask evals.saveTask`,
+    sharing.handOn sessions.archive sessions.delete evals.suggestTask evals.saveTask`,
 };
 
 const REQUESTS = {

@@ -17,6 +17,7 @@ export function samples(last) {
   const call = { id: "nested_1", name: "read_file", arguments: '{"path":"notes.txt"}' };
   return [
     { type: "model.warned", model: "scripted", text: "The model's window is small." },
+    { type: "session.handed_on", from: last("session.created").author, to: last("session.created").author },
     { type: "compaction.failed", reason: "The summary was empty." },
     { type: "compaction.stalled", text: "Compacting no longer makes room." },
     { type: "project_file.withheld", path: "AGENTS.md", hash: HASH, text: "A sample", findings: [finding] },

@@ -106,6 +106,8 @@ export function noteFor(event: SessionEvent, { model, mode }: Choices): NoteText
       return {
         text: t("The last commit was lost with the workspace. Its changes are still here, to be committed again."),
       };
+    case "session.handed_on":
+      return { isOutward: true, text: t("The session was handed on to a new owner.") };
     case "session.forked":
       return { text: t("Forked here from"), link: { label: t("another session"), href: `/sessions/${event.from}` } };
     case "base.updated": {

@@ -3,7 +3,9 @@ import { Clock, CornerDownRight, Paperclip, Pencil, X } from "lucide-react";
 import { use, useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
+import { CopyButton } from "@/app/_ui/copy-button.tsx";
 import { isPlainEnter, textareaClass } from "@/app/_ui/field.tsx";
+import { Badge } from "@/app/_ui/states.tsx";
 import { useTRPC } from "../connection/trpc.ts";
 import { SessionAccess } from "../sharing/access.ts";
 import { SessionId } from "./session-id.ts";
@@ -32,7 +34,7 @@ export function Queue({ queue, isRunning }: { queue: Queued[]; isRunning: boolea
       className="mx-2 max-h-[30dvh] divide-y overflow-y-auto rounded-t-lg border border-b-0 bg-panel"
     >
       {shown.map((message) => {
-        const { messageId, author, text, steer, attachmentCount } = message;
+        const { messageId, author, text, steer, attachmentCount, isHeld } = message;
         return editing?.messageId === messageId ? (
           <li key={messageId} className="grid gap-2 p-2">
             <textarea
@@ -71,6 +73,12 @@ export function Queue({ queue, isRunning }: { queue: Queued[]; isRunning: boolea
             {attachmentCount > 0 && (
               <Paperclip role="img" aria-label={t("Has attachments")} className="size-3.5! text-faint" />
             )}
+            {isHeld && (
+              <Badge warn title={t("Its author lost the right to drive, so the agent does not get it.")}>
+                {t.as("message", "Held")}
+              </Badge>
+            )}
+            {isHeld && <CopyButton text={text} label={t("Copy")} />}
             {steer && isRunning ? (
               <span className="shrink-0 px-2 text-faint text-xs">{t("At the next step")}</span>
             ) : (
@@ -81,11 +89,11 @@ export function Queue({ queue, isRunning }: { queue: Queued[]; isRunning: boolea
                   title={isRunning ? t("Give it to the agent at its next step") : undefined}
                   onClick={() => change.mutate({ id, messageId, change: { action: "steer" } })}
                 >
-                  {isRunning ? t("Steer") : t("Send now")}
+                  {isHeld ? t("Send as mine") : isRunning ? t("Steer") : t("Send now")}
                 </Button>
               )
             )}
-            {may.drive && author === me && (
+            {may.drive && author === me && !isHeld && (
               <IconButton icon={Pencil} label={t("Edit")} onClick={() => setEditing(message)} className="*:size-3.5!" />
             )}
             {may.drive && (

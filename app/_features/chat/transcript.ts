@@ -5,7 +5,14 @@ import { type Bill, EMPTY_BILL, foldBill } from "@/server/sessions/turn/bill.ts"
 import { foldItems, type Item } from "./items.ts";
 import { foldReceipts } from "./receipt-items.ts";
 
-export type Queued = { messageId: string; author: string; text: string; steer: boolean; attachmentCount: number };
+export type Queued = {
+  messageId: string;
+  author: string;
+  text: string;
+  steer: boolean;
+  attachmentCount: number;
+  isHeld?: boolean;
+};
 
 /** The conversation as it is drawn, folded from the session's events. */
 export type Transcript = {
@@ -79,6 +86,7 @@ function foldQueue(queue: Queued[], event: SessionEvent): Queued[] {
     ];
   if (event.type === "message.edited") return change({ text: event.text });
   if (event.type === "message.steered") return change({ steer: true });
+  if (event.type === "message.withdrawn" && event.isHeld) return change({ isHeld: true, steer: false });
   return queue.filter((one) => one.messageId !== messageId);
 }
 

@@ -31,19 +31,24 @@ export class Records {
   /** Up to date with all that was stored before the call. Only what is new since the last call is read. */
   of(sessionId: string): Promise<SessionRecord> {
     const earlier = this.#kept.get(sessionId)?.catch(blank) ?? Promise.resolve(blank());
-    const current = earlier.then(async (record) => {
-      for await (const events of readEvents(this.#db, sessionId, { after: record.lastSeq, except: UNREAD })) {
-        for (const event of events) {
-          for (const fold of [record.timeline, record.review, record.ship]) fold.apply(event);
-          record.lastSeq = event.seq;
-        }
-      }
-      return record;
-    });
+    const current = earlier.then((record) => this.#catchUp(sessionId, record));
     this.#kept.delete(sessionId);
     this.#kept.set(sessionId, current);
     for (const old of [...this.#kept.keys()].slice(0, -SESSIONS_KEPT)) this.#kept.delete(old);
     return current;
+  }
+
+  async #catchUp(sessionId: string, record: SessionRecord): Promise<SessionRecord> {
+    const after = record.lastSeq;
+    for await (const events of readEvents(this.#db, sessionId, { after, except: UNREAD })) {
+      for (const event of events) {
+        // Handing on has redacted the events that were read before.
+        if (event.type === "session.handed_on" && after > 0) return this.#catchUp(sessionId, blank());
+        for (const fold of [record.timeline, record.review, record.ship]) fold.apply(event);
+        record.lastSeq = event.seq;
+      }
+    }
+    return record;
   }
 }
 

@@ -100,7 +100,7 @@ export class Inspection {
   async #current(actor: Actor, id: string) {
     const row = await this.#directory.find(actor, "session.read", id);
     const view = await this.#parts.redaction.viewFor(actor, row);
-    const key = `${id} ${view.fingerprint}`;
+    const key = `${id} ${row.ownerId} ${view.fingerprint}`;
     const earlier = this.#kept.get(key)?.catch(blank) ?? Promise.resolve(blank());
     const current = earlier.then(async (fold) => {
       for await (const events of visibleEvents(this.#parts.db, id, view, fold.state.lastSeq))

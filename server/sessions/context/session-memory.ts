@@ -72,7 +72,7 @@ export class SessionMemory {
     if (!log.state.context.hasWrittenMemory) return [];
     const latest = [
       ...new Map(
-        (await this.#parts.memories.writtenIn([row.id, ...log.state.context.ancestors])).map((one) => [
+        (await this.#parts.memories.writtenIn([row.id, ...log.state.context.ancestors], row.ownerId)).map((one) => [
           one.entryId,
           one,
         ]),

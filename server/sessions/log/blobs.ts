@@ -139,6 +139,13 @@ export class Blobs {
     return renamed;
   }
 
+  /** Takes from a session the contents that only its owner may read, and those that are named. */
+  async removePrivate(sessionId: string, hashes: string[]) {
+    await this.#db.sessionBlob.deleteMany({
+      where: { sessionId, OR: [{ isPrivate: true }, { hash: { in: hashes } }] },
+    });
+  }
+
   async removeUnused() {
     await this.#db.blob.deleteMany({ where: { sessions: { none: {} } } });
   }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import { Problem } from "../../problem.ts";
 import type { AppendEvents } from "../../store/append-events.ts";
 import type { Database } from "../../store/database.ts";
@@ -171,6 +172,19 @@ export async function copyLog(db: Database, copy: Copy) {
       data: dataOf(type, JSON.stringify(data), upTo + 1 + i),
     })),
   });
+}
+
+/** Alters the events of a log that nobody has open. Each keeps its type and number. Only handing a session on does this. */
+export async function rewriteLog(db: Database, sessionId: string, alter: (event: EventBody) => EventBody) {
+  for await (const events of readEvents(db, sessionId)) {
+    const changed = events.flatMap(({ sessionId: _id, seq, at: _at, author: _author, ...event }) => {
+      const { type: _, ...data } = alter(event);
+      return isDeepStrictEqual({ type: event.type, ...data }, event) ? [] : [{ seq, data: JSON.stringify(data) }];
+    });
+    await db.$transaction(async (tx) => {
+      for (const { seq, data } of changed) await tx.event.updateMany({ where: { sessionId, seq }, data: { data } });
+    });
+  }
 }
 
 /** An event that took place before it is written. */

@@ -40,8 +40,9 @@ export class SkillState {
         for (const name of event.declined) this.declined.add(`${event.skillId} ${name}`);
         break;
       case "session.forked":
+      case "session.handed_on":
         // Another person's skills and secrets do not come along.
-        if (!event.isRedacted) break;
+        if (event.type === "session.forked" && !event.isRedacted) break;
         for (const [name, { scope }] of this.pins) if (scope === "personal") this.pins.delete(name);
         this.supplied.clear();
         this.declined.clear();
