@@ -1,10 +1,18 @@
 import { Problem } from "../problem.ts";
 import type { Database } from "../store/database.ts";
+import { newToken } from "../store/tokens.ts";
 import { type Actor, demand, type Role } from "./access.ts";
 import type { Audit } from "./audit.ts";
 import type { Rights } from "./rights.ts";
 
 type Parts = { db: Database; audit: Audit; rights: Rights };
+
+/** For someone who is to be given something. */
+export async function activePerson(db: Database, id: string): Promise<Actor> {
+  const user = await db.user.findFirst({ where: { id, isActive: true } });
+  if (!user) throw new Problem("not_found", "There is no such person, or they have been deactivated.");
+  return user;
+}
 
 /** The people of an installation, and what an admin can do to their accounts. Nobody is ever deleted: logs name them. */
 export class Team {
@@ -49,7 +57,7 @@ export class Team {
     if (old !== role) await this.#parts.audit.record(actor.id, "role", `Changed ${email} from ${old} to ${role}`);
   }
 
-  /** Deactivating ends every way in that the person has, and every link that they gave out. Their sessions are kept. */
+  /** Deactivating ends every way in that the person has, and voids every link that they gave out. Their work is kept. */
   async setActive(actor: Actor, id: string, isActive: boolean) {
     const { db, audit, rights } = this.#parts;
     const { email } = await this.#change(actor, id, { isActive });
@@ -62,8 +70,11 @@ export class Team {
         db.chatPairing.deleteMany({ where }),
         db.chatPerson.deleteMany({ where }),
         db.invitation.deleteMany({ where: { OR: [{ email }, { createdById: id }] } }),
-        db.shareLink.deleteMany({ where: { session: { ownerId: id } } }),
+        db.shareLink.deleteMany({ where: { session: { ownerId: id }, grants: { none: {} } } }),
       ]);
+      // Teammates who came in by a link keep their access, which hangs on its row. Its token opens nothing any more.
+      for (const link of await db.shareLink.findMany({ where: { session: { ownerId: id } }, select: { id: true } }))
+        await db.shareLink.updateMany({ where: link, data: { hash: newToken().hash } });
     }
     await rights.changed();
     await audit.record(actor.id, "account", `${isActive ? "Reactivated" : "Deactivated"} ${email}`);

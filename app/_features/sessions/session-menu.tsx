@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import {
   Archive,
   ArchiveRestore,
+  ArrowRightLeft,
   Download,
   Ellipsis,
   FlaskConical,
@@ -20,14 +21,16 @@ import { Field, Form } from "@/app/_ui/field.tsx";
 import { Menu, MenuDivider, MenuItem } from "@/app/_ui/menu.tsx";
 import { Failure } from "@/app/_ui/states.tsx";
 import type { SessionSummary } from "@/server/sessions/directory.ts";
+import { useAccount } from "../account/sign-in.ts";
 import { download } from "../connection/download.ts";
 import { useTRPC } from "../connection/trpc.ts";
 import { SaveDialog } from "../evals/save-dialog.tsx";
 import { useCommand } from "../shell/commands.ts";
+import { HandOnDialog } from "../team/hand-on-dialog.tsx";
 import { useFork } from "../travel/step-menu.tsx";
 
 export function SessionMenu({
-  session: { id, title, archived, project, may },
+  session: { id, title, archived, project, owner, may },
   isOpenSession = false,
   className,
 }: {
@@ -39,13 +42,15 @@ export function SessionMenu({
   const trpc = useTRPC();
   const router = useRouter();
   const path = usePathname();
-  const [open, setOpen] = useState<"rename" | "eval" | "delete">();
+  const [open, setOpen] = useState<"rename" | "eval" | "handOn" | "delete">();
   const close = () => setOpen(undefined);
   const meta = { inline: true };
   const rename = useMutation(trpc.sessions.rename.mutationOptions({ meta, onSuccess: close }));
   const remove = useMutation(
     trpc.sessions.delete.mutationOptions({ meta, onSuccess: () => path === `/sessions/${id}` && router.replace("/") }),
   );
+  const handOn = useMutation(trpc.sharing.handOn.mutationOptions({ meta, onSuccess: close }));
+  const isOwn = useAccount().data?.user?.id === owner.id;
   const archive = useMutation(
     trpc.sessions.archive.mutationOptions({
       onSuccess(_, done): void {
@@ -84,6 +89,11 @@ export function SessionMenu({
             onSelect={() => archive.mutate({ id, archived: !archived })}
           >
             {archived ? t("Unarchive") : t("Archive")}
+          </MenuItem>
+        )}
+        {may.manage && isOwn && (
+          <MenuItem icon={ArrowRightLeft} onSelect={() => setOpen("handOn")}>
+            {t("Hand on")}
           </MenuItem>
         )}
         {may.manage && may.fork && (
@@ -130,6 +140,20 @@ export function SessionMenu({
         </Dialog>
       )}
       {open === "eval" && <SaveDialog id={id} onClose={close} />}
+      {open === "handOn" && (
+        <HandOnDialog
+          title={t("Hand this session on")}
+          ownerId={owner.id}
+          busy={handOn.isPending}
+          error={handOn.error}
+          onChoose={(userId) => handOn.mutate({ id, userId })}
+          onClose={close}
+        >
+          {t(
+            "The new owner gets the conversation and the whole workspace. Your system prompt, recalled memory and secrets are taken out of the conversation for good. A running turn stops. You and other drivers can then only comment, until the new owner lets you drive.",
+          )}
+        </HandOnDialog>
+      )}
       {open === "delete" && (
         <ConfirmDelete
           title={t("Delete this session?")}

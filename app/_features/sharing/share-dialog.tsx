@@ -1,5 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link2, Lock, Users } from "lucide-react";
+import { useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
 import { Avatar } from "@/app/_ui/avatar.tsx";
 import { Button } from "@/app/_ui/button.tsx";
@@ -14,6 +15,7 @@ import { Callout, Failure, Pending } from "@/app/_ui/states.tsx";
 import type { Level } from "@/server/accounts/access.ts";
 import type { SessionSummary } from "@/server/sessions/directory.ts";
 import { type Outputs, useTRPC } from "../connection/trpc.ts";
+import { optionsFor } from "../team/people.ts";
 import { type Spot, sessionUrl, shareUrl } from "./links.ts";
 
 const levels = (): Record<Level, string> => ({ view: t("Can view"), comment: t("Can comment"), drive: t("Can drive") });
@@ -90,9 +92,10 @@ function TeamAccess({ session: { id }, spot, shared }: PartProps) {
 
 function Links({ session: { id, may }, spot, shared }: PartProps) {
   const trpc = useTRPC();
-  const create = useMutation(trpc.sharing.createLink.mutationOptions({ meta: useMeta(true) }));
+  const [latest, setLatest] = useState<{ id: string; token: string }>();
+  const create = useMutation(trpc.sharing.createLink.mutationOptions({ meta: useMeta(true), onSuccess: setLatest }));
   const revoke = useMutation(trpc.sharing.revokeLink.mutationOptions({ meta: useMeta() }));
-  const made = shared.links.find((link) => link.id === create.data?.id);
+  const made = shared.links.find((link) => link.id === latest?.id);
   const submit = (value: (name: string) => string) =>
     create.mutate({
       id,
@@ -121,8 +124,8 @@ function Links({ session: { id, may }, spot, shared }: PartProps) {
         </Form>
       )}
       <Failure error={create.error} />
-      {made && create.data && (
-        <CopyField label={t("The new link")} text={shareUrl(create.data.token, spot?.place)}>
+      {made && latest && (
+        <CopyField label={t("The new link")} text={shareUrl(latest.token, spot?.place)}>
           {made.level === "view" && shared.allowsGuests
             ? t("It is shown only now. Anyone who has it can watch, with no account.")
             : t("It is shown only now. Whoever opens it must sign in.")}
@@ -151,8 +154,6 @@ function Reviewers({ session: { id, owner, may }, shared }: PartProps) {
   const others = useQuery(trpc.team.teammates.queryOptions()).data?.filter((one) => one.id !== owner.id) ?? [];
   const ask = useMutation(trpc.sharing.askForReview.mutationOptions({ meta: useMeta(true) }));
   const remove = useMutation(trpc.sharing.removeReviewer.mutationOptions({ meta: useMeta() }));
-  const labelOf = ({ name, email }: (typeof others)[number]) =>
-    others.filter((one) => one.name === name).length > 1 ? `${name} (${email})` : name;
   if (others.length + shared.reviewers.length === 0) return null;
   return (
     <section className="grid grid-cols-1 gap-2">
@@ -169,7 +170,7 @@ function Reviewers({ session: { id, owner, may }, shared }: PartProps) {
             aria-label={t("Reviewer")}
             required
             className="max-w-44"
-            options={{ "": t("Choose a teammate"), ...Object.fromEntries(others.map((one) => [one.id, labelOf(one)])) }}
+            options={{ "": t("Choose a teammate"), ...optionsFor(others) }}
           />
           <input
             name="note"
@@ -186,12 +187,16 @@ function Reviewers({ session: { id, owner, may }, shared }: PartProps) {
       )}
       <Failure error={ask.error} />
       <Rows label={t("Reviewers")}>
-        {shared.reviewers.map(({ id: userId, name, verdict }) => (
+        {shared.reviewers.map(({ id: userId, name, verdict, isAsked }) => (
           <ListRow
             key={userId}
             mark={<Avatar id={userId} name={name} />}
             name={name}
-            detail={`${!verdict ? t("Has yet to answer") : verdict === "approved" ? t("Approved") : t("Asked for changes")} · ${t("Can comment")}`}
+            detail={
+              !isAsked
+                ? t("Can comment")
+                : `${!verdict ? t("Has yet to answer") : verdict === "approved" ? t("Approved") : t("Asked for changes")} · ${t("Can comment")}`
+            }
           >
             <Button
               small

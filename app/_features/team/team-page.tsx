@@ -1,6 +1,6 @@
 "use client";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { Ellipsis, KeyRound, Mail, UserCheck, UserX } from "lucide-react";
+import { ArrowRightLeft, Ellipsis, KeyRound, Mail, UserCheck, UserX } from "lucide-react";
 import { useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
 import { Avatar } from "@/app/_ui/avatar.tsx";
@@ -18,6 +18,7 @@ import { roleInWords } from "../account/roles.ts";
 import { useAccount } from "../account/sign-in.ts";
 import { type Outputs, useTRPC } from "../connection/trpc.ts";
 import { SecondFactors } from "./second-factors.tsx";
+import { LeaverDialog } from "./leaver-dialog.tsx";
 
 const roles = (): Record<Role, string> => ({ member: t("Member"), viewer: t("Viewer"), admin: t("Admin") });
 
@@ -27,10 +28,14 @@ export function TeamPage() {
   const trpc = useTRPC();
   const team = useQuery(trpc.team.overview.queryOptions());
   const refreshes = [trpc.team.pathFilter()];
-  const invite = useMutation(trpc.team.invite.mutationOptions({ meta: { refreshes, inline: true } }));
-  const withdraw = useMutation(
-    trpc.team.withdrawInvitation.mutationOptions({ meta: { refreshes }, onSuccess: invite.reset }),
+  const [made, setMade] = useState<{ email: string; token: string }>();
+  const invite = useMutation(
+    trpc.team.invite.mutationOptions({
+      meta: { refreshes, inline: true },
+      onSuccess: ({ token }, { email }) => setMade({ email: email.trim().toLowerCase(), token }),
+    }),
   );
+  const withdraw = useMutation(trpc.team.withdrawInvitation.mutationOptions({ meta: { refreshes } }));
   const allowGuests = useMutation(trpc.team.allowGuests.mutationOptions({ meta: { refreshes } }));
   if (!team.data) return <Pending query={team} />;
   const { people, invitations, guestLinks } = team.data;
@@ -55,10 +60,10 @@ export function TeamPage() {
           </Button>
         </Form>
         <Failure error={invite.error} />
-        {invite.data && (
-          <CopyField label={t("The invitation")} text={joinUrl(invite.data.token)}>
+        {made && invitations.some(({ email }) => email === made.email) && (
+          <CopyField label={t("The invitation")} text={joinUrl(made.token)}>
             {t("Send this to {email} yourself: Stoa sends no mail. It works once, for a week, and is shown only now.", {
-              email: invite.variables.email,
+              email: made.email,
             })}
           </CopyField>
         )}
@@ -114,10 +119,10 @@ function Person({ person }: { person: Outputs["team"]["overview"]["people"][numb
   const trpc = useTRPC();
   const isMe = useAccount().data?.user?.id === userId;
   const meta = { refreshes: [trpc.team.pathFilter()] };
-  const [asking, setAsking] = useState<Role | "deactivate">();
+  const [asking, setAsking] = useState<Role | "leave">();
   const close = () => setAsking(undefined);
   const setRole = useMutation(trpc.team.setRole.mutationOptions({ meta, onSettled: close }));
-  const setActive = useMutation(trpc.team.setActive.mutationOptions({ meta, onSettled: close }));
+  const setActive = useMutation(trpc.team.setActive.mutationOptions({ meta }));
   const reset = useMutation(trpc.team.resetPassword.mutationOptions({ meta }));
   return (
     <ListRow
@@ -141,8 +146,13 @@ function Person({ person }: { person: Outputs["team"]["overview"]["people"][numb
             {t("Make a password reset link")}
           </MenuItem>
         )}
+        {!isActive && (
+          <MenuItem icon={ArrowRightLeft} onSelect={() => setAsking("leave")}>
+            {t("Hand on or delete their work")}
+          </MenuItem>
+        )}
         {isActive ? (
-          <MenuItem icon={UserX} danger onSelect={() => setAsking("deactivate")}>
+          <MenuItem icon={UserX} danger onSelect={() => setAsking("leave")}>
             {t("Deactivate")}
           </MenuItem>
         ) : (
@@ -158,19 +168,8 @@ function Person({ person }: { person: Outputs["team"]["overview"]["people"][numb
           </CopyField>
         </Dialog>
       )}
-      {asking === "deactivate" ? (
-        <ConfirmDelete
-          title={t("Deactivate {name}?", { name })}
-          verb={t("Deactivate")}
-          onClose={close}
-          onConfirm={() => setActive.mutate({ userId, isActive: false })}
-          busy={setActive.isPending}
-          error={null}
-        >
-          {t(
-            "They are signed out at once. Their API tokens, git tokens and share links are deleted. Their sessions and projects are kept, and you can reactivate them.",
-          )}
-        </ConfirmDelete>
+      {asking === "leave" ? (
+        <LeaverDialog person={person} isMe={isMe} onClose={close} />
       ) : (
         asking && (
           <ConfirmDelete

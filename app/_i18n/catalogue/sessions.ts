@@ -75,4 +75,18 @@ export const sessions: Entries = {
   "Done: {title}": ["已完成：{title}", "已完成：{title}"],
   "Resize the panes": ["调整窗格大小", "調整窗格大小"],
   "Resize the terminal": ["调整终端大小", "調整終端機大小"],
+  "Hand this session on": ["移交此会话", "移交此工作階段"],
+  "The new owner gets the conversation and the whole workspace. Your system prompt, recalled memory and secrets are taken out of the conversation for good. A running turn stops. You and other drivers can then only comment, until the new owner lets you drive.":
+    [
+      "新所有者将得到对话和整个工作区。你的系统提示词、召回的记忆和机密会从对话中永久移除。正在运行的轮次会停止。此后在新所有者允许之前，你和其他操控者只能评论。",
+      "新擁有者將得到對話和整個工作區。你的系統提示詞、喚回的記憶和機密會從對話中永久移除。正在執行的輪次會停止。此後在新擁有者允許之前，你和其他操控者只能留言。",
+    ],
+  "The session was handed on to a new owner.": ["会话已移交给新的所有者。", "工作階段已移交給新的擁有者。"],
+  "Its author lost the right to drive, so the agent does not get it.": [
+    "其作者已失去操控权限，因此智能体不会收到它。",
+    "其作者已失去操控權限，因此代理不會收到它。",
+  ],
+  "Held|message": ["已暂扣", "已暫扣"],
+  "Send as mine": ["以我的名义发送", "以我的名義傳送"],
+  "Each runs in the mode {label}.": ["每个都以“{label}”模式运行。", "每個都以「{label}」模式執行。"],
 };

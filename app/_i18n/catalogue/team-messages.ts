@@ -48,4 +48,20 @@ export const teamMessages: Entries = {
     "此链接不完整、已过期或已被撤销。请向发送者索取新链接。",
     "此連結不完整、已到期或已被撤銷。請向傳送者索取新連結。",
   ],
+  "Someone else has changed this since you loaded it, so nothing was saved. Try again.": [
+    "你加载之后，其他人更改了此内容，因此未保存。请重试。",
+    "你載入之後，其他人變更了此內容，因此未儲存。請再試一次。",
+  ],
+  "{name} cannot own this session. That needs a member, and on the host runtime an admin.": [
+    "{name} 不能拥有此会话。所有者须是成员，在主机运行时上须是管理员。",
+    "{name} 不能擁有此工作階段。擁有者須是成員，在主機執行環境上須是管理員。",
+  ],
+  "{name} cannot own this project. That needs a member, and for a folder on the server an admin.": [
+    "{name} 不能拥有此项目。所有者须是成员，服务器上的文件夹则须是管理员。",
+    "{name} 不能擁有此專案。擁有者須是成員，伺服器上的資料夾則須是管理員。",
+  ],
+  "There is no such person, or they have been deactivated.": [
+    "没有此人，或此人已被停用。",
+    "沒有此人，或此人已被停用。",
+  ],
 };

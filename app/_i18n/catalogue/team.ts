@@ -63,11 +63,6 @@ export const team: Entries = {
     "請自行傳送給對方。它一天內有效，只能使用一次。使用後，對方的登入和 API 權杖都會失效。",
   ],
   "Deactivate {name}?": ["停用 {name}？", "要停用 {name} 嗎？"],
-  "They are signed out at once. Their API tokens, git tokens and share links are deleted. Their sessions and projects are kept, and you can reactivate them.":
-    [
-      "对方将立即退出登录，其 API 令牌、git 令牌和共享链接会被删除。其会话和项目会保留，你也可以重新启用该账号。",
-      "對方會立即登出，其 API 權杖、git 權杖和共用連結會被刪除。其工作階段和專案會保留，你也可以重新啟用該帳號。",
-    ],
   "Stop being an admin?": ["不再担任管理员？", "不再擔任管理員嗎？"],
   "Make {name} an admin?": ["将 {name} 设为管理员？", "要將 {name} 設為管理員嗎？"],
   "Become a {role}": ["成为{role}", "成為{role}"],
@@ -80,4 +75,52 @@ export const team: Entries = {
     "管理员可以重置任何人的密码、读取服务器上的文件夹，以及在没有沙箱的情况下运行智能体。",
     "管理員可以重設任何人的密碼、讀取伺服器上的資料夾，以及在沒有沙箱的情況下執行代理。",
   ],
+  "Hand on": ["移交", "移交"],
+  "New owner": ["新所有者", "新擁有者"],
+  "New owner of {name}": ["{name} 的新所有者", "{name} 的新擁有者"],
+  "Do not hand on": ["不移交", "不移交"],
+  "Hand on or delete their work": ["移交或删除其工作", "移交或刪除其工作"],
+  "The work of {name}": ["{name} 的工作", "{name} 的工作"],
+  "They are signed out at once. Their API tokens and git tokens are deleted, their share links stop working and their schedules stop running. You can reactivate them.":
+    [
+      "此人会立即被退出登录。其 API 令牌和 git 令牌将被删除，共享链接失效，定时任务停止运行。你可以重新启用此人。",
+      "此人會立即被登出。其 API 權杖和 git 權杖將被刪除，分享連結失效，排程停止執行。你可以重新啟用此人。",
+    ],
+  Confirm: ["确认", "確認"],
+  "Shared work": ["已共享的工作", "已分享的工作"],
+  "A project that is open to the team": ["向团队开放的项目", "向團隊開放的專案"],
+  "A session that is not shared with you": ["未与你共享的会话", "未與你分享的工作階段"],
+  "A session, last active {time}": ["会话，最近活动于 {time}", "工作階段，最近活動於 {time}"],
+  "They share no session or project.": ["此人没有共享任何会话或项目。", "此人沒有分享任何工作階段或專案。"],
+  "Each can go to someone whom it is shared with. The new owner gets none of their personal secrets or memory. A running turn stops, and other drivers can only comment until the new owner lets them drive.":
+    [
+      "每一项都可以移交给已获共享的人。新所有者不会得到此人的个人机密或记忆。正在运行的轮次会停止；在新所有者允许之前，其他操控者只能评论。",
+      "每一項都可以移交給已獲分享的人。新擁有者不會得到此人的個人機密或記憶。正在執行的輪次會停止；在新擁有者允許之前，其他操控者只能留言。",
+    ],
+  "Private work": ["私有的工作", "私人的工作"],
+  "Delete unread: {counts}": ["不查看直接删除：{counts}", "不檢視直接刪除：{counts}"],
+  "This cannot be undone. Otherwise they are kept, and nobody can open them. A project stays while it has sessions.": [
+    "此操作无法撤销。不删除则会保留，且无人能打开。仍有会话的项目会保留。",
+    "此操作無法復原。不刪除則會保留，且無人能開啟。仍有工作階段的專案會保留。",
+  ],
+  "They have no private session, project or schedule.": [
+    "此人没有私有的会话、项目或定时任务。",
+    "此人沒有私人的工作階段、專案或排程。",
+  ],
+  "These stay with their account: {counts}.": ["以下内容随其账户保留：{counts}。", "以下內容隨其帳號保留：{counts}。"],
+  "Still in use, and so not deleted: {counts}.": [
+    "仍在使用，因此未删除：{counts}。",
+    "仍在使用，因此未刪除：{counts}。",
+  ],
+  "{count} sessions": ["{count} 个会话", "{count} 個工作階段"],
+  "{count} projects": ["{count} 个项目", "{count} 個專案"],
+  "{count} schedules": ["{count} 个定时任务", "{count} 個排程"],
+  "{count} profiles": ["{count} 个配置档", "{count} 個設定檔"],
+  "{count} MCP servers": ["{count} 个 MCP 服务器", "{count} 個 MCP 伺服器"],
+  "Overwrite with mine": ["用我的覆盖", "用我的覆寫"],
+  "Someone else has changed this since you opened it, so nothing was saved. What you typed is still here. To see their version, open this page in another tab.":
+    [
+      "你打开之后，其他人更改了此内容，因此未保存。你输入的内容仍在这里。要查看对方的版本，请在另一个标签页中打开此页面。",
+      "你開啟之後，其他人變更了此內容，因此未儲存。你輸入的內容仍在這裡。要查看對方的版本，請在另一個分頁中開啟此頁面。",
+    ],
 };

@@ -23,6 +23,9 @@ export const sharingRouter = router({
     if (opened.asGuest) ctx.rememberGuestLink(token);
     return opened;
   }),
+  handOn: manage
+    .input(z.object({ userId: key }))
+    .mutation(({ ctx, input }) => ctx.core.transfers.byOwner(ctx.actor, input.id, input.userId)),
 
   askForReview: share
     .input(z.object({ userId: key, note }))

@@ -35,6 +35,15 @@ export const teamRouter = router({
   setActive: admin
     .input(z.object({ userId: key, isActive: z.boolean() }))
     .mutation(({ ctx, input }) => ctx.core.team.setActive(ctx.actor, input.userId, input.isActive)),
+  workOf: admin
+    .input(z.object({ userId: key }))
+    .query(({ ctx, input }) => ctx.core.leavers.workOf(ctx.actor, input.userId)),
+  handOnSession: admin
+    .input(z.object({ id: key, userId: key }))
+    .mutation(({ ctx, input }) => ctx.core.leavers.handOn(ctx.actor, input.id, input.userId)),
+  deletePrivateWork: admin
+    .input(z.object({ userId: key }))
+    .mutation(({ ctx, input }) => ctx.core.leavers.deletePrivate(ctx.actor, input.userId)),
   allowGuests: admin
     .input(z.object({ allowed: z.boolean() }))
     .mutation(async ({ ctx: { core, actor }, input: { allowed } }) => {

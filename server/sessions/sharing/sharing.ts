@@ -53,6 +53,8 @@ export class Sharing {
       allowsGuests: await settings.get("guestLinks"),
       reviewers: reviewers.map(({ user }) => ({
         ...user,
+        /** A former owner has the same access without having been asked. */
+        isAsked: requests.some((one) => one.reviewerId === user.id),
         verdict: requests.find((one) => one.reviewerId === user.id)?.verdict,
       })),
       links: links.map(({ grants, level, ...link }) => ({
