@@ -1,4 +1,6 @@
+import type { Actor } from "../accounts/access.ts";
 import { Problem } from "../problem.ts";
+import { newId } from "../store/ids.ts";
 import type { Mask } from "../workspace/mask.ts";
 import type { Attachment } from "./events.ts";
 import type { Draft } from "./log/session-log.ts";
@@ -24,7 +26,7 @@ type Queued = {
 
 export function enqueue(state: SessionState, { attachments, ...message }: Queued, mask?: Mask): Draft[] {
   if (state.messageIds.has(message.messageId)) return [];
-  if (state.queue.size >= MAX_QUEUED)
+  if (state.queue.size + state.held.size >= MAX_QUEUED)
     throw new Problem("too_large", `${MAX_QUEUED} messages are queued, which is the limit.`);
   const drafts: Draft[] = [{ type: "message.queued", ...message, ...(attachments?.length ? { attachments } : {}) }];
   if (!state.title)
@@ -37,13 +39,32 @@ export function enqueue(state: SessionState, { attachments, ...message }: Queued
   return drafts;
 }
 
-export function changeQueued(state: SessionState, actorId: string, messageId: string, change: QueueChange): Draft[] {
+export function changeQueued(state: SessionState, actor: Actor, messageId: string, change: QueueChange): Draft[] {
+  const held = state.held.get(messageId);
+  if (held) {
+    const withdrawn: Draft = { type: "message.withdrawn", messageId };
+    if (change.action === "withdraw") return [withdrawn];
+    if (change.action === "edit") throw new Problem("conflict", "That message is held. Send it again or withdraw it.");
+    // It becomes the sender's own, so that the turn uses neither the git token nor the budget of whoever wrote it.
+    const { text, attachments } = held;
+    return [
+      withdrawn,
+      { type: "message.queued", messageId: newId(), authorName: actor.name, text, attachments, steer: true },
+    ];
+  }
   if (!state.queue.has(messageId))
     throw new Problem("conflict", "That message has left the queue: the agent already has it, or it was withdrawn.");
-  if (change.action === "edit" && state.queue.get(messageId)?.author !== actorId)
+  if (change.action === "edit" && state.queue.get(messageId)?.author !== actor.id)
     throw new Problem("forbidden", "Only its author can edit a message.");
   if (change.action === "edit") return [{ type: "message.edited", messageId, text: change.text }];
   return [{ type: change.action === "steer" ? "message.steered" : "message.withdrawn", messageId }];
+}
+
+/** Takes these people's messages out of the queue, and keeps them for a driver to send or withdraw. */
+export function holdFrom(state: SessionState, authors: Set<string>): Draft[] {
+  return [...state.queue]
+    .filter(([, { author }]) => authors.has(author))
+    .map(([messageId]) => ({ type: "message.withdrawn", messageId, isHeld: true }));
 }
 
 /** Steering messages go in at the next step. The others each start a turn of their own, in order. News goes first. */

@@ -30,6 +30,11 @@ export class Terminals {
     return this.#count > 0;
   }
 
+  /** The ids of those who have a terminal open. */
+  get openers() {
+    return [...this.#open.values()].map(({ info }) => info.ownerId);
+  }
+
   async open(actor: Actor, size: Size): Promise<TerminalInfo> {
     const { sandbox, mask } = this.#session;
     // The emulator is large, and `stoa run` never needs it.
@@ -50,6 +55,7 @@ export class Terminals {
     ]);
     if (failure) throw new Problem("unavailable", `The terminal did not start. ${failure}.`);
     this.#announce();
+    this.#session.revokedDrivers.follow(actor.id);
     return info;
   }
 
@@ -70,6 +76,14 @@ export class Terminals {
     this.#session.checkpoints.expectChangesBy({ author: actor.id, origin: { kind: "terminal" } });
     this.#session.pushes.noteTypist(actor.id);
     this.#open.get(id)?.terminal.type(data);
+  }
+
+  /** Ends these people's terminals and all that runs in them. One in which others may type stays, since they may be using it. */
+  async closeOf(openers: Set<string>) {
+    const ending = [...this.#open.values()].filter(
+      ({ info }) => openers.has(info.ownerId) && info.sharing !== "shared",
+    );
+    await Promise.all(ending.map(({ terminal }) => terminal.close()));
   }
 
   async closeAll() {
