@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type Actor, demand } from "../accounts/access.ts";
-import type { Mode } from "../approvals/modes.ts";
-import type { Effort } from "../models/model.ts";
+import { MODES, type Mode } from "../approvals/modes.ts";
+import { EFFORTS, type Effort } from "../models/model.ts";
 import { Problem } from "../problem.ts";
 import type { Profile } from "../profiles/profile.ts";
 import { newId } from "../store/ids.ts";
@@ -25,6 +25,19 @@ export const titleSchema = z
   .min(1, "Give the session a title.")
   .max(200, "A title can be up to 200 characters.");
 
+const choice = z.string().min(1).max(300);
+
+/** All that a person can choose for a new session. Every way to start one takes these whole. What is left out is as the profile has it. */
+export const choicesSchema = z.object({
+  projectId: choice,
+  profile: choice.optional(),
+  modelId: choice.optional(),
+  mode: z.enum(MODES).optional(),
+  /** Null is the model's own. */
+  effort: z.enum(EFFORTS).nullish(),
+});
+export type Choices = z.infer<typeof choicesSchema>;
+
 /**
  * `messageId` is chosen by the sender, so that sending again after a lost reply is harmless. With `isUnattended`, whatever its turn would
  * ask a person is turned down at once. `material` is attached as untrusted text from outside.
@@ -37,14 +50,11 @@ export type NewMessage = {
   isUnattended?: boolean;
   material?: { name: string; text: string };
 };
-type NewSession = {
+type NewSession = Omit<Choices, "profile"> & {
   /** Chosen by a driver that must be able to try again: the same id gives the same session. */
   id?: string;
   title?: string;
-  projectId: string;
-  modelId?: string;
   comparisonId?: string;
-  mode?: Mode;
   profile?: string | Profile;
   via?: Via;
 };
@@ -72,6 +82,7 @@ export class Sessions {
     demand(actor, "project.use", await projects.byId(projectId));
     const { profile, model } = await this.profileAndModel(actor, chosen);
     const mode = chosen.mode ?? profile.mode ?? defaultMode;
+    const effort = chosen.effort === undefined ? profile.effort : chosen.effort;
     const { runtime, warning } = await runtimes.select();
     demand(actor, "runtime.use", { runtime });
     const row = await db.$transaction(
@@ -89,13 +100,22 @@ export class Sessions {
               { type: "session.created", projectId, runtime, mode, via },
               { type: "profile.selected", profile },
               { type: "model.selected", model },
-              ...(profile.effort ? [{ type: "effort.selected", effort: profile.effort } as const] : []),
+              ...(effort ? [{ type: "effort.selected", effort } as const] : []),
               ...(title ? [{ type: "session.renamed", title } as const] : []),
               ...(warning ? [{ type: "notice.added", about: "sandbox", text: warning } as const] : []),
             ],
       ),
     );
     return row.id;
+  }
+
+  /** Creates a session and sends its first message. Returns its id. */
+  async start(actor: Actor, session: NewSession, message: NewMessage): Promise<string> {
+    // A missing attachment must not leave an empty session behind.
+    await this.#parts.uploads.collect(actor, message.attachments ?? []);
+    const id = await this.create(actor, session);
+    await this.send(actor, id, message);
+    return id;
   }
 
   /** What a new session would have, or why there can be none. */
@@ -146,7 +166,7 @@ export class Sessions {
 
   changeQueued(actor: Actor, id: string, messageId: string, change: QueueChange) {
     return this.#drive(actor, id, async ({ log, runner }) => {
-      await log.append(actor.id, (state) => changeQueued(state, actor.id, messageId, change));
+      await log.append(actor.id, (state) => changeQueued(state, actor, messageId, change));
       if (change.action === "steer" && !runner.isBusy) runner.start();
     });
   }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { VIAS } from "../../sessions/events.ts";
+import { choicesSchema } from "../../sessions/sessions.ts";
 import { MAX_COMPARED } from "../../sessions/travel/forks.ts";
 import { procedure, router } from "./procedures.ts";
 import { drive, fork, key, message, seq } from "./session-procedures.ts";
@@ -29,13 +30,15 @@ export const travelRouter = router({
     .input(z.object({ seq: seq.optional(), via: z.enum(VIAS).optional() }))
     .mutation(async ({ ctx, input: { id, ...from } }) => ({ id: await ctx.core.forks.fork(ctx.actor, id, from) })),
   compare: procedure("project.use")
-    .input(comparison.extend({ projectId: key, profile: key.optional() }))
-    .mutation(async ({ ctx, input: { projectId, profile, modelIds, ...prompt } }) => ({
-      id: await ctx.core.forks.compare(ctx.actor, { projectId, profile }, modelIds, prompt),
+    .input(comparison.extend(choicesSchema.omit({ modelId: true }).shape))
+    .mutation(async ({ ctx, input: { modelIds, text, attachments, ...choices } }) => ({
+      id: await ctx.core.forks.compare(ctx.actor, choices, modelIds, { text, attachments }),
     })),
-  compareForks: fork.input(comparison).mutation(async ({ ctx, input: { id, modelIds, ...prompt } }) => ({
-    id: await ctx.core.forks.compare(ctx.actor, { id }, modelIds, prompt),
-  })),
+  compareForks: fork
+    .input(comparison.extend(choicesSchema.pick({ mode: true, effort: true }).shape))
+    .mutation(async ({ ctx, input: { modelIds, text, attachments, ...from } }) => ({
+      id: await ctx.core.forks.compare(ctx.actor, from, modelIds, { text, attachments }),
+    })),
   comparison: procedure("signed-in")
     .input(z.object({ id: key }))
     .query(({ ctx, input }) => ctx.core.directory.inComparison(ctx.actor, input.id)),

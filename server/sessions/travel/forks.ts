@@ -8,7 +8,7 @@ import type { Holder } from "../holder.ts";
 import { readEvents } from "../log/read-events.ts";
 import { copyLog, type Draft } from "../log/session-log.ts";
 import type { Parts } from "../parts.ts";
-import type { NewMessage, Sessions } from "../sessions.ts";
+import type { Choices, NewMessage, Sessions } from "../sessions.ts";
 import { projectForFork, shareRedacted } from "../sharing/foreign-forks.ts";
 import { titleFrom } from "../title.ts";
 import { MID_TURN, pointAt } from "./points.ts";
@@ -83,7 +83,7 @@ export class Forks {
   /** Gives one message to each model, in a new session of a project or in a fork of a session. */
   async compare(
     actor: Actor,
-    from: { projectId: string; profile?: string } | { id: string },
+    from: Omit<Choices, "modelId"> | ({ id: string } & Pick<Choices, "mode" | "effort">),
     modelIds: string[],
     message: NewMessage,
   ) {
@@ -100,11 +100,16 @@ export class Forks {
 
     const comparisonId = newId();
     for (const { id: modelId, name } of chosen) {
-      const id = await ("id" in from
-        ? this.fork(actor, from.id, { comparisonId })
-        : this.#sessions.create(actor, { ...from, modelId, comparisonId }));
-      await this.#sessions.rename(actor, id, `${name.slice(0, 100)}: ${title}`);
+      const named = `${name.slice(0, 100)}: ${title}`;
+      if (!("id" in from)) {
+        await this.#sessions.start(actor, { ...from, modelId, comparisonId, title: named }, message);
+        continue;
+      }
+      const id = await this.fork(actor, from.id, { comparisonId });
+      await this.#sessions.rename(actor, id, named);
       await this.#sessions.selectModel(actor, id, modelId);
+      if (from.mode) await this.#sessions.selectMode(actor, id, from.mode);
+      if (from.effort !== undefined) await this.#sessions.selectEffort(actor, id, from.effort);
       await this.#sessions.send(actor, id, message);
     }
     return comparisonId;
