@@ -16,6 +16,7 @@ import { ModePicker } from "../approvals/mode-picker.tsx";
 import { Composer, type Message } from "../composer/composer.tsx";
 import { useTRPC } from "../connection/trpc.ts";
 import { ModelPicker, useModels } from "../models/model-picker.tsx";
+import { missingFrom } from "../profiles/missing.ts";
 import { ProfilePicker } from "../profiles/profile-picker.tsx";
 import { useProfiles } from "../profiles/words.ts";
 import { AddProject } from "../projects/add-project.tsx";
@@ -58,7 +59,11 @@ function NewSession() {
   const mode = pickedMode ?? profile?.mode ?? defaultMode;
   const pickProfile = (id: string) => {
     setProfileId(id);
-    for (const reset of [setModelId, setEffort, setMode]) reset(undefined);
+    // A choice stays, unless the profile makes one of its own.
+    const picked = profiles?.find((one) => one.id === id);
+    if (picked?.modelId) setModelId(undefined);
+    if (picked?.effort) setEffort(undefined);
+    if (picked?.mode) setMode(undefined);
   };
   const [isAdding, setAdding] = useState(false);
   const start = useMutation(
@@ -74,17 +79,11 @@ function NewSession() {
   const own = projects.data.filter(({ source }) => source.kind !== "demo");
   const project = projects.data.find(({ id }) => id === projectId) ?? own[0];
   const model = models.data.find(({ id }) => id === (modelId ?? profile?.modelId)) ?? models.data[0];
+  const choices = project && { projectId: project.id, profile: profile?.id, mode, effort };
+  const missing = profile ? missingFrom(profile, models.data) : [];
   const send = async (message: Message) => {
-    if (!project) setAdding(true);
-    else
-      await start.mutateAsync({
-        projectId: project.id,
-        modelId: model?.id,
-        mode,
-        effort,
-        profile: profile?.id,
-        ...message,
-      });
+    if (!choices) setAdding(true);
+    else await start.mutateAsync({ ...choices, modelId: model?.id, ...message });
     return !!project;
   };
   const projectName = project?.name ?? t("Choose a project");
@@ -127,6 +126,7 @@ function NewSession() {
           </div>
           <Composer
             draftKey="draft.new"
+            profileId={profile?.id}
             placeholder={t("Describe a bug to fix, a feature to build, or a question about the code")}
             tall
             disabled={!model || !profile}
@@ -136,6 +136,7 @@ function NewSession() {
             {mode && <ModePicker mode={mode} onPick={setMode} />}
           </Composer>
           <Failure error={start.error} />
+          {missing.length > 0 && <Callout tone="warn">{missing.join("\n")}</Callout>}
           <RuntimeStatus onlyTrouble />
           {!model && (
             <Callout
@@ -163,13 +164,7 @@ function NewSession() {
           )}
         </div>
       </div>
-      {comparing && project && (
-        <CompareDialog
-          from={{ projectId: project.id, profile: profile?.id }}
-          {...comparing}
-          onClose={() => setComparing(undefined)}
-        />
-      )}
+      {comparing && choices && <CompareDialog from={choices} {...comparing} onClose={() => setComparing(undefined)} />}
       {(isAdding || (comparing && !project)) && (
         <AddProject
           onClose={() => {

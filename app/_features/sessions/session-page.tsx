@@ -68,7 +68,7 @@ function Session({ session }: { session: SessionSummary }) {
   const { id, title, status, unread, may } = session;
   const present = usePresence(id);
   const feed = useSessionFeed(id);
-  const { reviewSeq, items, authors, lastSeq, turn, profile } = feed.transcript;
+  const { reviewSeq, items, authors, lastSeq, turn, profile, mode, effort = null } = feed.transcript;
   useRecheckOn(feed.error);
   const access = useSessionAccess(session, authors);
   const query = useSearchParams();
@@ -206,7 +206,9 @@ function Session({ session }: { session: SessionSummary }) {
           {dialog?.kind === "ship" && <ShipDialog reviewSeq={reviewSeq} onClose={close} />}
           {dialog?.kind === "share" && <ShareDialog session={session} spot={dialog.spot} onClose={close} />}
           {dialog?.kind === "rewind" && <RewindDialog {...dialog} onClose={close} />}
-          {dialog?.kind === "compare" && <CompareDialog from={{ id }} text={dialog.text} onClose={close} />}
+          {dialog?.kind === "compare" && (
+            <CompareDialog from={{ id, mode, effort }} text={dialog.text} onClose={close} />
+          )}
           <Palette
             files={
               may.drive

@@ -6,13 +6,17 @@ import { readStored, useStored, writeStored } from "@/app/_ui/browser-state.ts";
 import { Dialog } from "@/app/_ui/dialog.tsx";
 import { Choice } from "@/app/_ui/field.tsx";
 import { Callout, Failure } from "@/app/_ui/states.tsx";
+import type { Choices } from "@/server/sessions/sessions.ts";
+import { modes } from "../approvals/modes.ts";
 import { Composer, type Message } from "../composer/composer.tsx";
 import { useTRPCClient } from "../connection/trpc.ts";
 import { useModels } from "../models/model-picker.tsx";
 
 const MAX_MODELS = 4;
 
-type Props = { from: { id: string } | { projectId: string; profile?: string }; text: string; onClose(): void };
+/** What the composer behind the dialog shows as chosen, apart from its model. */
+type From = Omit<Choices, "modelId"> | ({ id: string } & Pick<Choices, "mode" | "effort">);
+type Props = { from: From; text: string; onClose(): void };
 
 /** It shares its draft with the composer behind it, so a prompt that was begun there is already here. */
 export function CompareDialog({ from, text, onClose }: Props) {
@@ -49,6 +53,9 @@ export function CompareDialog({ from, text, onClose }: Props) {
                 limit: MAX_MODELS,
               })}
         </p>
+        {from.mode && (
+          <p className="-mt-2 text-soft">{t("Each runs in the mode {label}.", { label: modes()[from.mode].label })}</p>
+        )}
         {models.length < 2 ? (
           <Callout>
             {t("Comparing needs two models or more. An admin can connect them under Settings, Models.")}

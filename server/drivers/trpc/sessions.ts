@@ -1,10 +1,9 @@
 import { z } from "zod";
-import { MODES } from "../../approvals/modes.ts";
 import { demoModel } from "../../demo/demo-model.ts";
 import { DEMO_PROMPT } from "../../demo/script.ts";
 import { EFFORTS } from "../../models/model.ts";
 import { VIAS } from "../../sessions/events.ts";
-import { messageSchema, titleSchema } from "../../sessions/sessions.ts";
+import { choicesSchema, messageSchema, titleSchema } from "../../sessions/sessions.ts";
 import { procedure, router } from "./procedures.ts";
 import { drive, key, manage, message, read } from "./session-procedures.ts";
 
@@ -20,42 +19,20 @@ export const sessionsRouter = router({
     .query(({ ctx, input }) => ctx.core.directory.list(ctx.actor, input)),
 
   start: procedure("project.use")
-    .input(
-      message.extend({
-        projectId: key,
-        profile: key.optional(),
-        modelId: key.optional(),
-        mode: z.enum(MODES).optional(),
-        effort: z.enum(EFFORTS).nullish(),
-      }),
-    )
-    .mutation(async ({ ctx: { core, actor }, input }) => {
-      // A missing attachment must not leave an empty session behind.
-      await core.uploads.collect(actor, input.attachments ?? []);
-      const id = await core.sessions.create(actor, input);
-      if (input.effort !== undefined) await core.sessions.selectEffort(actor, id, input.effort);
-      await core.sessions.send(actor, id, input);
-      return { id };
-    }),
+    .input(choicesSchema.extend(message.shape))
+    .mutation(async ({ ctx, input: { text, attachments, ...choices } }) => ({
+      id: await ctx.core.sessions.start(ctx.actor, choices, { text, attachments }),
+    })),
 
   /** With no message yet, for drivers that send it through `send`. */
   create: procedure("project.use")
-    .input(
-      z.object({
-        projectId: key,
-        profile: key.optional(),
-        modelId: key.optional(),
-        mode: z.enum(MODES).optional(),
-        via: z.enum(VIAS).optional(),
-      }),
-    )
+    .input(choicesSchema.extend({ via: z.enum(VIAS).optional() }))
     .mutation(async ({ ctx, input }) => ({ id: await ctx.core.sessions.create(ctx.actor, input) })),
 
   startDemo: procedure("project.create").mutation(async ({ ctx: { core, actor } }) => {
     const project = await core.projects.createDemo(actor);
-    const id = await core.sessions.create(actor, { projectId: project.id, modelId: demoModel.info.id });
-    await core.sessions.send(actor, id, { text: DEMO_PROMPT });
-    return { id };
+    const choices = { projectId: project.id, modelId: demoModel.info.id };
+    return { id: await core.sessions.start(actor, choices, { text: DEMO_PROMPT }) };
   }),
 
   get: read.query(({ ctx, input }) => ctx.core.directory.get(ctx.actor, input.id)),
