@@ -10,6 +10,20 @@ export class Problem extends Error {
   }
 }
 
+/** A form was saved over changes that it had not loaded. */
+export class StaleSave extends Problem {
+  constructor() {
+    super("conflict", "Someone else has changed this since you loaded it, so nothing was saved. Try again.");
+  }
+}
+
+/** Nothing was done, because it would replace something. The same call does it once the person has agreed. */
+export class NeedsConfirmation extends Problem {
+  constructor(message: string) {
+    super("conflict", message);
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

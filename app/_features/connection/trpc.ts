@@ -7,6 +7,11 @@ export type Outputs = inferRouterOutputs<AppRouter>;
 
 export const { TRPCProvider, useTRPC, useTRPCClient } = createTRPCContext<AppRouter>();
 
+/** The server did nothing, because that would replace something and the person has yet to agree. */
+export function needsConfirmation(error: unknown) {
+  return !!(error as { data?: { needsConfirmation?: true } } | null)?.data?.needsConfirmation;
+}
+
 export function createClient() {
   const url = "/api/trpc";
   return createTRPCClient<AppRouter>({

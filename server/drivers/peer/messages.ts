@@ -1,7 +1,7 @@
 import type { Duplex } from "node:stream";
 import type { Actor } from "../../accounts/access.ts";
 import type { Core } from "../../main.ts";
-import { Problem, type ProblemKind } from "../../problem.ts";
+import { NeedsConfirmation, Problem, type ProblemKind, StaleSave } from "../../problem.ts";
 import { isLeaving } from "../../sessions/log/leases.ts";
 import { Blocked } from "../../skills/trust.ts";
 import { PrivateHost } from "../../workspace/egress/request.ts";
@@ -43,11 +43,18 @@ export async function actorBehind({ db }: Core, { userId: id, signInId }: Sender
 }
 
 /** What an error carries beside its words, for the browser to offer a remedy. */
-export function detailsOf(error: unknown): { privateEntry?: string; blocked?: Blocked["blocked"] } {
+export function detailsOf(error: unknown): {
+  privateEntry?: string;
+  blocked?: Blocked["blocked"];
+  isStale?: true;
+  needsConfirmation?: true;
+} {
   if (error instanceof Relayed) return error.details;
   return {
     privateEntry: error instanceof PrivateHost ? error.entry : undefined,
     blocked: error instanceof Blocked ? error.blocked : undefined,
+    isStale: error instanceof StaleSave || undefined,
+    needsConfirmation: error instanceof NeedsConfirmation || undefined,
   };
 }
 
