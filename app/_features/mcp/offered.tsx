@@ -1,4 +1,4 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useState } from "react";
 import { fromServer } from "@/app/_i18n/from-server.ts";
 import { t } from "@/app/_i18n/t.ts";
@@ -22,13 +22,17 @@ function switched({ only, except }: Filter, name: string, isOn: boolean): Filter
 export function Offered({ server: { id, settings }, offer }: { server: ListedServer; offer: Offer }) {
   // A box follows the click at once, and the saves go out in order.
   const [chosen, setChosen] = useState<Filter>();
-  const save = useMutation(
-    useTRPC().mcp.filter.mutationOptions({ ...useRefreshing(), scope: { id }, onError: () => setChosen(undefined) }),
-  );
+  const trpc = useTRPC();
+  const queries = useQueryClient();
+  const reload = () => {
+    setChosen(undefined);
+    return queries.invalidateQueries(trpc.mcp.pathFilter());
+  };
+  const save = useMutation(trpc.mcp.filter.mutationOptions({ ...useRefreshing(), scope: { id }, onError: reload }));
   const filter = chosen ?? settings?.filter;
   const choose = (next: Filter) => {
     setChosen(next);
-    save.mutate({ id, filter: next });
+    save.mutate({ id, filter: next, loaded: { filter } });
   };
   const passes = (name: string) => filter && (filter.only?.includes(name) ?? true) && !filter.except.includes(name);
   return (

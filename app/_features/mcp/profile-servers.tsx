@@ -31,6 +31,7 @@ export function ProfileServers({ chosen }: { chosen: string[] | null }) {
               key={name}
               type="checkbox"
               label={name}
+              hint={servers.data?.every((one) => one.name !== name) && t("You have no such server.")}
               checked={names.includes(name)}
               onChange={({ target }) =>
                 setNames(target.checked ? [...names, name] : names.filter((one) => one !== name))

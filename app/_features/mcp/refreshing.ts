@@ -3,5 +3,10 @@ import { useTRPC } from "../connection/trpc.ts";
 /** The options of a mutation that changes what the page shows. With `inline` its failure is the caller's to show. */
 export function useRefreshing(inline = false) {
   const trpc = useTRPC();
-  return { meta: { inline, refreshes: [trpc.mcp.list.queryFilter(), trpc.mcp.offer.pathFilter()] } };
+  return {
+    meta: {
+      inline,
+      refreshes: [trpc.mcp.list.queryFilter(), trpc.mcp.offer.pathFilter(), trpc.profiles.list.pathFilter()],
+    },
+  };
 }

@@ -1,10 +1,11 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
 import { Dialog } from "@/app/_ui/dialog.tsx";
 import { Choice, Field, Form, NumberField, numberIn, Segments, TextField } from "@/app/_ui/field.tsx";
 import { FormButtons } from "@/app/_ui/form-buttons.tsx";
 import { useAccount } from "../account/sign-in.ts";
+import { isStale, SaveFailure, useGuardedSave } from "../connection/guarded-save.tsx";
 import { useTRPC } from "../connection/trpc.ts";
 import type { ListedServer } from "./listed.ts";
 import { FailureOrListing } from "./private-address.tsx";
@@ -27,8 +28,19 @@ export function ServerForm({ server, onSaved, onClose }: Props) {
     [transport]: valueNames.map((name, key) => ({ key, name, value: "", isSaved: true })),
   });
   const redirectUri = useQuery(trpc.mcp.redirectUri.queryOptions({ origin: location.origin }, { enabled: usesOAuth }));
-  const save = useMutation(trpc.mcp.save.mutationOptions(useRefreshing(true)));
-  const send = (input: typeof save.variables) => input && save.mutate(input, { onSuccess: ({ id }) => onSaved(id) });
+  const shown = server && {
+    name: server.name,
+    isTeam: server.isTeam,
+    isTrusted: server.isTrusted,
+    target,
+    timeoutSeconds,
+    valueNames,
+  };
+  const save = useGuardedSave(
+    shown,
+    trpc.mcp.save.mutationOptions({ ...useRefreshing(true), onSuccess: ({ id }) => onSaved(id) }),
+  );
+  const send = (input: typeof save.variables) => input && save.mutate(input);
   const [isHttp, rows] = [transport === "http", allRows[transport] ?? []];
   const submit = (value: (name: string) => string) =>
     send({
@@ -146,7 +158,11 @@ export function ServerForm({ server, onSaved, onClose }: Props) {
         )}
         {save.error && (
           <div ref={reveal}>
-            <FailureOrListing error={save.error} onListed={() => send(save.variables)} />
+            {isStale(save.error) ? (
+              <SaveFailure save={save} />
+            ) : (
+              <FailureOrListing error={save.error} onListed={() => send(save.variables)} />
+            )}
           </div>
         )}
         <FormButtons busy={save.isPending} onCancel={onClose} />

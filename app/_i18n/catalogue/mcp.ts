@@ -131,4 +131,5 @@ export const mcp: Entries = {
   "Searched tools": ["已搜索工具", "已搜尋工具"],
   "Search tools": ["搜索工具", "搜尋工具"],
   "An image from the tool": ["工具返回的图片", "工具傳回的圖片"],
+  "You have no such server.": ["你没有这个服务器。", "你沒有這個伺服器。"],
 };

@@ -1,24 +1,35 @@
 import { z } from "zod";
+import type { Actor } from "../../accounts/access.ts";
 import { filterSchema, serverSchema } from "../../extensions/mcp/config.ts";
 import { CALLBACK_PATH } from "../../extensions/mcp/sign-ins.ts";
+import type { Core } from "../../main.ts";
 import { procedure, router } from "./procedures.ts";
+import { sharedForm } from "./shared-forms.ts";
 
 const member = procedure("project.create");
-const one = member.input(z.object({ id: z.string().max(100) }));
+const byId = z.object({ id: z.string().max(100) });
+const one = member.input(byId);
 const origin = z.object({ origin: z.url({ protocol: /^https?$/ }).max(500) });
+
+async function settingsOf({ mcp }: Core, actor: Actor, { id }: Record<string, unknown>) {
+  const server = (await mcp.controls.list(actor)).find((one) => one.id === id);
+  return server?.settings && { ...server, ...server.settings };
+}
 
 export const mcpRouter = router({
   list: member.query(({ ctx }) => ctx.core.mcp.controls.list(ctx.actor)),
   offer: one.query(({ ctx, input }) => ctx.core.mcp.controls.offer(ctx.actor, input.id)),
-  save: member.input(serverSchema).mutation(({ ctx, input }) => ctx.core.mcp.controls.save(ctx.actor, input)),
+  save: sharedForm("project.create", settingsOf)
+    .input(serverSchema)
+    .mutation(({ ctx, input }) => ctx.core.mcp.controls.save(ctx.actor, input)),
   paste: member
     .input(z.object({ text: z.string().max(50_000, "Paste up to 50,000 characters."), isTeam: z.boolean() }))
     .mutation(({ ctx, input }) => ctx.core.mcp.controls.paste(ctx.actor, input.text, input.isTeam)),
   switch: one
     .input(z.object({ isOn: z.boolean() }))
     .mutation(({ ctx, input }) => ctx.core.mcp.servers.switch(ctx.actor, input.id, input.isOn)),
-  filter: one
-    .input(z.object({ filter: filterSchema }))
+  filter: sharedForm("project.create", settingsOf)
+    .input(byId.extend({ filter: filterSchema }))
     .mutation(({ ctx, input }) => ctx.core.mcp.servers.filter(ctx.actor, input.id, input.filter)),
   remove: one.mutation(({ ctx, input }) => ctx.core.mcp.controls.remove(ctx.actor, input.id)),
   test: one.mutation(({ ctx, input }) => ctx.core.mcp.controls.test(ctx.actor, input.id)),
