@@ -1,15 +1,16 @@
 "use client";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useSearchParams } from "next/navigation";
 import { toast } from "sonner";
 import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Form, NumberField, numberIn, Segments, Select } from "@/app/_ui/field.tsx";
 import { Section } from "@/app/_ui/layout.tsx";
-import { Failure, Pending } from "@/app/_ui/states.tsx";
+import { Pending } from "@/app/_ui/states.tsx";
 import type { Place } from "@/server/memory/curation.ts";
 import type { Kind } from "@/server/memory/stores.ts";
 import { useAccount } from "../account/sign-in.ts";
+import { SaveFailure, useGuardedSave } from "../connection/guarded-save.tsx";
 import { useTRPC } from "../connection/trpc.ts";
 import { nameOf, useProfiles } from "../profiles/words.ts";
 import { useProjects } from "../projects/sources.ts";
@@ -92,7 +93,8 @@ export function MemoryPage() {
 function Limits() {
   const trpc = useTRPC();
   const limits = useQuery(trpc.memory.limits.queryOptions());
-  const save = useMutation(
+  const save = useGuardedSave(
+    limits.data,
     trpc.memory.setLimits.mutationOptions({
       meta: { inline: true, refreshes: [trpc.memory.pathFilter()] },
       onSuccess: () => toast(t("The limits are saved.")),
@@ -114,7 +116,7 @@ function Limits() {
               {t("Save")}
             </Button>
           </div>
-          <Failure error={save.error} />
+          <SaveFailure save={save} />
         </Form>
       ) : (
         <Pending query={limits} />

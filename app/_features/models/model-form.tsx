@@ -7,6 +7,7 @@ import { Field, Form, NumberField, numberIn, SelectField } from "@/app/_ui/field
 import { formatDuration } from "@/app/_ui/format.ts";
 import { Callout, Failure, inWords, Pending } from "@/app/_ui/states.tsx";
 import type { ModelPreset } from "@/server/models/presets.ts";
+import { SaveFailure, useGuardedSave } from "../connection/guarded-save.tsx";
 import { type Outputs, useTRPC } from "../connection/trpc.ts";
 import { AdvancedFields, advancedInput, advancedOf } from "./advanced-fields.tsx";
 import { ModelList } from "./model-list.tsx";
@@ -17,6 +18,11 @@ type Props = { existing?: ConnectionDetails; onSaved(): void };
 export function ModelForm(props: Props) {
   const presets = useQuery(useTRPC().models.presets.queryOptions());
   return presets.data ? <Fields {...props} presets={presets.data} /> : <Pending query={presets} />;
+}
+
+/** Without what changes by itself as the model is used. */
+function settingsOf({ window, listedPrice, keys, learned, isAuxiliary, ...settings }: ConnectionDetails) {
+  return settings;
 }
 
 function Fields({ existing, onSaved, presets }: Props & { presets: Outputs["models"]["presets"] }) {
@@ -33,7 +39,8 @@ function Fields({ existing, onSaved, presets }: Props & { presets: Outputs["mode
   const meta = { inline: true };
   const listing = useMutation(trpc.models.listAt.mutationOptions({ meta }));
   const test = useMutation(trpc.models.test.mutationOptions({ meta }));
-  const save = useMutation(
+  const save = useGuardedSave(
+    existing && settingsOf(existing),
     trpc.models.save.mutationOptions({
       meta: { ...meta, refreshes: [trpc.models.pathFilter()] },
       onSuccess: onSaved,
@@ -136,7 +143,7 @@ function Fields({ existing, onSaved, presets }: Props & { presets: Outputs["mode
         </div>
       </div>
       <AdvancedFields draft={draft} ownId={existing?.id} onChange={edit} />
-      <Failure error={save.error ?? test.error} />
+      {save.error ? <SaveFailure save={save} /> : <Failure error={test.error} />}
       {test.data && (
         <Callout tone={test.data.callsTools ? "good" : "warn"}>
           {test.data.callsTools

@@ -1,15 +1,17 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { toast } from "sonner";
 import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Form, NumberField, numberIn } from "@/app/_ui/field.tsx";
-import { Failure, Pending } from "@/app/_ui/states.tsx";
+import { Pending } from "@/app/_ui/states.tsx";
+import { SaveFailure, useGuardedSave } from "../connection/guarded-save.tsx";
 import { useTRPC } from "../connection/trpc.ts";
 
 export function RetentionForm() {
   const { operations } = useTRPC();
   const retention = useQuery(operations.retention.queryOptions());
-  const save = useMutation(
+  const save = useGuardedSave(
+    retention.data,
     operations.setRetention.mutationOptions({
       meta: { inline: true, refreshes: [operations.pathFilter()] },
       onSuccess: () => void toast.success(t("Saved.")),
@@ -30,7 +32,7 @@ export function RetentionForm() {
           {t("Save")}
         </Button>
       </div>
-      <Failure error={save.error} />
+      <SaveFailure save={save} />
     </Form>
   );
 }

@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { Plus, X } from "lucide-react";
 import { useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
@@ -6,8 +5,8 @@ import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { Dialog } from "@/app/_ui/dialog.tsx";
 import { Field, Form, inputClass } from "@/app/_ui/field.tsx";
 import { FormButtons } from "@/app/_ui/form-buttons.tsx";
-import { Failure } from "@/app/_ui/states.tsx";
 import type { OutsideAgents } from "@/server/extensions/outside-agents.ts";
+import { SaveFailure, useGuardedSave } from "../connection/guarded-save.tsx";
 import { useTRPC } from "../connection/trpc.ts";
 
 export type Agent = Awaited<ReturnType<OutsideAgents["list"]>>[number];
@@ -19,7 +18,7 @@ export function AgentDialog({ agent, onClose }: { agent?: Agent; onClose(): void
     () => agent?.variables.map((name, key) => ({ key, name, value: "", isStored: true })) ?? [],
   );
   const meta = { inline: true, refreshes: [trpc.outsideAgents.list.queryFilter()] };
-  const save = useMutation(trpc.outsideAgents.save.mutationOptions({ meta, onSuccess: onClose }));
+  const save = useGuardedSave(agent, trpc.outsideAgents.save.mutationOptions({ meta, onSuccess: onClose }));
   return (
     <Dialog title={agent ? t("Edit {name}", { name: agent.name }) : t("Add an agent")} onClose={onClose}>
       <Form
@@ -51,7 +50,7 @@ export function AgentDialog({ agent, onClose }: { agent?: Agent; onClose(): void
           className="[&_input]:font-mono [&_input]:text-xs"
         />
         <Variables variables={variables} onChange={setVariables} />
-        <Failure error={save.error} />
+        <SaveFailure save={save} />
         <FormButtons busy={save.isPending} onCancel={onClose} />
       </Form>
     </Dialog>

@@ -10,6 +10,7 @@ import { Choice, Form, NumberField, numberIn } from "@/app/_ui/field.tsx";
 import { Section } from "@/app/_ui/layout.tsx";
 import { Badge, Callout, Failure, Pending } from "@/app/_ui/states.tsx";
 import { DenyRules } from "../approvals/deny-rules.tsx";
+import { SaveFailure, useGuardedSave } from "../connection/guarded-save.tsx";
 import { useTRPC } from "../connection/trpc.ts";
 import { NoIsolation, runtimeWords } from "./runtime-status.tsx";
 
@@ -112,7 +113,8 @@ function RuntimeChoice() {
 function Limits() {
   const trpc = useTRPC();
   const limits = useQuery(trpc.sandbox.limits.queryOptions(undefined, { refetchInterval: 5000 }));
-  const save = useMutation(
+  const save = useGuardedSave(
+    limits.data && { total: limits.data.total, perPerson: limits.data.perPerson },
     trpc.sandbox.setLimits.mutationOptions({
       meta: { inline: true, refreshes: [trpc.sandbox.limits.queryFilter()] },
       onSuccess: () => void toast.success(t("Saved.")),
@@ -133,7 +135,7 @@ function Limits() {
           defaultValue={perPerson}
         />
       </div>
-      <Failure error={save.error} />
+      <SaveFailure save={save} />
       <p className="flex items-center justify-between text-faint">
         {t("Now: {running} running, {waiting} waiting", { running, waiting })}
         <Button type="submit" busy={save.isPending} className="text-ink">

@@ -9,6 +9,7 @@ import { Field, Form, Segments } from "@/app/_ui/field.tsx";
 import { Section } from "@/app/_ui/layout.tsx";
 import { Callout, Failure, Pending } from "@/app/_ui/states.tsx";
 import type { SearchProvider } from "@/server/web/search-providers.ts";
+import { SaveFailure, useGuardedSave } from "../connection/guarded-save.tsx";
 import { useTRPC } from "../connection/trpc.ts";
 
 type Saved = { provider: SearchProvider; url: string; hasKey: boolean } | null;
@@ -46,7 +47,7 @@ export function WebPage() {
           )
         }
       >
-        <ProviderForm key={JSON.stringify(saved.data)} saved={saved.data} />
+        <ProviderForm key={String(!saved.data)} saved={saved.data} />
       </Section>
       <Section
         title={t("Pages, browser and images")}
@@ -62,7 +63,8 @@ function ProviderForm({ saved }: { saved: Saved }) {
   const trpc = useTRPC();
   const [draft, setDraft] = useState({ provider: saved?.provider ?? "searxng", url: saved?.url ?? "", key: "" });
   const test = useMutation(trpc.web.testSearch.mutationOptions({ meta: { inline: true } }));
-  const save = useMutation(
+  const save = useGuardedSave(
+    { saved },
     trpc.web.saveSearch.mutationOptions({
       meta: { inline: true, refreshes: [trpc.web.searchProvider.queryFilter()] },
       onSuccess() {
@@ -112,7 +114,7 @@ function ProviderForm({ saved }: { saved: Saved }) {
         }
         onChange={({ target }) => change({ url: target.value })}
       />
-      <Failure error={save.error ?? test.error} />
+      {save.error ? <SaveFailure save={save} /> : <Failure error={test.error} />}
       {test.data &&
         (test.data.count > 0 ? (
           <Callout icon={CircleCheck}>

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { placeSchema } from "../../memory/curation.ts";
 import { limitsSchema, MAX_LIMIT } from "../../memory/stores.ts";
 import { procedure, router } from "./procedures.ts";
+import { sharedForm } from "./shared-forms.ts";
 
 const MAX_FILE_CHARS = 500_000;
 
@@ -31,7 +32,7 @@ export const memoryRouter = router({
   erase: at.mutation(({ ctx, input }) => ctx.core.curation.erase(ctx.actor, input.place)),
 
   limits: own.query(({ ctx }) => ctx.core.memories.limits()),
-  setLimits: procedure("settings.manage")
+  setLimits: sharedForm("settings.manage", ({ memories }) => memories.limits())
     .input(limitsSchema)
     .mutation(({ ctx, input }) => ctx.core.curation.setLimits(ctx.actor, input)),
 });

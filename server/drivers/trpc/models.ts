@@ -3,6 +3,7 @@ import type { Core } from "../../main.ts";
 import { connectionSchema, endpointSchema } from "../../models/connections.ts";
 import { MODEL_PRESETS } from "../../models/presets.ts";
 import { procedure, router } from "./procedures.ts";
+import { sharedForm } from "./shared-forms.ts";
 
 const admin = procedure("settings.manage");
 const byId = z.object({ id: z.string() });
@@ -16,16 +17,20 @@ export const modelsRouter = router({
   // Mutations, though they change nothing: a query would carry the key in its URL.
   listAt: admin.input(endpointSchema).mutation(({ ctx, input }) => ctx.core.models.listAt(input)),
   test: admin.input(connectionSchema).mutation(({ ctx, input }) => ctx.core.models.test(input)),
-  save: admin.input(connectionSchema).mutation(async ({ ctx: { core, actor }, input }) => {
-    const id = await core.models.save(input);
-    await core.rights.changed();
-    await core.audit.record(
-      actor.id,
-      "setting",
-      `${input.id ? "Changed" : "Connected"} the model ${input.model} at ${new URL(input.baseUrl).host}`,
-    );
-    return id;
-  }),
+  save: sharedForm("settings.manage", async ({ models }, _, { id }) =>
+    id ? (await models.details()).find((one) => one.id === id) : undefined,
+  )
+    .input(connectionSchema)
+    .mutation(async ({ ctx: { core, actor }, input }) => {
+      const id = await core.models.save(input);
+      await core.rights.changed();
+      await core.audit.record(
+        actor.id,
+        "setting",
+        `${input.id ? "Changed" : "Connected"} the model ${input.model} at ${new URL(input.baseUrl).host}`,
+      );
+      return id;
+    }),
   remove: admin.input(byId).mutation(async ({ ctx: { core, actor }, input }) => {
     const name = await nameOf(core, input.id);
     await core.models.remove(input.id);

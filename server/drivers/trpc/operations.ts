@@ -3,6 +3,7 @@ import { retentionDaysSchema } from "../../sessions/workspaces/retention.ts";
 import { databaseBytes, diskSpace } from "../../store/figures.ts";
 import { procedure, router } from "./procedures.ts";
 import { key, manage } from "./session-procedures.ts";
+import { sharedForm } from "./shared-forms.ts";
 
 const admin = procedure("settings.manage");
 
@@ -18,7 +19,7 @@ export const operationsRouter = router({
   })),
 
   retention: admin.query(async ({ ctx }) => ({ days: await ctx.core.settings.get("retentionDays") })),
-  setRetention: admin
+  setRetention: sharedForm("settings.manage", async ({ settings }) => ({ days: await settings.get("retentionDays") }))
     .input(z.object({ days: retentionDaysSchema }))
     .mutation(({ ctx, input }) => ctx.core.retention.setDays(ctx.actor, input.days)),
   warnings: procedure("signed-in").query(({ ctx }) => ctx.core.retention.warnings(ctx.actor)),

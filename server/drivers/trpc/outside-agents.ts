@@ -1,12 +1,17 @@
 import { z } from "zod";
 import { outsideAgentSchema } from "../../extensions/outside-agents.ts";
 import { procedure, router } from "./procedures.ts";
+import { sharedForm } from "./shared-forms.ts";
 
 const admin = procedure("settings.manage");
 
 export const outsideAgentsRouter = router({
   list: admin.query(({ ctx }) => ctx.core.outsideAgents.list()),
-  save: admin.input(outsideAgentSchema).mutation(({ ctx, input }) => ctx.core.outsideAgents.save(ctx.actor, input)),
+  save: sharedForm("settings.manage", async ({ outsideAgents }, _, { name }) =>
+    (await outsideAgents.list()).find((one) => one.name === name),
+  )
+    .input(outsideAgentSchema)
+    .mutation(({ ctx, input }) => ctx.core.outsideAgents.save(ctx.actor, input)),
   remove: admin
     .input(z.object({ name: z.string().max(100) }))
     .mutation(({ ctx, input }) => ctx.core.outsideAgents.remove(ctx.actor, input.name)),

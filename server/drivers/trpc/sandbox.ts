@@ -2,6 +2,7 @@ import { z } from "zod";
 import { privateRuleSchema } from "../../workspace/egress/rules.ts";
 import { RUNTIME_NAMES } from "../../workspace/runtimes/runtime.ts";
 import { procedure, router } from "./procedures.ts";
+import { sharedForm } from "./shared-forms.ts";
 
 const admin = procedure("settings.manage");
 const limit = z.int("A limit is a whole number.").min(1, "A limit is at least 1.").max(100_000).optional();
@@ -21,7 +22,7 @@ export const sandboxRouter = router({
     ...(await core.settings.get("sandboxLimits")),
     ...core.slots.counts,
   })),
-  setLimits: admin
+  setLimits: sharedForm("settings.manage", ({ settings }) => settings.get("sandboxLimits"))
     .input(z.object({ total: limit, perPerson: limit }))
     .mutation(async ({ ctx: { core, actor }, input }) => {
       await core.settings.set("sandboxLimits", input);

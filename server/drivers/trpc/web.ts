@@ -1,11 +1,14 @@
 import { webSearchSchema } from "../../web/web-search.ts";
 import { procedure, router } from "./procedures.ts";
+import { sharedForm } from "./shared-forms.ts";
 
 const admin = procedure("settings.manage");
 
 export const webRouter = router({
   searchProvider: admin.query(({ ctx }) => ctx.core.webSearch.describe()),
-  saveSearch: admin.input(webSearchSchema).mutation(({ ctx, input }) => ctx.core.webSearch.save(ctx.actor, input)),
+  saveSearch: sharedForm("settings.manage", async ({ webSearch }) => ({ saved: await webSearch.describe() }))
+    .input(webSearchSchema)
+    .mutation(({ ctx, input }) => ctx.core.webSearch.save(ctx.actor, input)),
   testSearch: admin.input(webSearchSchema).mutation(({ ctx, input }) => ctx.core.webSearch.test(ctx.actor, input)),
   removeSearch: admin.mutation(({ ctx }) => ctx.core.webSearch.save(ctx.actor, null)),
 });
