@@ -1,11 +1,10 @@
-import { useMutation } from "@tanstack/react-query";
 import { toast } from "sonner";
 import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Form, NumberField, numberIn } from "@/app/_ui/field.tsx";
 import { formatCost, formatCount, formatExactCost } from "@/app/_ui/format.ts";
 import { Section } from "@/app/_ui/layout.tsx";
-import { Failure } from "@/app/_ui/states.tsx";
+import { SaveFailure, useGuardedSave } from "../connection/guarded-save.tsx";
 import { type Outputs, useTRPC } from "../connection/trpc.ts";
 
 const scopes = () => ({ session: t("A session"), person: t("A person, a month"), team: t("The team, a month") });
@@ -13,7 +12,8 @@ const scopes = () => ({ session: t("A session"), person: t("A person, a month"),
 export function Caps({ standing, isAdmin }: { standing: Outputs["spend"]["standing"]; isAdmin: boolean }) {
   const { caps, person, team } = standing;
   const trpc = useTRPC();
-  const save = useMutation(
+  const save = useGuardedSave(
+    caps,
     trpc.spend.setCaps.mutationOptions({
       meta: { inline: true, refreshes: [trpc.spend.pathFilter()] },
       onSuccess: () => void toast.success(t("Saved.")),
@@ -85,7 +85,7 @@ export function Caps({ standing, isAdmin }: { standing: Outputs["spend"]["standi
             </fieldset>
           ))}
         </fieldset>
-        <Failure error={save.error} />
+        <SaveFailure save={save} />
         {isAdmin && (
           <Button type="submit" busy={save.isPending} className="justify-self-end">
             {t("Save the caps")}

@@ -1,4 +1,4 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Cpu } from "lucide-react";
 import { useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
@@ -8,8 +8,8 @@ import { Form, NumberField, numberIn } from "@/app/_ui/field.tsx";
 import { formatExactCost } from "@/app/_ui/format.ts";
 import { Section } from "@/app/_ui/layout.tsx";
 import { ListRow, Rows } from "@/app/_ui/rows.tsx";
-import { Failure } from "@/app/_ui/states.tsx";
 import type { Price } from "@/server/spend/prices.ts";
+import { SaveFailure, useGuardedSave } from "../connection/guarded-save.tsx";
 import { useTRPC } from "../connection/trpc.ts";
 
 export function Prices({ prices }: { prices: Price[] }) {
@@ -18,7 +18,8 @@ export function Prices({ prices }: { prices: Price[] }) {
   const names = [...new Set(connections.map(({ name }) => name))];
   const [model, setModel] = useState<string>();
   const close = () => setModel(undefined);
-  const save = useMutation(
+  const save = useGuardedSave(
+    model ? { price: prices.find((price) => price.model === model) } : undefined,
     trpc.spend.setPrice.mutationOptions({
       meta: { inline: true, refreshes: [trpc.spend.pathFilter()] },
       onSuccess: close,
@@ -101,7 +102,7 @@ export function Prices({ prices }: { prices: Price[] }) {
                 defaultValue={edited?.cacheWrite}
               />
             </div>
-            <Failure error={save.error} />
+            <SaveFailure save={save} />
             <div className="flex justify-end gap-2">
               {edited && (
                 <Button look="quiet" onClick={() => save.mutate({ model })}>

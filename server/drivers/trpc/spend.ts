@@ -4,6 +4,7 @@ import { priceSchema } from "../../spend/prices.ts";
 import { periodSchema } from "../../spend/spend.ts";
 import { formatExactCost } from "../../spend/totals.ts";
 import { procedure, router } from "./procedures.ts";
+import { sharedForm } from "./shared-forms.ts";
 
 export const spendRouter = router({
   report: procedure("signed-in")
@@ -22,7 +23,9 @@ export const spendRouter = router({
     .mutation(({ ctx, input }) => ctx.core.spend.setReviewsOnMainModel(ctx.actor.id, input.isOn)),
   standing: procedure("signed-in").query(({ ctx }) => ctx.core.spend.standing(ctx.actor)),
   /** Without `price`, the model's is unknown again. */
-  setPrice: procedure("settings.manage")
+  setPrice: sharedForm("settings.manage", async ({ spend }, _, { model }) => ({
+    price: (await spend.prices()).find((one) => one.model === model),
+  }))
     .input(z.object({ model: z.string().min(1).max(300), price: priceSchema.optional() }))
     .mutation(async ({ ctx: { core, actor }, input: { model, price } }) => {
       await core.settings.update("prices", (prices) => [
@@ -35,7 +38,7 @@ export const spendRouter = router({
         : "unknown";
       await core.audit.record(actor.id, "setting", `Set the price of ${model} to ${words}`);
     }),
-  setCaps: procedure("settings.manage")
+  setCaps: sharedForm("settings.manage", ({ settings }) => settings.get("caps"))
     .input(capsSchema)
     .mutation(async ({ ctx: { core, actor }, input }) => {
       await core.spend.setCaps(input);
