@@ -1,4 +1,4 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
 import { Dialog } from "@/app/_ui/dialog.tsx";
@@ -7,6 +7,7 @@ import { FormButtons } from "@/app/_ui/form-buttons.tsx";
 import { Callout, Failure, Pending } from "@/app/_ui/states.tsx";
 import type { Delivery } from "@/server/schedules/schedule.ts";
 import { modes } from "../approvals/modes.ts";
+import { SaveFailure, useGuardedSave } from "../connection/guarded-save.tsx";
 import { useTRPC } from "../connection/trpc.ts";
 import { useModels } from "../models/model-picker.tsx";
 import { nameOf, useProfiles } from "../profiles/words.ts";
@@ -31,7 +32,8 @@ export function ScheduleForm({ old, onSaved, onClose }: Props) {
   });
   const oldPlace = old?.delivery.kind === "chat" ? CHAT + old.delivery.targetId : old?.delivery.kind;
   const [place, setPlace] = useState(oldPlace ?? "inbox");
-  const save = useMutation(
+  const save = useGuardedSave(
+    old && editedIn(old),
     trpc.schedules.save.mutationOptions({ meta: { inline: true, ...useRenewal() }, onSuccess: onSaved }),
   );
 
@@ -125,7 +127,8 @@ export function ScheduleForm({ old, onSaved, onClose }: Props) {
             defaultValue={old?.delivery.kind === "webhook" ? old.delivery.url : ""}
           />
         )}
-        <Failure error={save.error ?? channels.error} />
+        <SaveFailure save={save} />
+        <Failure error={channels.error} />
         <FormButtons busy={save.isPending} onCancel={onClose} />
       </Form>
     </Dialog>
@@ -133,6 +136,11 @@ export function ScheduleForm({ old, onSaved, onClose }: Props) {
 }
 
 /** A choice that is gone stays in the list, so that saving does not quietly swap it for another. */
+/** Without what changes as the schedule runs. */
+function editedIn({ nextAt, lastStatus, undelivered, ...settings }: ListedSchedule) {
+  return settings;
+}
+
 function optionsOf(items: { id: string; name: string }[] = [], chosen?: string | null) {
   const options = Object.fromEntries(items.map(({ id, name }) => [id, name]));
   return chosen && !options[chosen] ? { ...options, [chosen]: t("No longer there") } : options;

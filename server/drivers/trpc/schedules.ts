@@ -2,6 +2,7 @@ import { z } from "zod";
 import { scheduleSchema, whenSchema } from "../../schedules/schedule.ts";
 import { procedure, router } from "./procedures.ts";
 import { key } from "./session-procedures.ts";
+import { sharedForm } from "./shared-forms.ts";
 
 const [anyone, member] = [procedure("signed-in"), procedure("project.create")];
 const one = z.object({ id: key });
@@ -11,7 +12,9 @@ export const schedulesRouter = router({
   history: anyone.input(one).query(({ ctx, input }) => ctx.core.schedules.runs.history(ctx.actor, input.id)),
   preview: member.input(whenSchema).query(({ ctx, input }) => ctx.core.schedules.preview(input)),
   chatTargets: member.query(({ ctx }) => ctx.core.schedules.chatPosts.targets(ctx.actor.id)),
-  save: procedure("project.use")
+  save: sharedForm("project.use", async ({ schedules }, actor, { id }) =>
+    (await schedules.list(actor)).find((one) => one.id === id),
+  )
     .input(scheduleSchema.extend({ id: key.optional() }))
     .mutation(({ ctx, input }) => ctx.core.schedules.save(ctx.actor, input)),
   pause: anyone.input(one).mutation(({ ctx, input }) => ctx.core.schedules.setPaused(ctx.actor, input.id, true)),
