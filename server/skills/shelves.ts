@@ -64,12 +64,50 @@ export class Shelves {
       }));
   }
 
-  /** For this person's sessions only, so it works for a profile that they cannot change. */
+  /**
+   * Each profile, with the person's choices that differ from what it says. `ownSkills` is its list with those applied,
+   * and null if it has every skill, also later ones.
+   */
+  async withChoices<One extends Profile>(actor: Actor, profiles: One[]) {
+    const choices = await this.#parts.db.skillChoice.findMany({
+      where: { userId: actor.id },
+      orderBy: { name: "asc" },
+    });
+    const names = choices.length > 0 ? (await this.all(actor.id)).map(({ head }) => head.name) : [];
+    return profiles.map((profile) => {
+      const skillChoices = choices
+        .filter(({ profileId, name }) => profileId === profile.id && names.includes(name))
+        .filter(({ name, isOn }) => isOn !== isListed(profile, name))
+        .map(({ name, isOn }) => ({ name, isOn }));
+      const chosen = (wanted: boolean) => skillChoices.filter(({ isOn }) => isOn === wanted).map(({ name }) => name);
+      const kept = (profile.skills ?? names).filter((name) => !chosen(false).includes(name));
+      const ownSkills = skillChoices.length > 0 ? [...kept, ...chosen(true)] : profile.skills;
+      return { ...profile, skillChoices, ownSkills };
+    });
+  }
+
+  /** What a person has just ticked or unticked in a profile's form replaces their earlier choice on a skill's page. */
+  async forgetOutdated(actor: Actor, before: Profile, after: Pick<Profile, "skills">) {
+    const { db, revision } = this.#parts;
+    const where = { userId: actor.id, profileId: before.id };
+    const names = (await db.skillChoice.findMany({ where })).map(({ name }) => name);
+    const changed = names.filter((name) => isListed(before, name) !== isListed(after, name));
+    if (changed.length === 0) return;
+    await db.skillChoice.deleteMany({ where: { ...where, name: { in: changed } } });
+    revision.raise();
+  }
+
+  /**
+   * It changes the list of a personal profile that has one. Otherwise it is for this person's sessions only, so it works
+   * for a profile that they cannot change.
+   */
   async choose(actor: Actor, profileId: string, name: string, isOn: boolean) {
     const { db, profiles } = this.#parts;
     const profile = await profiles.get(actor, profileId);
     const key = { userId: actor.id, profileId: profile.id, name };
-    if (isOn === isListed(profile, name)) await db.skillChoice.deleteMany({ where: key });
+    // The choice is stored all the same, since running sessions have an earlier copy of the profile.
+    const isInProfile = await profiles.listSkill(actor, profile.id, name, isOn);
+    if (!isInProfile && isOn === isListed(profile, name)) await db.skillChoice.deleteMany({ where: key });
     else
       await db.skillChoice.upsert({
         where: { userId_profileId_name: key },
@@ -80,4 +118,4 @@ export class Shelves {
   }
 }
 
-const isListed = ({ skills }: Profile, name: string) => skills?.includes(name) ?? true;
+const isListed = ({ skills }: Pick<Profile, "skills">, name: string) => skills?.includes(name) ?? true;

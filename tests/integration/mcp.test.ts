@@ -1,5 +1,6 @@
 import { describe, expect, inject, onTestFinished, test } from "vitest";
 import { serverSchema } from "../../server/extensions/mcp/config.ts";
+import { profileSchema } from "../../server/profiles/profile.ts";
 import { redactEvent } from "../../server/sessions/sharing/redact-event.ts";
 import { Mask } from "../../server/workspace/mask.ts";
 import { coreForTest, eventually } from "../support/core.ts";
@@ -23,6 +24,32 @@ async function setUp(variables) {
     offered: () => opened.model.requests.at(-1).tools.map((tool) => tool.function.name),
   };
 }
+
+describe("in profiles", () => {
+  test("a renamed server stays in them and in their running sessions, and a removed one is named as missing", async () => {
+    const { core, actor, add, save, controls, member, model } = await setUp();
+    const server = await serveMcp(serverWith([{ name: "ping", inputSchema: { type: "object" } }]));
+    const id = await add("tracker", server, { isTeam: true });
+    const mia = await member();
+    const profileOf = (who) =>
+      core.profiles.save(who, { ...profileSchema.parse({ name: "Triage", mcpServers: ["tracker"] }), isTeam: false });
+    const profiles = [await profileOf(actor), await profileOf(mia)];
+    const project = await core.projects.create(actor, { kind: "empty", name: "Triage" });
+    const session = await core.sessions.create(actor, { projectId: project.id, profile: profiles[0] });
+
+    await save({ id, name: "issues", isTeam: true, target: { transport: "http", url: server.url } });
+    expect((await core.profiles.get(actor, profiles[0])).mcpServers).toEqual(["issues"]);
+    expect((await core.profiles.get(mia, profiles[1])).mcpServers).toEqual(["issues"]);
+    model.play({ text: "Done." });
+    await core.sessions.send(actor, session, { text: "Go" });
+    await core.sessions.settled(actor, session);
+    expect(model.requests.at(-1).tools.map((tool) => tool.function.name)).toContain("mcp__issues__ping");
+
+    expect((await core.mcp.servers.lacking(mia.id))(["issues"])).toEqual([]);
+    await controls.remove(actor, id);
+    expect((await core.mcp.servers.lacking(mia.id))(["issues"])).toEqual(["issues"]);
+  });
+});
 
 describe("over HTTP", () => {
   test("the reference server's tools, images, resources and prompts reach the model, also from a script", async () => {

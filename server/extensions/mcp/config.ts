@@ -92,6 +92,8 @@ export type McpServer = Pick<ServerInput, "name" | "isTeam" | "target" | "isTrus
   ownerId: string;
   isOn: boolean;
   filter: Filter;
+  /** Its latest earlier names, which the profiles of running sessions may still hold. */
+  formerNames?: string[];
   valueNames: string[];
   hasClientSecret: boolean;
   sealed: string;

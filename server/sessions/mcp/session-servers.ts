@@ -5,7 +5,7 @@ import { OwnTrouble } from "../../extensions/mcp/faults.ts";
 import { hideValues } from "../../extensions/mcp/hidden-values.ts";
 import { Link } from "../../extensions/mcp/link.ts";
 import type { McpParts } from "../../extensions/mcp/parts.ts";
-import { isNamedAlike } from "../../extensions/mcp/servers.ts";
+import { isChosen, isNamedAlike } from "../../extensions/mcp/servers.ts";
 import { messageOf } from "../../problem.ts";
 import { unlessUnreadable } from "../../store/secrets.ts";
 import type { OpenSession } from "../open-session.ts";
@@ -88,8 +88,9 @@ export class SessionServers {
     const { mcp, db, projects } = this.#parts;
     const { row, log } = this.#session;
     const wanted = log.state.context.profile.mcpServers;
-    const chosen = (await mcp.servers.of(row.ownerId))
-      .filter(({ isOn, name }) => isOn && (wanted?.some((one) => isNamedAlike(one, name)) ?? true))
+    const servers = await mcp.servers.of(row.ownerId);
+    const chosen = servers
+      .filter((server) => server.isOn && isChosen(server, wanted, servers))
       .filter(({ name }, at, all) => all.findIndex((one) => isNamedAlike(one.name, name)) === at);
     if (chosen.length === 0 || log.state.model?.scripted) return [];
     const owner = await db.user.findUniqueOrThrow({ where: { id: row.ownerId } });

@@ -1,6 +1,7 @@
 import { type Actor, demand } from "../../accounts/access.ts";
 import { Problem } from "../../problem.ts";
-import { unmet } from "../../skills/conditions.ts";
+import { type Means, unmet } from "../../skills/conditions.ts";
+import type { Shelved } from "../../skills/shelved.ts";
 import type { Inspection } from "../context/inspection.ts";
 import type { Drive } from "../drive.ts";
 import type { Parts } from "../parts.ts";
@@ -9,6 +10,16 @@ import { availableIn, meansOf } from "./available.ts";
 import { valuesOf } from "./placing.ts";
 
 const MAX_ALLOWED = 1000;
+
+function commandsOf(skills: Shelved[], means: Means) {
+  return skills
+    .filter(({ head }) => !head.isBackground && !unmet(head, means))
+    .map(({ head: { name, description, argumentHint } }) => ({
+      name,
+      description: description.slice(0, 200),
+      argumentHint,
+    }));
+}
 
 /** What a person can see of a session's skills, and do about them. */
 export class SkillControls {
@@ -34,18 +45,24 @@ export class SkillControls {
     );
     const current = new Map(available.map(({ head, hash }) => [head.name, hash]));
     return mask.deep({
-      commands: available
-        .filter(({ head, scope }) => !head.isBackground && !unmet(head, means) && (isOwner || scope !== "personal"))
-        .map(({ head: { name, description, argumentHint } }) => ({
-          name,
-          description: description.slice(0, 200),
-          argumentHint,
-        })),
+      commands: commandsOf(
+        available.filter(({ scope }) => isOwner || scope !== "personal"),
+        means,
+      ),
       pinned: [...state.skills.pins.values()].map(({ name, skillId, scope, hash, version, folder }) => ({
         ...{ name, skillId, scope, hash, version, folder, isOutdated: current.get(name) !== hash },
       })),
       repository: state.skills.repository,
     });
+  }
+
+  /** What a slash can start in a session that is yet to be made. Its repository's own skills are not known by then. */
+  async commandsUnder(actor: Actor, profileId: string) {
+    const { profiles, skills, tools } = this.#parts;
+    const profile = await profiles.get(actor, profileId);
+    const specs = tools.specs({ ...profile, programs: [], ...(await equipmentOn(this.#parts, false)) });
+    const means = { platform: "linux", toolsets: profile.toolsets, tools: specs.map(({ name }) => name) };
+    return commandsOf(await skills.shelves.under(actor.id, profile), means);
   }
 
   /** The next load gets the skill as it is then. */
