@@ -6,6 +6,7 @@ import type { Shelved } from "../skills/shelved.ts";
 import { OPTIONAL_TOOLSETS } from "../tools/built-in.ts";
 
 export const MAX_PERSONA_CHARS = 20_000;
+export const MAX_MCP_SERVERS = 100;
 const STEPS = "A turn can have 1 to 10,000 steps.";
 
 /** Null leaves a choice to the installation. */
@@ -34,7 +35,7 @@ export const profileSchema = z.object({
   /** By name. Null is every skill, also those that come later. */
   skills: z.array(z.string().min(1).max(200)).max(1000).nullable().default(null),
   /** By name. Null is every server that the session's owner has. */
-  mcpServers: z.array(z.string().min(1).max(60)).max(100).nullable().default(null),
+  mcpServers: z.array(z.string().min(1).max(60)).max(MAX_MCP_SERVERS).nullable().default(null),
   /** "auto" makes the agent's changes to personal skills without review, unless there is a doubt about the session. */
   learning: z.enum(["review", "auto", "off"]).default("review"),
   mode: z.enum(MODES).nullable().default(null),

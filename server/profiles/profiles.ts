@@ -5,12 +5,19 @@ import { inWords, scan } from "../scanner/scan.ts";
 import type { Database } from "../store/database.ts";
 import type { Profile as Row } from "../store/generated/client.ts";
 import { newId } from "../store/ids.ts";
-import { type Profile, type ProfileSettings, profileSchema } from "./profile.ts";
+import { MAX_MCP_SERVERS, type Profile, type ProfileSettings, profileSchema } from "./profile.ts";
 import { ENGINEER, SHIPPED } from "./shipped.ts";
 
 const MAX_EACH = 100;
 
 export type ListedProfile = Profile & { kind: "shipped" | "team" | "personal"; ownerName?: string; mayChange: boolean };
+
+type Renaming = {
+  ownerId: string | undefined;
+  isOld(name: string): boolean;
+  name: string;
+  keepsOld(profile: { ownerId: string; isTeam: boolean }): boolean;
+};
 
 const sameName = (a: string, b: string) => a.normalize().toLowerCase() === b.trim().normalize().toLowerCase();
 
@@ -78,6 +85,37 @@ export class Profiles {
     if (isTeam) await this.#audit.record(actor.id, "setting", `Saved the team's profile ${given.name}`);
     else if (old?.isTeam) await this.#audit.record(actor.id, "setting", `Made the profile ${given.name} personal`);
     return row.id;
+  }
+
+  /**
+   * Follows an MCP server's new name, in every profile or with `ownerId` in that person's. `keepsOld` says whether
+   * another server still answers to the old name for someone who uses the profile.
+   */
+  async renameMcpServer({ ownerId, isOld, name, keepsOld }: Renaming) {
+    await this.#db.$transaction(async (tx) => {
+      for (const row of await tx.profile.findMany({ where: { ownerId, isDeleted: false } })) {
+        const { id, ...settings } = fromRow(row);
+        if (!settings.mcpServers?.some(isOld)) continue;
+        const names = settings.mcpServers.flatMap((one) => (!isOld(one) ? one : keepsOld(row) ? [one, name] : name));
+        const mcpServers = [...new Set(names)].slice(0, MAX_MCP_SERVERS);
+        await tx.profile.update({ where: { id }, data: { settings: JSON.stringify({ ...settings, mcpServers }) } });
+      }
+    });
+  }
+
+  /** Adds a skill to the list of one of the person's personal profiles, or takes it off. Returns false for any other profile. */
+  listSkill(actor: Actor, id: string, name: string, isOn: boolean) {
+    return this.#db.$transaction(async (tx) => {
+      const row = await tx.profile.findFirst({ where: { id, ownerId: actor.id, isTeam: false, isDeleted: false } });
+      const profile = row && fromRow(row);
+      if (!profile?.skills || profile.skills.includes(name) === isOn) return !!profile?.skills;
+      const skills = isOn ? [...profile.skills, name] : profile.skills.filter((one) => one !== name);
+      const { data: settings } = profileSchema.safeParse({ ...profile, skills });
+      if (!settings)
+        throw new Problem("too_large", "A profile can list up to 1,000 skills, with names of up to 200 characters.");
+      await tx.profile.update({ where: { id }, data: { settings: JSON.stringify(settings) } });
+      return true;
+    });
   }
 
   /** Its sessions go on with their copy, and everyone keeps the notes that were made under it. */

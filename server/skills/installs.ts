@@ -1,5 +1,5 @@
-import type { Actor } from "../accounts/access.ts";
-import { Problem } from "../problem.ts";
+import { type Actor, demand } from "../accounts/access.ts";
+import { NeedsConfirmation, Problem } from "../problem.ts";
 import type { Database } from "../store/database.ts";
 import type { Address } from "./fetch/fetched.ts";
 import { type Installed, originKeyOf, type Skill } from "./installed.ts";
@@ -91,12 +91,19 @@ export class Installs {
     await installed.add(actor, { hash, head, trust, origin, cause: "rolled_back", isTeam: over.isTeam, over, insists });
   }
 
-  /** The team gets the latest version alone. The personal skill goes to the archive, or it would hide the team's. */
-  async publish(actor: Actor, id: string, insists?: boolean) {
+  /**
+   * The team gets the latest version alone. The personal skill goes to the archive, or it would hide the team's.
+   * A team's skill of that name gains it as a version, if `replaces` says so.
+   */
+  async publish(actor: Actor, id: string, { insists, replaces }: { insists?: boolean; replaces?: boolean } = {}) {
     const { installed } = this.#parts;
     const { hash, head, origin, name, isTeam, ...own } = await installed.get(actor, id, "skill.manage");
     if (isTeam) throw new Problem("conflict", "This skill is the team's already.");
     const over = await installed.named(actor.id, true, name);
+    if (over && !over.isArchived && !replaces) {
+      demand(actor, "skill.manage", over);
+      throw new NeedsConfirmation(`The team already has a skill named ${name}. Confirm that yours replaces it.`);
+    }
     const trust = own.trust === "trusted" ? "trusted" : "community";
     const teamId = await installed.add(actor, {
       ...{ hash, head, origin, trust, cause: "published", isTeam: true, over, insists },

@@ -17,6 +17,8 @@ type Props = {
   draftKey: string;
   /** The session whose files can be mentioned. */
   sessionId?: string;
+  /** Before there is a session: the profile whose skills a slash can start. */
+  profileId?: string;
   placeholder: string;
   tall?: boolean;
   disabled?: boolean;
@@ -38,7 +40,7 @@ export function Composer(props: Props) {
   const picker = useRef<HTMLInputElement>(null);
   const isTouch = useMedia("(pointer: coarse)");
   const commands = useCommands().filter(({ slash }) => slash && !withoutCommands);
-  const skills = useSlashSkills(sessionId, !withoutCommands && text.startsWith("/"));
+  const skills = useSlashSkills(props, !withoutCommands && text.startsWith("/"));
   const suggestions = useSuggestions({
     text,
     setText,
@@ -51,7 +53,7 @@ export function Composer(props: Props) {
   const canSend = !disabled && !isSending && hasContent && attachments.uploading.length === 0;
 
   const send = async (steer: boolean) => {
-    const [, name, argument = ""] = /^\/(\w+)(?:\s+(.*))?$/s.exec(text.trim()) ?? [];
+    const [, name, argument = ""] = /^\/(\w[\w-]*)(?:\s+(.*))?$/s.exec(text.trim()) ?? [];
     const command = commands.find(({ slash }) => slash === name?.toLowerCase());
     // "/preview page is broken" is a sentence, and so may "/search returns 500" be.
     if (command && (command.takesText || !argument)) {

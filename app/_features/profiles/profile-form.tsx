@@ -1,23 +1,30 @@
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
 import { Dialog } from "@/app/_ui/dialog.tsx";
 import { Choice, Field, Form, NumberField, numberIn, SelectField, TextField } from "@/app/_ui/field.tsx";
 import { FormButtons } from "@/app/_ui/form-buttons.tsx";
 import { joinParts } from "@/app/_ui/format.ts";
-import { Callout, Failure } from "@/app/_ui/states.tsx";
+import { Callout } from "@/app/_ui/states.tsx";
 import type { Mode } from "@/server/approvals/modes.ts";
 import type { Effort, ModelInfo } from "@/server/models/model.ts";
 import type { ProfileSettings } from "@/server/profiles/profile.ts";
 import { modes } from "../approvals/modes.ts";
+import { SaveFailure, useGuardedSave } from "../connection/guarded-save.tsx";
 import { useTRPC } from "../connection/trpc.ts";
 import { mcpServersIn, ProfileServers } from "../mcp/profile-servers.tsx";
 import { efforts } from "../models/model-picker.tsx";
-import { SkillFields } from "./skill-fields.tsx";
+import { OwnSkillChoices, SkillFields } from "./skill-fields.tsx";
 import { toolsets } from "./words.ts";
 
 /** Without `id` it is a new profile. `missing` is what an imported one names and this installation lacks. */
-export type Draft = { settings: ProfileSettings; id?: string; isTeam?: boolean; missing?: string[] };
+export type Draft = {
+  settings: ProfileSettings;
+  id?: string;
+  isTeam?: boolean;
+  missing?: string[];
+  /** The stored fields of a profile that is being edited. */
+  loaded?: object;
+};
 
 const shares = () => ({
   results: t("Tool results"),
@@ -30,7 +37,8 @@ export function ProfileForm({ draft, models, onClose }: { draft: Draft; models: 
   const { settings, id, isTeam, missing = [] } = draft;
   const trpc = useTRPC();
   const [skills, setSkills] = useState(settings.skills);
-  const save = useMutation(
+  const save = useGuardedSave(
+    draft.loaded,
     trpc.profiles.save.mutationOptions({
       meta: { inline: true, refreshes: [trpc.profiles.list.pathFilter()] },
       onSuccess: onClose,
@@ -63,6 +71,9 @@ export function ProfileForm({ draft, models, onClose }: { draft: Draft; models: 
     });
   };
   const names = Object.fromEntries(models.map((model) => [model.id, model.name]));
+  // A model that is gone stays chosen, and is named as gone, until the person picks another.
+  const modelsWith = (chosen: string | null) =>
+    chosen && !names[chosen] ? { [chosen]: t("A model that has been removed"), ...names } : names;
   const labels = Object.fromEntries(Object.entries(modes()).map(([mode, { label }]) => [mode, label]));
   const select = (
     name: "modelId" | "summaryModelId" | "effort" | "mode",
@@ -88,7 +99,7 @@ export function ProfileForm({ draft, models, onClose }: { draft: Draft; models: 
           defaultValue={settings.persona}
         />
         <div className="grid grid-cols-2 gap-4">
-          {select("modelId", t("Model"), names)}
+          {select("modelId", t("Model"), modelsWith(settings.modelId))}
           {select("effort", t("Reasoning effort"), efforts())}
           {select("mode", t("Approval mode"), labels)}
           <NumberField
@@ -119,6 +130,7 @@ export function ProfileForm({ draft, models, onClose }: { draft: Draft; models: 
           defaultChecked={settings.isBrief}
         />
         <SkillFields skills={skills} learning={settings.learning} onChange={setSkills} />
+        {id && <OwnSkillChoices profileId={id} />}
         <ProfileServers chosen={settings.mcpServers} />
         <details>
           <summary className="cursor-pointer font-medium">{t("Compaction")}</summary>
@@ -126,7 +138,7 @@ export function ProfileForm({ draft, models, onClose }: { draft: Draft; models: 
             <NumberField name="threshold" label={t("Start at, in %")} defaultValue={compaction.threshold} />
             <NumberField name="keepFirst" label={t("Keep the first")} defaultValue={compaction.keepFirst} />
             <NumberField name="keepLast" label={t("Keep the last")} defaultValue={compaction.keepLast} />
-            {select("summaryModelId", t("Summariser"), names)}
+            {select("summaryModelId", t("Summariser"), modelsWith(settings.summaryModelId))}
             <p className="col-span-full -mb-2 text-faint text-xs">
               {t("Each source's share of what a compaction leaves, in %. One that is over its share is pruned first.")}
             </p>
@@ -146,7 +158,7 @@ export function ProfileForm({ draft, models, onClose }: { draft: Draft; models: 
           label={t("Offer it to the team")}
           hint={t("Everyone can start sessions with it. Notes and history stay each person's own.")}
         />
-        <Failure error={save.error} />
+        <SaveFailure save={save} />
         <FormButtons busy={save.isPending} onCancel={onClose} />
       </Form>
     </Dialog>

@@ -11,18 +11,18 @@ import { Section } from "@/app/_ui/layout.tsx";
 import { Menu, MenuItem } from "@/app/_ui/menu.tsx";
 import { ListRow, Rows } from "@/app/_ui/rows.tsx";
 import { Badge, Failure, Pending } from "@/app/_ui/states.tsx";
-import type { ListedProfile } from "@/server/profiles/profiles.ts";
 import { downloadText } from "../connection/download.ts";
 import { useTRPC, useTRPCClient } from "../connection/trpc.ts";
 import { useModels } from "../models/model-picker.tsx";
+import { missingFrom } from "./missing.ts";
 import { type Draft, ProfileForm } from "./profile-form.tsx";
-import { descriptionOf, nameOf, useProfiles } from "./words.ts";
+import { descriptionOf, nameOf, type OwnProfile, useProfiles } from "./words.ts";
 
 export function ProfilesPage() {
   const [trpc, client, router] = [useTRPC(), useTRPCClient(), useRouter()];
   const [profiles, models] = [useProfiles(), useModels()];
   const [draft, setDraft] = useState<Draft>();
-  const [doomed, setDoomed] = useState<ListedProfile>();
+  const [doomed, setDoomed] = useState<OwnProfile>();
   const readFile = useMutation(trpc.profiles.readFile.mutationOptions({ meta: { inline: true }, onSuccess: setDraft }));
   const remove = useMutation(
     trpc.profiles.delete.mutationOptions({
@@ -31,23 +31,24 @@ export function ProfilesPage() {
     }),
   );
   const exporting = useMutation({
-    mutationFn: async ({ id, name }: ListedProfile) =>
+    mutationFn: async ({ id, name }: OwnProfile) =>
       downloadText(`${name}.json`, await client.profiles.export.query({ id })),
   });
   if (!profiles.data || !models.data) return <Pending query={profiles.data ? models : profiles} />;
 
-  const plain = profiles.data[0] as ListedProfile;
-  const edit = (profile: ListedProfile) =>
-    setDraft({ settings: profile, id: profile.id, isTeam: profile.kind === "team" });
-  const clone = (profile: ListedProfile) =>
+  const plain = profiles.data[0] as OwnProfile;
+  const edit = ({ ownerName, mayChange, skillChoices, ownSkills, missingServers, ...stored }: OwnProfile) =>
+    setDraft({ settings: stored, id: stored.id, isTeam: stored.kind === "team", loaded: stored });
+  const clone = (profile: OwnProfile) =>
     setDraft({
       settings: {
         ...profile,
+        skills: profile.ownSkills,
         name: t("{name} (copy)", { name: nameOf(profile).slice(0, 50) }),
         description: descriptionOf(profile) ?? "",
       },
     });
-  const kindOf = ({ kind, ownerName = "" }: ListedProfile) =>
+  const kindOf = ({ kind, ownerName = "" }: OwnProfile) =>
     kind === "shipped" ? t("Built in") : kind === "team" ? t("Team, by {name}", { name: ownerName }) : t("Personal");
   return (
     <Section
@@ -66,7 +67,21 @@ export function ProfilesPage() {
       <Failure error={readFile.error} />
       <Rows label={t("Profiles")}>
         {profiles.data.map((profile) => (
-          <ListRow key={profile.id} mark={<Drama />} name={nameOf(profile)} detail={descriptionOf(profile)}>
+          <ListRow
+            key={profile.id}
+            mark={<Drama />}
+            name={nameOf(profile)}
+            detail={
+              <>
+                {descriptionOf(profile)}
+                {missingFrom(profile, models.data).map((sentence) => (
+                  <span key={sentence} className="block text-warn">
+                    {sentence}
+                  </span>
+                ))}
+              </>
+            }
+          >
             <Badge>{kindOf(profile)}</Badge>
             <Menu
               align="end"

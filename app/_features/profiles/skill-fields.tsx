@@ -1,11 +1,15 @@
-import { useQuery } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Ban, Check } from "lucide-react";
 import { useState } from "react";
 import { t } from "@/app/_i18n/t.ts";
+import { Button } from "@/app/_ui/button.tsx";
 import { Choice, inputClass, SelectField } from "@/app/_ui/field.tsx";
+import { ListRow, Rows } from "@/app/_ui/rows.tsx";
 import { Pending } from "@/app/_ui/states.tsx";
 import type { ProfileSettings } from "@/server/profiles/profile.ts";
 import { useTRPC } from "../connection/trpc.ts";
 import { EVERY, usable } from "../skills/queries.ts";
+import { useProfiles } from "./words.ts";
 
 /** With `skills` null, the profile has every skill. `learning` is read from the form. */
 type Props = Pick<ProfileSettings, "skills" | "learning"> & { onChange(skills: string[] | null): void };
@@ -34,6 +38,37 @@ export function SkillFields({ skills, learning, onChange }: Props) {
       </div>
       {skills && <ChosenSkills chosen={skills} onChange={onChange} />}
     </>
+  );
+}
+
+/** Where the person's ticks on skills' pages differ from the profile. They hold for that person's sessions alone. */
+export function OwnSkillChoices({ profileId }: { profileId: string }) {
+  const trpc = useTRPC();
+  const choices = useProfiles().data?.find(({ id }) => id === profileId)?.skillChoices ?? [];
+  const enable = useMutation(
+    trpc.skills.enable.mutationOptions({
+      meta: { refreshes: [trpc.profiles.pathFilter(), trpc.skills.detail.pathFilter()] },
+    }),
+  );
+  return (
+    <Rows label={t("Your own choices of skills")}>
+      {choices.map(({ name, isOn }) => (
+        <ListRow
+          key={name}
+          mark={isOn ? <Check /> : <Ban />}
+          name={name}
+          detail={
+            isOn
+              ? t("You have switched it on for your own sessions.")
+              : t("You have switched it off for your own sessions.")
+          }
+        >
+          <Button small look="quiet" onClick={() => enable.mutate({ profileId, name, isOn: !isOn })}>
+            {t("Follow the profile")}
+          </Button>
+        </ListRow>
+      ))}
+    </Rows>
   );
 }
 

@@ -7,6 +7,7 @@ import { Button } from "@/app/_ui/button.tsx";
 import { Dialog } from "@/app/_ui/dialog.tsx";
 import { Callout, inWords } from "@/app/_ui/states.tsx";
 import type { Blocked, Ruling } from "@/server/skills/trust.ts";
+import { needsConfirmation } from "../connection/trpc.ts";
 import { Findings } from "./findings.tsx";
 import { useRefreshes, useRights } from "./queries.ts";
 
@@ -53,7 +54,8 @@ export function useScanned<Input extends object, Output>({ send, anyway, onDone,
     mutationFn: send,
     meta: { inline: true, refreshes: useRefreshes() },
     onSuccess: (output) => onDone?.(output),
-    onError: (failure) => void (inline || blockedBy(failure) || toast.error(inWords(failure))),
+    onError: (failure) =>
+      void (inline || blockedBy(failure) || needsConfirmation(failure) || toast.error(inWords(failure))),
   });
   const blocked = blockedBy(error);
   const mayInsist = useMayInsist(blocked?.ruling);
@@ -73,5 +75,5 @@ export function useScanned<Input extends object, Output>({ send, anyway, onDone,
       </div>
     </Dialog>
   );
-  return { run: mutate, isPending, error: blocked ? null : error, dialog };
+  return { run: mutate, reset, isPending, error: blocked ? null : error, dialog };
 }

@@ -78,4 +78,15 @@ export const profiles: Entries = {
   "Task list": ["任务列表", "任務清單"],
   Questions: ["提问", "提問"],
   "Past sessions": ["过去的会话", "過去的工作階段"],
+  "This profile's model has been removed.": ["此配置档的模型已被移除。", "此設定檔的模型已被移除。"],
+  "This profile's summariser has been removed.": ["此配置档的摘要模型已被移除。", "此設定檔的摘要模型已被移除。"],
+  "This profile names MCP servers that you do not have: {names}.": [
+    "此配置档指定了你没有的 MCP 服务器：{names}。",
+    "此設定檔指定了你沒有的 MCP 伺服器：{names}。",
+  ],
+  "A model that has been removed": ["已被移除的模型", "已被移除的模型"],
+  "Your own choices of skills": ["你自己对技能的选择", "你自己對技能的選擇"],
+  "You have switched it on for your own sessions.": ["你已为自己的会话开启它。", "你已為自己的工作階段開啟它。"],
+  "You have switched it off for your own sessions.": ["你已为自己的会话关闭它。", "你已為自己的工作階段關閉它。"],
+  "Follow the profile": ["跟随配置档", "跟隨設定檔"],
 };

@@ -126,4 +126,10 @@ export const skillPage: Entries = {
     "你开始写草稿后，技能已有变化。若保留你的文本，它会取代你编辑过的文件。",
     "你開始寫草稿後，技能已有變動。若保留你的文字，它會取代你編輯過的檔案。",
   ],
+  "Replace the team's {name}?": ["替换团队的 {name}？", "要取代團隊的 {name} 嗎？"],
+  "The team already has a skill of this name. Yours becomes its latest version for everyone, and the present one stays in its history.":
+    [
+      "团队已有同名技能。你的将成为所有人使用的最新版本，现有版本会保留在其历史中。",
+      "團隊已有同名技能。你的將成為所有人使用的最新版本，現有版本會保留在其歷史中。",
+    ],
 };

@@ -4,6 +4,7 @@ import { MAX_FILES } from "../../skills/files.ts";
 import { allowanceSchema } from "../../skills/learning/allowance.ts";
 import { procedure, router } from "./procedures.ts";
 import { key } from "./session-procedures.ts";
+import { sharedForm } from "./shared-forms.ts";
 
 const hash = z.string().regex(/^[0-9a-f]{64}$/);
 const at = z.object({ id: key, hash });
@@ -59,8 +60,8 @@ export const skillsRouter = router({
   rollBack: member
     .input(one.extend({ number: z.int(), insists }))
     .mutation(({ ctx, input }) => ctx.core.skills.installs.rollBack(ctx.actor, input.id, input.number, input.insists)),
-  publish: member.input(one.extend({ insists })).mutation(async ({ ctx, input }) => ({
-    id: await ctx.core.skills.installs.publish(ctx.actor, input.id, input.insists),
+  publish: member.input(one.extend({ insists, replaces: z.boolean().optional() })).mutation(async ({ ctx, input }) => ({
+    id: await ctx.core.skills.installs.publish(ctx.actor, input.id, input),
   })),
   archive: member
     .input(one.extend({ isArchived: z.boolean() }))
@@ -109,7 +110,10 @@ export const skillsRouter = router({
     isPublic: await core.settings.get("publicSkills"),
     reviewTokens: await core.skills.allowance.of(actor.id),
   })),
-  setSettings: admin
+  setSettings: sharedForm("settings.manage", async ({ settings }) => ({
+    isPublic: await settings.get("publicSkills"),
+    reviewTokens: await settings.get("reviewTokens"),
+  }))
     .input(z.object({ isPublic: z.boolean(), reviewTokens: allowanceSchema }))
     .mutation(async ({ ctx: { core, actor }, input: { isPublic, reviewTokens } }) => {
       await core.settings.set("publicSkills", isPublic);

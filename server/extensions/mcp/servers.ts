@@ -3,6 +3,7 @@ import { type Actor, demand } from "../../accounts/access.ts";
 import type { Audit } from "../../accounts/audit.ts";
 import type { Rights } from "../../accounts/rights.ts";
 import { Problem } from "../../problem.ts";
+import type { Profiles } from "../../profiles/profiles.ts";
 import type { Database } from "../../store/database.ts";
 import { newId } from "../../store/ids.ts";
 import { type Secrets, unlessUnreadable } from "../../store/secrets.ts";
@@ -14,8 +15,9 @@ import { serverSlug } from "./names.ts";
 
 const MAX_SERVERS = 50;
 const MAX_HIDDEN = 200;
+const MAX_FORMER_NAMES = 10;
 
-type Parts = { db: Database; secrets: Secrets; settings: Settings; audit: Audit; rights: Rights };
+type Parts = { db: Database; secrets: Secrets; settings: Settings; audit: Audit; rights: Rights; profiles: Profiles };
 type Row = Pick<McpServer, "id" | "ownerId" | "name" | "isTeam" | "isOn" | "sealed" | "stamp"> & { settings: string };
 
 /** The servers that people have added. A saved value only ever goes to the origin or command that it was saved for. */
@@ -32,6 +34,12 @@ export class McpServers {
     return (await this.#parts.db.mcpServer.findMany({ where, orderBy: [{ isTeam: "asc" }, { name: "asc" }] })).map(
       fromRow,
     );
+  }
+
+  /** Gives a function that picks, from a profile's list, the names for which the person has no server. */
+  async lacking(userId: string): Promise<(names: string[] | null) => string[]> {
+    const servers = await this.of(userId);
+    return (names) => (names ?? []).filter((name) => !servers.some((one) => isChosen(one, [name], servers)));
   }
 
   async find(userId: string, id: string): Promise<McpServer> {
@@ -73,12 +81,14 @@ export class McpServers {
     const before = old && unlessUnreadable(() => this.unseal(old));
     const values = valuesFor(input, old, before);
     const isSame = old && isDeepStrictEqual(old.target, target) && isDeepStrictEqual(before, values);
+    const isRenamed = !!old && old.name !== name;
+    const formerNames = isRenamed ? [...(old.formerNames ?? []), old.name].slice(-MAX_FORMER_NAMES) : old?.formerNames;
     const data = {
       ...{ name, isTeam, isOn: input.isOn ?? old?.isOn ?? true },
       ...{ sealed: secrets.seal(JSON.stringify(values)), stamp: isSame ? old.stamp : newId() },
       settings: JSON.stringify({
         ...{ target, isTrusted, timeoutSeconds, filter: input.filter ?? old?.filter ?? { only: null, except: [] } },
-        ...{ valueNames: Object.keys(values.values), hasClientSecret: !!values.clientSecret },
+        ...{ valueNames: Object.keys(values.values), hasClientSecret: !!values.clientSecret, formerNames },
       }),
     };
     const server = fromRow(
@@ -87,6 +97,7 @@ export class McpServers {
         : db.mcpServer.create({ data: { id: newId(), ownerId, ...data } })),
     );
     await secrets.onStored();
+    if (isRenamed) await this.#renameInProfiles(old, name);
     const where = target.transport === "http" ? `at ${new URL(target.url).origin}` : "which runs in the sandbox";
     await this.#changed(actor, old ? "Changed" : "Added", server, `, ${where}${isTrusted ? ", as trusted" : ""}`);
     return { old, server };
@@ -100,8 +111,16 @@ export class McpServers {
 
   async filter(actor: Actor, id: string, filter: Filter) {
     const server = await this.#managed(actor, id);
-    const { target, isTrusted, timeoutSeconds, valueNames, hasClientSecret } = server;
-    const settings = JSON.stringify({ target, isTrusted, timeoutSeconds, valueNames, hasClientSecret, filter });
+    const { target, isTrusted, timeoutSeconds, valueNames, hasClientSecret, formerNames } = server;
+    const settings = JSON.stringify({
+      target,
+      isTrusted,
+      timeoutSeconds,
+      valueNames,
+      hasClientSecret,
+      formerNames,
+      filter,
+    });
     await this.#parts.db.mcpServer.updateMany({ where: { id, stamp: server.stamp }, data: { settings } });
     await this.#changed(actor, "Chose the tools of", server);
   }
@@ -110,6 +129,19 @@ export class McpServers {
     const server = await this.#managed(actor, id);
     await this.#parts.db.mcpServer.deleteMany({ where: { id } });
     await this.#changed(actor, "Removed", server);
+  }
+
+  async #renameInProfiles(old: McpServer, name: string) {
+    const isOld = (one: string) => isNamedAlike(one, old.name);
+    const namesakes = (await this.#parts.db.mcpServer.findMany({ where: { id: { not: old.id } } })).filter((one) =>
+      isOld(one.name),
+    );
+    await this.#parts.profiles.renameMcpServer({
+      ownerId: old.isTeam ? undefined : old.ownerId,
+      isOld,
+      name,
+      keepsOld: (profile) => namesakes.some((one) => one.isTeam || profile.isTeam || one.ownerId === profile.ownerId),
+    });
   }
 
   async #managed(actor: Actor, id: string) {
@@ -139,6 +171,12 @@ export class McpServers {
 export function isNamedAlike(a: string, b: string) {
   const [first, second] = [a, b].map((name) => serverSlug(name).toLowerCase().replaceAll("-", "_"));
   return first === second;
+}
+
+/** Whether a profile's list names the server. An earlier name counts while none of the person's `servers` has taken it. */
+export function isChosen(server: McpServer, names: string[] | null, servers: McpServer[]) {
+  const free = (server.formerNames ?? []).filter((name) => !servers.some((one) => isNamedAlike(one.name, name)));
+  return names?.some((wanted) => [server.name, ...free].some((name) => isNamedAlike(wanted, name))) ?? true;
 }
 
 function fromRow({ id, ownerId, name, isTeam, isOn, sealed, stamp, settings }: Row): McpServer {

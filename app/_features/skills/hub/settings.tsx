@@ -6,7 +6,8 @@ import { CopyField } from "@/app/_ui/copy-field.tsx";
 import { Choice, Form, NumberField, numberIn } from "@/app/_ui/field.tsx";
 import { formatNumber } from "@/app/_ui/format.ts";
 import { Section } from "@/app/_ui/layout.tsx";
-import { Failure, Pending } from "@/app/_ui/states.tsx";
+import { Pending } from "@/app/_ui/states.tsx";
+import { SaveFailure, useGuardedSave } from "../../connection/guarded-save.tsx";
 import { useTRPC } from "../../connection/trpc.ts";
 import { useRights } from "../queries.ts";
 
@@ -15,8 +16,11 @@ export function SkillSettings() {
   const [trpc, { isAdmin }] = [useTRPC(), useRights()];
   const settings = useQuery(trpc.skills.settings.queryOptions());
   const refreshes = [trpc.skills.settings.queryFilter()];
-  const publish = useMutation(trpc.skills.setSettings.mutationOptions({ meta: { refreshes } }));
-  const allow = useMutation(
+  const publish = useMutation(
+    trpc.skills.setSettings.mutationOptions({ meta: { refreshes }, onError: () => settings.refetch() }),
+  );
+  const allow = useGuardedSave(
+    settings.data && { reviewTokens: settings.data.reviewTokens.limit },
     trpc.skills.setSettings.mutationOptions({ meta: { inline: true, refreshes }, onSuccess: () => toast(t("Saved.")) }),
   );
   if (!settings.data) return <Pending query={settings} />;
@@ -39,7 +43,9 @@ export function SkillSettings() {
             label={t("Make the team's skills public")}
             hint={t("With all their files. Personal skills are never served.")}
             checked={publish.isPending ? publish.variables.isPublic : isPublic}
-            onChange={({ target }) => publish.mutate({ isPublic: target.checked, reviewTokens: limit })}
+            onChange={({ target }) =>
+              publish.mutate({ isPublic: target.checked, reviewTokens: limit, loaded: { reviewTokens: limit } })
+            }
           />
         )}
       </Section>
@@ -57,11 +63,10 @@ export function SkillSettings() {
         </p>
         {isAdmin && (
           <Form
-            className="flex items-start gap-2"
+            className="flex flex-wrap items-start gap-2"
             onSubmit={(value) => allow.mutate({ isPublic, reviewTokens: numberIn(value("tokens")) ?? 0 })}
           >
             <NumberField
-              key={limit}
               name="tokens"
               required
               label={t("Tokens a day for each person")}
@@ -72,9 +77,11 @@ export function SkillSettings() {
             <Button type="submit" busy={allow.isPending} className="mt-6.5">
               {t("Save")}
             </Button>
+            <div className="basis-full empty:hidden">
+              <SaveFailure save={allow} />
+            </div>
           </Form>
         )}
-        <Failure error={allow.error} />
       </Section>
     </>
   );

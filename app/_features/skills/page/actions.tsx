@@ -4,9 +4,10 @@ import { useRouter } from "next/navigation";
 import { toast } from "sonner";
 import { t } from "@/app/_i18n/t.ts";
 import { buttonClass, IconButton } from "@/app/_ui/button.tsx";
+import { ConfirmDelete } from "@/app/_ui/dialog.tsx";
 import { Menu, MenuItem } from "@/app/_ui/menu.tsx";
 import { download } from "../../connection/download.ts";
-import { useTRPCClient } from "../../connection/trpc.ts";
+import { needsConfirmation, useTRPCClient } from "../../connection/trpc.ts";
 import { useArchiving } from "../archiving.ts";
 import { useScanned } from "../blocked.tsx";
 import { Install } from "../install.tsx";
@@ -17,7 +18,7 @@ export function Actions({ card, content }: { card: Card; content: Content }) {
   const [router, client, { isMember }] = [useRouter(), useTRPCClient(), useRights()];
   const { remove } = useArchiving(card);
   const publish = useScanned({
-    send: (more: object) => client.skills.publish.mutate({ id, ...more }),
+    send: (more: { replaces?: boolean }) => client.skills.publish.mutate({ id, ...more }),
     anyway: t("Publish anyway"),
     onDone(published) {
       toast(t("{name} is now the team's.", { name }));
@@ -61,6 +62,20 @@ export function Actions({ card, content }: { card: Card; content: Content }) {
           </MenuItem>
         )}
       </Menu>
+      {needsConfirmation(publish.error) && (
+        <ConfirmDelete
+          title={t("Replace the team's {name}?", { name })}
+          verb={t("Replace")}
+          busy={false}
+          error={null}
+          onConfirm={() => publish.run({ replaces: true })}
+          onClose={publish.reset}
+        >
+          {t(
+            "The team already has a skill of this name. Yours becomes its latest version for everyone, and the present one stays in its history.",
+          )}
+        </ConfirmDelete>
+      )}
       {publish.dialog}
     </>
   );

@@ -101,7 +101,9 @@ function Variables({ card: { id }, content: { head, savedVariables } }: Props) {
 function Profiles({ card: { name }, content: { profiles } }: Props) {
   const trpc = useTRPC();
   const enable = useMutation(
-    trpc.skills.enable.mutationOptions({ meta: { refreshes: [trpc.skills.detail.pathFilter()] } }),
+    trpc.skills.enable.mutationOptions({
+      meta: { refreshes: [trpc.skills.detail.pathFilter(), trpc.profiles.pathFilter()] },
+    }),
   );
   const sent = enable.isPending ? enable.variables : undefined;
   return (
