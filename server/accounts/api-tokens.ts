@@ -34,9 +34,11 @@ export class ApiTokens {
     if ((await db.apiToken.count({ where: { userId } })) >= MAX_TOKENS)
       throw new Problem("too_large", `You can have up to ${MAX_TOKENS} tokens. Revoke one first.`);
     const { token, hash } = newToken("stoa_");
-    await db.apiToken.create({ data: { id: newId(), userId, name, hash, expiresAt: days ? inDays(days) : null } });
+    const { id } = await db.apiToken.create({
+      data: { id: newId(), userId, name, hash, expiresAt: days ? inDays(days) : null },
+    });
     await audit.record(userId, "token", `Created the API token "${name}"`);
-    return { token };
+    return { id, token };
   }
 
   async revoke({ id: userId }: Actor, id: string) {

@@ -1,6 +1,7 @@
 "use client";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
+import { useState } from "react";
 import { toast } from "sonner";
 import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
@@ -118,10 +119,11 @@ function Tokens() {
   const trpc = useTRPC();
   const tokens = useQuery(trpc.account.tokens.queryOptions());
   const refreshes = [trpc.account.tokens.queryFilter()];
-  const create = useMutation(trpc.account.createToken.mutationOptions({ meta: { refreshes, inline: true } }));
-  const revoke = useMutation(
-    trpc.account.revokeToken.mutationOptions({ meta: { refreshes }, onSuccess: create.reset }),
+  const [made, setMade] = useState<{ id: string; token: string }>();
+  const create = useMutation(
+    trpc.account.createToken.mutationOptions({ meta: { refreshes, inline: true }, onSuccess: setMade }),
   );
+  const revoke = useMutation(trpc.account.revokeToken.mutationOptions({ meta: { refreshes } }));
   if (!tokens.data) return <Pending query={tokens} />;
   const ending = (at: string | null) =>
     !at
@@ -145,8 +147,8 @@ function Tokens() {
           </ListRow>
         ))}
       </Rows>
-      {create.data && (
-        <CopyField label={t("The new token")} text={create.data.token}>
+      {made && tokens.data.some(({ id }) => id === made.id) && (
+        <CopyField label={t("The new token")} text={made.token}>
           {t.rich("Copy it now: Stoa keeps only its hash. Send it as {code}", {
             code: <code>Authorization: Bearer …</code>,
           })}
