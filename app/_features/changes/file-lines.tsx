@@ -135,7 +135,11 @@ export function FileLines(props: FileProps & { detail: FileDetail; bodyHeight: n
               }
               storeKey={path}
               onSave={async (text) => !!(await actions?.comment(draft, text))}
-              onClose={() => setDraft(undefined)}
+              onClose={() => {
+                setDraft(undefined);
+                // The gutter's button stays on selected lines, and follows the pointer only while there are none.
+                if (cursor) setCursor({ path, at: cursor.at });
+              }}
             />
           </div>
         )
