@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type Network, networkSchema } from "../workspace/egress/rules.ts";
+import { tokenSchema } from "./git-tokens.ts";
 import { type SandboxSettings, sandboxSettingsSchema, settingsFromRow } from "./sandbox-settings.ts";
 import { branchSchema, gitUrlSchema, type Source } from "./source.ts";
 
@@ -23,7 +24,13 @@ const repositorySchema = z.object({ url: gitUrlSchema, branch: branchSchema.opti
 const projectNameSchema = z.string().trim().min(1, "Give the project a name.").max(100);
 
 export const newProjectSchema = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("git"), ...repositorySchema.shape }),
+  z.object({
+    kind: z.literal("git"),
+    ...repositorySchema.shape,
+    /** It is saved for the repository's host, if it works. */
+    token: tokenSchema.optional(),
+    replacesToken: z.boolean().optional(),
+  }),
   z.object({ kind: z.literal("folder"), path: z.string().trim().min(1, "Enter the folder's path.").max(4096) }),
   z.object({ kind: z.literal("empty"), name: projectNameSchema }),
 ]);

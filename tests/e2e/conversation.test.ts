@@ -1,3 +1,4 @@
+import { renameSync } from "node:fs";
 import { zipSync } from "fflate";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, inject, onTestFinished, test } from "vitest";
 import { capture, launch, openPage, PHONE } from "../support/browser.ts";
@@ -238,12 +239,15 @@ describe.skipIf(!chromium || !nginx)("in the browser, behind nginx on plain HTTP
     expect([model.results(), said().at(-1)]).toEqual([["No, keep it"], "Also update the README"]);
   });
 
-  test("a mistyped repository is corrected from its error, and the diff follows a file over two turns", async () => {
+  test("a renamed repository is corrected from its error, and the diff follows a file over two turns", async () => {
     const forge = await startGitServer(commitAll(folderWith({ "a.txt": "one\r\n", "b.txt": "" })), "repo");
     onTestFinished(forge.close);
     await client.mutate("sandbox.listPrivateAddress", { entry: forge.authority, listed: true });
-    const typo = await client.mutate("projects.create", { kind: "git", url: `${forge.url}/typo.git` });
-    await page.goto(`/sessions/${(await client.mutate("sessions.start", { projectId: typo.id, text: "Go" })).id}`);
+    const formerly = forge.bare.replace(/repo\.git$/, "former.git");
+    renameSync(forge.bare, formerly);
+    const moved = await client.mutate("projects.create", { kind: "git", url: `${forge.url}/former.git` });
+    renameSync(formerly, forge.bare);
+    await page.goto(`/sessions/${(await client.mutate("sessions.start", { projectId: moved.id, text: "Go" })).id}`);
     await log().getByRole("link", { name: "Git hosts" }).waitFor();
     await log().getByRole("link", { name: "Project settings" }).click();
     await page.getByLabel("Repository URL").fill(forge.repositoryUrl);

@@ -124,22 +124,30 @@ describe("a git URL", () => {
     expect(
       await inWorkspace(project, "git branch --show-current; no_proxy= NO_PROXY= git fetch 2>/dev/null || echo closed"),
     ).toBe("side\nclosed");
-    expect(await (await stoa.session({}, await add("absent"))).turn()).toMatchObject({
+    git(forge.bare, "branch", "absent");
+    const outdated = await add("absent");
+    git(forge.bare, "branch", "--delete", "absent");
+    expect(await (await stoa.session({}, outdated)).turn()).toMatchObject({
       reason: "sandbox_error",
       detail: expect.stringContaining("Remote branch absent not found"),
     });
   });
 
   test("that asks for a password fails with advice, and does not wait", async () => {
-    const forge = await startHttp((_request, response) =>
-      response.writeHead(401, { "www-authenticate": 'Basic realm="git"' }).end(),
+    const origin = await startGitServer(commitAll(folderWith({ a: "" })), "private");
+    let isPublic = true;
+    const forge = await startHttp((request, response) =>
+      isPublic
+        ? origin.server.emit("request", request, response)
+        : response.writeHead(401, { "www-authenticate": 'Basic realm="git"' }).end(),
     );
-    onTestFinished(forge.close);
+    for (const server of [origin, forge]) onTestFinished(server.close);
     await stoa.core.settings.set("privateAddresses", [forge.authority]);
     const session = await stoa.session(
       {},
       await stoa.core.projects.create(stoa.actor, { kind: "git", url: `${forge.url}/private.git` }),
     );
+    isPublic = false;
     expect(await session.turn()).toMatchObject({
       reason: "sandbox_error",
       detail: expect.stringContaining("or it is private"),

@@ -1,12 +1,13 @@
 "use client";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { KeyRound, X } from "lucide-react";
+import { useRef } from "react";
 import { t } from "@/app/_i18n/t.ts";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { Field, Form } from "@/app/_ui/field.tsx";
 import { Section } from "@/app/_ui/layout.tsx";
-import { Failure, Pending } from "@/app/_ui/states.tsx";
-import { useTRPC } from "../connection/trpc.ts";
+import { Callout, Failure, Pending } from "@/app/_ui/states.tsx";
+import { needsConfirmation, useTRPC } from "../connection/trpc.ts";
 
 export function GitHostsPage() {
   const trpc = useTRPC();
@@ -45,22 +46,25 @@ export function GitHostsPage() {
   );
 }
 
-export function useSaveToken() {
-  const trpc = useTRPC();
-  const refreshes = [trpc.gitHosts.list.queryFilter(), trpc.ship.status.pathFilter()];
-  return useMutation(trpc.gitHosts.save.mutationOptions({ meta: { inline: true, refreshes } }));
-}
-
 /** With a `host`, it asks only for the token. */
 export function TokenForm({ host }: { host?: string }) {
-  const save = useSaveToken();
+  const trpc = useTRPC();
+  const form = useRef<HTMLFormElement>(null);
+  const refreshes = [trpc.gitHosts.list.queryFilter(), trpc.ship.status.pathFilter()];
+  const save = useMutation(
+    trpc.gitHosts.save.mutationOptions({ meta: { inline: true, refreshes }, onSuccess: () => form.current?.reset() }),
+  );
+  const replace = () => save.variables && save.mutate({ ...save.variables, asksFirst: false });
   return (
     <Form
-      onSubmit={(value, form) =>
-        save.mutate(
-          { host: host ?? value("host"), username: value("username"), token: value("token") },
-          { onSuccess: () => form.reset() },
-        )
+      ref={form}
+      onSubmit={(value) =>
+        save.mutate({
+          host: host ?? value("host"),
+          username: value("username"),
+          token: value("token"),
+          asksFirst: true,
+        })
       }
     >
       {!host && (
@@ -92,7 +96,22 @@ export function TokenForm({ host }: { host?: string }) {
           "GitHub: write access to contents and pull requests, and to workflows if you change any. GitLab: the api scope. Gitea: write access to repositories.",
         )}
       />
-      <Failure error={save.error} />
+      {needsConfirmation(save.error) ? (
+        <Callout
+          tone="warn"
+          action={
+            <Button small onClick={replace}>
+              {t("Replace the token")}
+            </Button>
+          }
+        >
+          {t(
+            "You already have a token for this host. Stoa keeps one for each host, and uses it for all your projects there.",
+          )}
+        </Callout>
+      ) : (
+        <Failure error={save.error} />
+      )}
       <Button type="submit" busy={save.isPending} className="justify-self-end">
         {t("Save the token")}
       </Button>
