@@ -2,9 +2,18 @@ import { z } from "zod";
 import type { Actor } from "../accounts/access.ts";
 import type { Audit } from "../accounts/audit.ts";
 import type { Rights } from "../accounts/rights.ts";
+import { NeedsConfirmation, Problem } from "../problem.ts";
 import type { Database } from "../store/database.ts";
 import { type Secrets, unlessUnreadable } from "../store/secrets.ts";
-import { gitUrlSchema } from "./source.ts";
+import type { Settings } from "../store/settings.ts";
+import { checkRemote, type Remote } from "./remote.ts";
+import { gitUrlSchema, type Source } from "./source.ts";
+
+export const tokenSchema = z
+  .string()
+  .trim()
+  .max(2000)
+  .regex(/^[!-~]+$/, "Paste the token. It has no spaces.");
 
 export const gitTokenSchema = z.object({
   /** A host, or the address of any repository on it. */
@@ -20,17 +29,22 @@ export const gitTokenSchema = z.object({
     .max(200)
     .regex(/^[^:\s]*$/, "A user name has no colon or space.")
     .optional(),
-  token: z
-    .string()
-    .trim()
-    .max(2000)
-    .regex(/^[!-~]+$/, "Paste the token. It has no spaces."),
+  token: tokenSchema,
+  /** Refuses to replace a saved token, so that the person can be asked. */
+  asksFirst: z.boolean().optional(),
 });
 
 /** GitHub, GitLab and Gitea take any user name with a personal token. GitHub's app tokens need this one. */
 const DEFAULT_USERNAME = "x-access-token";
 
-type Parts = { db: Database; secrets: Secrets; audit: Audit; rights: Rights };
+/** A new token is tried on this many of the person's repositories on its host. */
+const MAX_TRIED = 5;
+
+function basicOf(username: string | null | undefined, token: string) {
+  return `Basic ${Buffer.from(`${username || DEFAULT_USERNAME}:${token}`).toString("base64")}`;
+}
+
+type Parts = { db: Database; settings: Settings; secrets: Secrets; audit: Audit; rights: Rights };
 
 /** Each person's own tokens. One is only ever sent to the origin that it was saved for, and never to a browser. */
 export class GitTokens {
@@ -48,7 +62,65 @@ export class GitTokens {
     });
   }
 
-  async save({ id: userId }: Actor, { host: origin, username, token }: z.infer<typeof gitTokenSchema>) {
+  /** It replaces a saved token only if it opens the person's repositories as that one does. */
+  async save(actor: Actor, { host: origin, username, token, asksFirst }: z.infer<typeof gitTokenSchema>) {
+    await this.#checkReplacement(actor.id, origin, basicOf(username, token), !asksFirst);
+    await this.#store(actor.id, origin, username, token);
+  }
+
+  /**
+   * Throws the reason why the person could not clone this. A `token` is tried in place of their saved one, and is saved
+   * if it works. Another that is saved for the host gives way only with `replacesToken`.
+   */
+  async checkAccess(
+    actor: Actor,
+    remote: Remote,
+    { token, replacesToken }: { token?: string; replacesToken?: boolean } = {},
+  ) {
+    const { db, settings, secrets } = this.#parts;
+    const { origin } = new URL(remote.url);
+    const row = await db.gitToken.findUnique({ where: { userId_origin: { userId: actor.id, origin } } });
+    const saved = row && unlessUnreadable(() => secrets.unseal(row.sealedToken));
+    const tried = token ?? saved;
+    const basic = tried ? basicOf(row?.username, tried) : undefined;
+    await checkRemote(remote, { basic, privateAddresses: await settings.get("privateAddresses") });
+    if (!token || token === saved) return;
+    await this.#checkReplacement(actor.id, origin, basicOf(row?.username, token), !!replacesToken);
+    await this.#store(actor.id, origin, row?.username, token);
+  }
+
+  async #checkReplacement(userId: string, origin: string, basic: string, isAgreed: boolean) {
+    const { db, settings, secrets } = this.#parts;
+    const row = await db.gitToken.findUnique({ where: { userId_origin: { userId, origin } } });
+    const saved = row && unlessUnreadable(() => basicOf(row.username, secrets.unseal(row.sealedToken)));
+    if (!saved || saved === basic) return;
+    const projects = await db.project.findMany({
+      where: {
+        source: { contains: `"url":"${origin}/` },
+        OR: [{ ownerId: userId }, { isOpen: true, sessions: { some: { ownerId: userId } } }],
+      },
+      orderBy: { createdAt: "desc" },
+      take: MAX_TRIED,
+    });
+    const privateAddresses = await settings.get("privateAddresses");
+    const opens = (url: string, basic: string) =>
+      checkRemote({ url }, { basic, privateAddresses }).then(
+        () => true,
+        () => false,
+      );
+    for (const { name, source } of projects) {
+      const { url } = JSON.parse(source) as Extract<Source, { kind: "git" }>;
+      if (!(await opens(url, basic)) && (await opens(url, saved)))
+        throw new Problem(
+          "invalid",
+          `This token cannot read the project ${name}, and your saved one can, so that was kept. To use the new one anyway, first remove the other under Settings, Git hosts.`,
+        );
+    }
+    if (!isAgreed)
+      throw new NeedsConfirmation(`You already have a token for ${origin}. Confirm that this one replaces it.`);
+  }
+
+  async #store(userId: string, origin: string, username: string | null | undefined, token: string) {
     const data = { username: username || null, sealedToken: this.#parts.secrets.seal(token) };
     await this.#parts.db.gitToken.upsert({
       where: { userId_origin: { userId, origin } },
@@ -77,6 +149,6 @@ export class GitTokens {
     const row = await this.#parts.db.gitToken.findUnique({ where: { userId_origin: { userId, origin } } });
     if (!row) return undefined;
     const token = this.#parts.secrets.unseal(row.sealedToken);
-    return { token, basic: `Basic ${Buffer.from(`${row.username ?? DEFAULT_USERNAME}:${token}`).toString("base64")}` };
+    return { token, basic: basicOf(row.username, token) };
   }
 }

@@ -7,22 +7,22 @@ import type { z } from "zod";
 import { type Actor, demand, may } from "../accounts/access.ts";
 import type { Audit } from "../accounts/audit.ts";
 import type { Rights } from "../accounts/rights.ts";
+import { activePerson } from "../accounts/team.ts";
 import { type Task, unpackTask } from "../evals/task.ts";
 import { packagePath } from "../package-root.ts";
 import { Problem } from "../problem.ts";
 import type { Database } from "../store/database.ts";
 import { newId } from "../store/ids.ts";
 import { type Secrets, unlessUnreadable } from "../store/secrets.ts";
-import type { Settings } from "../store/settings.ts";
 import type { StoredFiles } from "../store/stored-files.ts";
 import { sha256 } from "../text/sha256.ts";
-import { vet } from "../workspace/egress/request.ts";
 import { DEFAULT_NETWORK } from "../workspace/egress/rules.ts";
 import { convertArchive, type Snapshot } from "./archive.ts";
 import { describeChange } from "./audited.ts";
 import { copyOfFolder } from "./copy/copy.ts";
 import { packEntries, packFiles } from "./entries.ts";
 import { checkFolder, folderEntries } from "./folder.ts";
+import type { GitTokens } from "./git-tokens.ts";
 import type { Project } from "./project.ts";
 import { fromRow, type newProjectSchema, type projectChangeSchema, type Row } from "./project.ts";
 import { sealSettings, unsealVariables } from "./sandbox-settings.ts";
@@ -33,13 +33,18 @@ const MAX_APPROVED = 500;
 
 type Parts = {
   db: Database;
-  settings: Settings;
   secrets: Secrets;
   audit: Audit;
   rights: Rights;
   storedFiles: StoredFiles;
+  gitTokens: GitTokens;
   home: string;
 };
+
+/** A folder on the server is read with its owner's rights, so only an admin can own such a project. */
+export function mayOwnProject(person: Actor, { source }: Pick<Project, "source">) {
+  return may(person, source.kind === "folder" ? "project.copyFolder" : "project.create");
+}
 
 export class Projects {
   readonly #parts: Parts;
@@ -75,10 +80,10 @@ export class Projects {
       const path = await checkFolder(input.path, this.#parts.home);
       return this.#findOrAdd(actor, basename(path) || path, { kind: "folder", path });
     }
-    // Finds out at once, and without connecting, what would otherwise make the first session fail.
-    await vet(new URL(input.url), await this.#parts.settings.get("privateAddresses"));
-    const name = basename(input.url, ".git") + (input.branch ? ` (${input.branch})` : "");
-    return this.#findOrAdd(actor, name, input);
+    const { url, branch } = input;
+    await this.#parts.gitTokens.checkAccess(actor, { url, branch }, input);
+    const name = basename(url, ".git") + (branch ? ` (${branch})` : "");
+    return this.#findOrAdd(actor, name, { kind: "git", url, branch });
   }
 
   createDemo(actor: Actor): Promise<Project> {
@@ -170,8 +175,9 @@ export class Projects {
     demand(actor, "project.manage", project);
     if (repository && project.source.kind !== "git")
       throw new Problem("invalid", "This project does not come from a git URL.");
-    if (repository) await vet(new URL(repository.url), await this.#parts.settings.get("privateAddresses"));
     const source = repository && JSON.stringify({ kind: "git", ...repository });
+    if (repository && source !== JSON.stringify(project.source))
+      await this.#parts.gitTokens.checkAccess(actor, repository);
     const approved = change.unapprove && JSON.stringify(project.approved.filter((one) => one !== change.unapprove));
     const sealed = sandbox && sealSettings(sandbox, await this.#storedSandbox(id), this.#parts.secrets);
     await this.#parts.db.project.update({
@@ -183,6 +189,28 @@ export class Projects {
     const isPrivate = !project.isOpen && !isOpen;
     for (const [kind, text, publicText] of describeChange(project, change))
       await this.#parts.audit.record(actor.id, kind, text, { publicText: isPrivate ? publicText : undefined });
+  }
+
+  /** Its settings, variables and notes go with it. Its sessions stay with their owners. */
+  async handOn(actor: Actor, id: string, userId: string) {
+    const { db, rights, audit } = this.#parts;
+    const project = await this.byId(id);
+    demand(actor, "project.manage", project);
+    const recipient = await activePerson(db, userId);
+    if (project.source.kind === "task") throw new Problem("invalid", "An eval's project cannot be handed on.");
+    if (recipient.id === project.ownerId) throw new Problem("invalid", `${recipient.name} already owns this project.`);
+    if (!mayOwnProject(recipient, project))
+      throw new Problem(
+        "invalid",
+        `${recipient.name} cannot own this project. That needs a member, and for a folder on the server an admin.`,
+      );
+    const { email } = await db.user.findUniqueOrThrow({ where: { id: project.ownerId } });
+    await db.project.update({ where: { id }, data: { ownerId: recipient.id } });
+    await rights.changed();
+    const between = `of ${email} on to ${recipient.email}`;
+    await audit.record(actor.id, "share", `Handed the project ${project.name} ${between}`, {
+      publicText: project.isOpen ? undefined : `Handed a private project ${between}`,
+    });
   }
 
   /** With the values of secrets, which only a sandbox is given. */
@@ -243,6 +271,16 @@ export class Projects {
     await this.#parts.audit.record(actor.id, "setting", `Deleted the project ${project.name}`, {
       publicText: project.isOpen ? undefined : "Deleted a private project",
     });
+  }
+
+  /** Deletes those of a person's private projects that have no session. The caller checks the right, and audits it. */
+  async deleteUnusedPrivate(ownerId: string) {
+    const { db, storedFiles } = this.#parts;
+    const where = { ownerId, isOpen: false, taskHash: null, sessions: { none: {} } };
+    for (const { id } of await db.project.findMany({ where, select: { id: true } })) {
+      const { count } = await db.project.deleteMany({ where: { id, ...where } });
+      if (count > 0) await storedFiles.remove(archiveOf(id));
+    }
   }
 
   /** The files of a project that is not cloned, as the stream that a sandbox unpacks. */

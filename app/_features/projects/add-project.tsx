@@ -7,9 +7,8 @@ import { Field, Form, Segments } from "@/app/_ui/field.tsx";
 import { formatBytes } from "@/app/_ui/format.ts";
 import { Callout, Failure } from "@/app/_ui/states.tsx";
 import { useAccount } from "../account/sign-in.ts";
-import { useTRPC } from "../connection/trpc.ts";
+import { needsConfirmation, useTRPC } from "../connection/trpc.ts";
 import { upload as send } from "../connection/upload.ts";
-import { useSaveToken } from "../ship/git-hosts-page.tsx";
 
 const kinds = () =>
   [
@@ -49,7 +48,7 @@ function SourceForm({ kind, onAdded }: Props & { kind: Exclude<Kind, "archive"> 
   const mayList = useAccount().data?.user?.may.manageSettings;
   const create = useMutation(
     trpc.projects.create.mutationOptions({
-      meta: { inline: true, refreshes: [trpc.projects.list.queryFilter()] },
+      meta: { inline: true, refreshes: [trpc.projects.list.queryFilter(), trpc.gitHosts.list.queryFilter()] },
       onSuccess: onAdded,
     }),
   );
@@ -58,17 +57,21 @@ function SourceForm({ kind, onAdded }: Props & { kind: Exclude<Kind, "archive"> 
       onSuccess: () => create.variables && create.mutate(create.variables),
     }),
   );
-  const saveToken = useSaveToken();
+  const retry = (change: { token?: undefined; replacesToken?: true }) =>
+    create.variables?.kind === "git" && create.mutate({ ...create.variables, ...change });
   const entry = mayList ? create.error?.data?.privateEntry : undefined;
   return (
     <Form
-      onSubmit={(value) => {
-        const [url, token] = [value("url"), value("token")];
-        const add = () =>
-          create.mutate({ kind, url, branch: value("branch"), path: value("path"), name: value("name") });
-        if (token) saveToken.mutate({ host: url, token }, { onSuccess: add });
-        else add();
-      }}
+      onSubmit={(value) =>
+        create.mutate({
+          kind,
+          url: value("url"),
+          branch: value("branch"),
+          token: value("token") || undefined,
+          path: value("path"),
+          name: value("name"),
+        })
+      }
     >
       {kind === "git" && (
         <>
@@ -124,8 +127,26 @@ function SourceForm({ kind, onAdded }: Props & { kind: Exclude<Kind, "archive"> 
         >
           {t("{entry} is a private address, which sandboxes cannot reach until an admin lists it.", { entry })}
         </Callout>
+      ) : needsConfirmation(create.error) ? (
+        <Callout
+          tone="warn"
+          action={
+            <>
+              <Button small onClick={() => retry({ token: undefined })}>
+                {t("Use the saved token")}
+              </Button>
+              <Button small onClick={() => retry({ replacesToken: true })}>
+                {t("Replace the token")}
+              </Button>
+            </>
+          }
+        >
+          {t(
+            "This token works, and you already have another for this host. Stoa keeps one for each host, and uses it for all your projects there.",
+          )}
+        </Callout>
       ) : (
-        <Failure error={saveToken.error ?? create.error} />
+        <Failure error={create.error} />
       )}
       <Button type="submit" look="primary" busy={create.isPending} className="justify-self-end">
         {t("Add project")}

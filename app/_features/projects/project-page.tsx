@@ -1,5 +1,5 @@
 "use client";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { FolderX, X } from "lucide-react";
 import { useParams, useRouter } from "next/navigation";
 import { useState } from "react";
@@ -15,7 +15,9 @@ import { Rows } from "@/app/_ui/rows.tsx";
 import { Callout, Empty, Failure, Pending } from "@/app/_ui/states.tsx";
 import type { Project } from "@/server/projects/project.ts";
 import type { PresetName } from "@/server/workspace/egress/presets.ts";
+import { SaveFailure, useGuardedSave } from "../connection/guarded-save.tsx";
 import { useTRPC } from "../connection/trpc.ts";
+import { HandOnDialog } from "../team/hand-on-dialog.tsx";
 import { SandboxForm } from "./sandbox-form.tsx";
 import { describeSource, useProjects } from "./sources.ts";
 
@@ -42,7 +44,7 @@ export function ProjectPage() {
   const refreshes = [trpc.projects.list.queryFilter(), trpc.sessions.list.pathFilter()];
   const save = useMutation(
     trpc.projects.update.mutationOptions({
-      meta: { refreshes, inline: true },
+      meta: { refreshes },
       onSuccess: () => void toast.success(t("Saved.")),
     }),
   );
@@ -52,10 +54,17 @@ export function ProjectPage() {
       onSuccess: () => router.replace("/settings/projects"),
     }),
   );
+  const [isHandingOn, setHandingOn] = useState(false);
+  const handOn = useMutation(
+    trpc.projects.handOn.mutationOptions({
+      meta: { inline: true, refreshes },
+      onSuccess: () => router.replace("/settings/projects"),
+    }),
+  );
   const [isDeleting, setDeleting] = useState(false);
 
   const project = projects.data?.find((one) => one.id === id);
-  if (!projects.data || (!remove.isIdle && !project)) return <Pending query={projects} />;
+  if (!projects.data || (!(remove.isIdle && handOn.isIdle) && !project)) return <Pending query={projects} />;
   if (!project) return <Empty icon={FolderX} title={t("There is no such project")} />;
   const { source } = project;
   if (!project.mayManage) {
@@ -73,38 +82,7 @@ export function ProjectPage() {
   return (
     <>
       <Section title={project.name} lead={describeSource(source)}>
-        <Form
-          onSubmit={(value) =>
-            save.mutate({
-              id,
-              name: value("name"),
-              repository: source.kind === "git" ? { url: value("url"), branch: value("branch") } : undefined,
-            })
-          }
-        >
-          <Field label={t("Name")} name="name" required maxLength={100} defaultValue={project.name} />
-          {source.kind === "git" && (
-            <div className="grid gap-3 sm:grid-cols-[1fr_11rem]">
-              <Field
-                label={t("Repository URL")}
-                name="url"
-                required
-                defaultValue={source.url}
-                hint={t("Sessions that already have a workspace keep it.")}
-              />
-              <Field
-                label={t("Branch")}
-                name="branch"
-                defaultValue={source.branch}
-                placeholder={t("The default branch")}
-              />
-            </div>
-          )}
-          <Failure error={save.error} />
-          <Button type="submit" busy={save.isPending} className="justify-self-end">
-            {t("Save")}
-          </Button>
-        </Form>
+        <SourceForm project={project} />
       </Section>
       <Section title={t("Access")} lead={t("Sessions are private either way, until their owners share them.")}>
         <Choice
@@ -146,6 +124,25 @@ export function ProjectPage() {
         </Section>
       )}
       <Section
+        title={t("Hand the project on")}
+        lead={t("{name} owns it now.", { name: project.ownerName })}
+        action={<Button onClick={() => setHandingOn(true)}>{t("Hand on")}</Button>}
+      />
+      {isHandingOn && (
+        <HandOnDialog
+          title={t("Hand the project on")}
+          ownerId={project.ownerId}
+          busy={handOn.isPending}
+          error={handOn.error}
+          onChoose={(userId) => handOn.mutate({ id, userId })}
+          onClose={() => setHandingOn(false)}
+        >
+          {t(
+            "The new owner gets its files, settings, notes and secret variables. Its sessions stay with their owners. Unless it is open to the team, only the new owner can then start one.",
+          )}
+        </HandOnDialog>
+      )}
+      <Section
         title={t("Delete the project")}
         lead={t("Possible once its sessions are deleted.")}
         action={<Button onClick={() => setDeleting(true)}>{t("Delete")}</Button>}
@@ -167,17 +164,62 @@ export function ProjectPage() {
   );
 }
 
+function SourceForm({ project: { id, name, source } }: { project: Project }) {
+  const trpc = useTRPC();
+  const save = useGuardedSave(
+    { name, source },
+    trpc.projects.update.mutationOptions({
+      meta: { inline: true, refreshes: [trpc.projects.list.queryFilter(), trpc.sessions.list.pathFilter()] },
+      onSuccess: () => void toast.success(t("Saved.")),
+    }),
+  );
+  return (
+    <Form
+      onSubmit={(value) =>
+        save.mutate({
+          id,
+          name: value("name"),
+          repository: source.kind === "git" ? { url: value("url"), branch: value("branch") } : undefined,
+        })
+      }
+    >
+      <Field label={t("Name")} name="name" required maxLength={100} defaultValue={name} />
+      {source.kind === "git" && (
+        <div className="grid gap-3 sm:grid-cols-[1fr_11rem]">
+          <Field
+            label={t("Repository URL")}
+            name="url"
+            required
+            defaultValue={source.url}
+            hint={t("Sessions that already have a workspace keep it.")}
+          />
+          <Field label={t("Branch")} name="branch" defaultValue={source.branch} placeholder={t("The default branch")} />
+        </div>
+      )}
+      <SaveFailure save={save} />
+      <Button type="submit" busy={save.isPending} className="justify-self-end">
+        {t("Save")}
+      </Button>
+    </Form>
+  );
+}
+
 function NetworkSettings({ project: { id, network: saved } }: { project: Project }) {
   const trpc = useTRPC();
+  const queries = useQueryClient();
   const presets = useQuery(trpc.projects.options.queryOptions()).data?.networkPresets;
   const update = useMutation(
     trpc.projects.update.mutationOptions({
       scope: { id },
       meta: { inline: true, refreshes: [trpc.projects.list.queryFilter()] },
+      onError: () => queries.invalidateQueries(trpc.projects.list.queryFilter()),
     }),
   );
   const network = (update.isPending && update.variables.network) || saved;
-  const change = (part: Partial<Project["network"]>) => update.mutateAsync({ id, network: { ...network, ...part } });
+  // A change that follows another of this page has nothing newer to be checked against.
+  const loaded = update.isPending ? undefined : { network: saved };
+  const change = (part: Partial<Project["network"]>) =>
+    update.mutateAsync({ id, loaded, network: { ...network, ...part } });
   const set = (part: Partial<Project["network"]>) => void change(part).catch(() => {});
   const toggle = (name: PresetName) =>
     set({

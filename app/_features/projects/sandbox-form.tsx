@@ -1,12 +1,11 @@
-import { useMutation } from "@tanstack/react-query";
 import { Plus, X } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
 import { t } from "@/app/_i18n/t.ts";
 import { Button, IconButton } from "@/app/_ui/button.tsx";
 import { Choice, Field, Form, inputClass, TextField } from "@/app/_ui/field.tsx";
-import { Failure } from "@/app/_ui/states.tsx";
 import type { Project } from "@/server/projects/project.ts";
+import { SaveFailure, useGuardedSave } from "../connection/guarded-save.tsx";
 import { useTRPC } from "../connection/trpc.ts";
 
 type Variable = Project["sandbox"]["variables"][number] & { key: number };
@@ -14,7 +13,8 @@ type Variable = Project["sandbox"]["variables"][number] & { key: number };
 export function SandboxForm({ project: { id, sandbox } }: { project: Project }) {
   const trpc = useTRPC();
   const [variables, setVariables] = useState<Variable[]>(() => sandbox.variables.map((one, key) => ({ ...one, key })));
-  const save = useMutation(
+  const save = useGuardedSave(
+    { sandbox },
     trpc.projects.update.mutationOptions({
       meta: { inline: true, refreshes: [trpc.projects.list.queryFilter()] },
       onSuccess() {
@@ -134,7 +134,7 @@ export function SandboxForm({ project: { id, sandbox } }: { project: Project }) 
           )}
         </p>
       </fieldset>
-      <Failure error={save.error} />
+      <SaveFailure save={save} />
       <Button type="submit" busy={save.isPending} className="justify-self-end">
         {t("Save the sandbox settings")}
       </Button>

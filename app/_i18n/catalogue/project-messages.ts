@@ -67,4 +67,22 @@ export const projectMessages: Entries = {
     "指令直接在伺服器上執行，擁有其使用者的所有權限。",
   ],
   "Starting the sandbox": ["正在启动沙箱", "正在啟動沙箱"],
+  "{url} is not a git repository. Check the URL.": [
+    "{url} 不是 git 仓库。请检查 URL。",
+    "{url} 不是 git 儲存庫。請檢查 URL。",
+  ],
+  "The repository has no branch named {branch}. Leave it empty for the default one.": [
+    "仓库中没有名为 {branch} 的分支。留空则使用默认分支。",
+    "儲存庫中沒有名為 {branch} 的分支。留空則使用預設分支。",
+  ],
+  "The repository does not exist, or it is private. Correct its URL, or add a token.": [
+    "仓库不存在，或者是私有的。请更正其 URL，或添加令牌。",
+    "儲存庫不存在，或者是私人的。請更正其 URL，或新增權杖。",
+  ],
+  "{host} refused the access token.": ["{host} 拒绝了访问令牌。", "{host} 拒絕了存取權杖。"],
+  "This token cannot read the project {name}, and your saved one can, so that was kept. To use the new one anyway, first remove the other under Settings, Git hosts.":
+    [
+      "此令牌无法读取项目 {name}，而你已保存的令牌可以，因此保留了后者。若仍要使用新令牌，请先在“设置”的“Git 主机”中移除旧令牌。",
+      "此權杖無法讀取專案 {name}，而你已儲存的權杖可以，因此保留了後者。若仍要使用新權杖，請先在「設定」的「Git 主機」中移除舊權杖。",
+    ],
 };

@@ -146,4 +146,22 @@ export const projects: Entries = {
   "{path}, on the server": ["{path}，位于服务器上", "{path}，位於伺服器上"],
   "The sample repository": ["示例仓库", "範例儲存庫"],
   "An empty workspace": ["空白工作区", "空白工作區"],
+  "Use the saved token": ["使用已保存的令牌", "使用已儲存的權杖"],
+  "Replace the token": ["替换令牌", "取代權杖"],
+  "This token works, and you already have another for this host. Stoa keeps one for each host, and uses it for all your projects there.":
+    [
+      "此令牌可用，但你已为此主机保存了另一个。Stoa 为每个主机只保留一个，并用于你在该主机上的所有项目。",
+      "此權杖可用，但你已為此主機儲存了另一個。Stoa 為每個主機只保留一個，並用於你在該主機上的所有專案。",
+    ],
+  "You already have a token for this host. Stoa keeps one for each host, and uses it for all your projects there.": [
+    "你已为此主机保存了令牌。Stoa 为每个主机只保留一个，并用于你在该主机上的所有项目。",
+    "你已為此主機儲存了權杖。Stoa 為每個主機只保留一個，並用於你在該主機上的所有專案。",
+  ],
+  "Hand the project on": ["移交项目", "移交專案"],
+  "{name} owns it now.": ["目前的所有者是 {name}。", "目前的擁有者是 {name}。"],
+  "The new owner gets its files, settings, notes and secret variables. Its sessions stay with their owners. Unless it is open to the team, only the new owner can then start one.":
+    [
+      "新所有者将得到它的文件、设置、笔记和机密变量。其会话仍归各自的所有者。除非项目向团队开放，此后只有新所有者能开始会话。",
+      "新擁有者將得到它的檔案、設定、筆記和機密變數。其工作階段仍歸各自的擁有者。除非專案向團隊開放，此後只有新擁有者能開始工作階段。",
+    ],
 };

@@ -3,6 +3,8 @@ import { newProjectSchema, projectChangeSchema } from "../../projects/project.ts
 import { MAX_UPLOAD_BYTES } from "../../projects/projects.ts";
 import { NETWORK_PRESETS } from "../../workspace/egress/presets.ts";
 import { procedure, router } from "./procedures.ts";
+import { key } from "./session-procedures.ts";
+import { sharedForm } from "./shared-forms.ts";
 
 export const projectsRouter = router({
   list: procedure("signed-in").query(({ ctx }) => ctx.core.projects.list(ctx.actor)),
@@ -16,9 +18,15 @@ export const projectsRouter = router({
     .input(newProjectSchema)
     .mutation(({ ctx, input }) => ctx.core.projects.create(ctx.actor, input)),
 
-  update: procedure("project.manage")
+  update: sharedForm("project.manage", async ({ projects }, actor, { id }) =>
+    (await projects.list(actor)).find((one) => one.id === id),
+  )
     .input(projectChangeSchema.extend({ id: z.string() }))
     .mutation(({ ctx, input }) => ctx.core.projects.update(ctx.actor, input.id, input)),
+
+  handOn: procedure("project.manage")
+    .input(z.object({ id: key, userId: key }))
+    .mutation(({ ctx, input }) => ctx.core.projects.handOn(ctx.actor, input.id, input.userId)),
 
   delete: procedure("project.manage")
     .input(z.object({ id: z.string() }))

@@ -1,0 +1,68 @@
+import type { IncomingMessage } from "node:http";
+import { messageOf, Problem } from "../problem.ts";
+import { requestVetted } from "../workspace/egress/request.ts";
+
+const REFS = "/info/refs?service=git-upload-pack";
+const ADVERTISEMENT = "application/x-git-upload-pack-advertisement";
+const DEADLINE_MS = 20_000;
+const MAX_REDIRECTS = 3;
+/** Longer than any line that could name a branch which Stoa accepts. */
+const LINE_CHARS = 1000;
+
+export type Remote = { url: string; branch?: string };
+/** `basic` is the Authorization header of a token. */
+type Access = { basic: string | undefined; privateAddresses: string[] };
+
+/** Asks the host for the repository's refs, as a clone does first, and throws the reason why a clone would fail. */
+export async function checkRemote({ url: repository, branch }: Remote, access: Access) {
+  const answer = await listRefs(new URL(repository + REFS), access);
+  try {
+    if (!answer.headers["content-type"]?.startsWith(ADVERTISEMENT))
+      throw new Problem("invalid", `${repository} is not a git repository. Check the URL.`);
+    if (branch && !(await listsBranch(answer, branch)))
+      throw new Problem("invalid", `The repository has no branch named ${branch}. Leave it empty for the default one.`);
+  } catch (error) {
+    if (error instanceof Problem) throw error;
+    throw new Problem("unavailable", `Stoa could not reach ${new URL(repository).host}: ${messageOf(error)}`);
+  } finally {
+    answer.destroy();
+  }
+}
+
+/** Like the gateway, it follows redirects only within the origin, since a token is for one origin. */
+async function listRefs(first: URL, { basic, privateAddresses }: Access) {
+  const headers = { "user-agent": "git/stoa", ...(basic && { authorization: basic }) };
+  const options = { headers, signal: AbortSignal.timeout(DEADLINE_MS) };
+  let url = first;
+  for (let redirects = 0; ; redirects++) {
+    const answer = await requestVetted(url, options, privateAddresses);
+    if (answer.statusCode === 200) return answer;
+    answer.destroy();
+    const next = URL.parse(answer.headers.location ?? "", url.href);
+    if (!answer.headers.location || !next?.href.endsWith(REFS) || redirects >= MAX_REDIRECTS)
+      throw refusal(answer.statusCode ?? 0, url.host, !!basic);
+    if (next.origin !== url.origin)
+      throw new Problem("invalid", `The repository has moved to ${next.href.slice(0, -REFS.length)}. Enter that URL.`);
+    url = next;
+  }
+}
+
+function refusal(status: number, host: string, hasToken: boolean) {
+  if (![401, 403, 404].includes(status))
+    return new Problem("unavailable", `${host} answered with status ${status}. Check the URL, or try again later.`);
+  if (!hasToken)
+    return new Problem("invalid", "The repository does not exist, or it is private. Correct its URL, or add a token.");
+  if (status === 401) return new Problem("invalid", `${host} refused the access token.`);
+  return new Problem("invalid", `The repository does not exist, or your token for ${host} may not read it.`);
+}
+
+/** A clone takes a tag in place of a branch. The list can be long, so only its latest piece is kept. */
+async function listsBranch(answer: IncomingMessage, branch: string) {
+  const endings = ["heads", "tags"].flatMap((kind) => ["\n", "\0"].map((end) => ` refs/${kind}/${branch}${end}`));
+  let text = "";
+  for await (const piece of answer.setEncoding("utf8")) {
+    text = text.slice(-LINE_CHARS) + piece;
+    if (endings.some((ending) => text.includes(ending))) return true;
+  }
+  return false;
+}
