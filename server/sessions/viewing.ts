@@ -39,6 +39,7 @@ export class Viewing {
     };
     const recheck = async (now: Actor) => {
       const current = await this.#directory.find(now, "session.read", id);
+      redacted.row = current;
       redacted.view = await redaction.viewFor(now, current);
       return current.until;
     };

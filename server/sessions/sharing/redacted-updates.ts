@@ -14,7 +14,8 @@ const RETRY_MS = 1000;
  */
 export class RedactedUpdates {
   view: SessionView;
-  readonly #row: SessionRow;
+  /** Whose secrets are masked depends on its owner, who can change. */
+  row: SessionRow;
   readonly #parts: Parts;
   readonly #send: (update: Update) => void;
   readonly #maskLive = maskLive(() => this.view.textMask);
@@ -28,7 +29,7 @@ export class RedactedUpdates {
 
   constructor(view: SessionView, row: SessionRow, parts: Parts, send: (update: Update) => void) {
     this.view = view;
-    this.#row = row;
+    this.row = row;
     this.#parts = parts;
     this.#send = send;
   }
@@ -54,7 +55,7 @@ export class RedactedUpdates {
     while (isDue && !this.#isStopped) {
       const earlier = this.view;
       const renewed = await this.#parts.redaction
-        .viewAs(earlier.audience, this.#row, earlier)
+        .viewAs(earlier.audience, this.row, earlier)
         .catch(() => sleep(RETRY_MS));
       // The person's rights may have been checked again meanwhile.
       if (!renewed || this.view !== earlier) continue;
