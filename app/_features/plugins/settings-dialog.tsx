@@ -1,10 +1,9 @@
-import { useMutation } from "@tanstack/react-query";
 import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Dialog } from "@/app/_ui/dialog.tsx";
 import { Choice, Field, Form, TextField } from "@/app/_ui/field.tsx";
-import { Failure } from "@/app/_ui/states.tsx";
 import type { Changes } from "@/server/extensions/plugins/values.ts";
+import { SaveFailure, useGuardedSave } from "../connection/guarded-save.tsx";
 import { type Outputs, useTRPC } from "../connection/trpc.ts";
 
 type Setting = Outputs["plugins"]["list"][number]["settings"][number];
@@ -15,14 +14,14 @@ const fieldOf = ({ name }: Setting) => `setting-${name}`;
 export function SettingsDialog({ name, settings, onClose }: { name: string; settings: Setting[]; onClose(): void }) {
   const trpc = useTRPC();
   const meta = { inline: true, refreshes: [trpc.plugins.list.queryFilter()] };
-  const save = useMutation(trpc.plugins.configure.mutationOptions({ meta, onSuccess: onClose }));
+  const save = useGuardedSave({ settings }, trpc.plugins.configure.mutationOptions({ meta, onSuccess: onClose }));
   return (
     <Dialog title={t("Settings of {name}", { name })} onClose={onClose}>
       <Form onSubmit={(value) => save.mutate({ name, changes: changesIn(settings, value) })}>
         {settings.map((setting) => (
           <Control key={setting.name} setting={setting} />
         ))}
-        <Failure error={save.error} />
+        <SaveFailure save={save} />
         <Button type="submit" look="primary" busy={save.isPending} className="justify-self-end">
           {t("Save")}
         </Button>

@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { changesSchema } from "../../extensions/plugins/values.ts";
 import { procedure, router } from "./procedures.ts";
+import { sharedForm } from "./shared-forms.ts";
 
 const admin = procedure("settings.manage");
-const one = admin.input(z.object({ name: z.string().max(100) }));
+const byName = z.object({ name: z.string().max(100) });
+const one = admin.input(byName);
 
 /** Installing is an upload: see `POST /api/plugins`. */
 export const pluginsRouter = router({
@@ -16,7 +18,9 @@ export const pluginsRouter = router({
   trust: one
     .input(z.object({ isTrusted: z.boolean() }))
     .mutation(({ ctx, input }) => ctx.core.pluginInstalls.trust(ctx.actor, input.name, input.isTrusted)),
-  configure: one
-    .input(z.object({ changes: changesSchema }))
+  configure: sharedForm("settings.manage", async ({ pluginInstalls }, actor, { name }) =>
+    (await pluginInstalls.list(actor)).find((one) => one.name === name),
+  )
+    .input(byName.extend({ changes: changesSchema }))
     .mutation(({ ctx, input }) => ctx.core.pluginInstalls.configure(ctx.actor, input.name, input.changes)),
 });
