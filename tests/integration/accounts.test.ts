@@ -79,13 +79,13 @@ describe.skipIf(!inject("machine").isolating)("accounts", () => {
     expect([await whoIs(script), await whoIs(withToken(expiring))]).toEqual([undefined, undefined]);
   });
 
-  test("deactivation closes open sockets and links and keeps the work; the last admin stays", async () => {
+  test("deactivation closes the person's sockets and keeps the work and teammates' access; the last admin stays", async () => {
     const [dee, friend] = [await team.join("Dee"), await team.join("Friend")];
     const session = await team.session(dee);
     await session.admit(friend, "view");
     const [own, other] = [await team.watch(dee, session.id), await team.watch(friend, session.id)];
     await team.admin.mutate("team.setActive", { userId: dee.id, isActive: false });
-    await eventually(() => expect([own.socket.connected, !!other.closed]).toEqual([false, true]));
+    await eventually(() => expect([own.socket.connected, !!other.closed]).toEqual([false, false]));
     await expect(signIn(team.url, dee)).rejects.toThrow("403");
     await team.admin.mutate("team.setActive", { userId: dee.id, isActive: true });
     expect(await whoIs(dee)).toBe(undefined);
