@@ -12,11 +12,11 @@ describe.skipIf(!inject("machine").isolating)("when someone leaves", () => {
   const audited = async (text) => (await team.admin.query("team.audit", { text })).entries;
   const scheduleFor = (person, projectId) =>
     person.mutate("schedules.save", { name: "Hook", prompt: "Look", projectId, when: "webhook", timeZone: "UTC" });
-  async function turn(person, id, text, ...steps) {
+  async function turn(person, id, message, ...steps) {
     const watch = await team.watch(person, id);
     const ended = watch.of("turn.ended").length;
     team.model.play(...steps, { text: "Done." });
-    await person.mutate("sessions.send", { id, text });
+    await person.mutate("sessions.send", { id, ...(typeof message === "string" ? { text: message } : message) });
     await watch.until("turn.ended", ended + 1);
     return watch;
   }
@@ -30,6 +30,10 @@ describe.skipIf(!inject("machine").isolating)("when someone leaves", () => {
     const { id: projectId } = await ada.mutate("projects.create", { kind: "empty", name: "Ada's" });
     const { triggerSecret } = await scheduleFor(ada, projectId);
     const { id } = await ada.mutate("sessions.create", { projectId, profile });
+    const uploaded = await ada.fetch("/api/attachments", { method: "POST", body: `Signed with ${triggerSecret}` });
+    const attachments = [{ ...(await uploaded.json()), name: "hook.txt" }];
+    await turn(ada, id, { text: "Read this", attachments });
+    team.model.children[`Try ${triggerSecret}`] = [{ text: "Tried." }];
     const before = await turn(
       ada,
       id,
@@ -60,6 +64,8 @@ describe.skipIf(!inject("machine").isolating)("when someone leaves", () => {
     expect(JSON.stringify(team.model.requests.at(-1))).toContain("Prefers semicolons");
     expect(after.of("tool.finished").at(-1).payload).toContain("kept\nignored");
 
+    const [attachment] = after.of("message.delivered")[0].attachments;
+    expect(await (await bea.fetch(`/api/sessions/${id}/blobs/${attachment.hash}`)).text()).toMatch(/^Signed with \*+$/);
     expect(await bea.query("sessions.get", { id })).toMatchObject({ owner: { id: bea.id }, may: { share: true } });
     for (const other of [ada, cy]) {
       const { may } = await other.query("sessions.get", { id });

@@ -44,6 +44,9 @@ type SaveError = { message: string; data?: { isStale?: true } | null };
 
 export const isStale = (error: SaveError | null) => !!error?.data?.isStale;
 
+/** A form can be taller than the window. */
+const reveal = (element: HTMLElement | null) => void element?.scrollIntoView({ block: "center" });
+
 /** Why a save failed. It belongs inside the form, which its button submits again as it is then. */
 export function SaveFailure({ save }: { save: { error: SaveError | null; allowOverwrite(): void } }) {
   if (!isStale(save.error)) return <Failure error={save.error} />;
@@ -59,10 +62,12 @@ export function SaveFailure({ save }: { save: { error: SaveError | null; allowOv
     </Button>
   );
   return (
-    <Callout tone="bad" action={action}>
-      {t(
-        "Someone else has changed this since you opened it, so nothing was saved. What you typed is still here. To see their version, open this page in another tab.",
-      )}
-    </Callout>
+    <div ref={reveal}>
+      <Callout tone="bad" action={action}>
+        {t(
+          "Someone else has changed this since you opened it, so nothing was saved. What you typed is still here. To see their version, open this page in another tab.",
+        )}
+      </Callout>
+    </div>
   );
 }

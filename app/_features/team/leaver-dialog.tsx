@@ -92,7 +92,7 @@ function SharedWork({ people, sessions, projects }: Work) {
         {rows.length === 0
           ? t("They share no session or project.")
           : t(
-              "Each can go to someone whom it is shared with. The new owner gets none of their personal secrets or memory. A running turn stops, and other drivers can only comment until the new owner lets them drive.",
+              "Each can go to someone whom it is shared with. The new owner of a session gets its whole workspace, while the former owner's secrets and memory are taken out of the conversation for good. A running turn stops, and other drivers can only comment until the new owner lets them drive.",
             )}
       </p>
       <Rows label={t("Shared work")}>

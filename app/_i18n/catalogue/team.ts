@@ -92,10 +92,10 @@ export const team: Entries = {
   "A session that is not shared with you": ["未与你共享的会话", "未與你分享的工作階段"],
   "A session, last active {time}": ["会话，最近活动于 {time}", "工作階段，最近活動於 {time}"],
   "They share no session or project.": ["此人没有共享任何会话或项目。", "此人沒有分享任何工作階段或專案。"],
-  "Each can go to someone whom it is shared with. The new owner gets none of their personal secrets or memory. A running turn stops, and other drivers can only comment until the new owner lets them drive.":
+  "Each can go to someone whom it is shared with. The new owner of a session gets its whole workspace, while the former owner's secrets and memory are taken out of the conversation for good. A running turn stops, and other drivers can only comment until the new owner lets them drive.":
     [
-      "每一项都可以移交给已获共享的人。新所有者不会得到此人的个人机密或记忆。正在运行的轮次会停止；在新所有者允许之前，其他操控者只能评论。",
-      "每一項都可以移交給已獲分享的人。新擁有者不會得到此人的個人機密或記憶。正在執行的輪次會停止；在新擁有者允許之前，其他操控者只能留言。",
+      "每一项都可以移交给已获共享的人。会话的新所有者将得到整个工作区，而原所有者的机密和记忆会从对话中永久移除。正在运行的轮次会停止；在新所有者允许之前，其他操控者只能评论。",
+      "每一項都可以移交給已獲分享的人。工作階段的新擁有者將得到整個工作區，而原擁有者的機密和記憶會從對話中永久移除。正在執行的輪次會停止；在新擁有者允許之前，其他操控者只能留言。",
     ],
   "Private work": ["私有的工作", "私人的工作"],
   "Delete unread: {counts}": ["不查看直接删除：{counts}", "不檢視直接刪除：{counts}"],

@@ -34,7 +34,7 @@ export class Transfers {
 
   /** The caller has checked that the actor may give this session to this person. */
   async transfer(actor: Actor, row: Session, recipient: Actor) {
-    const { db, blobs, rights, audit, feed } = this.#parts;
+    const { db, blobs, audit, feed } = this.#parts;
     if (recipient.id === row.ownerId) throw new Problem("invalid", `${recipient.name} already owns this session.`);
     if (row.via === "eval") throw new Problem("invalid", "An eval's attempt belongs to its run, and stays with it.");
     if (!mayOwn(recipient, row))
@@ -51,7 +51,6 @@ export class Transfers {
     // Opening it holds the queued messages of former drivers. If this fails, whoever opens it next does that.
     await this.#holder.with(row, () => {}).catch(() => {});
     await blobs.removeUnused();
-    await rights.changed();
     const { email } = await db.user.findUniqueOrThrow({ where: { id: row.ownerId } });
     await audit.record(actor.id, "share", `Handed a session of ${email} on to ${recipient.email}`, {
       sessionId: row.id,
@@ -61,7 +60,7 @@ export class Transfers {
 
   /** The owner changes last and in one transaction, so a crash leaves nothing of the former owner's with the new one. */
   async #whileClosed(actor: Actor, row: Session, recipient: Actor) {
-    const { db, redaction, profiles, search } = this.#parts;
+    const { db, redaction, profiles, search, rights } = this.#parts;
     const { id, ownerId: from } = row;
     if (!(await db.session.count({ where: { id, ownerId: from } })))
       throw new Problem("conflict", "This session has just been handed on or deleted.");
@@ -90,6 +89,8 @@ export class Transfers {
       await tx.session.update({ where: { id }, data: { profileId: profile.id, driverId: recipient.id } });
       await handOnAccess(tx, row, recipient.id, { keepsFormerOwner: actor.id === from });
     });
+    // Before the session can open again, so that the former owner's open pages are sent nothing of the new one's.
+    await rights.changed();
   }
 
   async #withSubagents(id: string): Promise<string[]> {
