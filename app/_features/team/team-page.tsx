@@ -17,8 +17,8 @@ import type { Role } from "@/server/accounts/access.ts";
 import { roleInWords } from "../account/roles.ts";
 import { useAccount } from "../account/sign-in.ts";
 import { type Outputs, useTRPC } from "../connection/trpc.ts";
-import { SecondFactors } from "./second-factors.tsx";
 import { LeaverDialog } from "./leaver-dialog.tsx";
+import { SecondFactors } from "./second-factors.tsx";
 
 const roles = (): Record<Role, string> => ({ member: t("Member"), viewer: t("Viewer"), admin: t("Admin") });
 

@@ -40,10 +40,10 @@ export const spendRouter = router({
     }),
   setCaps: sharedForm("settings.manage", ({ settings }) => settings.get("caps"))
     .input(capsSchema)
-    .mutation(async ({ ctx: { core, actor }, input }) => {
-      await core.spend.setCaps(input);
+    .mutation(async ({ ctx: { core, actor }, input: { loaded: _, ...caps } }) => {
+      await core.spend.setCaps(caps);
       await core.capBlocks.forgetLifted();
-      const words = Object.entries(input).map(
+      const words = Object.entries(caps).map(
         ([scope, { cost, tokens }]) =>
           `${scope} ${cost === undefined ? "any cost" : formatExactCost(cost)} and ${tokens ?? "any"} tokens`,
       );
