@@ -1,10 +1,12 @@
+import { json } from "node:stream/consumers";
+import { fromJsonSchema, McpServer } from "@modelcontextprotocol/server";
 import { describe, expect, inject, onTestFinished, test } from "vitest";
 import { serverSchema } from "../../server/extensions/mcp/config.ts";
 import { profileSchema } from "../../server/profiles/profile.ts";
 import { redactEvent } from "../../server/sessions/sharing/redact-event.ts";
 import { Mask } from "../../server/workspace/mask.ts";
 import { coreForTest, eventually } from "../support/core.ts";
-import { bundledReference, serveMcp, serverWith } from "../support/mcp.ts";
+import { bundledModern, bundledReference, serveMcp, serveModernMcp, serverWith } from "../support/mcp.ts";
 import { startHttp } from "../support/servers.ts";
 
 const KEY = "key-0123456789abcdef";
@@ -278,6 +280,124 @@ describe("over HTTP", () => {
     expect(server.seen).not.toContain("/register");
     await core.mcp.signIns.signOut(actor, id);
     await expect(controls.test(actor, id)).rejects.toThrow("Sign in under");
+  });
+});
+
+describe("revisions of the protocol", () => {
+  const text = (words) => ({ content: [{ type: "text", text: words }] });
+
+  /** `tools` has what each tool does by its name, and may change. */
+  const modernWith = (tools) => () => {
+    const server = new McpServer({ name: "modern", version: "1" });
+    const region = { type: "string", "x-mcp-header": "Region" };
+    const inputSchema = fromJsonSchema({ type: "object", properties: { region } });
+    for (const [name, run] of Object.entries(tools)) server.registerTool(name, { inputSchema }, run);
+    server.registerResource("note", "note://1", {}, ({ href }) => ({ contents: [{ uri: href, text: "A note" }] }));
+    return server;
+  };
+
+  test("a server that speaks only 2026-07-28 is listed and called, also with an argument that goes in a header", async () => {
+    const { add, session } = await setUp();
+    const tools = {
+      where: ({ region }) => text(`In ${region}`),
+      broken: () => Promise.reject(new Error("No such row")),
+    };
+    await add("new", await serveModernMcp(modernWith(tools)));
+    const results = await (await session()).calls(
+      ["mcp__new__where", { region: "Zürich" }],
+      ["mcp__new__read_resource", { uri: "note://1" }],
+      ["mcp__new__read_resource", { uri: "note://2" }],
+      ["mcp__new__broken", {}],
+    );
+    expect(results.map(({ ok, payload, errors }) => [ok, payload + errors.join()])).toEqual([
+      [true, "In Zürich"],
+      [true, expect.stringContaining("A note")],
+      [false, expect.stringContaining("note://2")],
+      [false, expect.stringContaining("No such row")],
+    ]);
+  });
+
+  test("such a server's changes are followed, also after its stream of notices broke, and Stop cancels its call", async () => {
+    const { add, controls, actor, session, model } = await setUp();
+    let running;
+    const tools = {
+      wait: (_, { mcpReq }) =>
+        new Promise(() => {
+          running = mcpReq.signal;
+        }),
+    };
+    const server = await serveModernMcp(modernWith(tools));
+    const id = await add("new", server);
+    const isOffered = (name) =>
+      eventually(async () => expect((await controls.offer(actor, id)).tools.map((one) => one.name)).toContain(name));
+    const one = await session();
+    model.play({ calls: [["mcp__new__wait", {}]] });
+    await one.send();
+    await eventually(() => expect(running).toBeDefined());
+
+    tools.second = () => text("");
+    server.notify.toolsChanged();
+    await isOffered("second");
+    for (const stream of server.listens) stream.destroy();
+    tools.third = () => text("");
+    await isOffered("third");
+    expect([running.aborted, one.of("tool.finished")]).toEqual([false, []]);
+    await one.stop();
+    await eventually(() => expect(running.aborted).toBe(true));
+  });
+
+  test("a command that speaks only 2026-07-28 works, and stays running between calls", async () => {
+    const { save, session } = await setUp();
+    await save({ name: "new", target: { transport: "stdio", command: "node", args: ["server.mjs"] } });
+    const one = await session({ "server.mjs": await bundledModern() });
+    const first = await one.call("mcp__new__pid", {});
+    expect(first).toMatchObject({ ok: true, payload: expect.stringMatching(/^Process \d+$/) });
+    expect((await one.call("mcp__new__pid", {})).payload).toBe(first.payload);
+  });
+
+  /** Answers each request with what `answer` makes of it, and keeps the methods. */
+  async function serveJson(answer) {
+    const methods = [];
+    const http = await startHttp(async (request, response) => {
+      const { id, method } = request.method === "POST" ? await json(request) : {};
+      if (id === undefined) return response.writeHead(method ? 202 : 405).end();
+      methods.push(method);
+      const body = { jsonrpc: "2.0", id, ...answer(method) };
+      response.writeHead(body.error ? 400 : 200, { "content-type": "application/json" }).end(JSON.stringify(body));
+    });
+    onTestFinished(http.close);
+    return { ...http, methods };
+  }
+  const greeting = (protocolVersion) => ({
+    result: { protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "old", version: "1" } },
+  });
+
+  test.each(["2024-11-05", "2025-03-26", "2025-06-18"])(
+    "a server of %s is sent nothing from a later one",
+    async (revision) => {
+      const { add, controls, actor } = await setUp();
+      const server = await serveJson((method) =>
+        method === "initialize" ? greeting(revision) : { result: { tools: [] } },
+      );
+      await controls.test(actor, await add("old", server));
+      expect(server.methods).toEqual(["initialize", "tools/list"]);
+    },
+  );
+
+  test.each([
+    [{ error: { code: -32022, message: "Unsupported protocol version", data: { supported: ["2031-01-01"] } } }],
+    [greeting("2031-01-01")],
+  ])("a server with no revision in common is refused with the revisions of both", async (answer) => {
+    const { add, controls, actor } = await setUp();
+    await expect(controls.test(actor, await add("future", await serveJson(() => answer)))).rejects.toThrow(
+      /It speaks MCP revision 2031-01-01\. Stoa speaks 2026-07-28, 2025-11-25, .*2024-11-05/,
+    );
+  });
+
+  test("a server that refuses for a reason of its own is quoted", async () => {
+    const { add, controls, actor } = await setUp();
+    const server = await serveJson(() => ({ error: { code: -32000, message: "The licence has run out" } }));
+    await expect(controls.test(actor, await add("own", server))).rejects.toThrow("The licence has run out");
   });
 });
 

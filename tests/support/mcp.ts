@@ -1,12 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
+import { toNodeHandler } from "@modelcontextprotocol/node";
 import { InvalidGrantError, InvalidTokenError } from "@modelcontextprotocol/sdk/server/auth/errors.js";
 import { requireBearerAuth } from "@modelcontextprotocol/sdk/server/auth/middleware/bearerAuth.js";
 import { mcpAuthRouter } from "@modelcontextprotocol/sdk/server/auth/router.js";
 import { createMcpExpressApp } from "@modelcontextprotocol/sdk/server/express.js";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { createMcpHandler } from "@modelcontextprotocol/server";
 import { createServer as createReference } from "@modelcontextprotocol/server-everything/dist/server/index.js";
 import { build } from "esbuild";
 import { onTestFinished } from "vitest";
@@ -14,9 +16,29 @@ import { root } from "./files.ts";
 import { startHttp } from "./servers.ts";
 
 /** The reference server as one file, for a workspace. */
-export async function bundledReference() {
-  const { outputFiles } = await build({
+export function bundledReference() {
+  return bundle({
     entryPoints: [join(root, "node_modules/@modelcontextprotocol/server-everything/dist/transports/stdio.js")],
+  });
+}
+
+/** The same for a server that speaks only revision 2026-07-28, and has one tool. */
+export function bundledModern() {
+  const contents = `
+    import { McpServer } from "@modelcontextprotocol/server";
+    import { serveStdio } from "@modelcontextprotocol/server/stdio";
+    function create() {
+      const server = new McpServer({ name: "modern", version: "1" });
+      server.registerTool("pid", {}, () => ({ content: [{ type: "text", text: "Process " + process.pid }] }));
+      return server;
+    }
+    serveStdio(create, { legacy: "reject" });`;
+  return bundle({ stdin: { contents, resolveDir: root } });
+}
+
+async function bundle(source) {
+  const { outputFiles } = await build({
+    ...source,
     ...{ bundle: true, platform: "node", format: "esm", write: false, minify: true },
     banner: {
       js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
@@ -65,6 +87,22 @@ export async function serveMcp(create = createReference, { usesOAuth = false } =
     http.close();
   });
   return self;
+}
+
+/** A server over HTTP that speaks only revision 2026-07-28. `listens` are its open streams of notices. */
+export async function serveModernMcp(create) {
+  const handler = createMcpHandler(create, { legacy: "reject" });
+  const handle = toNodeHandler(handler);
+  const listens = [];
+  const http = await startHttp((request, response) => {
+    if (request.headers["mcp-method"] === "subscriptions/listen") listens.push(response);
+    void handle(request, response);
+  });
+  onTestFinished(async () => {
+    await handler.close();
+    http.close();
+  });
+  return { ...http, url: `${http.url}/mcp`, notify: handler.notify, listens };
 }
 
 /** The SDK's own authorization server, which checks PKCE. It approves at once, and a refresh token works once. */

@@ -13,6 +13,17 @@ export class OwnTrouble extends Problem {
 /** The server has forgotten the connection, and turned the request away unread. */
 export class Forgotten extends Error {}
 
+/** The server turned away the start of an exchange, as one does that speaks another revision of the protocol. */
+export class HandshakeRefused extends Error {
+  /** Whether the server has said which revisions it speaks. */
+  readonly namesRevisions: boolean;
+
+  constructor(message: string, namesRevisions: boolean) {
+    super(message);
+    this.namesRevisions = namesRevisions;
+  }
+}
+
 export function notSignedIn(name: string) {
   return new OwnTrouble(`The sign-in to ${name} is missing or has expired. Sign in under Settings, MCP servers.`);
 }

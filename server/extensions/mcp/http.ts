@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { type Fetch, vettedFetch } from "./fetch.ts";
 
 /** The server says how soon its stream of notices is opened again, and could say at once. */
-const REOPENING_MS = 1000;
+export const REOPENING_MS = 1000;
 
 export type HttpWay = {
   url: string;
@@ -14,7 +14,9 @@ export type HttpWay = {
 };
 
 export function httpTransport(way: HttpWay, maxBytes: number, onBroken: (reason: string) => void) {
-  const plain = vettedFetch({ privateAddresses: way.privateAddresses, maxBytes, onBroken });
+  const forAnswers = vettedFetch({ privateAddresses: way.privateAddresses, maxBytes, onBroken });
+  // A stream of notices that breaks is opened again, and the calls beside it go on.
+  const forNotices = vettedFetch({ privateAddresses: way.privateAddresses, maxBytes });
   const home = new URL(way.url);
   let openedAt = 0;
   const fetch: Fetch = async (url, init = {}) => {
@@ -28,6 +30,7 @@ export function httpTransport(way: HttpWay, maxBytes: number, onBroken: (reason:
       const headers = new Headers(init.headers);
       for (const [name, value] of Object.entries(way.headers)) headers.set(name, value);
       if (token) headers.set("authorization", `Bearer ${token}`);
+      const plain = headers.get("mcp-method") === "subscriptions/listen" ? forNotices : forAnswers;
       return plain(url, { ...init, headers });
     };
     const token = await way.token?.();

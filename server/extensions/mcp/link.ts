@@ -5,10 +5,11 @@ import type { Mask } from "../../workspace/mask.ts";
 import type { Breaker } from "../breakers.ts";
 import { type McpServer, usesOAuth } from "./config.ts";
 import type { Connection, Way } from "./connection.ts";
-import { Declined, Forgotten, OwnTrouble } from "./faults.ts";
+import { Declined, Forgotten, HandshakeRefused, OwnTrouble } from "./faults.ts";
 import { hideValues } from "./hidden-values.ts";
 import { readListing } from "./listing.ts";
 import type { McpParts } from "./parts.ts";
+import type { Era } from "./revisions.ts";
 
 /** A program may have to be downloaded first. */
 const START_MS = { http: 30_000, stdio: 120_000 };
@@ -32,6 +33,7 @@ export class Link {
   #connection: Connection | undefined;
   #opening: Promise<Connection> | undefined;
   #relisting: Promise<void> | undefined;
+  #era: Era = "legacy";
   #isStale = false;
   #isClosed = false;
 
@@ -104,7 +106,22 @@ export class Link {
     }
   }
 
+  /**
+   * The handshake of the 2025 revisions comes first, because some older servers exit or hang on anything else. A server
+   * that refuses one era is tried with the other, which is then kept.
+   */
   async #open() {
+    try {
+      return await this.#connect(this.#era);
+    } catch (first) {
+      if (!(first instanceof HandshakeRefused)) throw first;
+      return this.#connect(this.#era === "legacy" ? "modern" : "legacy").catch((second) => {
+        throw second instanceof HandshakeRefused && !second.namesRevisions ? first : second;
+      });
+    }
+  }
+
+  async #connect(era: Era) {
     const { Connection } = await import("./connection.ts");
     const hooks = { hide: this.#user.mask.text, onListChanged: () => this.#relist() };
     const way = await this.#way();
@@ -112,9 +129,10 @@ export class Link {
       if ("program" in way) way.program.cancel();
       throw new OwnTrouble("The connection was closed.");
     }
-    const connection = new Connection(way, hooks);
+    const connection = new Connection(way, era, hooks);
     this.#connection = connection;
     await connection.open(START_MS[this.server.target.transport]);
+    this.#era = era;
     return connection;
   }
 

@@ -1,6 +1,9 @@
-import { deserializeMessage, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
+import {
+  deserializeMessage,
+  type JSONRPCMessage,
+  serializeMessage,
+  type Transport,
+} from "@modelcontextprotocol/client";
 import { messageOf } from "../../problem.ts";
 import { SandboxDied, type Stream } from "../../workspace/daemon.ts";
 import { OwnTrouble } from "./faults.ts";
