@@ -225,16 +225,24 @@ withPostgres("when PostgreSQL fails", () => {
     expect(await db.event.findMany()).toMatchObject([{ data: "1" }]);
   });
 
-  test("a write whose connection breaks fails, and holds up no later one", async () => {
+  test("a write whose connection breaks is made again where that is safe, else says what became of it, and holds up no later one", async () => {
     const relay = await relayTo(await freshDatabase());
     const { db } = await storeOn(relay.url);
-    const write = (key) => db.setting.create({ data: { key, value: "" } });
-    for (const text of ["BEGIN", "pg_advisory", "INSERT", "COMMIT"]) {
-      for (const run of [write, (key) => db.$transaction([write(key)])]) {
+    const write = (key, client = db) => client.setting.create({ data: { key, value: "" } });
+    const outcomes = [];
+    for (const run of [write, (key) => db.$transaction((tx) => write(key, tx))]) {
+      for (const text of ["BEGIN", "pg_advisory", "INSERT", "COMMIT\0"]) {
         relay.spoil(text, (client) => client.destroy());
-        await expect(run(`lost ${Math.random()}`)).rejects.toThrow();
+        outcomes.push(
+          await run(`lost ${Math.random()}`).then(
+            () => "stored",
+            ({ outcome }) => outcome,
+          ),
+        );
       }
     }
+    expect(outcomes).toEqual(["stored", "stored", "stored", "unknown", "stored", "stored", "undone", "unknown"]);
+    expect(await db.setting.count()).toBe(7);
     expect(await write("after")).toMatchObject({ key: "after" });
   });
 

@@ -1,9 +1,10 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFile, execFileSync, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { chownSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { migratePostgres } from "../../server/store/postgres/migrate.ts";
 import { openPool } from "../../server/store/postgres/pool.ts";
 import { root } from "./files.ts";
@@ -11,7 +12,7 @@ import { freePort } from "./free-port.ts";
 
 /**
  * A private server that syncs nothing, with the migrations applied to the database `template`. Given a
- * certificate, it takes only connections with TLS.
+ * certificate, it takes only connections with TLS. After `crash`, `start` brings it back on the same port.
  */
 export async function startPostgres(bin, certificate = undefined) {
   const folder = mkdtempSync(join(tmpdir(), "stoa-postgres-"));
@@ -44,16 +45,25 @@ export async function startPostgres(bin, certificate = undefined) {
     ssl: certificate ? "on" : "off",
   };
   const args = ["-D", "data", ...Object.entries(settings).map(([name, value]) => `--${name}=${value}`)];
-  const child = spawn(join(bin, "postgres"), args, { ...options, stdio: ["ignore", "ignore", "pipe"] });
-  const exited = once(child, "exit");
-  await new Promise((resolve, reject) => {
-    let log = "";
-    child.stderr.on("data", (text) => {
-      log = (log + text).slice(-4000);
-      if (log.includes("ready to accept connections")) resolve();
+  let child;
+  let exited;
+  function start() {
+    child = spawn(join(bin, "postgres"), args, { ...options, stdio: ["ignore", "ignore", "pipe"] });
+    exited = once(child, "exit");
+    return new Promise((resolve, reject) => {
+      let log = "";
+      child.stderr.on("data", (text) => {
+        log = (log + text).slice(-4000);
+        if (log.includes("ready to accept connections")) resolve();
+      });
+      exited.then(() => reject(new Error(`PostgreSQL did not start: ${log}`)));
     });
-    exited.then(() => reject(new Error(`PostgreSQL did not start: ${log}`)));
-  });
+  }
+  async function crash() {
+    await promisify(execFile)(join(bin, "pg_ctl"), ["stop", "-D", "data", "-m", "immediate", "--no-wait"], options);
+    await exited;
+  }
+  await start();
 
   const url = `postgresql://stoa:${password}@127.0.0.1:${port}`;
   const query = certificate ? "?sslmode=no-verify" : "";
@@ -72,5 +82,5 @@ export async function startPostgres(bin, certificate = undefined) {
   } finally {
     await Promise.all([admin.end(), template.end()]);
   }
-  return { url, stop };
+  return { url, stop, crash, start };
 }

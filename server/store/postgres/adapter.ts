@@ -1,7 +1,9 @@
 import { PrismaPg } from "@prisma/adapter-pg";
 import type { Pool } from "pg";
 import { beginInTurn, queue } from "../queue.ts";
+import { DatabaseUnavailable } from "../unavailable.ts";
 import { ALONE, BETWEEN_TRANSACTIONS, evictingStalled, LIMITS } from "./locks.ts";
+import { isConnectionLost, type Outages } from "./outages.ts";
 import { storable } from "./text.ts";
 
 type Connection = Awaited<ReturnType<PrismaPg["connect"]>>;
@@ -14,51 +16,67 @@ const plain = (sql: string): Query => ({ sql, args: [], argTypes: [] });
 /**
  * Makes PostgreSQL keep the promises that the queries rely on with SQLite: a transaction is alone, and a process's
  * writes take place in their order. So a process waits for the lock only once at a time, and one that is paused
- * holds the others up only once.
+ * holds the others up only once. Reads, lone writes and the start of a transaction wait out an outage.
  */
 export class QueuedPostgres extends PrismaPg {
   readonly #pool: Pool;
+  readonly #outages: Outages;
 
-  constructor(pool: Pool) {
+  constructor(pool: Pool, outages: Outages) {
     super(pool);
     this.#pool = pool;
+    this.#outages = outages;
   }
 
   override async connect() {
     const connection = await super.connect();
     const start = connection.startTransaction.bind(connection);
     const takeTurn = queue();
+    const outages = this.#outages;
 
     const begin = async (lock: string) => {
-      const transaction = await beginInTurn(takeTurn, start);
+      const transaction = await start();
       try {
         await evictingStalled(this.#pool, transaction.executeRaw(plain(`${LIMITS}; ${lock}`)));
       } catch (error) {
         await abandon(transaction);
         throw error;
       }
-      return translating(transaction);
+      return transaction;
     };
 
+    /** Up to its commit, a lone write that loses its connection has done nothing, and so can be made again. */
     const write = async <Result>(run: (transaction: Transaction) => Promise<Result>) => {
-      const transaction = await begin(BETWEEN_TRANSACTIONS);
-      let result: Result;
+      const release = await takeTurn();
       try {
-        result = await evictingStalled(this.#pool, run(transaction));
-        await transaction.executeRaw(plain("COMMIT"));
-      } catch (error) {
-        await abandon(transaction);
-        throw error;
+        const { transaction, result } = await outages.waitOut(async () => {
+          const transaction = await begin(BETWEEN_TRANSACTIONS);
+          try {
+            return { transaction, result: await evictingStalled(this.#pool, run(transaction)) };
+          } catch (error) {
+            await abandon(transaction);
+            throw error;
+          }
+        });
+        await explainingLoss(transaction.executeRaw(plain("COMMIT")), "unknown").catch(async (error) => {
+          await abandon(transaction);
+          throw error;
+        });
+        await transaction.commit();
+        return result;
+      } finally {
+        release();
       }
-      await transaction.commit();
-      return result;
     };
 
     const read = connection.queryRaw.bind(connection);
     connection.queryRaw = (query) =>
-      /^\s*SELECT\b/i.test(query.sql) ? read(translated(query)) : write((one) => one.queryRaw(query));
-    connection.executeRaw = (query) => write((one) => one.executeRaw(query));
-    connection.startTransaction = () => begin(ALONE);
+      /^\s*SELECT\b/i.test(query.sql)
+        ? outages.waitOut(() => read(translated(query)))
+        : write((one) => one.queryRaw(translated(query)));
+    connection.executeRaw = (query) => write((one) => one.executeRaw(translated(query)));
+    connection.startTransaction = async () =>
+      translating(await beginInTurn(takeTurn, () => outages.waitOut(() => begin(ALONE))));
     return connection;
   }
 }
@@ -71,9 +89,15 @@ async function abandon(transaction: Transaction) {
 
 function translating<One extends Queryable>(one: One): One {
   const [query, execute] = [one.queryRaw.bind(one), one.executeRaw.bind(one)];
-  one.queryRaw = (given) => query(translated(given));
-  one.executeRaw = (given) => execute(translated(given));
+  one.queryRaw = (given) => explainingLoss(query(translated(given)), "undone");
+  one.executeRaw = (given) => explainingLoss(execute(translated(given)), given.sql === "COMMIT" ? "unknown" : "undone");
   return one;
+}
+
+function explainingLoss<T>(statement: Promise<T>, outcome: DatabaseUnavailable["outcome"]) {
+  return statement.catch((error) => {
+    throw isConnectionLost(error) ? new DatabaseUnavailable(outcome, error) : error;
+  });
 }
 
 /** As on SQLite, `contains` and its kin ignore the case of ASCII letters, and take a backslash for itself. */

@@ -1,27 +1,19 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import type { AppendEvents, EventRow } from "../append-events.ts";
 import { evictingStalled } from "./locks.ts";
+import type { Outages } from "./outages.ts";
 
-/** Long enough for PostgreSQL to restart. */
-const RETRIES_FOR_MS = 10_000;
-const RETRY_MS = 250;
 const UNIQUE_VIOLATION = "23505";
 
 /** When a connection is lost, nobody knows whether the events were stored. So the append is repeated, which tells. */
-export function eventAppender(pool: pg.Pool): AppendEvents {
-  return async (sessionId, fence, rows) => {
-    for (const deadline = Date.now() + RETRIES_FOR_MS; ; await sleep(RETRY_MS)) {
-      try {
-        return await evictingStalled(pool, insert(pool, sessionId, fence, rows));
-      } catch (error) {
-        const code = error instanceof pg.DatabaseError ? error.code : undefined;
-        if (code === UNIQUE_VIOLATION) return settleClash(pool, sessionId, fence, rows[0] as EventRow);
-        const isLost = code === undefined || /^(08|57P)/.test(code);
-        if (!isLost || pool.ending || Date.now() > deadline) throw error;
-      }
-    }
-  };
+export function eventAppender(pool: pg.Pool, outages: Outages): AppendEvents {
+  return (sessionId, fence, rows) =>
+    outages.waitOut(() =>
+      evictingStalled(pool, insert(pool, sessionId, fence, rows)).catch((error) => {
+        if (!(error instanceof pg.DatabaseError && error.code === UNIQUE_VIOLATION)) throw error;
+        return settleClash(pool, sessionId, fence, rows[0] as EventRow);
+      }),
+    );
 }
 
 /**
