@@ -1,34 +1,70 @@
-import { lstatSync } from "node:fs";
+import { lstatSync, type Stats } from "node:fs";
 import { opendir } from "node:fs/promises";
 import type { Params, Result } from "../protocol.ts";
 import type { Layout } from "./layout.ts";
 
 const BLOCK_BYTES = 512;
+export const LARGE_BYTES = 2 ** 20;
+/** Sizes are also summed by the entries at this depth, such as `workspace/build`. */
+const PART_DEPTH = 2;
 
-/** As `du` counts: blocks in use, a file with several names once, and no link followed. */
+/** In Latin-1 a name is its bytes, whatever its encoding. */
+export const raw = (path: string) => Buffer.from(path, "latin1");
+export const bytesOf = ({ blocks }: Stats) => blocks * BLOCK_BYTES;
+export const identityOf = ({ dev, ino }: Stats) => `${dev}:${ino}`;
+
+/** Adds up disk use as `du` does: blocks in use, a file with several names once, and no link followed. */
+export class Measurement {
+  size = 0;
+  /** Bytes by the path of a file or folder near the top, in Latin-1. */
+  readonly parts = new Map<string, number>();
+  /** The files that may be met again: those with several names, and the large ones. */
+  readonly #known = new Map<string, { part: string; bytes: number }>();
+
+  has(stats: Stats) {
+    return this.#known.has(identityOf(stats));
+  }
+
+  /** A file that is met again counts with its latest size. */
+  addFile(part: string, stats: Stats) {
+    const bytes = bytesOf(stats);
+    const mayRecur = !stats.isDirectory() && (stats.nlink > 1 || bytes >= LARGE_BYTES);
+    const earlier = mayRecur ? this.#known.get(identityOf(stats)) : undefined;
+    const owner = earlier?.part ?? part;
+    const added = bytes - (earlier?.bytes ?? 0);
+    if (mayRecur) this.#known.set(identityOf(stats), { part: owner, bytes });
+    this.size += added;
+    this.parts.set(owner, (this.parts.get(owner) ?? 0) + added);
+  }
+
+  /** Counts the entries that have changed `since` a time. Says whether it got through before the deadline. */
+  async addFolder(top: string, { since = 0, deadline = Number.POSITIVE_INFINITY, except = new Set<string>() } = {}) {
+    const folders = [{ path: top, part: top, depth: 1 }];
+    for (let folder = folders.pop(); folder; folder = folders.pop()) {
+      try {
+        for await (const { name } of await opendir(raw(folder.path), { encoding: "latin1", bufferSize: 256 })) {
+          if (performance.now() > deadline) return false;
+          const path = `${folder.path}/${name}`;
+          const stats = except.has(path) ? undefined : lstatSync(raw(path), { throwIfNoEntry: false });
+          if (!stats) continue;
+          const part = folder.depth <= PART_DEPTH ? path : folder.part;
+          if (stats.isDirectory()) folders.push({ path, part, depth: folder.depth + 1 });
+          if (stats.ctimeMs >= since) this.addFile(part, stats);
+        }
+      } catch {
+        // A folder that is gone, or closed to its own owner, counts as empty.
+      }
+    }
+    return true;
+  }
+}
+
 export async function measureWorkspace(
   { root }: Layout,
   { withinMs }: Params["workspace.measure"],
 ): Promise<Result<"workspace.measure">> {
+  const measurement = new Measurement();
   const deadline = performance.now() + withinMs;
-  // In Latin-1 a name is its bytes, whatever its encoding.
-  const raw = (path: string) => Buffer.from(path, "latin1");
-  const folders = [Buffer.from(root).toString("latin1")];
-  const linked = new Set<number>();
-  let bytes = 0;
-  for (let folder = folders.pop(); folder; folder = folders.pop()) {
-    try {
-      for await (const { name } of await opendir(raw(folder), { encoding: "latin1", bufferSize: 256 })) {
-        if (performance.now() > deadline) return { size: bytes, isPartial: true };
-        const stats = lstatSync(raw(`${folder}/${name}`), { throwIfNoEntry: false });
-        if (!stats || linked.has(stats.ino)) continue;
-        if (stats.isDirectory()) folders.push(`${folder}/${name}`);
-        else if (stats.nlink > 1) linked.add(stats.ino);
-        bytes += stats.blocks * BLOCK_BYTES;
-      }
-    } catch {
-      // A folder that is gone, or closed to its own owner, counts as empty.
-    }
-  }
-  return { size: bytes, isPartial: false };
+  const isWhole = await measurement.addFolder(Buffer.from(root).toString("latin1"), { deadline });
+  return { size: measurement.size, isPartial: !isWhole };
 }

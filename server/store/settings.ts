@@ -52,6 +52,8 @@ type Values = {
   /** The hashes of repositories' skills that an admin has allowed against the scanner's caution. */
   allowedSkills: string[];
   sandboxLimits: { total?: number; perPerson?: number };
+  /** In megabytes. What is left out has its default. */
+  diskLimits: { workspace?: number; recorded?: number; reserve?: number };
   /** How long a workspace may be idle before its files are removed. */
   retentionDays: number | null;
   /** New at each restore from a backup. It sets this installation's sandboxes apart from the original's. */
@@ -81,6 +83,7 @@ const DEFAULTS: Values = {
   publicSkills: false,
   allowedSkills: [],
   sandboxLimits: {},
+  diskLimits: {},
   retentionDays: null,
   restoreMark: null,
   pendingRemovals: [],

@@ -79,8 +79,9 @@ export class Sandbox implements Calls {
     return daemon.finally(() => signal?.removeEventListener("abort", onAbort));
   }
 
-  cancelStart() {
-    this.#starting?.cancel.abort();
+  /** Whoever waits for the start is given the reason. */
+  cancelStart(reason?: Problem) {
+    this.#starting?.cancel.abort(reason);
   }
 
   /** Puts it to sleep: ends all its processes and keeps its files. Only a new `Sandbox` can wake it again. */
@@ -120,6 +121,7 @@ export class Sandbox implements Calls {
       await started?.stop().catch(() => {});
       release?.();
       onState("asleep");
+      if (signal.reason instanceof Problem) throw signal.reason;
       throw signal.aborted ? new Problem("conflict", "The sandbox's start was stopped.") : error;
     } finally {
       onStage("");

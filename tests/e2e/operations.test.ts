@@ -43,4 +43,31 @@ describe.skipIf(!docker || !chromium)("operations", { timeout: 120_000 }, () => 
     await page.getByText("The workspace was kept.").waitFor();
     expect(await ide.client.query("operations.warnings")).toEqual([]);
   });
+
+  test("an admin sets the disk limits, and a session that passes one says so", async () => {
+    const { page, button, say } = await ide.session({ a: "1\n" }, run("true"));
+    const sessionUrl = page.url();
+    await page.goto("/settings/operations");
+    const limit = page.getByLabel("Each workspace, in MB");
+    expect(await limit.getAttribute("placeholder")).toBe("Default: 10 GB");
+    await limit.fill("5");
+    await button("Save limits").click();
+    await page.getByText("from 10 to 100,000,000").waitFor();
+    await limit.fill("50");
+    await page.getByLabel("Reserve, in MB").fill("100m");
+    await button("Save limits").click();
+    await page.getByText("No turn runs until there is room.").waitFor();
+    await capture(page, "operations-limits");
+
+    await page.goto(sessionUrl);
+    await say("Go on");
+    await page.getByText("The server is short of disk space.").waitFor();
+    await capture(page, "operations-reserve");
+
+    await ide.client.mutate("operations.setDiskLimits", { workspace: 50 });
+    await say("Fill it", run("head -c 60M /dev/zero > big"), { text: "Done." });
+    await page.getByText("The workspace is over its disk limit of 50.0 MB").first().waitFor();
+    await page.getByText("The agent was told: The workspace went over its disk limit").waitFor();
+    await capture(page, "operations-over-limit");
+  });
 });

@@ -9,7 +9,7 @@ import { type Workspace, WorkspaceRow } from "./workspace-row.tsx";
 export function DiskUse() {
   const disk = useQuery(useTRPC().operations.disk.queryOptions(undefined, { refetchInterval: 30_000 }));
   if (!disk.data) return <Pending query={disk} />;
-  const { database, space, workspaces } = disk.data;
+  const { database, space, workspaces, limits } = disk.data;
   const figures = [
     { name: t("Database"), bytes: database },
     { name: t.plural(workspaces.count, "{count} workspace", "{count} workspaces"), bytes: workspaces.bytes },
@@ -31,7 +31,7 @@ export function DiskUse() {
             key={workspace.id}
             workspace={workspace}
             when={idleTimeOf(workspace)}
-            badges={<Badges {...workspace} />}
+            badges={<Badges {...workspace} limit={limits.workspace} />}
           >
             <span className="tabular-nums">{sizeOf(workspace)}</span>
           </WorkspaceRow>
@@ -46,9 +46,10 @@ export function DiskUse() {
   );
 }
 
-function Badges({ state, isUnshipped, removeAt }: Workspace) {
+function Badges({ state, isUnshipped, removeAt, bytes, limit }: Workspace & { limit: number }) {
   return (
     <>
+      {(bytes ?? 0) > limit && <Badge bad>{t("Over its limit")}</Badge>}
       {isUnshipped && state === "asleep" && <Badge warn>{t("Unshipped changes")}</Badge>}
       {removeAt && <Badge bad>{t("To be removed on {day}", { day: formatDay(removeAt) })}</Badge>}
     </>

@@ -1,6 +1,7 @@
 "use client";
 import { t } from "@/app/_i18n/t.ts";
 import { Section } from "@/app/_ui/layout.tsx";
+import { DiskLimitsForm } from "./disk-limits-form.tsx";
 import { DiskUse } from "./disk-use.tsx";
 import { RetentionForm } from "./retention-form.tsx";
 import { RunningSandboxes } from "./running-sandboxes.tsx";
@@ -21,6 +22,12 @@ export function OperationsPage() {
         )}
       >
         <RetentionForm />
+      </Section>
+      <Section
+        title={t("Disk limits")}
+        lead={t("Programs that write past a limit are ended, and their session says why. Nothing is deleted.")}
+      >
+        <DiskLimitsForm />
       </Section>
       <Section title={t("Disk use")} lead={t("A workspace is measured as its sandbox goes to sleep.")}>
         <DiskUse />

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { CallError, type Incoming } from "../../channel.ts";
 import { MAX_JOBS } from "../../limits.ts";
 import type { Job, Params, Result } from "../../protocol.ts";
-import { endFamily, groupIsAlive } from "./processes.ts";
+import { endFamily, groupIsAlive, owners } from "./processes.ts";
 import type { Shell, Shells } from "./shells.ts";
 import { Tail } from "./tail.ts";
 
@@ -71,6 +71,7 @@ export class Jobs {
     entry.killed ||= isRunning(entry);
     await endFamily(entry.shell);
     entry.endedAt ??= Date.now();
+    owners.delete(entry.shell.marker);
     return describe(entry);
   }
 
@@ -85,6 +86,13 @@ export class Jobs {
       startedAt: Date.now(),
     };
     shell.output.on("data", (chunk: Buffer) => entry.output.add(chunk));
+    owners.set(shell.marker, {
+      pid: shell.pid,
+      tell(reason) {
+        entry.killed ||= isRunning(entry);
+        entry.output.add(Buffer.from(`\n${reason}\n`));
+      },
+    });
     shell.output.once("end", () => isRunning(entry));
     void shell.exited.then((code) => {
       entry.exitCode = code;
@@ -109,6 +117,7 @@ function isRunning(entry: Entry) {
   if (entry.endedAt !== undefined) return false;
   if (entry.exitCode === undefined || !entry.shell.output.readableEnded || groupIsAlive(entry.shell.pid)) return true;
   entry.endedAt = Date.now();
+  owners.delete(entry.shell.marker);
   return false;
 }
 

@@ -14,12 +14,28 @@ let commandCount = 0;
 
 export type Family = { pid: number; marker: string };
 
+/** Whoever started a program. `tell` adds a line to the program's output, which says why the daemon is ending it. */
+type Owner = { pid: number; isTerminal?: boolean; tell(reason: string): void };
+
+/** By marker. Each owner removes itself. */
+export const owners = new Map<string, Owner>();
+
 export function newMarker() {
   return `${daemonTag}${++commandCount}.`;
 }
 
 export function track(pid: number) {
   groups.add(pid);
+}
+
+export function isTracked(pid: number) {
+  return groups.has(pid);
+}
+
+/** The marker in a process's environment, if one of this daemon's commands gave it. */
+export function markerIn(environ: string) {
+  const start = environ.indexOf(`${MARKER}=${daemonTag}`);
+  return start < 0 ? undefined : environ.slice(start + MARKER.length + 1).split("\0", 1)[0];
 }
 
 /** Whether any process is left in the command's own group. */
@@ -65,7 +81,7 @@ async function end(leaders: number[], marker: string, politely: NodeJS.Signals) 
   for (const pid of leaders) groups.delete(pid);
 }
 
-function signal(pid: number, name: NodeJS.Signals | 0) {
+export function signal(pid: number, name: NodeJS.Signals | 0) {
   try {
     return process.kill(pid, name);
   } catch {

@@ -6,7 +6,7 @@ import { CallError, type Incoming } from "../../channel.ts";
 import { PROGRAM_KEPT_BYTES } from "../../limits.ts";
 import type { Params, Result } from "../../protocol.ts";
 import type { Layout } from "../layout.ts";
-import { endFamily, MARKER, newMarker, track } from "./processes.ts";
+import { endFamily, MARKER, newMarker, owners, track } from "./processes.ts";
 
 /** For a program that speaks a protocol on stdin and stdout. All that it started ends with it, or with the call. */
 export async function runProgram(
@@ -30,12 +30,14 @@ export async function runProgram(
   const family = { pid: child.pid as number, marker };
   track(family.pid);
   let [head, tail, total] = [Buffer.alloc(0), Buffer.alloc(0), 0];
-  child.stderr.on("data", (chunk: Buffer) => {
+  const keep = (chunk: Buffer) => {
     const room = PROGRAM_KEPT_BYTES / 2 - head.length;
     total += chunk.length;
     if (room > 0) head = Buffer.concat([head, chunk.subarray(0, room)]);
     tail = Buffer.concat([tail, chunk.subarray(room)]).subarray(-PROGRAM_KEPT_BYTES / 2);
-  });
+  };
+  child.stderr.on("data", keep);
+  owners.set(marker, { pid: family.pid, tell: (reason) => keep(Buffer.from(`\n${reason}\n`)) });
   stream.pipe(child.stdin.on("error", () => {}));
   child.stdout.pipe(stream, { end: false });
 
@@ -44,6 +46,7 @@ export async function runProgram(
   await Promise.race([once(child, "exit"), cancelled]);
   const { exitCode, signalCode } = child;
   await endFamily(family);
+  owners.delete(marker);
   await Promise.race([closed, sleep(1000)]);
   const omitted = total - head.length - tail.length;
   return {

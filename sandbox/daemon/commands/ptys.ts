@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import { CallError, type Incoming } from "../../channel.ts";
 import type { Params, Result } from "../../protocol.ts";
 import type { Layout } from "../layout.ts";
-import { endFamily, MARKER, marked, newMarker, startedProcesses, track } from "./processes.ts";
+import { endFamily, MARKER, marked, newMarker, owners, startedProcesses, track } from "./processes.ts";
 
 const IS_LINUX = process.platform === "linux";
 const START = 'tty >"$STOA_TTY"; stty $STOA_SIZE; unset STOA_TTY STOA_SIZE; exec bash --rcfile "$STOA_RC" -i';
@@ -50,6 +50,7 @@ export async function openPty(
   const end = () => void endFamily(family, "SIGHUP");
   track(family.pid);
   markers.add(marker);
+  owners.set(marker, { pid: family.pid, isTerminal: true, tell: (reason) => stream.write(`\r\n${reason}\r\n`) });
   signal.addEventListener("abort", end);
   if (signal.aborted) end();
   stream.pipe(child.stdin.on("error", () => {}));
@@ -57,6 +58,7 @@ export async function openPty(
   child.stderr.pipe(stream, { end: false });
   const [exitCode] = await once(child, "close");
   markers.delete(marker);
+  owners.delete(marker);
   await rm(ttyFile(layout, id), { force: true });
   return { exitCode };
 }

@@ -4,7 +4,7 @@ import type { Incoming } from "../../channel.ts";
 import { OUTPUT_KEPT_BYTES } from "../../limits.ts";
 import type { Params, Result } from "../../protocol.ts";
 import type { Jobs } from "./jobs.ts";
-import { endFamily, groupIsAlive } from "./processes.ts";
+import { endFamily, groupIsAlive, owners } from "./processes.ts";
 import type { Shells } from "./shells.ts";
 import { Tail } from "./tail.ts";
 
@@ -28,6 +28,13 @@ export async function runCommand(
     if (head.length < chunk.length) tail.add(chunk.subarray(head.length));
   };
   shell.output.on("data", forward);
+  let endedBecause: string | undefined;
+  owners.set(shell.marker, {
+    pid: shell.pid,
+    tell(reason) {
+      endedBecause = reason;
+    },
+  });
 
   let timer: NodeJS.Timeout | undefined;
   const ending = await new Promise<Result<"shell.run">["ending"]>((resolve) => {
@@ -41,6 +48,8 @@ export async function runCommand(
   // A helper that is on its way out, such as git's for HTTP, is no background job.
   if (ending === "exited" && shell.output.readableEnded && groupIsAlive(shell.pid)) await sleep(LINGER_MS);
   shell.output.off("data", forward);
+  owners.delete(shell.marker);
+  if (endedBecause) forward(Buffer.from(`\n${endedBecause}\n`));
   shells.remember(shell, { keepCwd: !workdir });
 
   const stillRuns = ending === "exited" && (groupIsAlive(shell.pid) || !shell.output.readableEnded);

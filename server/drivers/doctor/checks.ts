@@ -1,8 +1,10 @@
+import { inUnits } from "../../../sandbox/sizes.ts";
 import type { Environment } from "../../environment.ts";
 import type { Core } from "../../main.ts";
+import { type DiskLimits, readDiskLimits } from "../../sessions/workspaces/disk-limits.ts";
 import { databaseBytes, diskSpace } from "../../store/figures.ts";
 import { unlessUnreadable } from "../../store/secrets.ts";
-import { attempt, failed, inUnits, ok, warning } from "./finding.ts";
+import { attempt, failed, ok, warning } from "./finding.ts";
 
 /** Room for a few clones with their dependencies; and for little more than the database's own writes. */
 const [LOW_BYTES, FULL_BYTES] = [5 * 2 ** 30, 256 * 2 ** 20];
@@ -18,7 +20,7 @@ export function quickChecks(core: Core) {
     checkDatabase(core),
     checkKey(core),
     checkRuntime(core),
-    checkDisk(core.home),
+    checkDisk(core.home, core),
   ]);
 }
 
@@ -79,14 +81,19 @@ export function checkRuntime({ runtimes }: Core) {
   });
 }
 
-export function checkDisk(home: string) {
+/** The limits are in the database, so without a core that can read it only the free space is judged. */
+export function checkDisk(home: string, core?: Core) {
   return attempt("disk", "Set STOA_HOME to a folder that this user can write.", async () =>
-    judgeSpace(await diskSpace(home)),
+    judgeSpace(await diskSpace(home), core && (await readDiskLimits(core).catch(() => undefined))),
   );
 }
 
-export function judgeSpace({ free, total }: { free: number; total: number }) {
-  const detail = `${inUnits(free)} of ${inUnits(total)} free in STOA_HOME`;
+export function judgeSpace({ free, total }: { free: number; total: number }, limits?: DiskLimits) {
+  const space = `${inUnits(free)} of ${inUnits(total)} free in STOA_HOME`;
+  const detail = limits
+    ? `${space}. Reserve: ${inUnits(limits.reserve)}. Limits: ${inUnits(limits.workspace)} for a workspace, ${inUnits(limits.recorded)} for a session's record`
+    : space;
   const mend = "Make room: delete old sessions, or turn on retention under Settings, Operations.";
+  if (limits && free < limits.reserve) return failed(`${detail}. No turn runs below the reserve.`, mend);
   return free < FULL_BYTES ? failed(detail, mend) : free < LOW_BYTES ? warning(detail, mend) : ok(detail);
 }

@@ -45,6 +45,7 @@ export async function* examine(
     } else {
       try {
         yield* examineCore(core, keyFile, options);
+        return yield await checkDisk(environment.STOA_HOME, core);
       } finally {
         await core.close();
       }

@@ -16,7 +16,3 @@ export async function attempt(check: string, mend: string, look: () => Verdict |
     return { check, ...failed(describeError(error).message, mend) };
   }
 }
-
-export function inUnits(bytes: number) {
-  return bytes < 2 ** 30 ? `${(bytes / 2 ** 20).toFixed(1)} MB` : `${(bytes / 2 ** 30).toFixed(1)} GB`;
-}

@@ -5,6 +5,7 @@ import { deflate, inflate, inflateSync } from "node:zlib";
 import { ByteReader } from "../../../sandbox/byte-reader.ts";
 import { MAX_FILE_BYTES } from "../../../sandbox/limits.ts";
 import type { Database } from "../../store/database.ts";
+import { repeatIfCut } from "../../store/unavailable.ts";
 import { sha256 } from "../../text/sha256.ts";
 
 /** A transaction holds up every other write, so large sets go in several. */
@@ -20,12 +21,24 @@ const PART_BYTES = 2 * 2 ** 20;
 const partsIn = (row: Uint8Array): string[] | undefined =>
   row[0] === "[".charCodeAt(0) ? JSON.parse(Buffer.from(row).toString()) : undefined;
 
+type Row = { hash: string; deflated: Uint8Array<ArrayBuffer> };
+
+/** `admit` throws if the session may store no more. `add` is told the size of what it did not have before. */
+type Quota = { admit(): void; add(bytes: number): void };
+
 /** Long outputs and the contents of changed files, stored once each and readable only through a session that has them. */
 export class Blobs {
   readonly #db: Database;
+  readonly #quotas = new Map<string, Quota>();
 
   constructor(db: Database) {
     this.#db = db;
+  }
+
+  /** Holds the session's saves to the quota until the returned function is called. */
+  limit(sessionId: string, quota: Quota) {
+    this.#quotas.set(sessionId, quota);
+    return () => void this.#quotas.delete(sessionId);
   }
 
   /** Returns their hashes, in order. */
@@ -60,7 +73,15 @@ export class Blobs {
     return hash;
   }
 
-  #insert(sessionId: string, rows: { hash: string; deflated: Uint8Array<ArrayBuffer> }[]) {
+  async #insert(sessionId: string, rows: Row[]) {
+    const quota = this.#quotas.get(sessionId);
+    quota?.admit();
+    const added = await repeatIfCut(() => this.#link(sessionId, rows), { isIdempotent: true });
+    quota?.add(added.reduce((sum, { deflated }) => sum + deflated.length, 0));
+  }
+
+  /** Returns the rows that the session did not have. */
+  #link(sessionId: string, rows: Row[]) {
     return this.#db.$transaction(async (tx) => {
       const where = { hash: { in: rows.map(({ hash }) => hash) } };
       const known = await tx.blob.findMany({ where, select: { hash: true, sessions: { where: { sessionId } } } });
@@ -68,6 +89,7 @@ export class Blobs {
       await tx.blob.createMany({ data: rows.filter(({ hash }) => !sessionsOf.has(hash)) });
       const unlinked = rows.filter(({ hash }) => !sessionsOf.get(hash)?.length);
       await tx.sessionBlob.createMany({ data: unlinked.map(({ hash }) => ({ sessionId, hash })) });
+      return unlinked;
     });
   }
 

@@ -5,6 +5,7 @@ import type { AppendEvents } from "../../store/append-events.ts";
 import type { Database } from "../../store/database.ts";
 import { diskFull, isDiskFull } from "../../store/disk-full.ts";
 import type { Prisma } from "../../store/generated/client.ts";
+import { repeatIfCut } from "../../store/unavailable.ts";
 import type { EventBody, SessionEvent } from "../events.ts";
 import { SessionState } from "../state.ts";
 import { readEvents } from "./read-events.ts";
@@ -35,6 +36,8 @@ type Listeners = {
 /** The writable log of a session that this process holds, with its fold. */
 export class SessionLog {
   readonly state = new SessionState();
+  /** Told the size of each append. */
+  onStored: (bytes: number) => void = () => {};
   readonly #store: Store;
   readonly #id: string;
   readonly #fence: number;
@@ -71,10 +74,13 @@ export class SessionLog {
     return appended;
   }
 
-  /** While the disk is full a turn's write is tried again and again, so that a result in memory is not lost. */
+  /**
+   * While the disk is full a turn's write is tried again and again, so that a result in memory is not lost.
+   * So is one that a lost connection has undone.
+   */
   async patiently<T>(write: () => Promise<T>): Promise<T> {
     for (let isBlocked = false; ; isBlocked = true) {
-      const outcome = await write().then(
+      const outcome = await repeatIfCut(write).then(
         (value) => ({ value }),
         (error: unknown) => ({ error }),
       );
@@ -122,6 +128,7 @@ export class SessionLog {
     // A person is told at once, and still has what they typed.
     const isPatient = !isPerson(defaultAuthor) || drafts[0]?.type === "turn.ended";
     if (!(await (isPatient ? this.patiently(write) : write()))) throw new LeaseLost();
+    this.onStored(rows.reduce((sum, { data }) => sum + Buffer.byteLength(data), 0));
 
     const events = entries.map(
       ({ type, seq, author, data }) =>
@@ -142,7 +149,8 @@ export class SessionLog {
     const summary = JSON.stringify([title, status, archived, lastTurnSeq, driverId]);
     if (summary === this.#summary) return;
     const data = { title, status, archived, lastTurnSeq, driverId, ...(inTurn && { activeAt }) };
-    await this.#store.db.session.updateMany({ where: { id: this.#id, fence: this.#fence }, data });
+    const where = { id: this.#id, fence: this.#fence };
+    await repeatIfCut(() => this.#store.db.session.updateMany({ where, data }), { isIdempotent: true });
     this.#summary = summary;
     this.#listeners.onSummaryChanged();
   }

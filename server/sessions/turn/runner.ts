@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import { type Exit, exit } from "../../agent/exit.ts";
 import { runTurn } from "../../agent/loop.ts";
 import { messageOf, Problem } from "../../problem.ts";
+import { DatabaseUnavailable } from "../../store/unavailable.ts";
 import { SandboxDied } from "../../workspace/daemon.ts";
 import { runOutsideTurn } from "../children/acp/outside-turn.ts";
 import { endChildren } from "../children/run-child.ts";
@@ -10,6 +11,7 @@ import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
 import { deliver } from "../queue.ts";
 import { recordOutcome, reviewOfTurn } from "../skills/hindsight.ts";
+import { OutOfRoom } from "../workspaces/disk-limits.ts";
 import { Auxiliary } from "./auxiliary.ts";
 import { Meter } from "./metering.ts";
 import { portsFor, type Signals, TurnFailure } from "./ports.ts";
@@ -171,9 +173,13 @@ export class Runner {
   async #run(signals: Signals): Promise<Exit> {
     const meter = new Meter(this.#session, this.#parts);
     try {
+      const diskExit = await this.#session.disk.beginTurn();
+      const refusal = await diskExit();
+      if (refusal) return refusal;
       const agent = this.#session.log.state.family.origin?.agent;
       if (agent) return await runOutsideTurn(agent, this.#session, this.#parts, meter, signals);
-      const turn = runTurn(await portsFor(this.#session, this.#parts, meter, signals));
+      const ports = await portsFor(this.#session, this.#parts, meter, signals);
+      const turn = runTurn({ ...ports, beginStep: async () => (await diskExit()) ?? ports.beginStep() });
       for (let next = await turn.next(); ; ) {
         if (next.done) return next.value;
         const drafts = next.value.map((event) =>
@@ -187,6 +193,9 @@ export class Runner {
       }
     } catch (error) {
       if (signals.pausing.aborted) return exit("interrupted");
+      const cause = error instanceof TurnFailure ? error.cause : error;
+      if (cause instanceof DatabaseUnavailable) return exit("database_error");
+      if (cause instanceof OutOfRoom) return exit(cause.reason, cause.message);
       if (error instanceof TurnFailure) return exit(error.reason, error.message);
       if (error instanceof SandboxDied) return exit("sandbox_error", error.message);
       this.#parts.logger.error({ err: error, session: this.#session.row.id }, "A turn failed");

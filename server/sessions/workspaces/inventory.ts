@@ -4,6 +4,7 @@ import { readableBy } from "../directory.ts";
 import type { Holder } from "../holder.ts";
 import { noSuchSession } from "../log/leases.ts";
 import type { Parts } from "../parts.ts";
+import type { DiskSettings } from "./disk-limits.ts";
 
 const MAX_RUNNING = 500;
 const MAX_LARGEST = 50;
@@ -29,6 +30,18 @@ export class Inventory {
     const largest = await this.#list(actor, { orderBy: { bytes: { sort: "desc", nulls: "last" } }, take: MAX_LARGEST });
     const { _count: count, _sum } = await this.#parts.db.workspace.aggregate({ _count: true, _sum: { bytes: true } });
     return { count, bytes: Number(_sum.bytes ?? 0), largest };
+  }
+
+  /** Running sandboxes follow within seconds, on every server. */
+  async setDiskLimits(actor: Actor, limits: DiskSettings) {
+    const { settings, audit } = this.#parts;
+    demand(actor, "settings.manage");
+    await settings.set("diskLimits", limits);
+    const [workspace, recorded, reserve] = [limits.workspace, limits.recorded, limits.reserve].map((megabytes) =>
+      megabytes === undefined ? "the default" : `${megabytes} MB`,
+    );
+    const text = `Set the disk limits to ${workspace} for a workspace, ${recorded} for a session's record and ${reserve} for the reserve`;
+    await audit.record(actor.id, "setting", text);
   }
 
   /** Stops its turn, and ends its jobs and terminals. Its files stay. A subagent sleeps with its parent. */

@@ -1,0 +1,62 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { toast } from "sonner";
+import { t } from "@/app/_i18n/t.ts";
+import { Button } from "@/app/_ui/button.tsx";
+import { Form, NumberField, numberIn } from "@/app/_ui/field.tsx";
+import { formatBytes } from "@/app/_ui/format.ts";
+import { Callout, Failure, Pending } from "@/app/_ui/states.tsx";
+import { useTRPC } from "../connection/trpc.ts";
+
+export function DiskLimitsForm() {
+  const { operations } = useTRPC();
+  const disk = useQuery(operations.disk.queryOptions());
+  const save = useMutation(
+    operations.setDiskLimits.mutationOptions({
+      meta: { inline: true, refreshes: [operations.pathFilter()] },
+      onSuccess: () => void toast.success(t("Saved.")),
+    }),
+  );
+  if (!disk.data) return <Pending query={disk} />;
+  const { limits, space } = disk.data;
+  const fields = [
+    {
+      name: "workspace",
+      label: t("Each workspace, in MB"),
+      hint: t("With its home folder, checkpoints and temporary files."),
+    },
+    {
+      name: "recorded",
+      label: t("Each session's record, in MB"),
+      hint: t("The file versions and outputs in the database."),
+    },
+    { name: "reserve", label: t("Reserve, in MB"), hint: t("No turn runs while less than this is free.") },
+  ] as const;
+  return (
+    <Form
+      onSubmit={(value) => save.mutate(Object.fromEntries(fields.map(({ name }) => [name, numberIn(value(name))])))}
+    >
+      {space.free < limits.reserve && (
+        <Callout tone="bad">
+          {t("Only {free} is free, which is less than the reserve of {reserve}. No turn runs until there is room.", {
+            free: formatBytes(space.free),
+            reserve: formatBytes(limits.reserve),
+          })}
+        </Callout>
+      )}
+      <div className="grid gap-3 sm:grid-cols-3">
+        {fields.map((field) => (
+          <NumberField
+            key={field.name}
+            {...field}
+            placeholder={t("Default: {size}", { size: formatBytes(limits.defaults[field.name]) })}
+            defaultValue={limits.chosen[field.name]}
+          />
+        ))}
+      </div>
+      <Failure error={save.error} />
+      <Button type="submit" busy={save.isPending} className="justify-self-start">
+        {t("Save limits")}
+      </Button>
+    </Form>
+  );
+}
