@@ -12,6 +12,9 @@ export const LARGE_FILES_BYTES = 2048 * MB;
 /** Of the large and the ignored files that a workspace starts with, this much is kept, the smallest first. */
 export const START_EXTRA_BYTES = 256 * MB;
 
+/** The free space that sandboxes leave on a disk of this size, unless an admin has set another figure. */
+export const defaultReserve = (diskBytes: number) => Math.min(1024 * MB, Math.floor(diskBytes / 10));
+
 /** An ignored folder with more new files than this is only named. */
 export const MAX_IGNORED_FOLDER_FILES = 1000;
 

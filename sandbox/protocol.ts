@@ -79,6 +79,11 @@ export type Params = {
   /** Empties the workspace, and the home folder of all but workspaces that were set aside. */
   "workspace.clear": Record<string, never>;
   "workspace.describe": Record<string, never>;
+  /**
+   * Sets the sandbox's limit and the disk's reserve, and answers once there is news of either or `waitMs` have passed. With
+   * a `waitMs` of 0, a workspace that is over its limit is measured first. `size` is what it had when it last slept.
+   */
+  "disk.watch": { limit: number; reserve?: number; size?: number; waitMs: number };
   /** The size of all the sandbox's files. */
   "workspace.measure": { withinMs: number };
   /**
@@ -163,11 +168,11 @@ export type Params = {
   "search.files": { glob: string; path: string; limit: number };
   /**
    * Without `from` this is a baseline and lists no changes; a fork's is given the `gitStart` of its source. Unless forced,
-   * it is skipped when no file was touched, and passes over build folders.
+   * it is skipped when no file was touched, and passes over build folders. It leaves out the files that do not fit in `room` bytes.
    */
   /** Brings a checkpoint store from an older release up to date. `tree` is its latest checkpoint. */
   "checkpoint.upgrade": { tree: string };
-  "checkpoint.take": { from?: string; force: boolean; gitStart?: GitStart };
+  "checkpoint.take": { from?: string; force: boolean; gitStart?: GitStart; room?: number };
   /** The files as a checkpoint has them, as changes from nothing. */
   "checkpoint.versions": { tree: string; paths: string[] };
   /** Streams the objects as `git cat-file --batch` prints them, cut off at `maxBytes`. */
@@ -247,6 +252,19 @@ export const results = {
     branch: short.optional(),
     entries: z.array(short).max(100),
     entryCount: count,
+  }),
+  /** A `breach` is growth past the limit or into the reserve. `ended` names the processes that were ended for it. */
+  "disk.watch": z.object({
+    size: count,
+    free: count,
+    reserve: count,
+    breach: z
+      .object({
+        cause: z.enum(["limit", "reserve"]),
+        ended: z.array(z.string().max(64)).max(10),
+        largest: z.array(z.object({ path: z.string().max(200), size: count })).max(3),
+      })
+      .optional(),
   }),
   "workspace.measure": z.object({ size: count.max(2 ** 50), isPartial: z.boolean() }),
   "workspace.survey": z.object({

@@ -41,8 +41,15 @@ export async function moveEntry(layout: Layout, { from, to }: Params["entry.move
   await fs.rename(await entryAt(layout, from), await vacant(layout, to));
 }
 
-export async function trashEntry(layout: Layout, { path }: Params["entry.trash"]): Promise<Result<"entry.trash">> {
-  return { token: await moveToTrash(layout, await entryAt(layout, path)) };
+/** Someone who deletes an entry while room is short needs it gone, so it does not stay in the trash then. */
+export async function trashEntry(
+  layout: Layout,
+  { path }: Params["entry.trash"],
+  isShortOfRoom: boolean,
+): Promise<Result<"entry.trash">> {
+  const token = await moveToTrash(layout, await entryAt(layout, path));
+  if (isShortOfRoom) await fs.rm(join(trashOf(layout), token), { recursive: true, force: true }).catch(() => {});
+  return { token };
 }
 
 export async function restoreEntry(layout: Layout, { path, token }: Params["entry.restore"]) {

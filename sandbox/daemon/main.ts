@@ -14,6 +14,7 @@ import { openPty, resizePty, runningProcesses } from "./commands/ptys.ts";
 import { Shells } from "./commands/shells.ts";
 import { runCommand } from "./commands/terminal.ts";
 import { identifyCopy } from "./copy.ts";
+import { DiskGuard } from "./disk/guard.ts";
 import { createFolder, listFolders, moveEntry, restoreEntry, trashEntry, uploadFile } from "./entries.ts";
 import { readFile, writeFile } from "./files.ts";
 import { fetchBase, measureBase, versionsInCommit } from "./git/base.ts";
@@ -57,7 +58,9 @@ async function hello(greeting: Params["hello"]): Promise<Result<"hello">> {
   const jobs = new Jobs(shells);
   const browser = new Browser(layout);
   const privacy = new Privacy(layout, () => checkpoints.ignored);
+  const disk = new DiskGuard(layout);
   const handlers: Handlers = {
+    "disk.watch": (params, call) => disk.watch(params, call),
     "workspace.unpack": (params, call) => unpackWorkspace(layout, params, call),
     "workspace.clone": (params, call) => cloneWorkspace(layout, params, call),
     "workspace.pack": (_, call) => packWorkspace(layout, store, call),
@@ -102,7 +105,7 @@ async function hello(greeting: Params["hello"]): Promise<Result<"hello">> {
     "entry.list": (params) => listFolders(layout, params),
     "entry.createFolder": (params) => createFolder(layout, params),
     "entry.move": (params) => moveEntry(layout, params),
-    "entry.trash": (params) => trashEntry(layout, params),
+    "entry.trash": (params) => trashEntry(layout, params, disk.isShortOfRoom),
     "entry.restore": (params) => restoreEntry(layout, params),
     "entry.upload": async (params, call) => checkpoints.noteWrite(await uploadFile(layout, params, call)),
     "entry.download": (params, call) => downloadEntry(layout, params, call),
@@ -121,7 +124,8 @@ async function hello(greeting: Params["hello"]): Promise<Result<"hello">> {
     "repo.measureBase": (params) => measureBase(layout, params),
     "search.content": (params, call) => searchContent(layout, params, call),
     "search.files": (params, call) => searchFiles(layout, checkpoints.ignored, params, call),
-    "checkpoint.take": (params) => checkpoints.take(params),
+    "checkpoint.take": (params) =>
+      checkpoints.take({ ...params, room: Math.min(params.room ?? Infinity, disk.checkpointRoom) }),
     "checkpoint.versions": async ({ tree, paths }) => ({
       changes: await store.versionsOf(store.load(tree).tree, paths),
     }),

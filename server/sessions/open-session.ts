@@ -24,6 +24,7 @@ import { Approvals } from "./turn/approvals.ts";
 import { Runner } from "./turn/runner.ts";
 import { unattendedAnswers } from "./unattended.ts";
 import { fillWorkspace, runSetUpScript } from "./workspace-setup.ts";
+import { SessionDisk } from "./workspaces/session-disk.ts";
 import { Upkeep } from "./workspaces/upkeep.ts";
 
 const DISK_FULL =
@@ -56,6 +57,7 @@ export class OpenSession {
   readonly revokedDrivers: RevokedDrivers;
   readonly runner: Runner;
   readonly upkeep: Upkeep;
+  readonly disk: SessionDisk;
   readonly onIdle: () => void;
   readonly abandon: () => void;
   readonly others: Pick<Hooks, "withSession" | "close">;
@@ -124,6 +126,7 @@ export class OpenSession {
       prepare: async (daemon, hello, signal) => {
         await confirmLease();
         const context = { session: this, parts, withSession: hooks.withSession, onStage, signal };
+        await this.disk.watch(daemon, hello);
         const isFresh = await fillWorkspace(daemon, hello, context);
         await this.screening.attach(daemon);
         await placePinned(daemon, this, parts);
@@ -149,7 +152,8 @@ export class OpenSession {
     this.sandbox = row.parentId
       ? new ChildSandbox(() => (log.state.family.origin?.workspace === "fork" ? own : this.parent?.sandbox), own)
       : own;
-    this.checkpoints = new Checkpoints(row.id, log, parts.blobs, this.sandbox);
+    this.disk = new SessionDisk(this, parts);
+    this.checkpoints = new Checkpoints(row.id, log, parts.blobs, this.sandbox, () => this.disk.checkpointRoom());
     this.surveys = new Surveys({ id: row.id, log, sandbox: this.sandbox, checkpoints: this.checkpoints }, parts);
     this.runner = new Runner(this, parts);
   }
@@ -227,6 +231,7 @@ export class OpenSession {
     await this.upkeep.measure({ isSurveyed: !this.checkpoints.mayHaveWritten });
     await this.sandbox.close();
     await this.upkeep.settle();
+    this.disk.close();
     await this.#auditor.settled;
   }
 

@@ -8,7 +8,7 @@ import { gitStartOf, latestStash } from "../git/history.ts";
 import type { Layout } from "../layout.ts";
 import { Activity } from "./activity.ts";
 import { filesUnder, listChanged, listIgnoredRoots, listTrackedYetIgnored } from "./listing.ts";
-import { type Candidate, examine, isLarge, type LeftOut, type Selection, select } from "./selection.ts";
+import { beyondRoom, type Candidate, examine, isLarge, type LeftOut, type Selection, select } from "./selection.ts";
 import { markStart, noteRemoved, noteStash, readStart, type Start, stampOf, startOf, type Unwatched } from "./start.ts";
 import type { Change, Snapshot, Store } from "./store.ts";
 
@@ -64,8 +64,8 @@ export class Checkpoints {
     if (isRecordable && !written.isBuilt && byProductAt(path)) this.#authored.add(path);
   }
 
-  take({ from, force, gitStart }: Params["checkpoint.take"]): Promise<Checkpoint> {
-    const taken = this.#queue.then(() => (from ? this.#take(from, force) : this.#takeBaseline(gitStart)));
+  take({ from, force, gitStart, room = Infinity }: Params["checkpoint.take"]): Promise<Checkpoint> {
+    const taken = this.#queue.then(() => (from ? this.#take(from, force, room) : this.#takeBaseline(gitStart)));
     this.#queue = taken.then(() => (from && force ? this.#refresh() : undefined)).catch(() => {});
     return taken;
   }
@@ -143,7 +143,7 @@ export class Checkpoints {
     return { tree, ignored };
   }
 
-  async #take(from: string, force: boolean): Promise<Checkpoint> {
+  async #take(from: string, force: boolean, room: number): Promise<Checkpoint> {
     // File events that the kernel has already queued are delivered first.
     await nextLoopTurn();
     const store = this.#store;
@@ -162,7 +162,13 @@ export class Checkpoints {
     const rulesChanged = !last || hasBacklog || trackedChanged || [...found.paths, ...written.keys()].some(isRulesFile);
     const forced = rulesChanged ? await this.#newlyTracked() : [];
 
-    const { taken, leftOut, spent } = this.#select([...written.keys(), ...forced, ...found.paths], old, written, force);
+    const { taken, leftOut, spent } = this.#select(
+      [...written.keys(), ...forced, ...found.paths],
+      old,
+      written,
+      force,
+      room,
+    );
     if (spent > 0) store.write("large-bytes", (store.read<number>("large-bytes") ?? 0) + spent);
     await this.#record(taken);
     for (const { path } of leftOut) if (written.has(path)) this.#written.set(path, written.get(path) as Written);
@@ -230,7 +236,7 @@ export class Checkpoints {
     return moved.some((path) => !isExplained(path) && changeTime(join(workspace, path)) > 0);
   }
 
-  #select(paths: string[], old: Snapshot, written: Map<string, Written>, force: boolean) {
+  #select(paths: string[], old: Snapshot, written: Map<string, Written>, force: boolean, room: number) {
     const { workspace } = this.#layout;
     const unkept = new Map(this.#start?.unkept);
     if (force) this.#largeRecorded.clear();
@@ -241,13 +247,23 @@ export class Checkpoints {
       ({ path, stats }) => unkept.get(path) !== stampOf(stats),
     );
     const isLost = ({ path, stats }: Candidate) => !stats && unkept.has(path);
-    const selection = select(workspace, all, {
-      isOnBudget: (file) => isLarge(file) && !written.has(file.path),
-      budget: LARGE_FILES_BYTES - (all.some(isLarge) ? (this.#store.read<number>("large-bytes") ?? 0) : 0),
-      isBaseline: false,
-    });
+    const excess = beyondRoom(
+      all.filter(({ path }) => !written.has(path)),
+      room,
+    );
+    const selection = select(
+      workspace,
+      all.filter((file) => !excess.has(file)),
+      {
+        isOnBudget: (file) => isLarge(file) && !written.has(file.path),
+        budget: LARGE_FILES_BYTES - (all.some(isLarge) ? (this.#store.read<number>("large-bytes") ?? 0) : 0),
+        isBaseline: false,
+      },
+    );
     for (const file of selection.taken) if (isLarge(file) && !force) this.#largeRecorded.add(file.path);
-    selection.leftOut.push(...all.filter(isLost).map((file) => ({ ...file, reason: "too_large" as const })));
+    selection.leftOut.push(
+      ...[...all.filter(isLost), ...excess].map((file) => ({ ...file, reason: "too_large" as const })),
+    );
     return selection;
   }
 

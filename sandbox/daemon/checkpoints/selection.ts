@@ -50,6 +50,23 @@ export function select(workspace: string, candidates: Candidate[], rules: Rules)
   return { ...selection, leftOut: [...postponed, ...selection.leftOut] };
 }
 
+/** What a file's entry in the log takes, whatever its size. */
+const ENTRY_BYTES = 256;
+
+/** The files that do not fit in `room` bytes, when the smallest are taken first. */
+export function beyondRoom(candidates: Candidate[], room: number): Set<Candidate> {
+  const keepable = candidates.filter((file) => file.stats && sizeOf(file) <= MAX_KEPT_BYTES);
+  let left = room;
+  return new Set(
+    keepable
+      .sort((a, b) => sizeOf(a) - sizeOf(b))
+      .filter((file) => {
+        left -= sizeOf(file) + ENTRY_BYTES;
+        return left < 0;
+      }),
+  );
+}
+
 /** To git, a path is gone once it has become a folder, or a folder on its way has become a link. */
 export function examine(workspace: string, paths: Iterable<string>): Candidate[] {
   const folders = new Map([[".", true]]);

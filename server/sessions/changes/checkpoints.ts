@@ -40,10 +40,13 @@ export class Checkpoints {
   readonly #blobs: Blobs;
   readonly #sandbox: SandboxHandle;
   readonly #authorship: Authorship;
+  readonly #room: () => Promise<number>;
   #hasBacklog = false;
   #last: Promise<unknown> = Promise.resolve();
 
-  constructor(id: string, log: SessionLog, blobs: Blobs, sandbox: SandboxHandle) {
+  /** `room` gives the bytes that the next checkpoint may record. */
+  constructor(id: string, log: SessionLog, blobs: Blobs, sandbox: SandboxHandle, room: () => Promise<number>) {
+    this.#room = room;
     this.#id = id;
     this.#log = log;
     this.#blobs = blobs;
@@ -147,7 +150,7 @@ export class Checkpoints {
     let mustLog = this.#log.state.checkpointFailed;
     const rounds: Round[] = [];
     for (let count = 0; count < MAX_ROUNDS; count++) {
-      const params = { from: last.tree, force };
+      const params = { from: last.tree, force, room: await this.#room() };
       const { tree, changes, leftOut, leftOutCount } = await daemon.call("checkpoint.take", params, {
         deadlineMs: force ? BULK_DEADLINE_MS / 6 : undefined,
       });

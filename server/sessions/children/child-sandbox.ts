@@ -37,8 +37,8 @@ export class ChildSandbox implements SandboxHandle {
     return current.wake(current === this.#own ? signal : undefined);
   }
 
-  cancelStart() {
-    this.#own.cancelStart();
+  cancelStart(reason?: Problem) {
+    this.#own.cancelStart(reason);
   }
 
   close() {
