@@ -33,7 +33,7 @@ const PROCEDURES = {
     web.searchProvider web.saveSearch web.testSearch web.removeSearch
     models.details models.forgetLessons models.makeAuxiliary approvals.denyRules approvals.listDenyRule memory.setLimits
     skills.trustSource skills.setSettings
-    operations.running operations.putToSleep operations.disk operations.retention operations.setRetention
+    operations.running operations.putToSleep operations.disk operations.setDiskLimits operations.retention operations.setRetention
     chat.platforms chat.connect chat.switch chat.remove
     plugins.list plugins.remove plugins.reset plugins.switch plugins.trust plugins.configure
     outsideAgents.list outsideAgents.save outsideAgents.remove`,
@@ -395,6 +395,7 @@ describe.skipIf(!inject("machine").isolating)("against each kind of actor", () =
           "models.save": { effort: undefined },
           "outsideAgents.save": { name: "x", description: "x", command: "x", variables: [], isNew: true },
           "operations.putToSleep": { id: "x" },
+          "operations.setDiskLimits": {},
           "operations.setRetention": { days: null },
           "models.makeAuxiliary": { id: null },
           "account.checkInvitation": invitation,

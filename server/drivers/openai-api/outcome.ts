@@ -21,7 +21,10 @@ const BY_REASON: Record<ExitReason, Finish | [status: number, code?: string]> = 
   agent_error: [502],
   sandbox_error: [503],
   shutdown: [503],
+  database_error: [503],
   timeout: [504],
+  disk_limit: [507],
+  disk_low: [507],
 };
 
 export type Outcome = { text: string; finish: Finish; end: EventOf<"turn.ended"> };

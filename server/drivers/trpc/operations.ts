@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { diskSettingsSchema, readDiskLimits } from "../../sessions/workspaces/disk-limits.ts";
 import { retentionDaysSchema } from "../../sessions/workspaces/retention.ts";
 import { databaseBytes, diskSpace } from "../../store/figures.ts";
 import { procedure, router } from "./procedures.ts";
@@ -16,7 +17,11 @@ export const operationsRouter = router({
     database: await databaseBytes(core),
     space: await diskSpace(core.home),
     workspaces: await core.inventory.workspaces(actor),
+    limits: await readDiskLimits(core),
   })),
+  setDiskLimits: admin
+    .input(diskSettingsSchema)
+    .mutation(({ ctx, input }) => ctx.core.inventory.setDiskLimits(ctx.actor, input)),
 
   retention: admin.query(async ({ ctx }) => ({ days: await ctx.core.settings.get("retentionDays") })),
   setRetention: sharedForm("settings.manage", async ({ settings }) => ({ days: await settings.get("retentionDays") }))

@@ -8,7 +8,16 @@ import { EMPTY_BILL, foldBill } from "../turn/bill.ts";
 import type { Transcript } from "./bench.ts";
 
 /** An attempt that ends so says nothing about the agent. Every other ending is the agent's own, and is judged. */
-const FAULTS: ExitReason[] = ["interrupted", "spend_cap", "sandbox_error", "shutdown", "crashed", "internal_error"];
+const FAULTS: ExitReason[] = [
+  "interrupted",
+  "spend_cap",
+  "sandbox_error",
+  "disk_low",
+  "database_error",
+  "shutdown",
+  "crashed",
+  "internal_error",
+];
 /** These failures of a model are of its own making, as against its server's. */
 const MODELS_OWN: FailureClass[] = ["empty_reply", "refusal", "context_overflow", "too_large"];
 
