@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { diskSettingsSchema, readDiskLimits } from "../../sessions/workspaces/disk-limits.ts";
 import { retentionDaysSchema } from "../../sessions/workspaces/retention.ts";
 import { databaseBytes, diskSpace } from "../../store/figures.ts";
+import { diskSettingsSchema, readDiskLimits } from "../../workspace/disk-limits.ts";
 import { procedure, router } from "./procedures.ts";
 import { key, manage } from "./session-procedures.ts";
 import { sharedForm } from "./shared-forms.ts";
