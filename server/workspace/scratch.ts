@@ -1,5 +1,6 @@
 import { Problem } from "../problem.ts";
 import type { Settings } from "../store/settings.ts";
+import { sandboxLimits } from "./disk-limits.ts";
 import { decide } from "./egress/decide.ts";
 import { resolveByDns } from "./egress/dial.ts";
 import { createProxy, type Verdict } from "./egress/proxy.ts";
@@ -33,7 +34,10 @@ export function scratchSandbox({ runtime, id, ownerId, image }: Scratch, { runti
             })
         : nothing,
     settings: async () => ({ variables: {}, image }),
-    prepare: async () => {},
+    // Nobody follows its reports. A program that is ended says why in its own output.
+    async prepare(daemon) {
+      await daemon.call("disk.watch", { ...sandboxLimits(await settings.get("diskLimits"), runtime), waitMs: 0 });
+    },
     onProxyConnection: createProxy(admit),
     ...{ onState: nothing, onStage: nothing, onDeath: nothing },
   });

@@ -6,8 +6,9 @@ import { PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
 import { checkDisk } from "../../server/drivers/doctor/checks.ts";
-import { diskSettingsSchema } from "../../server/sessions/workspaces/disk-limits.ts";
+import { serverSchema } from "../../server/extensions/mcp/config.ts";
 import { recordedBytes } from "../../server/store/figures.ts";
+import { diskSettingsSchema } from "../../server/workspace/disk-limits.ts";
 import { coreForTest, eventually, openCore } from "../support/core.ts";
 import { folderWith } from "../support/files.ts";
 import { freshDatabase } from "../support/postgres.ts";
@@ -97,12 +98,13 @@ describe.each(runtimes)("a workspace's limit on %s", (runtime) => {
     expect((await s.sh(bounded(command))).payload).toContain(OVER_LIMIT);
   });
 
-  test.runIf(runtime !== "host")("counts finished files in every folder that the sandbox can write to", async () => {
-    const s = await session();
-    await s.sh([write(18, "/tmp/a"), write(18, "/var/tmp/b"), write(18, "/dev/shm/c")].join("; "));
-    await isWarned(s, /^The workspace is over its disk limit/);
-    await eventually(() => expect(noticesOf(s)[0]).toMatch(/largest entries are \/(tmp|var|dev)/));
-  });
+  if (runtime !== "host")
+    test("counts finished files in every folder that the sandbox can write to", async () => {
+      const s = await session();
+      await s.sh([write(18, "/tmp/a"), write(18, "/var/tmp/b"), write(18, "/dev/shm/c")].join("; "));
+      await isWarned(s, /^The workspace is over its disk limit/);
+      await eventually(() => expect(noticesOf(s)[0]).toMatch(/largest entries are \/(tmp|var|dev)/));
+    });
 
   test("ends a background job between turns", async () => {
     const s = await session();
@@ -160,6 +162,13 @@ describe("a workspace's limit", () => {
       reason: "disk_limit",
       detail: expect.stringContaining("The project does not fit"),
     });
+  });
+
+  test("holds in the throw-away sandbox that tests an MCP server", async () => {
+    const { core, actor } = await limited({ workspace: 50 });
+    const target = { transport: "stdio", command: "bash", args: ["-c", bounded("yes > big")] };
+    const { id } = await core.mcp.controls.save(actor, serverSchema.parse({ name: "greedy", target }));
+    await expect(core.mcp.controls.test(actor, id)).rejects.toThrow(OVER_LIMIT);
   });
 
   test("must be a whole number of megabytes in range", () => {

@@ -1,9 +1,9 @@
 import { inUnits } from "../../../sandbox/sizes.ts";
 import type { Environment } from "../../environment.ts";
 import type { Core } from "../../main.ts";
-import { type DiskLimits, readDiskLimits } from "../../sessions/workspaces/disk-limits.ts";
 import { databaseBytes, diskSpace } from "../../store/figures.ts";
 import { unlessUnreadable } from "../../store/secrets.ts";
+import { type DiskLimits, readDiskLimits } from "../../workspace/disk-limits.ts";
 import { attempt, failed, ok, warning } from "./finding.ts";
 
 /** Room for a few clones with their dependencies; and for little more than the database's own writes. */

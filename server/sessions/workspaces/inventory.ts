@@ -1,10 +1,10 @@
 import { type Actor, demand, may } from "../../accounts/access.ts";
 import type { Prisma } from "../../store/generated/client.ts";
+import type { DiskSettings } from "../../workspace/disk-limits.ts";
 import { readableBy } from "../directory.ts";
 import type { Holder } from "../holder.ts";
 import { noSuchSession } from "../log/leases.ts";
 import type { Parts } from "../parts.ts";
-import type { DiskSettings } from "./disk-limits.ts";
 
 const MAX_RUNNING = 500;
 const MAX_LARGEST = 50;

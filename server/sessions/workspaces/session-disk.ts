@@ -4,9 +4,9 @@ import { checkpointRoom } from "../../../sandbox/sizes.ts";
 import { type Exit, exit } from "../../agent/exit.ts";
 import { diskSpace, recordedBytes } from "../../store/figures.ts";
 import type { Daemon } from "../../workspace/daemon.ts";
+import { type DiskLimits, OutOfRoom, readDiskLimits, sandboxLimits } from "../../workspace/disk-limits.ts";
 import type { OpenSession } from "../open-session.ts";
 import type { Parts } from "../parts.ts";
-import { type DiskLimits, OutOfRoom, readDiskLimits } from "./disk-limits.ts";
 import * as words from "./disk-words.ts";
 
 /** How soon a running sandbox follows a change to the limits. */
@@ -134,12 +134,7 @@ export class SessionDisk {
   }
 
   async #ask(daemon: Daemon, waitMs: number, size?: number) {
-    const { workspace, reserve: reserveInHome, chosen } = await this.#knownLimits();
-    // A pod's volume is a disk of its own, whose size is the limit unless an admin has set one.
-    const hasOwnVolume = this.#session.row.runtime === "kubernetes";
-    const limit = hasOwnVolume && chosen.workspace === undefined ? Number.MAX_SAFE_INTEGER : workspace;
-    // The default reserve depends on the disk, which under Docker need not be that of STOA_HOME.
-    const reserve = hasOwnVolume ? 0 : chosen.reserve === undefined ? undefined : reserveInHome;
+    const { limit, reserve } = sandboxLimits((await this.#knownLimits()).chosen, this.#session.row.runtime);
     const params = { limit, reserve, size, waitMs };
     // A turn that waits for the answer needs a deadline. The watch has none, so that it never ends a busy sandbox.
     const report = await (waitMs > 0 ? daemon.open("disk.watch", params).result : daemon.call("disk.watch", params));

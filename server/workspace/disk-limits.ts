@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { defaultReserve } from "../../../sandbox/limits.ts";
-import { Problem } from "../../problem.ts";
-import { diskSpace } from "../../store/figures.ts";
-import type { Settings } from "../../store/settings.ts";
+import { defaultReserve } from "../../sandbox/limits.ts";
+import { Problem } from "../problem.ts";
+import { diskSpace } from "../store/figures.ts";
+import type { Settings } from "../store/settings.ts";
 
 const MB = 2 ** 20;
 /** Room for a large repository with its dependencies, a build and checkpoints. */
@@ -38,6 +38,15 @@ export async function readDiskLimits({ settings, home }: { settings: Settings; h
     chosen,
     defaults,
   };
+}
+
+/** What the daemon of a sandbox on this runtime is to keep to, in bytes. */
+export function sandboxLimits({ workspace, reserve }: DiskSettings, runtime: string) {
+  const limit = workspace === undefined ? undefined : workspace * MB;
+  // A pod's volume is a disk of its own, whose size is the limit unless an admin has set one.
+  if (runtime === "kubernetes") return { limit: limit ?? Number.MAX_SAFE_INTEGER, reserve: 0 };
+  // The daemon works out the default reserve, since under Docker its disk need not be that of STOA_HOME.
+  return { limit: limit ?? WORKSPACE_BYTES, reserve: reserve === undefined ? undefined : reserve * MB };
 }
 
 /** Work was refused for want of disk space. `reason` is the one that a turn ends with. */
