@@ -11,7 +11,7 @@ const PART_DEPTH = 2;
 /** In Latin-1 a name is its bytes, whatever its encoding. */
 export const raw = (path: string) => Buffer.from(path, "latin1");
 export const bytesOf = ({ blocks }: Stats) => blocks * BLOCK_BYTES;
-export const identityOf = ({ dev, ino }: Stats) => `${dev}:${ino}`;
+const identityOf = ({ dev, ino }: Stats) => `${dev}:${ino}`;
 
 /** Adds up disk use as `du` does: blocks in use, a file with several names once, and no link followed. */
 export class Measurement {
@@ -23,6 +23,12 @@ export class Measurement {
 
   has(stats: Stats) {
     return this.#known.has(identityOf(stats));
+  }
+
+  /** The size as it would be with these large files. */
+  sizeWith(files: Stats[]) {
+    const distinct = [...new Map(files.map((stats) => [identityOf(stats), bytesOf(stats)]))];
+    return distinct.reduce((sum, [file, bytes]) => sum + bytes - (this.#known.get(file)?.bytes ?? 0), this.size);
   }
 
   /** A file that is met again counts with its latest size. */
@@ -37,13 +43,13 @@ export class Measurement {
     this.parts.set(owner, (this.parts.get(owner) ?? 0) + added);
   }
 
-  /** Counts the entries that have changed `since` a time. Says whether it got through before the deadline. */
-  async addFolder(top: string, { since = 0, deadline = Number.POSITIVE_INFINITY, except = new Set<string>() } = {}) {
+  /** Counts the entries that have changed `since` a time. Says whether it got through before `mustStop` held. */
+  async addFolder(top: string, mustStop: () => boolean, { since = 0, except = new Set<string>() } = {}) {
     const folders = [{ path: top, part: top, depth: 1 }];
     for (let folder = folders.pop(); folder; folder = folders.pop()) {
       try {
         for await (const { name } of await opendir(raw(folder.path), { encoding: "latin1", bufferSize: 256 })) {
-          if (performance.now() > deadline) return false;
+          if (mustStop()) return false;
           const path = `${folder.path}/${name}`;
           const stats = except.has(path) ? undefined : lstatSync(raw(path), { throwIfNoEntry: false });
           if (!stats) continue;
@@ -65,6 +71,6 @@ export async function measureWorkspace(
 ): Promise<Result<"workspace.measure">> {
   const measurement = new Measurement();
   const deadline = performance.now() + withinMs;
-  const isWhole = await measurement.addFolder(Buffer.from(root).toString("latin1"), { deadline });
+  const isWhole = await measurement.addFolder(Buffer.from(root).toString("latin1"), () => performance.now() > deadline);
   return { size: measurement.size, isPartial: !isWhole };
 }

@@ -50,11 +50,11 @@ describe.skipIf(!docker || !chromium)("operations", { timeout: 120_000 }, () => 
     await page.goto("/settings/operations");
     const limit = page.getByLabel("Each workspace, in MB");
     expect(await limit.getAttribute("placeholder")).toBe("Default: 10 GB");
-    await limit.fill("5");
+    await limit.fill("500m");
     await button("Save limits").click();
     await page.getByText("from 10 to 100,000,000").waitFor();
     await limit.fill("50");
-    await page.getByLabel("Reserve, in MB").fill("100m");
+    await page.getByLabel("Reserve, in MB").fill("100,000,000");
     await button("Save limits").click();
     await page.getByText("No turn runs until there is room.").waitFor();
     await capture(page, "operations-limits");

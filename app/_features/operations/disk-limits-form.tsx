@@ -2,10 +2,13 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { toast } from "sonner";
 import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
-import { Form, NumberField, numberIn } from "@/app/_ui/field.tsx";
+import { Field, Form } from "@/app/_ui/field.tsx";
 import { formatBytes } from "@/app/_ui/format.ts";
 import { Callout, Failure, Pending } from "@/app/_ui/states.tsx";
 import { useTRPC } from "../connection/trpc.ts";
+
+/** A `NumberField` would read "500m" as 500 million, where 500 MB was meant. The server refuses what is no number. */
+const megabytesIn = (value: string) => (value.trim() ? Number(value.replace(/,(?=\d{3}\b)/g, "")) : undefined);
 
 export function DiskLimitsForm() {
   const { operations } = useTRPC();
@@ -33,7 +36,7 @@ export function DiskLimitsForm() {
   ] as const;
   return (
     <Form
-      onSubmit={(value) => save.mutate(Object.fromEntries(fields.map(({ name }) => [name, numberIn(value(name))])))}
+      onSubmit={(value) => save.mutate(Object.fromEntries(fields.map(({ name }) => [name, megabytesIn(value(name))])))}
     >
       {space.free < limits.reserve && (
         <Callout tone="bad">
@@ -45,7 +48,9 @@ export function DiskLimitsForm() {
       )}
       <div className="grid gap-3 sm:grid-cols-3">
         {fields.map((field) => (
-          <NumberField
+          <Field
+            inputMode="numeric"
+            autoComplete="off"
             key={field.name}
             {...field}
             placeholder={t("Default: {size}", { size: formatBytes(limits.defaults[field.name]) })}

@@ -9,6 +9,8 @@ import type { OpenFile } from "./programs.ts";
 
 /** The kernel's own file systems, which hold no files that a program could fill. */
 const VIRTUAL_MOUNT = /^\/(proc|sys|dev\/(pts|mqueue))(\/|$)/;
+/** How often a walk looks at the files that are being written. */
+const OPEN_FILES_MS = 100;
 const TMPFS_TYPE = 0x01021994;
 
 /**
@@ -59,13 +61,23 @@ export class Footprint {
     return change;
   }
 
-  /** Walks all its folders. The open files are asked for last, since they have grown meanwhile or have no name any more. */
-  async measure(openFiles: () => OpenFile[]) {
+  /**
+   * Walks all its folders. The open files count last, since they have grown meanwhile or have no name any more. Once they
+   * bring the size above `enough` the walk is cut short, so that a workspace with very many files does not give a writer longer.
+   */
+  async measure(openFiles: () => OpenFile[], enough: number) {
     const measurement = new Measurement();
-    await measurement.addFolder(this.#root);
+    let lookedAt = performance.now();
+    const mustStop = () => {
+      if (performance.now() < lookedAt + OPEN_FILES_MS) return false;
+      const size = measurement.sizeWith(openFiles().map(({ stats }) => stats));
+      lookedAt = performance.now();
+      return size > enough;
+    };
     this.#scratchFolders ??= this.#findScratchFolders();
-    for (const folder of await this.#scratchFolders)
-      await measurement.addFolder(folder, { since: this.#startedAt, except: this.#mounts });
+    let isWhole = await measurement.addFolder(this.#root, mustStop);
+    for (const folder of isWhole ? await this.#scratchFolders : [])
+      isWhole &&= await measurement.addFolder(folder, mustStop, { since: this.#startedAt, except: this.#mounts });
     for (const path of this.#strayFiles) {
       const stats = attempt(() => lstatSync(raw(path)));
       if (stats) measurement.addFile(path, stats);
@@ -81,6 +93,7 @@ export class Footprint {
       .slice(0, 3);
     return {
       size: measurement.size,
+      isWhole,
       checkpoints: measurement.parts.get(this.#checkpoints) ?? 0,
       largest: largest.map(([path, size]) => ({ path: this.#shorten(path), size })),
     };

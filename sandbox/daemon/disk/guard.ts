@@ -13,7 +13,7 @@ const FASTEST_BYTES_PER_MS = 4 * MB;
 const POLL_MS = { least: 50, most: 1000 };
 /** Someone else's deletions can hide this sandbox's growth from the polls. */
 const REMEASURE_MS = 10 * 60_000;
-/** After a measurement that found no growth, the next waits this many times as long as it took. */
+/** After a measurement that found no growth, the next waits this many times as long as it took, unless a program here writes. */
 const REST_FACTOR = 4;
 /** What a workspace that is short of room may still add, so that git, a shell's history and cleaning up work. */
 const MAX_SLACK_BYTES = 16 * MB;
@@ -114,7 +114,6 @@ export class DiskGuard {
 
   get #isMeasurementDue() {
     const now = performance.now();
-    if (now < this.#restUntil) return false;
     if (this.#grown > Math.max(this.#ceiling - this.#size, this.#slack / 4)) return true;
     // An earlier daemon's figure is out of date after a crash, and leaves out the temporary files.
     if (this.#measuredAt === undefined) return this.#isOver || this.#grown > this.#limit / 20;
@@ -123,9 +122,19 @@ export class DiskGuard {
 
   #poll() {
     const grown = this.#readDisks();
-    if (this.#isLow && grown >= MB) this.#protectReserve();
-    else this.#lastSample = undefined;
-    if (this.#isMeasurementDue) void this.#startMeasuring();
+    const isDue = this.#isMeasurementDue && !this.#measuring;
+    const isResting = performance.now() < this.#restUntil;
+    const before = this.#lastSample;
+    this.#lastSample = grown >= MB && (this.#isLow || (isDue && isResting)) ? this.#programs.sample() : undefined;
+    const writers = (measure: "all" | "toDisk") =>
+      before && this.#lastSample ? writersBetween(before, this.#lastSample, measure, this.#slack / 4) : [];
+    if (isDue && (!isResting || writers("all").length > 0)) void this.#startMeasuring();
+    // The reserve may be gone before a large workspace is measured, so this goes by what the kernel has seen written to a disk.
+    const culprits = this.#isLow ? writers("toDisk") : [];
+    if (culprits.length > 0) {
+      this.#lastSample = undefined;
+      this.#end(culprits, "reserve").catch(() => {});
+    }
     if (this.#isLow !== this.#reported.endsWith("true")) this.#announce();
     const room = Math.min(this.#ceiling - this.#size - this.#grown, this.#free - this.#reserve);
     clearTimeout(this.#timer);
@@ -143,14 +152,6 @@ export class DiskGuard {
     return grown;
   }
 
-  /** The reserve may be gone before a large workspace is measured, so this goes by what the kernel has seen written to a disk. */
-  #protectReserve() {
-    const [before, after] = [this.#lastSample, this.#programs.sample()];
-    const writers = before ? writersBetween(before, after, "toDisk", this.#slack) : [];
-    this.#lastSample = writers.length > 0 ? undefined : after;
-    if (writers.length > 0) this.#end(writers, "reserve").catch(() => {});
-  }
-
   #startMeasuring() {
     this.#measuring ??= this.#enforce()
       .catch((error) => console.error(`Its disk use could not be measured (${error})`))
@@ -164,15 +165,18 @@ export class DiskGuard {
   async #enforce() {
     const startedAt = performance.now();
     const [sample, sizeBefore] = [this.#programs.sample(), this.#size];
-    await this.#measure();
+    const isWhole = await this.#measure(this.#ceiling);
     const hasGrown = this.#size > sizeBefore + this.#slack / 4;
     this.#restUntil = hasGrown ? 0 : performance.now() + REST_FACTOR * (performance.now() - startedAt);
     if (this.#size <= this.#ceiling) {
+      // The file that cut the walk short has been deleted since, or the limit raised.
+      if (!isWhole) await this.#measure();
       if (!this.isShortOfRoom || this.#size < this.#baseline - this.#slack) this.#breaches = 0;
       if (!this.isShortOfRoom || this.#size < this.#baseline) this.#moveBaseline();
       return;
     }
     const writers = await this.#findWriters(sample, startedAt);
+    if (writers.length === 0 && !isWhole) await this.#measure();
     const recorded = this.#checkpoints.now - this.#checkpoints.inBaseline;
     // What the daemon has added by recording files is no program's fault.
     if (writers.length === 0 && this.#breaches > 0 && this.#size - recorded <= this.#ceiling)
@@ -190,15 +194,20 @@ export class DiskGuard {
     this.#checkpoints.inBaseline = this.#checkpoints.now;
   }
 
-  async #measure() {
+  /** Says whether all was measured. It may stop once the size is known to be above `enough`. */
+  async #measure(enough = Number.POSITIVE_INFINITY) {
     this.#readDisks();
     this.#grown = 0;
     this.#hasShrunk = false;
-    const { size, checkpoints, largest } = await this.#footprint.measure(() => this.#programs.openFiles());
+    const { size, isWhole, checkpoints, largest } = await this.#footprint.measure(
+      () => this.#programs.openFiles(),
+      enough,
+    );
     this.#size = size;
     this.#checkpoints.now = checkpoints;
     this.#largest = largest;
     this.#measuredAt = performance.now();
+    return isWhole;
   }
 
   async #findWriters(before: Sample, since: number) {
