@@ -115,7 +115,7 @@ describe.runIf(inject("machine").postgresql)("when PostgreSQL crashes", { timeou
       return core.settings.get(key).finally(postgres.start);
     });
     reply.open();
-    expect(await s.ended()).toMatchObject({ reason: "database_error" });
+    expect(await s.seen("turn.ended")).toMatchObject({ reason: "database_error" });
     expect(await s.turn(step(1), { text: "Done." })).toMatchObject({ reason: "completed" });
     await expectWhole(2);
   });
