@@ -160,9 +160,9 @@ export class Daemon {
     }
   }
 
-  /** The caller reads the stream at its own pace, so nothing piles up here. */
-  open<M extends Method>(method: M, params: Params[M]): Stream<M> {
-    const { stream, result: answer, cancel } = this.#open(method, params, true);
+  /** The caller reads the stream at its own pace, so nothing piles up here. One that waits only for the result says `isStream: false`. */
+  open<M extends Method>(method: M, params: Params[M], { isStream = true } = {}): Stream<M> {
+    const { stream, result: answer, cancel } = this.#open(method, params, isStream);
     const result = answer.then(
       (value) => checked(method, value),
       async (error) => Promise.reject(error instanceof ChannelClosed ? new SandboxDied(await this.ended) : error),

@@ -2,8 +2,9 @@ import { execSync } from "node:child_process";
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { FileWatch } from "../../sandbox/daemon/privacy/file-watch.ts";
+import { Daemon } from "../../server/workspace/daemon.ts";
 import { coreForTest, eventually } from "../support/core.ts";
 import { folderWith } from "../support/files.ts";
 import { run } from "../support/scripted-model.ts";
@@ -123,6 +124,18 @@ test("a secret in an ignored file is masked, although a program prints it by its
     "[secret in settings.local.json] redis://:[secret in settings.local.json]@cache stand-by",
     "[secret in db_password]",
   ]);
+});
+
+test("a step asks the sandbox for private files only once it has one", async () => {
+  const { own } = await shared({ a: "a\n" });
+  await own.sh("true");
+  const calls = vi.spyOn(Daemon.prototype, "call");
+  onTestFinished(() => calls.mockRestore());
+  const asked = () => calls.mock.calls.filter(([method]) => method.startsWith("privacy.")).length;
+  await own.sh("touch b");
+  expect(asked()).toBe(0);
+  await own.sh("printenv > .env");
+  expect(asked()).toBeGreaterThan(0);
 });
 
 test("a log from release 0.1, with no marks and no kept values, shows nothing of a .env file", async () => {

@@ -137,7 +137,9 @@ export class SessionDisk {
     const { limit, reserve } = sandboxLimits((await this.#knownLimits()).chosen, this.#session.row.runtime);
     const params = { limit, reserve, size, waitMs };
     // A turn that waits for the answer needs a deadline. The watch has none, so that it never ends a busy sandbox.
-    const report = await (waitMs > 0 ? daemon.open("disk.watch", params).result : daemon.call("disk.watch", params));
+    const report = await (waitMs > 0
+      ? daemon.open("disk.watch", params, { isStream: false }).result
+      : daemon.call("disk.watch", params));
     if (this.#watched?.daemon === daemon) this.#take(report, limit, this.#watched);
   }
 
