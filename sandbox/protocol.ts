@@ -103,6 +103,8 @@ export type Params = {
   "skill.place": { name: string; hash: string; files?: Content[] };
   /** Streams, one after another, the contents that .env files and small ignored files have had since the last such call. */
   "privacy.files": Record<string, never>;
+  /** Says of each text whether it stood, when the workspace began, in a file that git did not ignore. */
+  "privacy.inProject": { texts: string[] };
   /** Finds the lines of ignored files in a text. */
   "privacy.quotes": { text: string };
   /** Says of each path whether git ignores it, has done so while this daemon ran, or it leads to a .env file. */
@@ -302,6 +304,7 @@ export const results = {
   "privacy.quotes": z.object({
     quotes: z.array(z.object({ path: short, text: z.string().max(MAX_QUOTE_CHARS) })).max(MAX_QUOTES),
   }),
+  "privacy.inProject": z.object({ found: z.array(z.boolean()) }),
   "privacy.ignored": z.object({ ignored: z.array(z.boolean()) }),
   "variables.add": z.object({ unset: z.array(short).max(100) }),
   "shell.run": z.object({

@@ -27,6 +27,7 @@ import { measureWorkspace } from "./measure.ts";
 import { downloadEntry, packWorkspace, zipCheckpoint } from "./pack.ts";
 import { connectToPort, listPorts } from "./ports.ts";
 import { Privacy } from "./privacy/privacy.ts";
+import { ProjectText } from "./privacy/project-text.ts";
 import { listenAsProxy } from "./proxy.ts";
 import { recoverReplacement, replaceFiles, settleReplacement } from "./replace.ts";
 import { searchContent, searchFiles } from "./search.ts";
@@ -57,7 +58,8 @@ async function hello(greeting: Params["hello"]): Promise<Result<"hello">> {
   const shells = new Shells(layout);
   const jobs = new Jobs(shells);
   const browser = new Browser(layout);
-  const privacy = new Privacy(layout, () => checkpoints.ignored);
+  const projectText = new ProjectText(store);
+  const privacy = new Privacy(layout, projectText, () => checkpoints.ignored);
   const disk = new DiskGuard(layout);
   const handlers: Handlers = {
     "disk.watch": (params, call) => disk.watch(params, call),
@@ -81,6 +83,7 @@ async function hello(greeting: Params["hello"]): Promise<Result<"hello">> {
     "skill.place": (params, call) => placeSkill(layout, params, call),
     "privacy.files": (_, call) => privacy.sendFiles(call),
     "privacy.quotes": (params) => privacy.findQuotes(params),
+    "privacy.inProject": async ({ texts }) => ({ found: await projectText.has(texts) }),
     "privacy.ignored": (params) => privacy.findIgnored(params),
     "variables.add": ({ variables, wanted }) => {
       shells.addVariables(variables);

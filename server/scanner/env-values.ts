@@ -5,7 +5,8 @@ import { decodeText } from "../tools/text/encoding.ts";
 import { isToken } from "../workspace/mask.ts";
 import { isSecretName, isSwitch, URL_PASSWORD } from "./secret-names.ts";
 
-type Value = { name: string; value: string };
+/** With `isOrdinary`, neither its name nor its form says that it is a secret. */
+export type Value = { name: string; value: string; isOrdinary?: boolean };
 
 /** A shorter password is masked only together with what stands beside it. */
 const MIN_PASSWORD_CHARS = 3;
@@ -42,7 +43,7 @@ export function valuesInEnvFile(content: Buffer | string): Value[] {
       const unescaped = value.replace(/\\(["'\\$ #])/g, "$1");
       const fallback = /^\$\{\w+:?[-=](.+)\}$/.exec(value)?.[1];
       return (fallback ? [fallback] : [...new Set([value, unescaped])]).flatMap((one) => {
-        return [...secretsIn(name, one), ...(isSetting(one) ? [] : [{ name, value: one }])];
+        return [...secretsIn(name, one), ...(isSetting(one) ? [] : [{ name, value: one, isOrdinary: true }])];
       });
     });
 }

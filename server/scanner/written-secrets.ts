@@ -9,6 +9,13 @@ export type WrittenSecret = { kind: "held" | "token" | "guess"; name?: string; v
 
 /** On a line, this overrules a guess. The last two are what detect-secrets and Gitleaks read. */
 const ALLOWED = /not a secret|pragma: allowlist secret|gitleaks:allow/i;
+/** Ways in which people write a secret down in a sentence or a command. */
+const SPOKEN_FORMS = [
+  /((?:(?:api|access|secret|private) key|token|secret|password) is ["'`]?)(?=[\w+/!@#%^&*~=-]{0,200}\d)[\w+/!@#%^&*~=-]{8,500}/gi,
+  /(\b(?:mysql\w*|mariadb)\b[^\n]{0,200}? -p)(?!\$)[\w+/!@#%^&*~=-]{6,200}/g,
+];
+/** What follows a value in a sentence, or in Markdown. */
+const AFTER_VALUE = /[`，。；：、）].*|[.*]+$/s;
 const MASK = /\[secret ([^\]\n]{1,200})\]/g;
 
 const PLACEHOLDER_WORD =
@@ -30,7 +37,8 @@ export function secretsWrittenIn(text: string, known: (text: string) => string =
   const tokens = matchesOf(TOKEN_FORMS, text)
     .filter(({ value }) => !isExampleToken(value))
     .map(({ value, line }) => ({ kind: "token" as const, value, line }));
-  const guesses = matchesOf(GUESSED_FORMS, text)
+  const guesses = matchesOf([...GUESSED_FORMS, ...SPOKEN_FORMS], text)
+    .map((one) => ({ ...one, value: one.value.replace(AFTER_VALUE, "") }))
     .filter(({ lead, value, line }) => !isHarmless(value, lead) && !ALLOWED.test(lines[line - 1] ?? ""))
     .map(({ value, line }) => ({ kind: "guess" as const, value, line }));
   return [...heldIn(text, lines, known), ...tokens, ...guesses].sort((a, b) => a.line - b.line);
@@ -90,7 +98,7 @@ function isExampleToken(token: string) {
 }
 
 function isHarmless(value: string, lead: string) {
-  const name = /([\w-]+(?: key)?|密[码碼])\\?["']?\s*[=:：]\s*\\?["']?$/i.exec(lead)?.[1] ?? "";
+  const name = /([\w-]+(?: key)?|密[码碼])\\?["']?(?:\s*[=:：]| is)\s*\\?["'`]?$/i.exec(lead)?.[1] ?? "";
   const isUrl = /:\/\/[^\s/:@]*:$/.test(lead);
   const isDataKey = !isUrl && /key$/i.test(name) && !OPENING_KEY.test(name);
   if (isDataKey) return !isSecretName(name) || !isRandom(value) || /(idempotency|object|s3|lock|row)_key$/i.test(name);

@@ -29,7 +29,12 @@ export function demandUnambiguous(typed: string) {
 }
 
 function inPlainEnglish(typed: string) {
-  const text = typed.normalize("NFKC").trim().toLowerCase().replace(/\s+/g, " ");
+  const text = typed
+    .normalize("NFKC")
+    .trim()
+    .toLowerCase()
+    .replace(/\s+/g, " ")
+    .replace(/(?<!\.m)[.。]$/, "");
   if (/\p{Script=Han}/u.test(text)) return fromChinese(text) ?? "";
   return text
     .replace(/^each /, "every ")

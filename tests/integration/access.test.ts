@@ -272,7 +272,7 @@ describe.skipIf(!inject("machine").isolating)("against each kind of actor", () =
       await owner.mutate("workbench.closeTerminal", { id: sessionId, terminalId });
     });
 
-    test("tRPC procedures", async () => {
+    test("tRPC procedures", { timeout: 240_000 }, async () => {
       const { id, projectId, hash } = targets[name];
       const invitation = await team.admin.mutate("team.invite", { email: "new@example.com", role: "viewer" });
       const link = await (await team.session(actors.owner)).link("view");

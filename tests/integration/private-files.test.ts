@@ -70,7 +70,7 @@ test("a search that prints a line of an ignored file is withheld, and one that d
 });
 
 const MERGER = "We buy Globex on the third of May.";
-const SETTINGS = { ".gitignore": "private/\n", "private/plan.md": `# Plan\n${MERGER}\n` };
+const SETTINGS = { ".gitignore": "private/\n", "private/plan.md": `# Plan\n- ${MERGER} Tell nobody.\n` };
 
 test("whichever program prints an ignored file, its output is withheld, and other output is not", async () => {
   const { own, readersEvents } = await shared({
@@ -82,6 +82,7 @@ test("whichever program prints an ignored file, its output is withheld, and othe
     "cat priv*/*.md": true,
     "node -p \"'says: ' + fs.readFileSync('priv' + 'ate/plan.md', 'utf8').split('\\n')[1]\"": true,
     "seq 20000; find . -name '*.md' -exec cat {} +; seq 20000": true,
+    "cp priv*/*.md copy.txt; cut -d. -f1 cop*.txt | tr -d -": true,
     "mv private/plan.md /tmp/plan; cat /tmp/plan": true,
     "cat *.json": false,
     "echo We buy milk": false,
@@ -109,21 +110,36 @@ test("a reader gets neither the live output that prints an ignored file, nor the
 
   expect(JSON.stringify(heard.reader)).not.toContain("Globex");
   const replies = heard.reader.flatMap(({ events }) => events).filter(({ type }) => type === "assistant.replied");
-  expect(replies.at(-1).text).toBe('It says "[secret in an ignored file]" and no more.');
+  expect(replies.at(-1).text).toBe('It says "[secret in an ignored file]." and no more.');
 });
 
 test("a secret in an ignored file is masked, although a program prints it by itself", async () => {
   const { own, readersEvents } = await shared({
     ".gitignore": "*.local.*\ndb_password\n",
-    "settings.local.json": '{"db": {"password": "Otter-77"}, "cache": "redis://:heron-9@cache", "mode": "stand-by"}',
+    "settings.local.json":
+      '{"db": {"password": "Otter-77"}, "cache": "redis://:heron-9@cache", "pass": "wren-1234", "mode": "stand-by"}',
     db_password: "kingfisher\n",
   });
-  await own.sh(`node -p "c=require('./settings'+'.local.json'), [c.db.password, c.cache, c.mode].join(' ')"; cat db_*`);
+  await own.sh(
+    `node -p "c=require('./settings'+'.local.json'), [c.db.password, c.cache.slice(8, 17), c.pass, c.mode].join(' ')"; cat db_*`,
+  );
   const { payload } = (await readersEvents()).find(({ type }) => type === "tool.finished");
   expect(payload.split("\n").slice(0, 2)).toEqual([
-    "[secret in settings.local.json] redis://:[secret in settings.local.json]@cache stand-by",
+    "[secret in settings.local.json] :[secret in settings.local.json]@ [secret in settings.local.json] stand-by",
     "[secret in db_password]",
   ]);
+});
+
+test("an ordinary value of a .env file is not masked if the project's own files hold it", async () => {
+  const { own, readersEvents } = await shared({
+    ".env": "APP_NAME=lighthouse\nCUSTOMER=initrode\nDB_PASS=keepers\n",
+    "readme.md": "The lighthouse has keepers.\n",
+  });
+  await own.call("read_file", { path: ".env" });
+  await own.sh("cat readme.md; echo initrode");
+  expect((await readersEvents()).findLast(({ type }) => type === "tool.finished").payload).toMatch(
+    /^The lighthouse has \[secret DB_PASS\].\n\[secret CUSTOMER\]\n/,
+  );
 });
 
 test("a step asks the sandbox for private files only once it has one", async () => {

@@ -18,6 +18,10 @@ test.each([
   "POSTGRES_PASSWORD=postgres",
   "docker run -e POSTGRES_PASSWORD=mysecretpassword postgres",
   "MYSQL_ROOT_PASSWORD=example",
+  "Test db uses `POSTGRES_PASSWORD=postgres`.",
+  "本地数据库用 POSTGRES_PASSWORD=postgres，端口 5432。",
+  "The secret is tls-cert-2024",
+  "mysql -u root -ppassword",
   "MINIO_ROOT_PASSWORD=minioadmin",
   "RABBITMQ_PASSWORD=rabbitmq",
   "CLICKHOUSE_PASSWORD=clickhouse",
@@ -52,6 +56,9 @@ test.each([
 
 test.each([
   ["DB_PASSWORD=hunter2hunter2", /add "not a secret"/],
+  ["The staging API key is 9f8c2b7e41d6a035c8e19b72f4d06a3e", /add "not a secret"/],
+  ["The db password is Plum-Otter-4412.", /add "not a secret"/],
+  ["mysql -u root -pVt7qLm29xRw4", /add "not a secret"/],
   ["DB_PASSWORD=correcthorse", /add "not a secret"/],
   ["POSTGRES_PASSWORD=postgres-8f3k2j9d", /add "not a secret"/],
   ["password: correct-horse-battery-9", /add "not a secret"/],

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { byProductAt } from "../../by-products.ts";
 import { isEnvFile } from "../../env-names.ts";
 import { MAX_QUOTE_CHARS, MAX_QUOTES } from "../../limits.ts";
-import { git, storeEnv } from "../git/git.ts";
 import type { Layout } from "../layout.ts";
+import type { ProjectText } from "./project-text.ts";
 import { readStart } from "./read-start.ts";
 
 const MAX_FILES = 200;
@@ -14,11 +14,14 @@ const MIN_LINE_CHARS = 12;
 /** A line that was cut is recognised if this much of it is left. */
 const MIN_PART_CHARS = 40;
 const MAX_LINES_PER_START = 1000;
-const SEARCH_TIMEOUT_MS = 2000;
+/** A sentence, a clause, a cell or a quoted value may be printed without the rest of its line. */
+const BETWEEN_PHRASES = /[.!?:] |[,;"`|\t，。！？；：]/;
+/** What stands round a phrase, such as a bullet, a number or a full stop. */
+const EDGES = /^(\d{1,3}\) |[^\p{L}\d])+|[^\p{L}\d]{1,20}$/gu;
 
 export type Quote = { path: string; text: string };
 
-/** Recognises the lines of the workspace's ignored files in a text, whichever program printed them. */
+/** Recognises the lines and phrases of the workspace's ignored files in a text, whichever program printed them. */
 export class IgnoredLines {
   readonly #layout: Layout;
   readonly #onRead: (path: string, bytes: Buffer) => void;
@@ -26,13 +29,13 @@ export class IgnoredLines {
   readonly #stamps = new Map<string, string>();
   /** By their first characters, and then by their text, the paths of all lines that those files have had. */
   readonly #lines = new Map<string, Map<string, string>>();
-  /** Whether a quote also stands in a file that git does not ignore. */
-  readonly #isPublic = new Map<string, boolean>();
+  readonly #project: ProjectText;
   #lineCount = 0;
   #chosen = { among: new Set<string>() as ReadonlySet<string>, paths: [] as string[] };
 
-  constructor(layout: Layout, onRead: (path: string, bytes: Buffer) => void) {
+  constructor(layout: Layout, project: ProjectText, onRead: (path: string, bytes: Buffer) => void) {
     this.#layout = layout;
+    this.#project = project;
     this.#onRead = onRead;
   }
 
@@ -57,16 +60,19 @@ export class IgnoredLines {
       this.#stamps.set(path, stamp);
       const bytes = readStart(absolute);
       if (bytes.includes(0)) continue;
-      for (const line of bytes.toString().split(/[\r\n]+/)) this.#add(path, line.trim());
+      for (const line of bytes.toString().split(/[\r\n]+/)) {
+        this.#add(path, line.trim());
+        for (const phrase of line.split(BETWEEN_PHRASES)) this.#add(path, phrase.replace(EDGES, ""));
+      }
       this.#onRead(path, bytes);
     }
   }
 
-  /** Leaves out lines that anyone can read in another file, as with a copy of an example. */
+  /** Leaves out lines that anyone can read in the project, as with a copy of an example. */
   async quotedIn(text: string): Promise<Quote[]> {
-    const found = this.#find(text);
-    await this.#lookForPublic([...found.keys()].filter((quote) => !this.#isPublic.has(quote)));
-    return [...found].flatMap(([quote, path]) => (this.#isPublic.get(quote) ? [] : { path, text: quote }));
+    const found = [...this.#find(text)].map(([quote, path]) => ({ path, text: quote }));
+    const isPublic = await this.#project.has(found.map((quote) => quote.text));
+    return found.filter((_, at) => !isPublic[at]);
   }
 
   #add(path: string, line: string) {
@@ -93,23 +99,6 @@ export class IgnoredLines {
       }
     }
     return found;
-  }
-
-  /** This searches the whole workspace, once for each line that is quoted. If it fails, the lines count as private. */
-  async #lookForPublic(quotes: string[]) {
-    if (quotes.length === 0) return;
-    const starts = new Set(quotes.map((quote) => [...quote].slice(0, MIN_PART_CHARS).join("")));
-    const pattern = [...starts].map((start) => start.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|");
-    const flags = ["--no-index", "--exclude-standard", "--perl-regexp", "-I", "-z"];
-    const printed = await git(["grep", ...flags, "-e", pattern], {
-      cwd: this.#layout.workspace,
-      env: storeEnv(this.#layout),
-      signal: AbortSignal.timeout(SEARCH_TIMEOUT_MS),
-    }).catch(() => "");
-    // A file stays private when the rule that ignored it is taken away.
-    const hits = printed.split("\n").filter((hit) => !this.#stamps.has(hit.slice(0, hit.indexOf("\0"))));
-    const publicText = hits.join("\n");
-    for (const quote of quotes) this.#isPublic.set(quote, publicText.includes(quote));
   }
 }
 

@@ -11,6 +11,7 @@ import type { Layout } from "../layout.ts";
 import { FileWatch } from "./file-watch.ts";
 import { IgnoreRules } from "./ignore-rules.ts";
 import { IgnoredLines } from "./ignored-lines.ts";
+import type { ProjectText } from "./project-text.ts";
 import { readStart } from "./read-start.ts";
 
 /** A program that rewrites a file without pause must not fill the daemon's memory. */
@@ -28,10 +29,10 @@ export class Privacy {
   /** Each is a path, a NUL, and a content with one character for each byte. */
   readonly #unsent = new Set<string>();
 
-  constructor(layout: Layout, ignoredFiles: () => ReadonlySet<string>) {
+  constructor(layout: Layout, project: ProjectText, ignoredFiles: () => ReadonlySet<string>) {
     this.#layout = layout;
     this.#ignoredFiles = ignoredFiles;
-    this.#lines = new IgnoredLines(layout, (path, bytes) => {
+    this.#lines = new IgnoredLines(layout, project, (path, bytes) => {
       if (bytes.length <= MAX_SETTINGS_BYTES) this.#queue(path, bytes);
     });
     this.#rules = new IgnoreRules(layout.workspace);

@@ -7,6 +7,9 @@ import type { ScratchParts } from "../../workspace/scratch.ts";
 import { onBench, VERIFIER } from "./bench.ts";
 
 const SCRIPT_SECONDS = 1800;
+const NOT_INSTALLED = /: (command )?not found|Cannot find (module|package)|No module named/;
+const NEEDS_SET_UP =
+  "A task holds no installed dependencies. Give it a set-up that installs them, or give the project a set-up script and save it again.";
 
 /** `fault` is absent for a sound task. One without a solution is checked only on its untouched workspace. `lacks` is the task's. */
 export type Checked = { task: string; fault?: string; isSolved: boolean; lacks?: string[] };
@@ -60,7 +63,8 @@ export class Checks {
             return other.verify(verifier);
           },
         );
-        if (reward < 1) throw new Problem("invalid", `Its verifier fails on the solution.\n${output}`);
+        const advice = !setup && NOT_INSTALLED.test(output) ? `\n${NEEDS_SET_UP}` : "";
+        if (reward < 1) throw new Problem("invalid", `Its verifier fails on the solution.${advice}\n${output}`);
       });
       return { task: name, isSolved: !!solution, lacks };
     } catch (error) {

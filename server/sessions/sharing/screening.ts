@@ -173,8 +173,11 @@ export class Screening {
 
   readonly #readPrivateFiles = coalesced(async () => {
     const { row } = this.#session;
+    const daemon = this.#daemon as Daemon;
+    const arePublic = async (texts: string[]) =>
+      (await daemon.call("privacy.inProject", { texts }).catch(() => undefined))?.found ?? [];
     for (let round = 0, hasMore = true; hasMore && round < MAX_ROUNDS; round++) {
-      const answer = await (this.#daemon as Daemon).call("privacy.files", {});
+      const answer = await daemon.call("privacy.files", {});
       let at = 0;
       for (const { path, size } of answer.files) {
         this.#unkept.push({ path, bytes: answer.bytes.subarray(at, at + size) });
@@ -182,7 +185,7 @@ export class Screening {
       }
       hasMore = answer.hasMore;
       const values = this.#unkept.flatMap(({ path, bytes }) => valuesInPrivateFile(path, bytes));
-      await this.#parts.redaction.values.keepFromEnv(row.projectId, values);
+      await this.#parts.redaction.values.keepFromEnv(row.projectId, values, arePublic);
       this.#unkept.length = 0;
     }
   });
