@@ -17,6 +17,7 @@ test.each([
   ["every hour", "03-27T11:00 03-27T12:00"],
   ["WEEKDAYS at 9AM", "03-30T07:00 03-31T07:00"],
   ["daily at 18:30", "03-27T17:30 03-28T17:30"],
+  ["Daily at 18:30.", "03-27T17:30 03-28T17:30"],
   ["every day at 12am", "03-27T23:00 03-28T23:00"],
   ["every monday and friday at noon", "03-27T11:00 03-30T10:00"],
   ["on tue, thurs, and sundays at 12:15 pm", "03-29T10:15 03-31T10:15"],

@@ -96,6 +96,11 @@ export function CommitForm({ status, refresh }: { status: ShipStatus; refresh():
           )}
         </ul>
       )}
+      {commit && !repository && (
+        <p className="text-faint text-xs">
+          {t("The commit is only in the session's workspace, since this project has no repository to push to.")}
+        </p>
+      )}
       {skipped.length > 0 && <Callout tone="warn">{leftOutLines(skipped).join("\n")}</Callout>}
       {uncommitted.length > 0 && (
         <ul

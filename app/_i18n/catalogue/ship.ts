@@ -75,4 +75,8 @@ export const ship: Entries = {
   ],
   "Commit those earlier edits too": ["同时提交这些早先的编辑", "同時提交這些早先的編輯"],
   "A commit or a patch does not take everything.": ["提交或补丁不包含全部内容。", "提交或修補檔不包含全部內容。"],
+  "The commit is only in the session's workspace, since this project has no repository to push to.": [
+    "此提交只在会话的工作区中，因为该项目没有可推送的仓库。",
+    "此提交只在工作階段的工作區中，因為該專案沒有可推送的儲存庫。",
+  ],
 };
