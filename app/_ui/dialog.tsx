@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Primitive } from "radix-ui";
-import { type ReactNode, type SyntheticEvent, useRef, useState } from "react";
+import { type ReactNode, type SyntheticEvent, useEffect, useRef, useState } from "react";
 import { t } from "../_i18n/t.ts";
 import { Button, IconButton } from "./button.tsx";
 import { focusPage } from "./focus.ts";
@@ -63,8 +63,14 @@ export const floatingClass =
 
 const TEXT_FIELD = "form :is(textarea, input:not([type=checkbox], [type=radio], [type=file], [type=search]))";
 
-/** Escape, a click beside it and its Close button ask first, if that would discard what was typed into a form. */
-export function Dialog({ title, onClose, wide, children }: Props & { wide?: boolean }) {
+/** The Navigation API, which not every browser has. */
+type Navigating = { navigation?: EventTarget };
+
+/**
+ * Escape, a click beside it, its Close button and the browser's Back ask first, if that would discard what was typed into
+ * a form. With a `question` they always ask that.
+ */
+export function Dialog({ title, onClose, wide, question, children }: Props & { wide?: boolean; question?: string }) {
   const content = useRef<HTMLDivElement>(null);
   const [typedIn] = useState(() => new Map<HTMLInputElement, "typed" | "submitted">());
   const [isAsking, setAsking] = useState(false);
@@ -74,12 +80,22 @@ export function Dialog({ title, onClose, wide, children }: Props & { wide?: bool
   const noteSubmit = ({ target }: SyntheticEvent) => {
     for (const field of typedIn.keys()) if (field.form === target) typedIn.set(field, "submitted");
   };
-  const close = () => {
+  const wouldLose = () => {
     const hasFailed = !!content.current?.querySelector("[role=alert]");
     const unsaved = [...typedIn].filter(([, state]) => state === "typed" || hasFailed);
-    if (unsaved.some(([field]) => field.isConnected && field.value.trim())) setAsking(true);
-    else onClose();
+    return !!question || unsaved.some(([field]) => field.isConnected && field.value.trim());
   };
+  const close = () => (wouldLose() ? setAsking(true) : onClose());
+  useEffect(() => {
+    const { navigation } = window as Navigating;
+    const holdBack = (event: Event & { navigationType?: string }) => {
+      if (event.navigationType !== "traverse" || !event.cancelable || !wouldLose()) return;
+      event.preventDefault();
+      setAsking(true);
+    };
+    navigation?.addEventListener("navigate", holdBack);
+    return () => navigation?.removeEventListener("navigate", holdBack);
+  });
   return (
     <Overlay title={title} onClose={close} className={clsx(floatingClass, "p-5", wide && "max-w-2xl!")}>
       <p aria-hidden className="mb-4 pr-8 font-semibold text-lg">
@@ -90,9 +106,9 @@ export function Dialog({ title, onClose, wide, children }: Props & { wide?: bool
       </div>
       <IconButton icon={X} label={t("Close")} onClick={close} className="absolute top-4 right-4" />
       {isAsking && (
-        <Dialog title={t("Discard what you typed?")} onClose={() => setAsking(false)}>
+        <Dialog title={question ?? t("Discard what you typed?")} onClose={() => setAsking(false)}>
           <div className="flex justify-end gap-2">
-            <Button onClick={() => setAsking(false)}>{t("Keep editing")}</Button>
+            <Button onClick={() => setAsking(false)}>{question ? t("Cancel") : t("Keep editing")}</Button>
             <Button look="danger" onClick={onClose}>
               {t("Discard")}
             </Button>

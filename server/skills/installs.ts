@@ -1,4 +1,4 @@
-import { type Actor, demand } from "../accounts/access.ts";
+import { type Actor, may } from "../accounts/access.ts";
 import { NeedsConfirmation, Problem } from "../problem.ts";
 import type { Database } from "../store/database.ts";
 import type { Address } from "./fetch/fetched.ts";
@@ -100,10 +100,13 @@ export class Installs {
     const { hash, head, origin, name, isTeam, ...own } = await installed.get(actor, id, "skill.manage");
     if (isTeam) throw new Problem("conflict", "This skill is the team's already.");
     const over = await installed.named(actor.id, true, name);
-    if (over && !over.isArchived && !replaces) {
-      demand(actor, "skill.manage", over);
+    if (over && !may(actor, "skill.manage", over))
+      throw new Problem(
+        "conflict",
+        `The team already has a skill named ${name}, which you cannot replace. Rename yours.`,
+      );
+    if (over && !over.isArchived && !replaces)
       throw new NeedsConfirmation(`The team already has a skill named ${name}. Confirm that yours replaces it.`);
-    }
     const trust = own.trust === "trusted" ? "trusted" : "community";
     const teamId = await installed.add(actor, {
       ...{ hash, head, origin, trust, cause: "published", isTeam: true, over, insists },

@@ -103,6 +103,10 @@ describe.skipIf(!chromium)("a second factor, in the browser", () => {
     await admin.sees("9 codes are left");
     await admin.click("Make new codes");
     await admin.enter("Your password", ADMIN.password);
+    await admin.sees("Save your backup codes");
+    await page.keyboard.press("Escape");
+    await admin.sees("Discard these codes?");
+    await admin.click("Cancel");
     await admin.click("I have saved them");
     await admin.sees("10 codes are left");
 

@@ -109,6 +109,36 @@ describe.skipIf(!chromium || !isolating)("two people, in two browsers", () => {
     await owner.button("Send 2 comments").waitFor();
   });
 
+  test("Edit opens a teammate's latest save, and Back asks before it discards typed text", async () => {
+    const { id } = await ada.mutate("profiles.save", { name: "Latest", isTeam: true });
+    const person = await visit("/settings/account", team.admin);
+    await person.page.getByRole("link", { name: "Profiles" }).click();
+    await person.sees("Latest");
+    await ada.mutate("profiles.save", { id, name: "Latest", isTeam: true, persona: "Saved meanwhile" });
+    await person.choose("Actions for Latest", "Edit");
+    expect(await person.field("Persona").inputValue()).toBe("Saved meanwhile");
+    await person.field("Persona").fill("Typed");
+    await person.page.evaluate(() => history.back());
+    await person.button("Keep editing").click();
+    expect(await person.field("Persona").inputValue()).toBe("Typed");
+  });
+
+  test("a model's option that another admin has set meanwhile is not overwritten unasked", async () => {
+    const connection = { preset: "compatible", format: "chat", baseUrl: team.model.url, apiKey: "", model: "second" };
+    const id = await team.admin.mutate("models.save", connection);
+    const person = await visit("/settings/models", team.admin);
+    await person.choose("Actions for second", "Edit");
+    await person.field("Context window").waitFor();
+    await team.admin.mutate("models.save", { ...connection, id, contextWindow: 50_000 });
+    team.model.play({ text: "No tool." });
+    await person.button("Save").click();
+    await person.button("Save anyway").click();
+    await person.button("Overwrite with mine").click();
+    await person.page.getByRole("dialog").waitFor({ state: "detached" });
+    expect((await team.admin.query("models.details")).find((one) => one.id === id).contextWindow).toBeUndefined();
+    await team.admin.mutate("models.remove", { id });
+  });
+
   test("the second to save a profile or a project is told, keeps their text, and can overwrite", async () => {
     const { id } = await ada.mutate("profiles.save", {
       name: "Shared",

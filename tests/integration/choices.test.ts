@@ -124,6 +124,9 @@ describe.skipIf(!isolating)("what a person chose or typed", () => {
     const id = await writeSkill(team.admin, "release");
     await expect(team.admin.mutate("skills.publish", { id })).rejects.toThrow("already has a skill named release");
     expect(await team.admin.mutate("skills.publish", { id, replaces: true })).toEqual({ id: teams });
+    await writeSkill(team.admin, "audit", { isTeam: true });
+    const publishing = ada.mutate("skills.publish", { id: await writeSkill(ada, "audit") });
+    await expect(publishing).rejects.toThrow("named audit, which you cannot replace. Rename yours.");
   });
 
   test("a wrong URL or branch is refused with its cause, when a project is added and when it is changed", async () => {

@@ -88,7 +88,11 @@ export function ReplaceBackupCodes({ onClose }: { onClose(): void }) {
 function BackupCodes({ codes, onSaved, onClose }: { codes: string[]; onSaved(): void; onClose(): void }) {
   const text = `${codes.join("\n")}\n`;
   return (
-    <Dialog title={t("Save your backup codes")} onClose={onClose}>
+    <Dialog
+      title={t("Save your backup codes")}
+      question={t("Discard these codes? They cannot be shown again, and earlier ones no longer work.")}
+      onClose={onClose}
+    >
       <div className="grid grid-cols-1 gap-4">
         <p className="text-soft">
           {t("Each works once in place of a code from the app. They are shown only now, so keep them somewhere safe.")}

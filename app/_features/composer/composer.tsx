@@ -52,6 +52,10 @@ export function Composer(props: Props) {
   const hasContent = text.trim() !== "" || attachments.ready.length > 0;
   const canSend = !disabled && !isSending && hasContent && attachments.uploading.length === 0;
 
+  const warnUnlessSkill = async (name: string) => {
+    if (!(await skills.has(name)))
+      toast(t("This session's profile has no skill /{name}, so that was sent as an ordinary message.", { name }));
+  };
   const send = async (steer: boolean) => {
     const [, name, argument = ""] = /^\/(\w[\w-]*)(?:\s+(.*))?$/s.exec(text.trim()) ?? [];
     const command = commands.find(({ slash }) => slash === name?.toLowerCase());
@@ -83,6 +87,7 @@ export function Composer(props: Props) {
     const wasTaken = await onSend(message, steer).catch(() => false);
     setSending(false);
     if (!wasTaken) return;
+    if (name && argument && !command && commands.length > 0) void warnUnlessSkill(name);
     // What was added in the meantime stays.
     const now = readStored(draftKey);
     if (now.startsWith(text)) setText(now.slice(text.length));

@@ -7,7 +7,7 @@ import { Field, Form, NumberField, numberIn, SelectField } from "@/app/_ui/field
 import { formatDuration } from "@/app/_ui/format.ts";
 import { Callout, Failure, inWords, Pending } from "@/app/_ui/states.tsx";
 import type { ModelPreset } from "@/server/models/presets.ts";
-import { SaveFailure, useGuardedSave } from "../connection/guarded-save.tsx";
+import { isStale, SaveFailure, useGuardedSave } from "../connection/guarded-save.tsx";
 import { type Outputs, useTRPC } from "../connection/trpc.ts";
 import { AdvancedFields, advancedInput, advancedOf } from "./advanced-fields.tsx";
 import { ModelList } from "./model-list.tsx";
@@ -20,9 +20,10 @@ export function ModelForm(props: Props) {
   return presets.data ? <Fields {...props} presets={presets.data} /> : <Pending query={presets} />;
 }
 
-/** Without what changes by itself as the model is used. */
+/** Without what changes by itself as the model is used. An option that is not set is named, so that another's setting it is noticed. */
 function settingsOf({ window, listedPrice, keys, learned, isAuxiliary, ...settings }: ConnectionDetails) {
-  return settings;
+  const { contextWindow, maxOutput, temperature, effort, calls, strategy, fallbackId } = settings;
+  return { ...settings, contextWindow, maxOutput, temperature, effort, calls, strategy, fallbackId };
 }
 
 function Fields({ existing, onSaved, presets }: Props & { presets: Outputs["models"]["presets"] }) {
@@ -78,7 +79,7 @@ function Fields({ existing, onSaved, presets }: Props & { presets: Outputs["mode
   const testAndSave = () => test.mutate(input, { onSuccess: ({ callsTools }) => callsTools && save.mutate(input) });
   const isDoubtful = test.error?.data?.code === "SERVICE_UNAVAILABLE" || test.data?.callsTools === false;
   return (
-    <Form onSubmit={() => (test.data?.callsTools ? save.mutate(input) : testAndSave())}>
+    <Form onSubmit={() => (test.data?.callsTools || isStale(save.error) ? save.mutate(input) : testAndSave())}>
       <SelectField
         label={t("Provider")}
         value={preset}

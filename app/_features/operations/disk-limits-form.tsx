@@ -1,10 +1,11 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { toast } from "sonner";
 import { t } from "@/app/_i18n/t.ts";
 import { Button } from "@/app/_ui/button.tsx";
 import { Field, Form } from "@/app/_ui/field.tsx";
 import { formatBytes } from "@/app/_ui/format.ts";
-import { Callout, Failure, Pending } from "@/app/_ui/states.tsx";
+import { Callout, Pending } from "@/app/_ui/states.tsx";
+import { SaveFailure, useGuardedSave } from "../connection/guarded-save.tsx";
 import { useTRPC } from "../connection/trpc.ts";
 
 /** A `NumberField` would read "500m" as 500 million, where 500 MB was meant. The server refuses what is no number. */
@@ -13,7 +14,8 @@ const megabytesIn = (value: string) => (value.trim() ? Number(value.replace(/,(?
 export function DiskLimitsForm() {
   const { operations } = useTRPC();
   const disk = useQuery(operations.disk.queryOptions());
-  const save = useMutation(
+  const save = useGuardedSave(
+    disk.data && { chosen: disk.data.limits.chosen },
     operations.setDiskLimits.mutationOptions({
       meta: { inline: true, refreshes: [operations.pathFilter()] },
       onSuccess: () => void toast.success(t("Saved.")),
@@ -58,7 +60,7 @@ export function DiskLimitsForm() {
           />
         ))}
       </div>
-      <Failure error={save.error} />
+      <SaveFailure save={save} />
       <Button type="submit" busy={save.isPending} className="justify-self-start">
         {t("Save limits")}
       </Button>

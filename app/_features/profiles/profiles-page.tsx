@@ -37,8 +37,12 @@ export function ProfilesPage() {
   if (!profiles.data || !models.data) return <Pending query={profiles.data ? models : profiles} />;
 
   const plain = profiles.data[0] as OwnProfile;
-  const edit = ({ ownerName, mayChange, skillChoices, ownSkills, missingServers, ...stored }: OwnProfile) =>
+  const edit = async (listed: OwnProfile) => {
+    // A teammate may have saved it since the list was loaded.
+    const current = (await profiles.refetch()).data?.find(({ id }) => id === listed.id) ?? listed;
+    const { ownerName, mayChange, skillChoices, ownSkills, missingServers, ...stored } = current;
     setDraft({ settings: stored, id: stored.id, isTeam: stored.kind === "team", loaded: stored });
+  };
   const clone = (profile: OwnProfile) =>
     setDraft({
       settings: {

@@ -253,4 +253,8 @@ export const account: Entries = {
   "No second factor": ["没有第二因素", "沒有第二因素"],
   "Single sign-on only": ["仅单点登录", "僅單一登入"],
   "Name|person": ["姓名", "姓名"],
+  "Discard these codes? They cannot be shown again, and earlier ones no longer work.": [
+    "要丢弃这些备用码吗？它们无法再次显示，而且之前的备用码已失效。",
+    "要捨棄這些備用碼嗎？它們無法再次顯示，而且先前的備用碼已失效。",
+  ],
 };

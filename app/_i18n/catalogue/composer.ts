@@ -22,4 +22,8 @@ export const composer: Entries = {
   "All that this session has changed": ["本会话的全部变更", "此工作階段的所有變更"],
   "Ran /{name}.": ["已运行 /{name}。", "已執行 /{name}。"],
   "Send it as a message": ["改为作为消息发送", "改以訊息傳送"],
+  "This session's profile has no skill /{name}, so that was sent as an ordinary message.": [
+    "此会话的配置档没有技能 /{name}，因此已作为普通消息发送。",
+    "此工作階段的設定檔沒有技能 /{name}，因此已作為一般訊息傳送。",
+  ],
 };

@@ -238,4 +238,8 @@ export const skillMessages: Entries = {
     "额度是 0 到 100,000,000 之间的整数 token 数。",
     "額度是 0 到 100,000,000 之間的整數 token 數。",
   ],
+  "The team already has a skill named {name}, which you cannot replace. Rename yours.": [
+    "团队已有名为 {name} 的技能，你无法替换它。请重命名你的技能。",
+    "團隊已有名為 {name} 的技能，你無法取代它。請重新命名你的技能。",
+  ],
 };

@@ -19,9 +19,9 @@ export const operationsRouter = router({
     workspaces: await core.inventory.workspaces(actor),
     limits: await readDiskLimits(core),
   })),
-  setDiskLimits: admin
+  setDiskLimits: sharedForm("settings.manage", async (core) => ({ chosen: (await readDiskLimits(core)).chosen }))
     .input(diskSettingsSchema)
-    .mutation(({ ctx, input }) => ctx.core.inventory.setDiskLimits(ctx.actor, input)),
+    .mutation(({ ctx, input: { loaded: _, ...limits } }) => ctx.core.inventory.setDiskLimits(ctx.actor, limits)),
 
   retention: admin.query(async ({ ctx }) => ({ days: await ctx.core.settings.get("retentionDays") })),
   setRetention: sharedForm("settings.manage", async ({ settings }) => ({ days: await settings.get("retentionDays") }))
