@@ -3,6 +3,7 @@ import { Problem } from "../../problem.ts";
 import { unresolved } from "../changes/base-merge.ts";
 import { type Cargo, planCarrying } from "../changes/carrying.ts";
 import type { SessionRecord } from "../changes/records.ts";
+import { editsSince } from "../changes/replay.ts";
 import { restore } from "../changes/restore.ts";
 import type { Timeline } from "../changes/timeline.ts";
 import { versionsAt } from "../changes/transfer.ts";
@@ -53,8 +54,11 @@ export async function withUnapplied<T>(
       (change): RecordedChange => (timeline.isBuilt(change.path) ? { ...change, isBuilt: true } : change),
     );
     // A conflict that has no markers, such as a removal against an edit, is settled by accepting or changing the file.
-    const isAsMerged = (path: string) =>
-      (timeline.files.get(path)?.revisions.at(-1)?.seq ?? 0) < timeline.lastBaseUpdate;
+    // A rewind that was undone has done neither.
+    const isAsMerged = (path: string) => {
+      const merged = timeline.files.get(path)?.revisions.filter(({ seq }) => seq < timeline.lastBaseUpdate) ?? [];
+      return editsSince(timeline, path, merged.length).length === 0;
+    };
     const conflicts = (await unresolved(record, versions)).filter(
       ({ path, hasMarkers }) => hasMarkers || isAsMerged(path),
     );
