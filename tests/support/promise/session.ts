@@ -55,7 +55,9 @@ export class Session {
   catchUp() {
     return this.server.repeating(async () => {
       if (!this.#socket?.connected) await this.#connect();
-      const { error } = await this.#socket.emitWithAck("session.watch", { sessionId: this.id, after: this.lastSeq });
+      const { error } = await this.#socket
+        .timeout(PATIENCE_MS)
+        .emitWithAck("session.watch", { sessionId: this.id, after: this.lastSeq });
       if (error) throw new Error(error);
     });
   }
@@ -91,6 +93,10 @@ export class Session {
       this.#onChange();
     });
     socket.on("disconnect", () => this.#onChange());
-    return new Promise((resolve, reject) => socket.once("connect", resolve).once("connect_error", reject));
+    // A kill in the middle of the handshake ends in "disconnect" alone.
+    return new Promise((resolve, reject) => {
+      socket.once("connect", resolve).once("connect_error", reject);
+      socket.once("disconnect", (reason) => reject(new Error(reason)));
+    });
   }
 }
