@@ -46,7 +46,7 @@ type Handlers = {
 process.title = "stoa-daemon";
 for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => {});
 
-let started: { layout: Layout; handlers: Handlers; privacy: Privacy } | undefined;
+let started: { layout: Layout; handlers: Handlers; privacy: Privacy; shells: Shells } | undefined;
 
 async function hello(greeting: Params["hello"]): Promise<Result<"hello">> {
   if (greeting.heartbeatMs) onSilence(process.stdin, greeting.heartbeatMs, () => channel.close("The server is silent"));
@@ -136,7 +136,7 @@ async function hello(greeting: Params["hello"]): Promise<Result<"hello">> {
     "checkpoint.unrecorded": async () => ({ paths: await checkpoints.unrecorded() }),
     "checkpoint.zip": (params, call) => zipCheckpoint(store, params, call),
   };
-  started = { layout, handlers, privacy };
+  started = { layout, handlers, privacy, shells };
   return { workspace: layout.workspace, hasBaseline: store.hasBaseline, ...copy };
 }
 
@@ -153,7 +153,10 @@ const channel: Channel = new Channel("daemon", process.stdin, process.stdout, as
     return channel.close("No state");
   }
   const result = (await handler(params as never, call)) as object | undefined;
-  return { ...result, hasNothingPrivate: await started.privacy.hasNothingPrivate() };
+  const { privacy, shells } = started;
+  const hasNothingPrivate = await privacy.hasNothingPrivate();
+  if (method === "shell.run") setImmediate(() => shells.readySpare());
+  return { ...result, hasNothingPrivate };
 });
 
 // The server has gone, or has put the sandbox to sleep.

@@ -35,10 +35,7 @@ export class Shells {
   /** Started ahead of need, which takes bash's start-up off the step's time. */
   #spare: Shell | undefined;
 
-  readonly #name: string;
-
   constructor(layout: Layout, name = "", pipes = new Pipes(layout.state)) {
-    this.#name = name;
     this.#layout = layout;
     this.#pipes = pipes;
     this.#stateFile = join(layout.state, `shell${name}.sh`);
@@ -85,19 +82,21 @@ export class Shells {
     return shell;
   }
 
-  /** Carries a finished command's state over to the next one, and readies a shell for it. */
+  /** Starts a shell for the next command. That blocks for some milliseconds, so no result should be waiting to be sent. */
+  readySpare() {
+    if (this.#spare) return;
+    try {
+      this.#spare = this.#spawn();
+      const { pid, exited } = this.#spare;
+      spares.add(pid);
+      void exited.then(() => spares.delete(pid));
+    } catch {
+      // The next command tries again, and reports the cause.
+    }
+  }
+
+  /** Carries a finished command's state over to the next one. */
   remember(shell: Shell, { keepCwd }: { keepCwd: boolean }) {
-    setImmediate(() => {
-      try {
-        if (this.#name || this.#spare) return;
-        this.#spare = this.#spawn();
-        const { pid, exited } = this.#spare;
-        spares.add(pid);
-        void exited.then(() => spares.delete(pid));
-      } catch {
-        // The next command tries again, and reports the cause.
-      }
-    });
     const report = shell.report();
     if (!report) return;
     if (report.state && !this.#state?.equals(report.state)) {
