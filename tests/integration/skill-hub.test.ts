@@ -176,7 +176,7 @@ test("a personal skill is nobody else's to see until it is published, and the te
   );
   await expect(
     installs.publish(other, await write(other, skillText("mine", "Copy"), { from: await at(teams), isCopy: true })),
-  ).rejects.toThrow(/Only the member/);
+  ).rejects.toThrow(/which you cannot replace. Rename yours/);
 
   // What an admin has allowed holds for as long as that file stays as it is.
   await write(admin, skillText("mine", PIPED), { from: await at(teams), insists: true });
