@@ -209,6 +209,21 @@ test("thousands of appended lines count as added, with nothing removed", async (
   expect((await session.changes()).files).toMatchObject([{ added: 4998, removed: 0 }]);
 });
 
+test("an upload is its sender's, although another checkpoint is the first to see it", async () => {
+  const { core, actor } = stoa;
+  const session = await stoa.session({ a: "a\n" });
+  await session.sh("true");
+  const { call } = Daemon.prototype;
+  const calls = vi.spyOn(Daemon.prototype, "call").mockImplementation(async function (method, ...rest) {
+    const answer = await call.call(this, method, ...rest);
+    if (method === "entry.upload") await core.exports.apply(actor, session.id, "all");
+    return answer;
+  });
+  onTestFinished(() => calls.mockRestore());
+  await core.files.upload(actor, session.id, { path: "mine", size: 2, replace: false }, [Buffer.from("m\n")]);
+  expect(await session.seen("checkpoint.taken")).toMatchObject({ author: actor.id, changes: [{ path: "mine" }] });
+});
+
 test.runIf(process.platform === "linux")("only a process that a command left behind counts as running", async () => {
   const calls = vi.spyOn(Daemon.prototype, "call");
   onTestFinished(() => calls.mockRestore());

@@ -16,6 +16,8 @@ export class Authorship {
   step: Step | undefined;
   /** The last process ended while a person or the set-up script was changing files. */
   isFromLastProcess: boolean;
+  /** The files that are being uploaded. Any checkpoint may be the first to see one. */
+  readonly uploads = new Set<Claim>();
   readonly #log: SessionLog;
   #unsettledClaim: Claim | undefined;
   /** The set-up script, or whoever last typed in a terminal. */
@@ -82,11 +84,12 @@ export class Authorship {
     const ofLastStep = lastStep && ({ author: "agent", origin: { kind: "step", ...lastStep } } as const);
     const isLate = ({ isBuilt, isIgnored, after }: RecordedChange) => isBuilt || (isIgnored && isLarge(after));
     const late = new Set(changes.flatMap((change) => (ofLastStep && !this.step && isLate(change) ? change.path : [])));
+    const uploads = new Map([...this.uploads].flatMap((one) => one.paths.map((path) => [path, one] as const)));
     const unclaimed = changes.map(({ path }) => path).filter((path) => !isClaimed(path) && !late.has(path));
     const otherwise = await this.#otherwise(unclaimed, daemon);
     return (path: string): Attribution => {
       if (claim && isClaimed(path)) return claim;
-      return ofLastStep && late.has(path) ? ofLastStep : otherwise(path);
+      return uploads.get(path) ?? (ofLastStep && late.has(path) ? ofLastStep : otherwise(path));
     };
   }
 

@@ -84,6 +84,17 @@ export class Checkpoints {
     this.#authorship.expect(attribution);
   }
 
+  /** Runs an upload, which takes no lock, so that a slow line does not hold up the agent. Its file is recorded as the sender's. */
+  async upload(claim: Claim, work: () => Promise<unknown>) {
+    this.#authorship.uploads.add(claim);
+    try {
+      await work();
+      await this.exclusively((take) => take({ force: true, claim })).catch(() => {});
+    } finally {
+      this.#authorship.uploads.delete(claim);
+    }
+  }
+
   /** Whether a step has begun to write, and has not been recorded yet. */
   get isStepWriting() {
     return !!this.#authorship.step;

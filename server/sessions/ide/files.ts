@@ -133,11 +133,9 @@ export class Files {
       await sandbox.wake();
       await checkpoints.take({ force: true });
       await log.append(actor.id, [{ type: "edit.started", kind: "editor", paths: [file.path] }]);
-      // Not under the checkpoints' lock: a slow line must not hold up the agent.
       const input = Readable.from(body, { objectMode: false });
-      await sandbox.call("entry.upload", file, { input, deadlineMs: 65 * 60_000 });
       const claim = { author: actor.id, origin: { kind: "editor" } as const, paths: [file.path] };
-      await checkpoints.exclusively((take) => take({ force: true, claim })).catch(() => {});
+      await checkpoints.upload(claim, () => sandbox.call("entry.upload", file, { input, deadlineMs: 65 * 60_000 }));
     });
   }
 
