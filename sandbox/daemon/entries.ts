@@ -41,7 +41,7 @@ export async function moveEntry(layout: Layout, { from, to }: Params["entry.move
   await fs.rename(await entryAt(layout, from), await vacant(layout, to));
 }
 
-/** Someone who deletes an entry while room is short needs it gone, so it does not stay in the trash then. */
+/** Someone who deletes an entry while room is short needs it gone, so it does not stay in the trash then, and its token is empty. */
 export async function trashEntry(
   layout: Layout,
   { path }: Params["entry.trash"],
@@ -49,7 +49,7 @@ export async function trashEntry(
 ): Promise<Result<"entry.trash">> {
   const token = await moveToTrash(layout, await entryAt(layout, path));
   if (isShortOfRoom) await fs.rm(join(trashOf(layout), token), { recursive: true, force: true }).catch(() => {});
-  return { token };
+  return { token: isShortOfRoom ? "" : token };
 }
 
 export async function restoreEntry(layout: Layout, { path, token }: Params["entry.restore"]) {

@@ -81,7 +81,7 @@ describe.each(runtimes)("a workspace's limit on %s", (runtime) => {
     const [shipped] = await Promise.all([text(patch), core.exports.patch(actor, s.id, "accepted", () => patch)]);
     expect(shipped).toMatch(/\n\+2\n.*\n\+by hand\n/s);
 
-    await core.files.delete(actor, s.id, "big");
+    expect(await core.files.delete(actor, s.id, "big")).toBe("");
     await isWarned(s, /^$/);
     expect(await s.sh(write(20, "~/fits"))).toMatchObject({ ok: true });
     expect(noticesOf(s).filter((notice) => notice.includes("limit"))).toHaveLength(1);

@@ -68,6 +68,7 @@ export function useTreeActions(id: string, tabs: Tabs, refresh: () => Promise<un
       attempt(
         files.delete.mutate({ id, path }).then(({ token }) => {
           tabs.onDeleted(path);
+          if (!token) return void toast(t("Deleted {path} for good, since room is short.", { path: nameOf(path) }));
           const action = { label: t("Undo"), onClick: () => attempt(files.undelete.mutate({ id, path, token })) };
           toast(t("Deleted {path}.", { path: nameOf(path) }), { action, duration: 10_000 });
         }),

@@ -87,4 +87,8 @@ export const files: Entries = {
   "Upload here": ["上传到这里", "上傳到這裡"],
   "Mention in the message": ["在消息中提及", "在訊息中提及"],
   "Esc, then Tab, leaves the editor": ["先按 Esc 再按 Tab 可离开编辑器", "先按 Esc 再按 Tab 可離開編輯器"],
+  "Deleted {path} for good, since room is short.": [
+    "因空间不足，已永久删除 {path}。",
+    "因空間不足，已永久刪除 {path}。",
+  ],
 };
